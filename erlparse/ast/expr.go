@@ -65,7 +65,8 @@ type (
 	List struct {
 		Loc
 		Elems []Expr
-		Tail  Expr // nil for a proper list
+		Tail  Expr       // nil for a proper list
+		NilAt source.Pos // the closing bracket, as At is the opening one
 	}
 	// Map is #{Fields}, or the update Base#{Fields}.
 	Map struct {

@@ -59,6 +59,29 @@ type (
 		Loc
 		Name    *Atom
 		Default Expr // nil if absent
+		Type    Type // nil if absent
+	}
+	// ImportRecord is -import_record(Module, Names).
+	ImportRecord struct {
+		Loc
+		Module string
+		Names  []string
+	}
+	// TypeDecl is -type Name(Params) :: Type, or its -opaque or -nominal form.
+	TypeDecl struct {
+		Loc
+		Kind   string // "type", "opaque" or "nominal"
+		Name   string
+		Params []*Var
+		Type   Type
+	}
+	// Spec is -spec Module:Name Signatures, or its -callback form.
+	Spec struct {
+		Loc
+		FuncName
+		Callback   bool
+		Module     string          // "" if absent
+		Signatures []*CompoundType // each a FunType or a BoundedFunType
 	}
 	// FileMark is a -file attribute, written by the user or by the preprocessor
 	// around an include. The compiler calls the place of the mark Path:Line.
@@ -69,7 +92,7 @@ type (
 		Explicit bool // written in the source, as generators of code do
 	}
 	// Attribute is any other -Name(Value). Value is a literal term, in which
-	// Name/Arity has become a tuple.
+	// Name/Arity has become a tuple. It is an *Atom for -module.
 	Attribute struct {
 		Loc
 		Name  string
@@ -77,9 +100,12 @@ type (
 	}
 )
 
-func (*Function) form()   {}
-func (*Export) form()     {}
-func (*Import) form()     {}
-func (*RecordDecl) form() {}
-func (*FileMark) form()   {}
-func (*Attribute) form()  {}
+func (*Function) form()     {}
+func (*Export) form()       {}
+func (*Import) form()       {}
+func (*RecordDecl) form()   {}
+func (*ImportRecord) form() {}
+func (*TypeDecl) form()     {}
+func (*Spec) form()         {}
+func (*FileMark) form()     {}
+func (*Attribute) form()    {}

@@ -32,3 +32,6 @@ func (d Diagnostic) String() string {
 func (s *FileSet) Diagnose(span Span, severity Severity, message string) Diagnostic {
 	return Diagnostic{s.Position(span.Start), s.Position(span.End), severity, message}
 }
+
+// Error makes a diagnostic usable as an error.
+func (d Diagnostic) Error() string { return d.String() }
