@@ -1,0 +1,3 @@
+// Package lint resolves the names of a module and finds the errors that the
+// compiler reports after parsing.
+package lint
