@@ -1,0 +1,114 @@
+package abstract
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"erlflow/erlparse/ast"
+	"erlflow/erlparse/source"
+)
+
+// An annotator turns positions into annotations. It must see a module's file marks in order.
+type annotator struct {
+	files     *source.FileSet // nil puts everything on line 0
+	enclosing source.Pos      // stands in for a missing position
+
+	marked  string // the real path of the file with the last mark
+	shift   int    // what that mark adds to the file's lines
+	resumed int    // the real line of the mark just before, if the preprocessor wrote it
+
+	// The last place that was looked up. Counting on from it keeps a very long line linear.
+	file   *source.File
+	offset int
+	place  source.Position
+}
+
+func (a *annotator) anno(p source.Pos) term {
+	switch {
+	case a.files == nil:
+		return int64(0)
+	case p == 0:
+		return generated(a.location(a.enclosing))
+	}
+	return a.location(p)
+}
+
+func generated(location term) term {
+	return list{tuple{atom("generated"), atom("true")}, tuple{atom("location"), location}}
+}
+
+func (a *annotator) location(p source.Pos) term {
+	place := a.position(p)
+	if place.Line == 0 {
+		return int64(0)
+	}
+	if place.File == a.marked {
+		place.Line = max(place.Line+a.shift, 0)
+	}
+	return tuple{int64(place.Line), int64(place.Column)}
+}
+
+// mark returns the annotation of a file mark, and numbers lines as it says from here on.
+//
+// As in epp, a mark of the preprocessor's has its real line, and so has the
+// explicit mark that restores the user's numbering after an include.
+func (a *annotator) mark(m *ast.FileMark) (anno term) {
+	place := a.position(m.At)
+	if !m.Explicit || place.Line == a.resumed {
+		a.shift = 0
+	}
+	anno, a.resumed = a.location(m.At), place.Line
+	if m.Explicit {
+		anno, a.resumed = generated(anno), 0
+	}
+	a.marked, a.shift = place.File, m.Line-place.Line
+	return anno
+}
+
+func (a *annotator) position(p source.Pos) source.Position {
+	if a.files == nil {
+		return source.Position{}
+	}
+	file, offset := a.files.Locate(p)
+	if file == nil {
+		return source.Position{}
+	}
+	from, to := min(offset, a.offset), max(offset, a.offset)
+	switch {
+	case file != a.file || to-from > a.place.Column || strings.Contains(file.Text[from:to], "\n"):
+		a.place = file.Position(offset)
+	case offset > a.offset:
+		a.place.Column += utf8.RuneCountInString(file.Text[from:to])
+	default:
+		a.place.Column -= utf8.RuneCountInString(file.Text[from:to])
+	}
+	a.file, a.offset = file, offset
+	return a.place
+}
+
+// parseAnno reads an annotation: a line, {Line, Column}, or a list of
+// properties with one of those as its location. What is absent is 0.
+func parseAnno(anno term) (line, column int, isGenerated bool) {
+	if properties, ok := anno.(list); ok {
+		for _, property := range properties {
+			switch pair, _ := property.(tuple); {
+			case node(pair).is("location", 2):
+				anno = pair[1]
+			case node(pair).is("generated", 2):
+				isGenerated = pair[1] == atom("true")
+			}
+		}
+	}
+	if pair, ok := anno.(tuple); ok && len(pair) == 2 {
+		return natural(pair[0]), natural(pair[1]), isGenerated
+	}
+	return natural(anno), 0, isGenerated
+}
+
+// natural returns t if it is a plausible line or column, and else 0.
+func natural(t term) int {
+	if n, ok := t.(int64); ok && 0 < n && n < 1<<30 {
+		return int(n)
+	}
+	return 0
+}

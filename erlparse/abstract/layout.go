@@ -1,0 +1,148 @@
+package abstract
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"erlflow/erlparse/ast"
+	"erlflow/erlparse/source"
+)
+
+// maxBlank bounds the bytes of a module's blank files. A node past it has no location.
+const maxBlank = 64 << 20
+
+// A layout turns annotations into positions. It collects them all first, since
+// a blank file's size is known only then.
+type layout struct {
+	source  func(path string) *source.File
+	sheets  []*sheet // in order of appearance, so the module's own comes first
+	byPath  map[string]*sheet
+	current *sheet
+	shift   int // what the last mark adds to the real lines
+	resumed int // the real line of the mark just before, if the preprocessor wrote it
+}
+
+// A sheet is a file, with the points that lie in it.
+type sheet struct {
+	path   string
+	points []point
+}
+
+// A point is a real line and column, and the field that is to hold its position.
+type point struct {
+	line, column int // the column is 0 if unknown
+	pos          *source.Pos
+}
+
+func newLayout(source func(string) *source.File) *layout {
+	return &layout{source: source, byPath: map[string]*sheet{}}
+}
+
+func (l *layout) enter(path string) {
+	if l.current = l.byPath[path]; l.current == nil {
+		l.current = &sheet{path: path}
+		l.sheets, l.byPath[path] = append(l.sheets, l.current), l.current
+	}
+}
+
+// place arranges for finish to set pos to where the annotation points.
+func (l *layout) place(pos *source.Pos, anno term) {
+	if line, column, _ := parseAnno(anno); line > 0 {
+		l.add(point{line - l.shift, column, pos})
+	}
+}
+
+func (l *layout) add(p point) {
+	if l.current == nil {
+		l.enter("nofile") // the compiler's name for forms without a mark
+	}
+	if p.line > 0 {
+		l.current.points = append(l.current.points, p)
+	}
+}
+
+// mark places a file mark and follows it, undoing what annotator.mark does.
+func (l *layout) mark(m *ast.FileMark, anno term) {
+	line, column, isGenerated := parseAnno(anno)
+	if m.Explicit = isGenerated && line > 0 && l.current != nil; m.Explicit {
+		if line != l.resumed {
+			line -= l.shift
+		}
+		l.resumed = 0
+	} else {
+		l.enter(m.Path)
+		line = cmp.Or(line, m.Line)
+		l.resumed = line
+	}
+	l.shift = m.Line - line
+	l.add(point{line, column, &m.At})
+}
+
+// finish sets every position, and returns the files that they lie in.
+func (l *layout) finish() *source.FileSet {
+	files, room := new(source.FileSet), maxBlank
+	for _, s := range l.sheets {
+		slices.SortFunc(s.points, func(a, b point) int { return cmp.Or(a.line-b.line, a.column-b.column) })
+		var file *source.File
+		if l.source != nil {
+			file = l.source(s.path)
+		}
+		if file != nil {
+			s.path, s.points = file.Path, fit(s.points, file.Text, files.Add(file))
+		}
+		if file == nil || len(s.points) > 0 {
+			text := blank(s.points, room)
+			room -= len(text)
+			fit(s.points, text, files.Add(&source.File{Path: s.path, Text: text}))
+		}
+	}
+	return files
+}
+
+// fit sets the positions of the sorted points in a text that starts at base,
+// and returns those that it has no room for.
+func fit(points []point, text string, base source.Pos) (misfits []point) {
+	line, column, offset := 1, 1, 0
+	for _, p := range points {
+		for ; line < p.line; line, column = line+1, 1 {
+			i := strings.IndexByte(text[offset:], '\n')
+			if i < 0 {
+				offset, column = len(text), 0
+				break
+			}
+			offset += i + 1
+		}
+		for line == p.line && offset < len(text) && text[offset] != '\n' &&
+			(column < p.column || p.column == 0 && strings.IndexByte(" \t", text[offset]) >= 0) {
+			_, size := utf8.DecodeRuneInString(text[offset:])
+			column, offset = column+1, offset+size
+		}
+		if line == p.line && column >= p.column {
+			*p.pos = base + source.Pos(offset)
+		} else {
+			misfits = append(misfits, p)
+		}
+	}
+	return misfits
+}
+
+// blank returns the least text of spaces and line ends that has the sorted points, within room bytes.
+func blank(points []point, room int) string {
+	var text strings.Builder
+	line, column := 1, 1
+	for _, p := range points {
+		if p.line > line {
+			column = 1
+		}
+		lines, spaces := p.line-line, max(p.column-column, 0)
+		if text.Len()+lines+spaces > room {
+			break
+		}
+		text.WriteString(strings.Repeat("\n", lines))
+		text.WriteString(strings.Repeat(" ", spaces))
+		line, column = p.line, column+spaces
+	}
+	return text.String()
+}

@@ -1,0 +1,101 @@
+package abstract
+
+import (
+	"path/filepath"
+	"slices"
+
+	"erlflow/erlparse/ast"
+	"erlflow/erlparse/etf"
+	"erlflow/erlparse/source"
+)
+
+// Reconcile returns the module that was built, with as much as possible of
+// what only the parsed source knows. It changes neither.
+//
+// A function or a declaration that the two share up to positions is the parsed
+// one, with its exact spans. Its strings are still the build's, since ?FILE
+// depends on where the compiler ran. Any other form is the built one; such a
+// function is TestOnly if the parsed function of its name is. Since the
+// compiler accepted them, no function is Broken.
+func Reconcile(parsed, built *ast.Module) *ast.Module {
+	files, relocate := mergeFiles(parsed.Files, built.Files)
+	twins, testOnly := map[string][]ast.Form{}, map[ast.FuncName]bool{}
+	for _, form := range parsed.Forms {
+		if key := outline(form); key != "" {
+			twins[key] = append(twins[key], form)
+		}
+		if f, ok := form.(*ast.Function); ok {
+			testOnly[f.FuncName] = f.TestOnly
+		}
+	}
+	m := &ast.Module{Name: built.Name, Release: built.Release, Files: files}
+	for _, form := range built.Forms {
+		key := outline(form)
+		if queue := twins[key]; len(queue) > 0 {
+			form, twins[key] = withStrings(queue[0], form), queue[1:]
+		} else {
+			form = clone(form, relocate)
+		}
+		if f, ok := form.(*ast.Function); ok {
+			own := *f
+			own.TestOnly, own.Broken = testOnly[f.FuncName], false
+			form = &own
+		}
+		m.Forms = append(m.Forms, form)
+	}
+	return m
+}
+
+// outline returns what a form has besides its positions and strings, or "" for
+// a form that must stay as it was built.
+func outline(form ast.Form) string {
+	switch form.(type) {
+	case *ast.FileMark, *ast.Attribute:
+		return ""
+	}
+	w := writer{outline: true}
+	return string(etf.Encode(w.form(form)))
+}
+
+// withStrings returns form with the strings of another that has the same outline.
+func withStrings(form, other ast.Form) ast.Form {
+	wanted := stringsOf(other)
+	if slices.EqualFunc(stringsOf(form), wanted, func(a, b *ast.String) bool { return a.Value == b.Value }) {
+		return form
+	}
+	form = clone(form, nil)
+	for i, s := range stringsOf(form) {
+		s.Value = wanted[i].Value
+	}
+	return form
+}
+
+func stringsOf(form ast.Form) (found []*ast.String) {
+	ast.Walk(form, func(n ast.Node) bool {
+		if s, ok := n.(*ast.String); ok {
+			found = append(found, s)
+		}
+		return true
+	})
+	return found
+}
+
+// mergeFiles returns a set in which the positions of parsed hold as they are,
+// and the function that moves those of built into it.
+func mergeFiles(parsed, built *source.FileSet) (*source.FileSet, func(source.Pos) source.Pos) {
+	type identity struct{ name, text string }
+	files, known := new(source.FileSet), map[identity]source.Pos{}
+	for _, f := range parsed.Files() {
+		known[identity{filepath.Base(f.Path), f.Text}] = files.Add(f)
+	}
+	bases := map[*source.File]source.Pos{}
+	for _, f := range built.Files() {
+		if bases[f] = known[identity{filepath.Base(f.Path), f.Text}]; bases[f] == 0 {
+			bases[f] = files.Add(f)
+		}
+	}
+	return files, func(p source.Pos) source.Pos {
+		f, offset := built.Locate(p)
+		return bases[f] + source.Pos(offset)
+	}
+}
