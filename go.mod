@@ -1,6 +1,6 @@
 module erlflow
 
-go 1.26
+go 1.26.0
 
 require (
 	github.com/bits-and-blooms/bitset v1.30.3 // indirect
