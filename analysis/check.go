@@ -1,0 +1,50 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+
+	"erlflow/analysis/project"
+	"erlflow/erlparse/abstract"
+	"erlflow/erlparse/etf"
+	"erlflow/erlparse/source"
+)
+
+// Check returns the faults in a project's source, in the order of its modules. It keeps no trees.
+func Check(ctx context.Context, p *project.Project) ([]source.Diagnostic, error) {
+	return project.Each(ctx, p.Modules, func(_ int, m *project.Module) []source.Diagnostic {
+		_, diagnostics := m.Parse()
+		return diagnostics
+	})
+}
+
+// AbstractForms calls emit, from several goroutines, with each module's
+// abstract forms in the external term format. Of two modules with one name it takes the first.
+func AbstractForms(ctx context.Context, p *project.Project, emit func(module string, forms []byte) error) ([]source.Diagnostic, error) {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	modules, clashes := distinct(p.Modules)
+	diagnostics, err := project.Each(ctx, modules, func(_ int, m *project.Module) []source.Diagnostic {
+		tree, diagnostics := m.Parse()
+		if tree != nil {
+			if err := emit(m.Name, etf.Encode(abstract.To(tree))); err != nil {
+				fail(err)
+			}
+		}
+		return diagnostics
+	})
+	return append(clashes, diagnostics...), cmp.Or(context.Cause(ctx), err)
+}
+
+// distinct returns the first module of each name, as a VM can load only one, and warns of the others.
+func distinct(all []*project.Module) (modules []*project.Module, clashes []source.Diagnostic) {
+	first := map[string]*project.Module{}
+	for _, m := range all {
+		if other := first[m.Name]; other == nil {
+			first[m.Name], modules = m, append(modules, m)
+		} else if !m.Test || !other.Test { // applications often each have a test helper of one name
+			clashes = append(clashes, project.FileDiagnostic(m.Path, source.Warning, "left out, since "+other.Path+" is a module of the same name"))
+		}
+	}
+	return modules, clashes
+}

@@ -1,0 +1,102 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"erlflow/erlparse"
+	"erlflow/erlparse/ast"
+	"erlflow/erlparse/source"
+)
+
+// A Module is a file that holds one module: its source or, failing that, its beam.
+type Module struct {
+	Name string // as the file is named
+	Path string
+	App  *App
+	Size int64
+	Test bool // it lies in a test folder, or is named as tests are
+}
+
+// IsBeam reports whether the module has no source, and is read from its debug_info.
+func (m *Module) IsBeam() bool { return filepath.Ext(m.Path) == ".beam" }
+
+// Options returns how the build would read the module.
+func (m *Module) Options() erlparse.Options { return m.options(m.Test || m.App.project.config.Testing) }
+
+// TestOptions returns how a test build would read the module.
+func (m *Module) TestOptions() erlparse.Options { return m.options(true) }
+
+func (m *Module) options(testing bool) erlparse.Options {
+	p := m.App.project
+	opts := erlparse.Options{
+		Release:  p.Release,
+		Includes: slices.Clone(p.config.Includes),
+		Defines:  map[string]string{},
+		Features: map[string]bool{},
+		LibDir:   p.LibDir,
+		Files:    p.loader,
+	}
+	m.App.build.addTo(&opts)
+	if testing {
+		opts.Defines["TEST"] = ""
+		m.App.test.addTo(&opts)
+	}
+	maps.Copy(opts.Defines, p.config.Defines)
+	return opts
+}
+
+// Parse reads the module afresh. The tree is nil only if the file cannot be used; a diagnostic says why.
+func (m *Module) Parse() (*ast.Module, []source.Diagnostic) {
+	if m.IsBeam() {
+		return m.decodeBeam()
+	}
+	return erlparse.Parse(m.Path, m.Options())
+}
+
+// Each calls work for every module, with its index, on every core. The largest
+// go first, so that no core is left alone with one at the end.
+//
+// It returns what the calls report, in the order of the modules; a fault in a
+// header is reported once. A panic costs that module only, and is reported as an error in it.
+func Each(ctx context.Context, modules []*Module, work func(i int, m *Module) []source.Diagnostic) ([]source.Diagnostic, error) {
+	order := make([]int, len(modules))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(modules[j].Size, modules[i].Size) })
+
+	reports := make([][]source.Diagnostic, len(modules))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, i := range order {
+		group.Go(func() error {
+			defer func() {
+				if fault := recover(); fault != nil {
+					message := fmt.Sprintf("erlflow failed on this module, and left it out: %v", fault)
+					reports[i] = []source.Diagnostic{FileDiagnostic(modules[i].Path, source.Error, message)}
+				}
+			}()
+			if ctx.Err() == nil {
+				reports[i] = work(i, modules[i])
+			}
+			return ctx.Err()
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	seen := map[source.Diagnostic]bool{}
+	return slices.DeleteFunc(slices.Concat(reports...), func(d source.Diagnostic) bool {
+		repeated := seen[d]
+		seen[d] = true
+		return repeated
+	}), nil
+}

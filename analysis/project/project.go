@@ -1,0 +1,138 @@
+// Package project finds the Erlang modules in files, folders, builds and
+// releases, and works out how each must be read.
+//
+// A Project is a set of applications, and an application is a set of modules
+// that share include folders and macros. Those come from the build's own
+// description: rebar.config, an erlang.mk Makefile, or the layout of a release.
+// Modules that belong to no application share one that has no build.
+//
+// Opening a project lists folders and reads build files, and parses no module.
+// A Project is immutable and keeps no syntax trees, so whoever parses a module
+// decides how long its tree lives. Paths stay as the user gave them.
+//
+// Nothing is executed to learn about a build, so the effects of
+// rebar.config.script, of plugins and of a Makefile's conditionals are not seen.
+package project
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"erlflow/erlparse"
+	"erlflow/erlparse/source"
+)
+
+// ErrNoModules reports that the inputs hold no Erlang module.
+var ErrNoModules = errors.New("no Erlang modules")
+
+// Config is what the user adds to a build's own settings.
+type Config struct {
+	Includes []string          // searched before the build's folders
+	Defines  map[string]string // as in erlparse.Options; they override the build's
+	Release  int               // 0 for that of the installation being read, else of erl on PATH, else the newest
+	Testing  bool              // read every module as a test build does: with TEST and the test profile
+	Buffers  map[string]string // unsaved text, by path, that takes the place of files on disk
+
+	Selection Selection
+}
+
+// A Project is the modules that a list of paths names.
+type Project struct {
+	Root     string // the folder of the project's settings and stored coverage
+	Release  int    // the OTP release whose language is read
+	Apps     []*App
+	Modules  []*Module           // sorted by path
+	Warnings []source.Diagnostic // about build files and unreadable folders
+
+	config    Config
+	selection Selection
+	files     *tree
+	loader    *erlparse.Loader
+	libraries *libraries
+}
+
+// An App is an application, or the modules that belong to none.
+type App struct {
+	Name    string
+	Dir     string
+	Modules []*Module
+
+	project   *Project
+	installed bool     // it is part of an installation or a release, which has no tests
+	build     settings // for every build
+	test      settings // what a test build adds
+}
+
+// Open finds the modules at the given paths. Each is a source file, a beam, a
+// folder, a rebar3 or erlang.mk project, an OTP installation, or a release as
+// a folder or a tarball.
+func Open(paths []string, config Config) (*Project, error) {
+	files := newTree(true)
+	files.addAll(config.Buffers)
+	return open(files, paths, config)
+}
+
+// FromFiles makes a project of files in memory, by relative path. Nothing that
+// they say leads to the disk, the environment or an installed OTP.
+func FromFiles(contents map[string]string, config Config) (*Project, error) {
+	files := newTree(false)
+	files.addAll(contents)
+	files.addAll(config.Buffers)
+	return open(files, []string{"."}, config)
+}
+
+func open(files *tree, paths []string, config Config) (*Project, error) {
+	if r := config.Release; r != 0 && (r < erlparse.OldestRelease || r > erlparse.NewestRelease) {
+		return nil, fmt.Errorf("OTP %d is not supported: choose from %d to %d", r, erlparse.OldestRelease, erlparse.NewestRelease)
+	}
+	p := &Project{config: config, files: files, libraries: newLibraries(files)}
+	f := newFinder(p)
+	for _, path := range paths {
+		if err := f.add(filepath.Clean(path)); err != nil {
+			return nil, err
+		}
+	}
+	if len(p.Modules) == 0 {
+		return nil, fmt.Errorf("%w in %s", ErrNoModules, strings.Join(paths, ", "))
+	}
+	f.configure()
+	if err := f.selectCode(); err != nil {
+		return nil, err
+	}
+
+	byPath := func(a, b *Module) int { return cmp.Compare(a.Path, b.Path) }
+	slices.SortFunc(p.Modules, byPath)
+	for _, m := range p.Modules {
+		if len(m.App.Modules) == 0 {
+			p.Apps = append(p.Apps, m.App)
+		}
+		m.App.Modules = append(m.App.Modules, m)
+	}
+	p.Warnings = append(p.Warnings, files.faults...)
+	p.loader = files.loader()
+	return p, nil
+}
+
+// ReadFile returns a file as the project sees it: from a buffer, an archive or the disk.
+func (p *Project) ReadFile(path string) (string, error) { return p.files.read(path) }
+
+// LibDir returns the folder of an application, as -include_lib finds it: in
+// the project, its dependencies, ERL_LIBS or the installed OTP.
+func (p *Project) LibDir(app string) (dir string, ok bool) { return p.libraries.dir(app) }
+
+// OnDisk reports whether the project may use the disk, which one made by FromFiles may not.
+func (p *Project) OnDisk() bool { return p.files.disk }
+
+func (p *Project) warn(path string, format string, args ...any) {
+	p.Warnings = append(p.Warnings, FileDiagnostic(path, source.Warning, fmt.Sprintf(format, args...)))
+}
+
+// FileDiagnostic returns a diagnostic about a file as a whole.
+func FileDiagnostic(path string, severity source.Severity, message string) source.Diagnostic {
+	start := source.Position{File: path, Line: 1, Column: 1}
+	return source.Diagnostic{Position: start, End: start, Severity: severity, Message: message}
+}

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"erlflow/analysis"
+	"erlflow/erlparse/source"
+)
+
+func checkCommand() *cobra.Command {
+	var in inputs
+	cmd := &cobra.Command{
+		Use:     "check [PATH...]",
+		Short:   "Report the errors in the source, as the compiler would",
+		Long:    "Report the errors in the source, as the compiler would. The exit status is 1 if there is one.",
+		Example: "  erlflow check\n  erlflow check src/pool.erl -I include -D DEBUG --otp 27",
+		GroupID: groupCode,
+	}
+	in.register(cmd)
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		p, err := in.open(cmd, paths)
+		if err != nil {
+			return err
+		}
+		diagnostics, err := analysis.Check(cmd.Context(), p)
+		if err != nil {
+			return err
+		}
+		err = list(cmd, slices.Values(analysis.Diagnostics(diagnostics)), *asJSON, printLine)
+		if err == nil && slices.ContainsFunc(diagnostics, func(d source.Diagnostic) bool { return d.Severity == source.Error }) {
+			return exitStatus(statusFailed)
+		}
+		return err
+	}
+	return cmd
+}

@@ -1,0 +1,32 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+const (
+	// heapSlack is how much the heap may always grow between collections.
+	heapSlack = 64 << 20
+	// leastHeap is the size that Go's collector assumes for a smaller heap.
+	leastHeap = 4 << 20
+)
+
+// tuneCollector suits the collector to batch work. Parsing makes garbage fast
+// while little stays live, which by default means a collection every few
+// megabytes. A large heap still only doubles, as it does by default.
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" {
+		retune(struct{}{})
+	}
+}
+
+// retune sets the next collection's goal, and arranges to run again after it.
+func retune(struct{}) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(int(max(100, 100*heapSlack/max(live[0].Value.Uint64(), leastHeap))))
+	runtime.AddCleanup(new(*byte), retune, struct{}{})
+}

@@ -1,0 +1,90 @@
+// Erlflow draws the flow graphs of Erlang programs, and measures which of their
+// data flows the tests take.
+//
+// This package holds flags and printing only, in a file for each command. The
+// work is done by package analysis. Results go to stdout; progress and our own
+// messages go to stderr.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+// version is set by the linker.
+var version = "devel"
+
+// The exit statuses, beside 0.
+const (
+	statusFailed   = 1 // errors in the source, a failed call or test, or a missed threshold
+	statusUnusable = 2 // wrong usage, or no usable input
+)
+
+// An exitStatus ends a command that has already said what went wrong.
+// Any other error is printed, and ends it with statusUnusable.
+type exitStatus int //nolint:errname // it is a status first
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+func main() { os.Exit(run()) }
+
+func run() int {
+	tuneCollector()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+
+	err := rootCommand().ExecuteContext(ctx)
+	var status exitStatus
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, &status):
+		return int(status)
+	case errors.Is(err, context.Canceled):
+		fmt.Fprintln(os.Stderr, "erlflow: interrupted")
+		return statusFailed
+	}
+	fmt.Fprintln(os.Stderr, "erlflow:", err)
+	return statusUnusable
+}
+
+// The groups of commands in the help.
+const (
+	groupCoverage = "coverage"
+	groupCode     = "code"
+)
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "erlflow",
+		Short: "Flow graphs and data-flow test coverage for Erlang",
+		Long: `Flow graphs and data-flow test coverage for Erlang.
+
+A PATH is a file, a folder, a rebar3 or erlang.mk project, an OTP installation
+or a release. The default is the working folder.`,
+		Example: `  erlflow cover -- rebar3 eunit    run the tests, and measure them
+  erlflow gaps                     see what to test next`,
+		Version:       version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
+	})
+	root.AddGroup(
+		&cobra.Group{ID: groupCoverage, Title: "Measure tests:"},
+		&cobra.Group{ID: groupCode, Title: "Read code:"},
+	)
+	root.AddCommand(
+		checkCommand(),
+		parseCommand(),
+	)
+	return root
+}

@@ -1,0 +1,59 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"iter"
+
+	"github.com/spf13/cobra"
+
+	"erlflow/erlparse/source"
+)
+
+// printTo runs write on a buffer over stdout, and reports whether all of it arrived.
+func printTo(cmd *cobra.Command, write func(w io.Writer) error) error {
+	out := bufio.NewWriterSize(cmd.OutOrStdout(), 64<<10)
+	if err := write(out); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+// list prints a listing: each row as a line of JSON, or else by text.
+func list[Row any](cmd *cobra.Command, rows iter.Seq[Row], asJSON bool, text func(io.Writer, Row)) error {
+	return printTo(cmd, func(w io.Writer) error {
+		encoder := json.NewEncoder(w)
+		encoder.SetEscapeHTML(false)
+		for row := range rows {
+			if !asJSON {
+				text(w, row)
+			} else if err := encoder.Encode(row); err != nil {
+				return err
+			}
+			if err := cmd.Context().Err(); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func jsonFlag(cmd *cobra.Command) *bool {
+	return cmd.Flags().Bool("json", false, "print one JSON object per line")
+}
+
+// note prints one of our own messages.
+func note(cmd *cobra.Command, format string, args ...any) {
+	fmt.Fprintf(cmd.ErrOrStderr(), "erlflow: "+format+"\n", args...)
+}
+
+// printDiagnostics prints faults that a command works around.
+func printDiagnostics(cmd *cobra.Command, diagnostics []source.Diagnostic) {
+	for _, d := range diagnostics {
+		fmt.Fprintln(cmd.ErrOrStderr(), d.String())
+	}
+}
+
+func printLine[Row fmt.Stringer](w io.Writer, row Row) { fmt.Fprintln(w, row.String()) }
