@@ -28,7 +28,7 @@ func Reconcile(parsed, built *ast.Module) *ast.Module {
 			testOnly[f.FuncName] = f.TestOnly
 		}
 	}
-	m := &ast.Module{Name: built.Name, Release: built.Release, Files: files}
+	m := &ast.Module{Name: built.Name, Release: built.Release, Files: files, Features: parsed.Features}
 	for _, form := range built.Forms {
 		key := outline(form)
 		if queue := twins[key]; len(queue) > 0 {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -34,13 +35,22 @@ type stored struct {
 	Release int
 	Files   []storedFile
 	Forms   []ast.Form
+
+	Enabled, Disabled, Lost []string
 }
 
 type storedFile struct{ Path, Text string }
 
 // pack returns the uncompressed encoding of m, with every string passed through rename.
 func pack(m *ast.Module, rename func(string) string) []byte {
-	s := stored{Name: m.Name, Release: m.Release, Forms: m.Forms}
+	s := stored{Name: m.Name, Release: m.Release, Forms: m.Forms, Lost: m.Lost}
+	for _, feature := range slices.Sorted(maps.Keys(m.Features)) {
+		if m.Features[feature] {
+			s.Enabled = append(s.Enabled, feature)
+		} else {
+			s.Disabled = append(s.Disabled, feature)
+		}
+	}
 	for _, f := range m.Files.Files() {
 		s.Files = append(s.Files, storedFile{f.Path, f.Text})
 	}
@@ -83,7 +93,13 @@ func unpack(data []byte) (*ast.Module, error) {
 	if u.value(reflect.ValueOf(&s).Elem()); u.failed || len(u.data) > 0 {
 		return nil, errDamaged
 	}
-	m := &ast.Module{Name: s.Name, Release: s.Release, Forms: s.Forms, Files: new(source.FileSet)}
+	m := &ast.Module{Name: s.Name, Release: s.Release, Forms: s.Forms, Files: new(source.FileSet), Lost: s.Lost}
+	for i, feature := range slices.Concat(s.Enabled, s.Disabled) {
+		if i == 0 {
+			m.Features = map[string]bool{}
+		}
+		m.Features[feature] = i < len(s.Enabled)
+	}
 	for _, f := range s.Files {
 		m.Files.Add(&source.File{Path: f.Path, Text: f.Text})
 	}

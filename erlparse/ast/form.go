@@ -12,6 +12,9 @@ type Module struct {
 	Release int // the OTP release whose language it was read as
 	Forms   []Form
 	Files   *source.FileSet
+
+	Features map[string]bool // those enabled or disabled, by the options or the source
+	Lost     []string        // the names of the functions that could not be parsed
 }
 
 // A Form is a function or an attribute.

@@ -13,8 +13,7 @@ func (n *Names) IsGuardTest(e ast.Expr) bool {
 	g := guardSyntax{Names: n}
 	if call, ok := e.(*ast.Call); ok {
 		module, f, _ := callee(call)
-		isRecord := f == ast.FuncName{Name: "is_record", Arity: 2} && (module == "" || module == "erlang")
-		if isRecord && n.release >= 29 && !is[*ast.Atom](call.Args[1]) {
+		if isRecordTest(module, f) && n.release >= 29 && !is[*ast.Atom](call.Args[1]) {
 			return false
 		}
 		if module == "" && IsOldTypeTest(f.Name, f.Arity) {

@@ -64,6 +64,10 @@ func (n *Names) declare(form ast.Form) {
 		for _, f := range form.Functions {
 			putFirst(n.imports, f, form.Module)
 		}
+	case *ast.ImportRecord:
+		for _, name := range form.Names {
+			putFirst(n.importedRecords, name, form.Module)
+		}
 	case *ast.Attribute:
 		n.attribute(form)
 	}
@@ -78,12 +82,6 @@ func (n *Names) attribute(a *ast.Attribute) {
 	case "export_record":
 		for _, name := range atoms(a.Value) {
 			n.exportedRecords[name] = true
-		}
-	case "import_record":
-		if module, names, ok := tagged(a.Value); ok {
-			for _, name := range atoms(names) {
-				putFirst(n.importedRecords, name, module)
-			}
 		}
 	}
 }
