@@ -17,6 +17,7 @@ type Bits struct {
 type store struct {
 	data []byte // the bits past size are zero
 	size int
+	open bool // made by a builder; other stores may not own their data
 }
 
 // Binary returns the binary of data, which it keeps.
@@ -28,7 +29,7 @@ func (h *Heap) Binary(data []byte) *Bits {
 // ReservedBinary is [Heap.Binary] for data that was charged for before it was made.
 func (h *Heap) ReservedBinary(data []byte) *Bits {
 	h.Alloc(2 * headerSize)
-	return &Bits{store: &store{data, 8 * len(data)}, size: 8 * len(data)}
+	return &Bits{store: &store{data: data, size: 8 * len(data)}, size: 8 * len(data)}
 }
 
 // IsBinary reports whether t is a bit string of whole bytes.
@@ -121,7 +122,7 @@ func (w *BitsBuilder) Len() int {
 func (w *BitsBuilder) grow(n int) {
 	if w.store == nil {
 		w.heap.Alloc(headerSize)
-		w.store = &store{}
+		w.store = &store{open: true}
 	}
 	s := w.store
 	if need := len(s.data) + n/8 + 1; need > cap(s.data) {
@@ -163,7 +164,7 @@ func (w *BitsBuilder) AppendBytes(data []byte) {
 // Append appends a bit string.
 func (w *BitsBuilder) Append(b *Bits) {
 	// A short window on a long store is copied, or a sliding buffer would never let go of its past.
-	if w.store == nil && b.offset+b.size == b.store.size && b.offset <= b.size {
+	if w.store == nil && b.offset+b.size == b.store.size && b.offset <= b.size && b.store.open {
 		w.store, w.start = b.store, b.offset
 		return
 	}
