@@ -1,0 +1,153 @@
+package store
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
+)
+
+// Read reads a coverage file. If there is none, the error is fs.ErrNotExist.
+func Read(path string) (*Data, error) {
+	contents, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if len(contents) == 0 { // a first run has locked the file, and not written it
+		return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
+	}
+	return decodeFile(path, contents)
+}
+
+func decodeFile(path string, contents []byte) (*Data, error) {
+	data, err := Decode(contents)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return data, nil
+}
+
+// A Mode says what becomes of the coverage that a file already holds.
+type Mode bool
+
+// The modes.
+const (
+	Replace Mode = false
+	Append  Mode = true
+)
+
+// An Update is a change to a coverage file that has begun. It holds no lock, and needs no ending.
+type Update struct {
+	path   string
+	mode   Mode
+	before version
+}
+
+// A version tells one writing of a file from another.
+type version struct {
+	hash     [sha256.Size]byte
+	modified int64
+}
+
+// Begin starts an update. It fails now, before the tests have taken their
+// time, if the file cannot be written or holds something that must not be lost.
+func Begin(path string, mode Mode) (*Update, error) {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return nil, err
+	}
+	u := &Update{path: path, mode: mode}
+	return u, u.locked(func(contents []byte, now version) (err error) {
+		switch u.before = now; {
+		case len(contents) == 0:
+		case mode == Append:
+			_, err = decodeFile(path, contents)
+		case !bytes.HasPrefix(contents, []byte(magic)):
+			err = fmt.Errorf("%s: %w, so it is left as it is", path, ErrNotCoverage)
+		}
+		return err
+	})
+}
+
+// Commit stores the data, and returns all that the file then holds. Even
+// Replace keeps what another run has written since the update began.
+func (u *Update) Commit(data *Data) (*Data, error) {
+	err := u.locked(func(contents []byte, now version) error {
+		if len(contents) > 0 && (u.mode == Append || now != u.before) {
+			sum, err := decodeFile(u.path, contents)
+			if err != nil {
+				return err
+			}
+			sum.Add(data)
+			data = sum
+		}
+		return replaceFile(u.path, data.Encode)
+	})
+	return data, err
+}
+
+// locked calls do with the file's contents, while no other update can change them.
+func (u *Update) locked(do func(contents []byte, now version) error) error {
+	if info, err := os.Stat(u.path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s: not a regular file", u.path)
+	}
+	file, info, err := lock(u.path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	defer func() {
+		if now, err := os.Stat(u.path); err == nil && os.SameFile(info, now) && now.Size() == 0 {
+			os.Remove(u.path) // it was made only to be locked
+		}
+	}()
+	contents, err := io.ReadAll(file)
+	if err != nil {
+		return err
+	}
+	return do(contents, version{sha256.Sum256(contents), info.ModTime().UnixNano()})
+}
+
+// lock locks the file that has the path once the wait is over: the holder before may have renamed another into its place.
+func lock(path string) (*lockedfile.File, fs.FileInfo, error) {
+	for {
+		file, err := lockedfile.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o666)
+		if err != nil {
+			return nil, nil, err
+		}
+		held, err := file.Stat()
+		if err != nil {
+			return nil, nil, errors.Join(err, file.Close())
+		}
+		if named, err := os.Stat(path); err == nil && os.SameFile(held, named) {
+			return file, held, nil
+		}
+		file.Close()
+	}
+}
+
+// replaceFile writes a file whole or not at all. The caller holds its lock, so
+// the copy can have a fixed name, and what a killed run left is reused.
+func replaceFile(path string, write func(io.Writer) error) error {
+	draft := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+".new")
+	os.Remove(draft)
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(write(file), file.Sync(), file.Close()); err == nil {
+		err = os.Rename(draft, path)
+	}
+	if err != nil {
+		os.Remove(draft)
+	}
+	return err
+}

@@ -1,0 +1,209 @@
+// Package store keeps coverage in files.
+//
+// # Model
+//
+// [Data] is a list of tests and a list of layers. A [Layer] is what was
+// measured on one exact version of a program: the syntax trees that ran, and
+// for each criterion a [Tally] of every requirement that was met. Runs of the
+// same version add up in one layer. Runs of different versions stay in
+// different layers, so they are never mixed, and [Data.Add] gives the same
+// result in any order.
+//
+// A requirement is named by a [Key]: one or more places in the source, not the
+// numbers of a flow graph. So a later release, whose graphs differ, still reads all of a file.
+//
+// # Format
+//
+// A file is the line "erlflow coverage 1", then one Zstandard frame with a
+// checksum. The frame holds a line of JSON, which is all of Data but its trees
+// and tallies, and then those in binary; see [Data.Encode]. New fields and new
+// criteria need no new version.
+//
+// # Safety
+//
+// A file changes only by the renaming of a complete copy, under a lock. A
+// kill or a full disk leaves the old file, and runs that overlap all count.
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"time"
+)
+
+// Data is the contents of a coverage file. The zero value is empty.
+type Data struct {
+	Tests  []Test   `json:"tests"`
+	Layers []*Layer `json:"layers"`
+
+	testIndex map[TestID]uint32
+}
+
+// A TestID says which test, in the terms of its framework.
+type TestID struct {
+	Framework string `json:"framework"` // such as eunit, ct or call
+	Module    string `json:"module,omitempty"`
+	Name      string `json:"name"`
+}
+
+// An Outcome is how a test ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Skipped    Outcome = "skipped"
+	Passed     Outcome = "passed"
+	Unfinished Outcome = "unfinished" // the run ended first
+	Failed     Outcome = "failed"
+)
+
+func (o Outcome) severity() int { return slices.Index([]Outcome{Skipped, Passed, Unfinished, Failed}, o) }
+
+// A Test is one test. Of several runs it has the worst outcome and the longest duration.
+type Test struct {
+	TestID
+	Outcome  Outcome       `json:"outcome"`
+	Duration time.Duration `json:"nanoseconds"`
+}
+
+// A Layer is the coverage of one version of a program.
+type Layer struct {
+	Scope      string   `json:"scope"`
+	Modules    []Module `json:"modules"` // sorted by name
+	Runners    []string `json:"runners"`
+	Incomplete []string `json:"incomplete,omitempty"` // why some of what happened may be missing
+
+	// Criteria holds, by name, the criteria that were collected.
+	Criteria map[string]Tallies `json:"-"`
+}
+
+// A Module is a module as it was when it was measured.
+type Module struct {
+	Name string `json:"name"`
+	// Omitted says why the module was not measured. It then has no other fields.
+	Omitted  string   `json:"omitted,omitempty"`
+	Excluded []string `json:"excluded,omitempty"` // the functions that the user left out, as name/arity
+	Sources  []Source `json:"sources,omitempty"`  // the module's own file, then the project's headers that it read
+	Hash     string   `json:"hash,omitempty"`     // of the tree; the same in every folder
+	Tree     []byte   `json:"-"`                  // as abstract.Encode wrote it
+}
+
+// A Source is a file that a module was read from.
+type Source struct {
+	Path string `json:"path"` // from the folder of the module's own file, with slashes
+	Hash string `json:"hash"`
+	File int    `json:"file"` // its index among the tree's files, or -1
+}
+
+// Tallies are the requirements of a criterion that were met.
+type Tallies map[Key]Tally
+
+// A Tally says how often a requirement was met, and by which tests.
+type Tally struct {
+	Hits  uint64
+	Tests []uint32 // indexes of Data.Tests, in no order and perhaps repeated
+}
+
+// Add adds to the tally of a key.
+func (t Tallies) Add(key Key, more Tally) {
+	sum := t[key]
+	t[key] = Tally{sum.Hits + more.Hits, append(sum.Tests, more.Tests...)}
+}
+
+// Criterion returns the tallies of a criterion, and notes that it was collected.
+func (l *Layer) Criterion(name string) Tallies {
+	if l.Criteria == nil {
+		l.Criteria = map[string]Tallies{}
+	}
+	if l.Criteria[name] == nil {
+		l.Criteria[name] = Tallies{}
+	}
+	return l.Criteria[name]
+}
+
+// AddTest notes a run of a test, and returns the test's index.
+func (d *Data) AddTest(test Test) uint32 {
+	if d.testIndex == nil {
+		d.testIndex = map[TestID]uint32{}
+		for i, t := range d.Tests {
+			d.testIndex[t.TestID] = uint32(i)
+		}
+	}
+	i, known := d.testIndex[test.TestID]
+	if !known {
+		i = uint32(len(d.Tests))
+		d.testIndex[test.TestID], d.Tests = i, append(d.Tests, test)
+	}
+	t := &d.Tests[i]
+	t.Duration = max(t.Duration, test.Duration)
+	if test.Outcome.severity() > t.Outcome.severity() {
+		t.Outcome = test.Outcome
+	}
+	return i
+}
+
+// Add merges other into d, and leaves other as it was.
+func (d *Data) Add(other *Data) {
+	tests := make([]uint32, len(other.Tests))
+	for i, test := range other.Tests {
+		tests[i] = d.AddTest(test)
+	}
+	for _, layer := range other.Layers {
+		i, found := slices.BinarySearchFunc(d.Layers, layer, compareVersions)
+		if !found {
+			d.Layers = slices.Insert(d.Layers, i, &Layer{Scope: layer.Scope, Modules: slices.Clone(layer.Modules)})
+		}
+		d.Layers[i].add(layer, tests)
+	}
+}
+
+// add merges a layer of the same version, whose tests have the given indexes here.
+func (l *Layer) add(other *Layer, tests []uint32) {
+	l.Runners = union(l.Runners, other.Runners)
+	l.Incomplete = union(l.Incomplete, other.Incomplete)
+	for i, m := range other.Modules {
+		// Equal trees differ in the folders of their files. Any will do, if it is always the same.
+		if bytes.Compare(m.Tree, l.Modules[i].Tree) < 0 {
+			l.Modules[i].Tree = m.Tree
+		}
+	}
+	var renumbered []uint32
+	for name, tallies := range other.Criteria {
+		sums := l.Criterion(name)
+		for key, tally := range tallies {
+			renumbered = renumber(renumbered[:0], tally.Tests, tests)
+			sums.Add(key, Tally{tally.Hits, renumbered})
+		}
+	}
+}
+
+func renumber(dst, tests, index []uint32) []uint32 {
+	for _, test := range tests {
+		dst = append(dst, index[test])
+	}
+	return dst
+}
+
+func union(a, b []string) []string {
+	both := slices.Concat(a, b)
+	slices.Sort(both)
+	return slices.Compact(both)
+}
+
+// compareVersions orders layers by what they measured.
+func compareVersions(a, b *Layer) int {
+	return cmp.Or(cmp.Compare(a.Scope, b.Scope), slices.CompareFunc(a.Modules, b.Modules, func(a, b Module) int {
+		return cmp.Or(
+			cmp.Compare(a.Name, b.Name), cmp.Compare(a.Omitted, b.Omitted), cmp.Compare(a.Hash, b.Hash),
+			slices.Compare(a.Excluded, b.Excluded), slices.CompareFunc(a.Sources, b.Sources, compareSources))
+	}))
+}
+
+func compareSources(a, b Source) int {
+	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Hash, b.Hash), cmp.Compare(a.File, b.File))
+}
+
+func compareTests(a, b TestID) int {
+	return cmp.Or(cmp.Compare(a.Framework, b.Framework), cmp.Compare(a.Module, b.Module), cmp.Compare(a.Name, b.Name))
+}
