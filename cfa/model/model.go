@@ -1,0 +1,147 @@
+// Package model describes what library functions do with values.
+//
+// Each function is described once, as an expression in a small algebra of
+// [Value]s. Three readers give the algebra a meaning, each at every call site
+// on its own: the fixed point, over funs and pids; the flow analysis, over
+// access paths; and the replay, over shadow values. Where the outcome depends
+// on data, a Value names the [Selector] that a runner reports.
+//
+// A model takes the place of the function's code, even where that is in scope.
+// A value that enters a function with no model is not followed further.
+//
+// # Awareness
+//
+// Taking a value out of a structure needs s. Handing one to a callback, to an
+// applied function or to a new process needs a, and so does taking it out of
+// the argument list to do so. A return from the user's code needs r. The
+// payload of any message but a Start needs m.
+package model
+
+import (
+	"iter"
+	"maps"
+	"slices"
+
+	"erlflow/flowgraph"
+)
+
+// A Model describes one function. At most one of Loop, Apply and Message is set.
+type Model struct {
+	Result   *Value
+	Loop     *Loop
+	Apply    *Apply
+	Message  *Message
+	Register *Register
+
+	// The selectors that its parts name, without constants and repeats: those
+	// of the arguments, and those that need the result.
+	Before, After []Selector
+}
+
+// A Loop calls a fun in the caller's process, once for each element of a list
+// or until the function sees fit to stop. Exceptions pass through it.
+type Loop struct {
+	Fun   int      // which argument
+	Over  *Value   // gives Item; nil for a single call
+	Args  []*Value // of each call
+	Yield *Value   // what each call adds to Results; may be nil
+
+	// For a fold: the first Acc, each next one, and the number of calls.
+	Init, Next *Value
+	Count      Selector
+}
+
+// An Apply calls a function whose arguments are in a list.
+type Apply struct {
+	Where        Where
+	Fun          *Value // or else:
+	Module, Name *Value
+	Args         *Value     // a list; nil for none
+	Callee       []Selector // the keys of Module and Name, and the length of Args, for those that are set
+}
+
+// Where is the process in which an Apply runs.
+type Where uint8
+
+// The places.
+const (
+	Here   Where = iota // in place of the call itself, which is a tail call if it stands in tail position
+	Child               // in a new process, the Spawned one
+	Remote              // in this process or another, while the caller waits for Returned; exceptions are not followed
+	Later               // in a new process that no runner can tie to the call, so only the edge is known
+)
+
+// A Message sends Payload to a process.
+type Message struct {
+	Channel   Channel
+	Behaviour *Behaviour // whose callbacks take it; nil for Info and Reply
+	// To is a pid or a name in any of OTP's notations, or for a Reply the From.
+	// It is nil for a Start that makes a new process, the Spawned one.
+	To      *Value
+	Payload *Value // Opaque where a timer carries it
+	Module  *Value // the callback module, where the call names one
+}
+
+// A Register gives a process a name, in any of OTP's notations: an atom,
+// {local, Name}, {global, Name} or {via, Module, Name}.
+type Register struct{ Name, Pid *Value }
+
+// Lookup returns the model of a function, or nil. Operators are functions of the module erlang.
+func Lookup(f flowgraph.MFA) *Model { return models()[f] }
+
+// Of returns the model of what a Builtin, Call or Send calls, or nil.
+func Of(m *flowgraph.Module, n *flowgraph.Node) *Model {
+	if callee := m.Callee(n); callee != nil && callee.Local == 0 && n.Kind != flowgraph.FunRef {
+		return Lookup(callee.MFA)
+	}
+	return nil
+}
+
+// All yields every model, in no order.
+func All() iter.Seq2[flowgraph.MFA, *Model] { return maps.All(models()) }
+
+// Inline reports whether the model is an Apply in place of the call.
+func (m *Model) Inline() bool { return m.Apply != nil && m.Apply.Where == Here }
+
+// gather fills in Before and After.
+func (m *Model) gather() {
+	m.selectIn(m.Result)
+	if l := m.Loop; l != nil {
+		m.selectIn(l.Over, l.Yield, l.Init, l.Next)
+		m.selectIn(l.Args...)
+		m.selects(l.Count)
+	}
+	if a := m.Apply; a != nil && a.Where != Later {
+		m.selects(a.Callee...)
+		if a.Where != Here {
+			m.selects(Selector{Kind: Tag})
+		}
+	}
+	if msg := m.Message; msg != nil && msg.Payload.Op != Opaque {
+		m.selectIn(msg.Payload)
+		if msg.Channel != Reply {
+			m.selects(Selector{Kind: Tag})
+		}
+	}
+}
+
+func (m *Model) selectIn(values ...*Value) {
+	for _, v := range values {
+		if v != nil && v.Op != Opaque {
+			m.selects(v.By)
+			m.selectIn(v.Kids...)
+		}
+	}
+}
+
+func (m *Model) selects(selectors ...Selector) {
+	for _, s := range selectors {
+		list := &m.Before
+		if s.Kind == Kept || s.Kind == Count || s.Kind == Dropped {
+			list = &m.After
+		}
+		if s.Kind > ConstKey && !slices.Contains(*list, s) {
+			*list = append(*list, s)
+		}
+	}
+}

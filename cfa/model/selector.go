@@ -1,0 +1,74 @@
+package model
+
+// A Selector is a fact that only a run knows, as one word or a sequence of words.
+type Selector struct {
+	Kind SelectorKind
+	Args [3]int // which arguments of the call it reads; for a Const, the number itself
+	Atom string // for a ConstKey
+}
+
+// A SelectorKind says what a selector tells.
+type SelectorKind uint8
+
+// The kinds of selector. Each comment calls the arguments A, B and C.
+//
+// A selector never fails: where an argument is not of the expected type it is
+// 0 or empty, and a list ends at its last cell. Positions count from 1. A key
+// is a word that stands for a term: see trace.Keys.
+const (
+	None     SelectorKind = iota
+	Const                 // a number that the model knows
+	ConstKey              // the key of an atom that the model knows
+
+	Int         // the integer A, or 0 if it does not fit an unsigned word
+	Key         // the key of A
+	Length      // the number of cells of the list A
+	Size        // the size of the tuple A
+	Has         // 1 if the key A is in the map B
+	KeyPosition // where lists:keyfind(A, B, C) finds its tuple
+	Property    // where the first property with the key A is in the list B, if it is a pair or an atom
+	Greater     // 1 if A > B
+	Less        // 1 if A < B
+	Tag         // a word, new for each call, that ties the message or the new process to it: see trace.Origin
+
+	// These need the result. Its list is the result itself, or the first element of a tuple.
+
+	Count   // the length of the result's list
+	Dropped // the length of A, less Count
+
+	// These are sequences.
+
+	Kept         // the first positions in the list A whose elements, in order, are exactly the result's list
+	Lengths      // the Length of each element of the list A
+	Keys         // the keys of the map A, in the order of maps:to_list
+	IteratedKeys // the same in the order in which maps:fold visits them
+	PairKeys     // for each element of the list A, the key of its first element
+	ListKeys     // the key of each element of the list A
+)
+
+// Many reports whether a selector of this kind is a sequence of words.
+func (k SelectorKind) Many() bool { return k >= Kept }
+
+// Arity returns the number of arguments that a selector of this kind reads.
+func (k SelectorKind) Arity() int {
+	switch k {
+	case None, Const, ConstKey, Tag, Count:
+		return 0
+	case Has, Property, Greater, Less:
+		return 2
+	case KeyPosition:
+		return 3
+	default:
+		return 1
+	}
+}
+
+func (k SelectorKind) of(args ...*Value) Selector {
+	s := Selector{Kind: k}
+	for i, arg := range args {
+		s.Args[i] = arg.N
+	}
+	return s
+}
+
+func at(n int) Selector { return Selector{Kind: Const, Args: [3]int{n}} }

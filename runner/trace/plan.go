@@ -1,0 +1,144 @@
+package trace
+
+import (
+	"erlflow/cfa/model"
+	"erlflow/flowgraph"
+)
+
+// A Plan lists the sites of one module. It depends on that module alone, apart from Base.
+type Plan struct {
+	Module *flowgraph.Module
+	Base   uint32 // the event of a site is Base plus its SiteID
+	Sites  []Site // the first is a dummy
+
+	Nodes []Probes // for each node
+	Rows  []SiteID // for each clause
+}
+
+// Probes are the sites of one node. Each may be 0.
+type Probes struct {
+	Arrive SiteID // Enter, Before or Reach
+	Resume SiteID
+	Fault  SiteID
+}
+
+// Plans returns the plan of each module, with the events numbered from 1 throughout.
+func Plans(program *flowgraph.Program) []*Plan {
+	plans := make([]*Plan, len(program.Modules))
+	var base uint32
+	for i, m := range program.Modules {
+		plans[i] = NewPlan(m, base)
+		base += uint32(len(plans[i].Sites) - 1)
+	}
+	return plans
+}
+
+// NewPlan returns the plan of a module.
+func NewPlan(m *flowgraph.Module, base uint32) *Plan {
+	p := planner{
+		Plan: &Plan{
+			Module: m, Base: base, Sites: make([]Site, 1),
+			Nodes: make([]Probes, len(m.Nodes)), Rows: make([]SiteID, len(m.Clauses)),
+		},
+		behaviour: model.BehaviourOf(m),
+		calls:     newLocalCalls(m),
+	}
+	for id := flowgraph.NodeID(1); int(id) < len(m.Nodes); id++ {
+		if n := &m.Nodes[id]; !m.Funcs[n.Func].Outside {
+			p.node(id, n)
+		}
+	}
+	return p.Plan
+}
+
+// Event returns the word that reports a site.
+func (p *Plan) Event(site SiteID) uint32 { return p.Base + uint32(site) }
+
+type planner struct {
+	*Plan
+	behaviour *model.Behaviour
+	calls     *localCalls
+}
+
+func (p *planner) site(s Site) SiteID {
+	p.Sites = append(p.Sites, s)
+	return SiteID(len(p.Sites) - 1)
+}
+
+func (p *planner) node(id flowgraph.NodeID, n *flowgraph.Node) {
+	m, probes := p.Module, &p.Nodes[id]
+	faults := m.Fallible(n)
+	switch n.Kind {
+	case flowgraph.Import:
+		if m.Funcs[n.Func].Head == 0 {
+			probes.Arrive = p.site(Site{Kind: Enter, Node: id, Payload: p.entry(n).selectors})
+		}
+	case flowgraph.Collect, flowgraph.Catch, flowgraph.Finally:
+		probes.Arrive = p.site(Site{Kind: Reach, Node: id})
+	case flowgraph.Comprehend:
+		faults = true
+	case flowgraph.Generate, flowgraph.Yield:
+		faults = false
+	case flowgraph.Call, flowgraph.CallFun, flowgraph.CallDynamic:
+		if faults = p.calls.open(n); faults {
+			after := payload{m: m}
+			if described := model.Of(m, n); described != nil {
+				after.addModel(n, described.After)
+			}
+			probes.Resume = p.site(Site{Kind: Resume, Node: id, Payload: after.selectors})
+		}
+	default:
+	}
+	if selectors := before(m, n); len(selectors) > 0 {
+		probes.Arrive = p.site(Site{Kind: Before, Node: id, Payload: selectors})
+	}
+	p.rows(id, n)
+	if faults {
+		probes.Fault = p.site(Site{Kind: Fault, Node: id, Payload: p.entry(n).selectors})
+	}
+}
+
+// entry starts the payload of a site. If the site reports the entry of a callback, the origin comes first.
+func (p *planner) entry(n *flowgraph.Node) payload {
+	entry := payload{m: p.Module}
+	if (n.Kind == flowgraph.Import || n.Form == flowgraph.Head) && p.behaviour.Callback(p.Module, n.Func) != nil {
+		entry.add(OriginOf, 0)
+	}
+	return entry
+}
+
+func (p *planner) rows(id flowgraph.NodeID, n *flowgraph.Node) {
+	m := p.Module
+	for row := range n.Rows.All() {
+		if n.Kind == flowgraph.Generate && row == n.Rows.End-1 {
+			break
+		}
+		taken, patterns := p.entry(n), m.List(m.Clauses[row].Patterns)
+		if n.Kind == flowgraph.Receive && len(patterns) > 0 {
+			taken.add(OriginOf, 0)
+		}
+		for _, pattern := range patterns {
+			taken.addKeys(pattern)
+		}
+		p.Rows[row] = p.site(Site{Kind: Row, Node: id, Row: row, Payload: taken.selectors})
+	}
+}
+
+// before returns what the replay must know before it can run a node.
+func before(m *flowgraph.Module, n *flowgraph.Node) []Selector {
+	p, args := payload{m: m}, m.List(n.Args)
+	switch {
+	case n.Kind == flowgraph.Eval || n.Kind == flowgraph.Match:
+		p.addKeys(n.Term)
+	case n.Kind == flowgraph.CallDynamic:
+		p.add(model.Key, args[0])
+		p.add(model.Key, args[1])
+	case n.Kind == flowgraph.Yield && len(args) == 2:
+		p.add(model.Key, args[0])
+	default:
+		if described := model.Of(m, n); described != nil {
+			p.addModel(n, described.Before)
+		}
+	}
+	return p.selectors
+}
