@@ -1,0 +1,273 @@
+package syntax
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"erlflow/erlparse/ast"
+	"erlflow/erlparse/scan"
+)
+
+// A level is how tightly an operator binds.
+type level uint8
+
+const (
+	matchLevel level = iota + 1
+	orLevel
+	andLevel
+	compareLevel // does not associate; those before it, and listLevel, associate to the right
+	listLevel
+	addLevel
+	multiplyLevel
+	prefixLevel
+)
+
+// levels has the level of each infix operator, and 0 for other tokens.
+var levels = [256]level{
+	scan.Match: matchLevel, scan.Send: matchLevel,
+	scan.Orelse:  orLevel,
+	scan.Andalso: andLevel,
+	scan.Equal:   compareLevel, scan.NotEqual: compareLevel, scan.Same: compareLevel, scan.NotSame: compareLevel,
+	scan.Less: compareLevel, scan.LessEqual: compareLevel, scan.Greater: compareLevel, scan.GreaterEqual: compareLevel,
+	scan.PlusPlus: listLevel, scan.MinusMinus: listLevel,
+	scan.Plus: addLevel, scan.Minus: addLevel, scan.Bor: addLevel, scan.Bxor: addLevel,
+	scan.Bsl: addLevel, scan.Bsr: addLevel, scan.Or: addLevel, scan.Xor: addLevel,
+	scan.Star: multiplyLevel, scan.Slash: multiplyLevel, scan.Div: multiplyLevel,
+	scan.Rem: multiplyLevel, scan.Band: multiplyLevel, scan.And: multiplyLevel,
+}
+
+func isPrefixOperator(kind scan.Kind) bool {
+	return kind == scan.Minus || kind == scan.Plus || kind == scan.Not || kind == scan.Bnot
+}
+
+// A grammar selects the operands and operators of an operation.
+type grammar uint8
+
+const (
+	ofExprs    grammar = iota
+	ofPatterns         // the heads of functions and handlers; other patterns are parsed as expressions
+	ofTypes
+)
+
+func (g grammar) allows(operator scan.Kind) bool {
+	return g != ofPatterns || operator != scan.Send && operator != scan.Andalso && operator != scan.Orelse
+}
+
+func (p *Parser) expr() ast.Expr    { return p.operation(ofExprs, matchLevel) }
+func (p *Parser) pattern() ast.Expr { return p.operation(ofPatterns, matchLevel) }
+func (p *Parser) exprs() []ast.Expr { return p.commaList((*Parser).expr) }
+
+// commaList = item {"," item}
+func (p *Parser) commaList(item func(*Parser) ast.Expr) []ast.Expr {
+	return p.commaListFrom(item(p), item)
+}
+
+// commaListFrom finishes a commaList whose first item has been parsed.
+func (p *Parser) commaListFrom(first ast.Expr, item func(*Parser) ast.Expr) []ast.Expr {
+	list := &p.nodes.exprLists
+	mark := list.begin()
+	list.add(first)
+	for p.accept(scan.Comma) {
+		list.add(item(p))
+	}
+	return list.end(mark)
+}
+
+// enclosed = opener [commaList] closer
+func (p *Parser) enclosed(opener, closer scan.Kind, item func(*Parser) ast.Expr) []ast.Expr {
+	p.expect(opener)
+	if p.accept(closer) {
+		return nil
+	}
+	items := p.commaList(item)
+	p.expect(closer)
+	return items
+}
+
+// operation = operand {operator operand}, for operators of the lowest level and above.
+func (p *Parser) operation(g grammar, lowest level) ast.Expr {
+	first, outer := p.next, p.descend()
+	x := p.operand(g)
+	for l := levels[p.kind]; l >= lowest && g.allows(p.kind); l = levels[p.kind] {
+		operator, right := p.take(), l
+		if l == compareLevel || l >= addLevel {
+			right++
+		}
+		p.deepen()
+		y := p.operation(g, right)
+		p.require(l != compareLevel || levels[p.kind] != compareLevel)
+		if operator.Kind == scan.Match {
+			x = p.nodes.matches.new(ast.Match{Loc: p.since(first, firstAt(x)), Pattern: x, Value: y})
+		} else {
+			x = &ast.Infix{Loc: p.since(first, operator.At), Op: operator.Text, X: x, Y: y}
+		}
+	}
+	p.ascend(outer)
+	return x
+}
+
+func (p *Parser) operand(g grammar) ast.Expr {
+	first := p.next
+	switch {
+	case isPrefixOperator(p.kind):
+		operator, x := p.take(), p.operation(g, prefixLevel)
+		return &ast.Unary{Loc: p.led(first), Op: operator.Text, X: x}
+	case g == ofPatterns:
+		return p.patternOperand()
+	case g == ofTypes:
+		return p.typeOperand()
+	case p.accept(scan.Catch):
+		x := p.expr()
+		return &ast.Catch{Loc: p.led(first), X: x}
+	default:
+		return p.application()
+	}
+}
+
+func (p *Parser) patternOperand() ast.Expr {
+	switch p.kind {
+	case scan.Hash, scan.HashAny:
+		return p.hashed(p.next, nil)
+	case scan.LParen:
+		p.take()
+		x := p.pattern()
+		p.expect(scan.RParen)
+		return x
+	default:
+		p.require(!p.kind.IsKeyword())
+		return p.primary()
+	}
+}
+
+// application = selection {":" selection | "(" [exprs] ")"}
+//
+// Before OTP 29 there is at most one of each suffix, and only primaries take them.
+func (p *Parser) application() ast.Expr {
+	first := p.next
+	x, simple := p.selection()
+	general := p.Release >= 29
+	for callable := simple || general; callable; callable = general {
+		if p.kind == scan.Colon {
+			colon := p.take()
+			name, simple := p.selection()
+			if !simple && !general {
+				failAt(name, "syntax error before: '#'")
+			}
+			x = p.nodes.remotes.new(ast.Remote{Loc: p.since(first, colon.At), Module: x, Name: name})
+			p.deepen()
+		}
+		if p.kind != scan.LParen {
+			break
+		}
+		p.deepen()
+		args := p.enclosed(scan.LParen, scan.RParen, (*Parser).expr)
+		x = p.nodes.calls.new(ast.Call{Loc: p.since(first, firstAt(x)), Callee: x, Args: args})
+	}
+	return x
+}
+
+// selection = (primary | hashed) {hashed}. It is simple if it is a primary alone.
+func (p *Parser) selection() (x ast.Expr, simple bool) {
+	first := p.next
+	if p.kind != scan.Hash && p.kind != scan.HashAny {
+		x = p.primary()
+	}
+	simple = true
+	for p.kind == scan.Hash || p.kind == scan.HashAny {
+		_, afterMap := x.(*ast.Map)
+		if isMap := p.peek(1) == scan.LBrace && p.kind == scan.Hash; !simple && isMap != afterMap {
+			p.take() // a chain is of maps only, or of records only
+			panic(p.unexpected())
+		}
+		p.deepen()
+		x = p.hashed(first, x)
+		_, simple = x.(*ast.Comprehension)
+	}
+	return x, simple
+}
+
+// primary parses an expression that needs no parentheses around it.
+func (p *Parser) primary() ast.Expr {
+	first := p.next
+	switch p.kind {
+	case scan.Var:
+		return p.variable()
+	case scan.Atom:
+		return p.atom()
+	case scan.Integer, scan.Char:
+		return p.integer()
+	case scan.Float:
+		t := p.take()
+		return &ast.Float{Loc: locOf(t), Value: scan.FloatValue(t.Text)}
+	case scan.String:
+		return p.strings()
+	case scan.Sigil:
+		return p.sigil()
+	case scan.LBrace:
+		elems := p.enclosed(scan.LBrace, scan.RBrace, (*Parser).expr)
+		return p.nodes.tuples.new(ast.Tuple{Loc: p.led(first), Elems: elems})
+	case scan.LBracket:
+		return p.list()
+	case scan.LBinary:
+		return p.binary()
+	case scan.LParen:
+		p.take()
+		x := p.expr()
+		p.expect(scan.RParen)
+		return x
+	default:
+		return p.control()
+	}
+}
+
+func (p *Parser) variable() *ast.Var {
+	t := p.expect(scan.Var)
+	return p.nodes.vars.new(ast.Var{Loc: locOf(t), Name: t.Text})
+}
+
+func (p *Parser) atom() *ast.Atom {
+	t := p.expect(scan.Atom)
+	return p.nodes.atoms.new(ast.Atom{Loc: locOf(t), Name: t.Text})
+}
+
+// variableOr parses a variable, or else a token of the kind.
+func (p *Parser) variableOr(kind scan.Kind) ast.Expr {
+	p.require(p.kind == scan.Var || p.kind == kind)
+	return p.primary()
+}
+
+func (p *Parser) integer() *ast.Integer {
+	t := p.take()
+	n := p.nodes.integers.new(ast.Integer{Loc: locOf(t), Char: t.Kind == scan.Char})
+	if n.Char {
+		r, _ := utf8.DecodeRuneInString(t.Text)
+		n.Value = int64(r)
+	} else {
+		n.Value, n.Big = scan.IntegerValue(t.Text)
+	}
+	return n
+}
+
+func (p *Parser) strings() *ast.String {
+	first := p.next
+	value := p.take().Text
+	if p.kind == scan.String {
+		parts := []string{value}
+		for p.kind == scan.String {
+			parts = append(parts, p.take().Text)
+		}
+		value = strings.Join(parts, "")
+	}
+	return &ast.String{Loc: p.led(first), Value: value}
+}
+
+// sigil parses ~s"text" as a string, and ~b"text" or ~"text" as <<"text"/utf8>>.
+func (p *Parser) sigil() ast.Expr {
+	t := p.take()
+	text := &ast.String{Loc: locOf(t), Value: t.Text}
+	if t.Prefix == 's' || t.Prefix == 'S' {
+		return text
+	}
+	segment := &ast.Segment{Loc: text.Loc, Value: text, Types: []ast.BitType{{Name: "utf8"}}}
+	return &ast.Binary{Loc: text.Loc, Segments: []*ast.Segment{segment}}
+}
