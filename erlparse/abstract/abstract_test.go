@@ -1,0 +1,237 @@
+package abstract_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"erlflow/erlparse"
+	"erlflow/erlparse/abstract"
+	"erlflow/erlparse/ast"
+	"erlflow/erlparse/beamfile"
+	"erlflow/erlparse/etf"
+	"erlflow/erlparse/format"
+	"erlflow/erlparse/internal/erltest"
+	"erlflow/erlparse/source"
+)
+
+// cases returns the paths of modules that use all of the language.
+func cases(t testing.TB) []string {
+	t.Helper()
+	dir, err := filepath.Abs("../../testdata/language")
+	require.NoError(t, err)
+	paths, _ := filepath.Glob(filepath.Join(dir, "*.erl"))
+	require.NotEmpty(t, paths)
+	return paths
+}
+
+func parseText(t testing.TB, path, text string) *ast.Module {
+	t.Helper()
+	m, diagnostics := erlparse.Parse(path, erlparse.Options{
+		Files: erlparse.MemoryLoader(map[string]string{path: text}), Defines: map[string]string{"TEST": ""},
+	})
+	require.Empty(t, diagnostics)
+	return m
+}
+
+func parseExpr(t testing.TB, text string) ast.Expr {
+	t.Helper()
+	exprs, _, err := erlparse.ParseExprs("text", text)
+	require.NoError(t, err)
+	return exprs[0]
+}
+
+// differences has Erlang compare pairs of modules. It returns the first differing subterms of each pair.
+func differences(t *testing.T, pairs etf.List) string {
+	t.Helper()
+	return erltest.Text(t, erltest.Eval(t, `
+		Plain = fun(Forms) -> [erl_parse:map_anno(fun erl_anno:location/1, F) || F <- Forms, element(1, F) =:= function
+		                       orelse element(1, F) =:= attribute] end,
+		Diff = fun D(X, X) -> [];
+		           D([X | Xs], [Y | Ys]) -> case D(X, Y) of [] -> D(Xs, Ys); Found -> Found end;
+		           D(X, Y) when tuple_size(X) =:= tuple_size(Y), element(2, X) =:= element(2, Y) -> D(tuple_to_list(X), tuple_to_list(Y));
+		           D(X, Y) -> io_lib:format("want ~0tP~n got ~0tP~n", [X, 12, Y, 12])
+		       end,
+		lists:flatten([[Name, ":\n", D] || {Name, Want, Got} <- In, D <- [Diff(Plain(Want), Plain(Got))], D =/= []])`, pairs))
+}
+
+func TestToGivesWhatEppGives(t *testing.T) {
+	var paths, pairs etf.List
+	for _, path := range cases(t) {
+		paths = append(paths, etf.String(path))
+	}
+	release := erltest.Release(t)
+	for _, row := range erltest.Eval(t, `[{Path, Forms} || Path <- In, {ok, Forms} <- [epp:parse_file(Path, [{location, {1, 1}}])],
+		not lists:keymember(error, 1, Forms)]`, paths).(etf.List) {
+		path, want := row.(etf.Tuple)[0], row.(etf.Tuple)[1]
+		lib := func(app string) (string, bool) {
+			return erltest.Text(t, erltest.Eval(t, "code:lib_dir(In)", etf.Atom(app))), true
+		}
+		m, _ := erlparse.Parse(erltest.Text(t, path), erlparse.Options{Release: release, LibDir: lib})
+		built, diagnostics := abstract.From(want.(etf.List), abstract.Options{Release: release})
+		require.Empty(t, diagnostics)
+		pairs = append(pairs, etf.Tuple{path, want, abstract.To(m)}, etf.Tuple{path, want, abstract.To(built)},
+			etf.Tuple{path, want, abstract.To(abstract.Reconcile(m, built))})
+	}
+	assert.Greater(t, len(pairs), 100)
+	assert.Empty(t, differences(t, pairs))
+}
+
+func readSource(path string) *source.File {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil
+	}
+	return &source.File{Path: path, Text: string(text)}
+}
+
+// Among these are generated parsers, headers, types, documentation and the work of parse transforms.
+func TestCompiledModulesRoundTrip(t *testing.T) {
+	var pairs etf.List
+	release := erltest.Release(t)
+	for _, path := range erltest.Eval(t, "[code:which(M) || M <- [gen_server, core_parse, logger, zip, ets]]", 0).(etf.List) {
+		data, err := os.ReadFile(erltest.Text(t, path))
+		require.NoError(t, err)
+		beam, err := beamfile.Parse(data)
+		require.NoError(t, err)
+		forms, err := beam.Forms()
+		require.NoError(t, err)
+		src := filepath.Join(filepath.Dir(erltest.Text(t, path)), "..", "src")
+		m, diagnostics := abstract.From(forms, abstract.Options{Release: release, Source: func(path string) *source.File {
+			return readSource(filepath.Join(src, filepath.Base(path)))
+		}})
+		require.Empty(t, diagnostics)
+		pairs = append(pairs, etf.Tuple{path, forms, abstract.To(m)})
+	}
+	assert.Empty(t, differences(t, pairs))
+}
+
+// rebuild returns m as the compiler would keep it, read back beside its source.
+func rebuild(t *testing.T, m *ast.Module) *ast.Module {
+	t.Helper()
+	built, diagnostics := abstract.From(abstract.To(m), abstract.Options{Source: func(string) *source.File { return m.Files.Files()[0] }})
+	require.Empty(t, diagnostics)
+	return built
+}
+
+func function(m *ast.Module, name string) *ast.Function {
+	for _, form := range m.Forms {
+		if f, ok := form.(*ast.Function); ok && f.Name == name {
+			return f
+		}
+	}
+	return nil
+}
+
+func TestFromRecoversSpans(t *testing.T) {
+	texts := []string{
+		"Long", "'λ \\' x'", "16#F_f", "1.5e-3", `$\x{41}`, `"a\"" "b"`, "?MODULE", "{}", "[Long, {1}]",
+		"lists:sort( [] )", "-Long + 1", "<<1:8>>", "case Long of _ -> 1\n  end",
+	}
+	built := rebuild(t, parseText(t, "m.erl", "-module(m).\n-file(\"m.yrl\", 100).\nf(Long) ->\t"+strings.Join(texts, ", ")+"."))
+	var got []string
+	for _, e := range function(built, "f").Clauses[0].Body {
+		got = append(got, built.Files.Text(e.Where().Span))
+	}
+	assert.Equal(t, texts, got)
+	assert.Equal(t, source.Position{File: "m.erl", Line: 3, Column: 1}, built.Files.Position(function(built, "f").At))
+}
+
+func terms(t testing.TB, text string) etf.List {
+	t.Helper()
+	forms, err := abstract.Term(parseExpr(t, text))
+	require.NoError(t, err)
+	return forms.(etf.List)
+}
+
+const oddForms = `[{attribute, 1, file, {"m.erl", 1}}, {attribute, 1, module, m},
+	{function, 2, line, 0, [{clause, 2, [], [], [{atom, 2, ok}]}]},
+	{function, 0, nowhere, 0, [{clause, 0, [], [], [{atom, 0, ok}]}]},
+	{function, 7, bad, 0, [{clause, 7, [], [], [{unheard_of, 7}]}]},
+	{function, [{generated, true}, {location, {90, 5}}], beyond, 0, [{clause, 1000000000, [], [], [{nil, 2}]}]},
+	{eof, 9}]`
+
+func TestFromTakesEveryAnnotation(t *testing.T) {
+	file := &source.File{Path: "src/m.erl", Text: "-module(m).\n  line() -> ok.\n"}
+	m, diagnostics := abstract.From(terms(t, oddForms), abstract.Options{Source: func(string) *source.File { return file }})
+	assert.Equal(t, "m", m.Name)
+	for name, want := range map[string]source.Position{
+		"line": {File: "src/m.erl", Line: 2, Column: 3}, "nowhere": {}, "beyond": {File: "src/m.erl", Line: 90, Column: 5},
+	} {
+		assert.Equal(t, want, m.Files.Position(function(m, name).At), name)
+	}
+	require.Len(t, diagnostics, 1)
+	assert.Equal(t, "src/m.erl:7:1: cannot read this compiled form: unexpected {unheard_of, ...}", diagnostics[0].String())
+}
+
+func TestSyntheticNodesAreGenerated(t *testing.T) {
+	m := parseText(t, "m.erl", "-module(m).\nf() -> ok.")
+	function(m, "f").Clauses[0].Body[0] = &ast.List{Elems: []ast.Expr{&ast.Atom{Name: "probe"}}}
+	forms := abstract.To(m)
+	got, err := abstract.Literal(forms[len(forms)-1])
+	require.NoError(t, err)
+	assert.Contains(t, format.Expr(got), "{atom, [{generated, true}, {location, {2, 1}}], probe}")
+}
+
+func TestLiteralsAreErlangs(t *testing.T) {
+	text := `[-1, +2.0, - 100000000000000000000, $a, "ab", [1 | 2], [1 | "a"], #{k => 1, k => 2}, fun m:f/1, <<>>, <<255>>,
+		<<1:3, -2:14/little, 5:2/unit:4>>, <<"a\351", "\x{1F600}"/utf8, 16#1F600/utf16-little, 1/utf32>>,
+		<<1.5/float, 2:32/float-little, 7:16/native, 1:0/little>>, <<1:1, <<1, 2>>:1/binary, <<3:2>>/bits>>]`
+	value := terms(t, text)
+	literal, err := abstract.Literal(value)
+	require.NoError(t, err)
+	again, err := abstract.Term(literal)
+	require.NoError(t, err)
+	assert.Equal(t, etf.Atom("true"), erltest.Eval(t, "In =:= lists:duplicate(2, "+text+")", etf.List{value, again}))
+	for _, text := range []string{"X", "1 + 1", "-a", "f()", "#{a := 1}", "<<a>>", "<<1:99999999999>>", "<<16#D800/utf8>>"} {
+		_, err := abstract.Term(parseExpr(t, text))
+		assert.Error(t, err, text)
+	}
+}
+
+func TestReconcile(t *testing.T) {
+	const text = `-module(m).
+		same(X) -> (X + 1) * 2, ?FILE.
+		-ifdef(TEST).
+		changed() -> 1.
+		-endif.`
+	parsed := parseText(t, "src/m.erl", text)
+	before := abstract.Encode(parsed)
+	build := parseText(t, "/build/m.erl", text)
+	function(build, "changed").Clauses[0].Body[0].(*ast.Integer).Value = 2
+	build.Forms = append(build.Forms, &ast.Function{FuncName: ast.FuncName{Name: "added"}, Clauses: function(build, "changed").Clauses})
+
+	m := abstract.Reconcile(parsed, rebuild(t, build))
+	body := function(m, "same").Clauses[0].Body
+	assert.Equal(t, "(X + 1) * 2", m.Files.Text(body[0].Where().Span))
+	assert.Equal(t, "/build/m.erl", body[1].(*ast.String).Value)
+	changed := function(m, "changed")
+	assert.Equal(t, "2", format.Expr(changed.Clauses[0].Body[0]))
+	assert.Equal(t, source.Position{File: "src/m.erl", Line: 4, Column: 3}, m.Files.Position(changed.At))
+	assert.True(t, changed.TestOnly)
+	assert.False(t, function(m, "added").TestOnly)
+	assert.True(t, bytes.Equal(before, abstract.Encode(parsed)), "the parsed module is unchanged")
+}
+
+func FuzzFrom(f *testing.F) {
+	f.Add(etf.Encode(terms(f, strings.Replace(oddForms, "1000000000", "3", 1))))
+	for _, path := range cases(f) {
+		m, _ := erlparse.Parse(path, erlparse.Options{})
+		f.Add(etf.Encode(abstract.To(m)))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		term, _ := etf.Decode(data)
+		forms, _ := term.(etf.List)
+		m, _ := abstract.From(forms, abstract.Options{Source: func(path string) *source.File {
+			return &source.File{Path: path, Text: "-module(m).\nf(λ) -> \"a\n"}
+		}})
+		again, diagnostics := abstract.From(abstract.To(m), abstract.Options{})
+		assert.Empty(t, diagnostics)
+		assert.Len(t, again.Forms, len(m.Forms))
+	})
+}
