@@ -187,3 +187,23 @@ func (m *Module) validTimeout(id TermID) bool {
 	name, _ := m.Atom(id)
 	return name == "infinity" || m.Terms[id].Kind == Int && m.Terms[id].Ref >= 0
 }
+
+// OfSection returns the Branch that takes the value of a Try's region, or 0 if there is no of section.
+func (m *Module) OfSection(try NodeID) NodeID {
+	t := &m.Nodes[try]
+	for id := try + 1; id < t.Partner; id++ {
+		if n := &m.Nodes[id]; n.Form == TryOf && n.Func == t.Func && n.Handler == t.Handler {
+			return id
+		}
+	}
+	return 0
+}
+
+// EndOfFinally returns the EndFinally of a Finally.
+func (m *Module) EndOfFinally(finally NodeID) NodeID {
+	id := finally
+	for m.Nodes[id].Kind != EndFinally || m.Nodes[id].Partner != finally {
+		id++
+	}
+	return id
+}
