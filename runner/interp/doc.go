@@ -1,0 +1,2 @@
+// Package interp is the embedded interpreter.
+package interp
