@@ -2,9 +2,14 @@
 package erlparse
 
 import (
+	"cmp"
+
 	"erlflow/erlparse/ast"
+	"erlflow/erlparse/lint"
 	"erlflow/erlparse/preprocess"
+	"erlflow/erlparse/scan"
 	"erlflow/erlparse/source"
+	"erlflow/erlparse/syntax"
 )
 
 // The releases of OTP whose language is known.
@@ -18,17 +23,7 @@ type Loader = preprocess.Loader
 
 // Options say how to read a module. The zero value reads from the disk, as
 // the newest release does.
-type Options struct {
-	Release  int               // 0 for the newest
-	Defines  map[string]string // macros, as erlc's -D: the text of a term, or "" for true
-	Includes []string          // folders to search for headers, after the including file's own
-	Features map[string]bool   // features to enable or disable, such as maybe_expr
-
-	// LibDir returns the folder of an application, for -include_lib. It may be nil.
-	LibDir func(app string) (dir string, ok bool)
-	// Files supplies the sources. Share one between modules, so that each header is scanned once.
-	Files *Loader
-}
+type Options = preprocess.Options
 
 // DiskLoader returns a loader that reads the disk and the environment. The
 // buffers, by path, take the place of the files on disk.
@@ -40,17 +35,51 @@ func MemoryLoader(files map[string]string) *Loader { return preprocess.MemoryLoa
 // Parse reads and checks the module at path. A broken form costs that form
 // only. The module is nil only if the file cannot be read; a diagnostic says why.
 func Parse(path string, opts Options) (*ast.Module, []source.Diagnostic) {
-	return &ast.Module{Files: new(source.FileSet)}, nil
+	opts.Release = cmp.Or(opts.Release, NewestRelease)
+	if opts.Files == nil {
+		opts.Files = DiskLoader(nil)
+	}
+	m, diagnostics := preprocess.Read(path, opts)
+	if m == nil {
+		return nil, diagnostics
+	}
+	return m, append(diagnostics, lint.Check(m)...)
 }
 
 // ParseExprs parses expressions that commas separate, with or without a final
 // dot. Their positions lie in the returned set, in a file of the given name.
 func ParseExprs(name, text string) ([]ast.Expr, *source.FileSet, error) {
-	return nil, nil, nil
+	files, scanner := open(name, text, scan.Dialect{Release: NewestRelease, Maybe: true})
+	tokens := scanner.Form(nil)
+	tokens = scanner.Form(tokens) // whatever follows a dot is an error
+	if len(tokens) == 0 {
+		return nil, files, files.Diagnose(source.Span{Start: scanner.Base, End: scanner.Base}, source.Error, "no expression")
+	}
+	parser := syntax.Parser{Dialect: scanner.Dialect}
+	exprs, err := parser.Exprs(tokens)
+	if err != nil {
+		return nil, files, files.Diagnose(err.Span, source.Error, err.Message)
+	}
+	return exprs, files, nil
 }
 
 // ParseTerms parses literal terms that each end in a dot, as file:consult
 // does. It returns the well-formed ones, and an error for the first that is not.
-func ParseTerms(name, text string) ([]ast.Expr, error) {
-	return nil, nil
+func ParseTerms(name, text string) (terms []ast.Expr, first error) {
+	files, scanner := open(name, text, scan.Dialect{Release: NewestRelease})
+	parser := syntax.Parser{Dialect: scanner.Dialect}
+	for tokens := scanner.Form(nil); len(tokens) > 0; tokens = scanner.Form(tokens[:0]) {
+		if term, err := parser.Term(tokens); err == nil {
+			terms = append(terms, term)
+		} else if first == nil {
+			first = files.Diagnose(err.Span, source.Error, err.Message)
+		}
+	}
+	return terms, first
+}
+
+func open(name, text string, dialect scan.Dialect) (*source.FileSet, *scan.Scanner) {
+	text, _ = source.Decode(text)
+	files := new(source.FileSet)
+	return files, &scan.Scanner{Dialect: dialect, Text: text, Base: files.Add(&source.File{Path: name, Text: text})}
 }

@@ -1,17 +1,146 @@
 package preprocess
 
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"erlflow/erlparse/scan"
+	"erlflow/erlparse/source"
+)
+
+// maxFileSize is the most bytes that a source file may have.
+const maxFileSize = 64 << 20
+
+var (
+	errTooLarge  = fmt.Errorf("file too large: the limit is %d MB", maxFileSize>>20)
+	errIrregular = errors.New("not a regular file")
+)
+
 // A Loader reads sources and caches scanned headers. It is safe for concurrent use.
-type Loader struct{}
+type Loader struct {
+	files     map[string]string
+	disk      bool     // the disk and the environment lie behind the files
+	fallbacks sync.Map // from a name to its *file
+	headers   sync.Map // from a path to its func() (*file, error)
+}
 
-// DiskLoader returns a loader that reads the disk and the environment.
-func DiskLoader(buffers map[string]string) *Loader { return &Loader{} }
+// DiskLoader returns a loader that reads the disk and the environment. The
+// buffers, by clean path, take the place of the files on disk.
+func DiskLoader(buffers map[string]string) *Loader { return &Loader{files: buffers, disk: true} }
 
-// MemoryLoader returns a loader that knows the given files and nothing else.
-func MemoryLoader(files map[string]string) *Loader { return &Loader{} }
+// MemoryLoader returns a loader that knows the given files, by clean path, and nothing else.
+func MemoryLoader(files map[string]string) *Loader { return &Loader{files: files} }
 
 // WithFallback supplies the text of a header for when the search finds none.
 // The name is as an include writes it: "eunit/include/eunit.hrl". It returns l.
-func (l *Loader) WithFallback(name, text string) *Loader { return l }
+func (l *Loader) WithFallback(name, text string) *Loader {
+	l.fallbacks.Store(name, newFile(name, text))
+	return l
+}
 
-// Forget drops the cached headers.
-func (l *Loader) Forget() {}
+// Forget drops the cached headers, and the knowledge of those that are missing.
+func (l *Loader) Forget() { l.headers.Clear() }
+
+func (l *Loader) getenv(name string) (string, bool) {
+	if !l.disk {
+		return "", false
+	}
+	return os.LookupEnv(name)
+}
+
+func (l *Loader) read(path string) (string, error) {
+	text, ok := l.files[filepath.Clean(path)]
+	switch {
+	case ok && len(text) > maxFileSize:
+		return "", errTooLarge
+	case ok:
+		return text, nil
+	case l.disk:
+		return readDisk(path)
+	}
+	return "", fs.ErrNotExist
+}
+
+func readDisk(path string) (string, error) {
+	info, err := os.Stat(path) // before opening, which would wait on a pipe
+	switch {
+	case err != nil:
+		return "", errors.Unwrap(err)
+	case !info.Mode().IsRegular():
+		return "", errIrregular
+	case info.Size() > maxFileSize:
+		return "", errTooLarge
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return "", errors.Unwrap(err)
+	}
+	defer func() { _ = f.Close() }()
+	var text strings.Builder
+	text.Grow(int(info.Size()))
+	_, err = io.CopyN(&text, f, info.Size())
+	return text.String(), err
+}
+
+// header returns the file at path, which it reads only once.
+func (l *Loader) header(path string) (*file, error) {
+	load, ok := l.headers.Load(path)
+	if !ok {
+		load, _ = l.headers.LoadOrStore(path, sync.OnceValues(func() (*file, error) {
+			text, err := l.read(path)
+			if err != nil {
+				return nil, err
+			}
+			return newFile(filepath.Clean(path), text), nil
+		}))
+	}
+	return load.(func() (*file, error))()
+}
+
+// A file is a decoded source, with its forms in each dialect that it was included in.
+type file struct {
+	source.File
+	invalid int // as source.Decode returns it
+
+	mutex   sync.Mutex
+	scanned map[scan.Dialect][]scannedForm
+}
+
+// A scannedForm is a form of a header. The positions of its tokens are offsets.
+type scannedForm struct {
+	tokens []scan.Token
+	macro  *macro // what it defines, if it is a well-formed -define
+}
+
+func newFile(path, data string) *file {
+	text, invalid := source.Decode(data)
+	return &file{File: source.File{Path: path, Text: text}, invalid: invalid}
+}
+
+func (f *file) forms(dialect scan.Dialect) []scannedForm {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if forms, ok := f.scanned[dialect]; ok {
+		return forms
+	}
+	var forms []scannedForm
+	scanner := scan.Scanner{Dialect: dialect, Text: f.Text}
+	for tokens := scanner.Form(nil); len(tokens) > 0; tokens = scanner.Form(tokens[:0]) {
+		form := scannedForm{tokens: append([]scan.Token(nil), tokens...)}
+		if directive(tokens) == "define" && illegal(tokens) == nil {
+			form.macro, _ = parseDefine(form.tokens)
+		}
+		forms = append(forms, form)
+	}
+	if f.scanned == nil {
+		f.scanned = map[scan.Dialect][]scannedForm{}
+	}
+	f.scanned[dialect] = forms
+	return forms
+}

@@ -54,11 +54,16 @@ func (f *File) lineStarts() []uint32 {
 	return f.lines
 }
 
+// LineOf returns the number of the line that holds a byte offset.
+func (f *File) LineOf(offset int) int {
+	line, _ := slices.BinarySearch(f.lineStarts(), uint32(offset)+1)
+	return line
+}
+
 // Position returns the place of a byte offset in the file.
 func (f *File) Position(offset int) Position {
-	starts := f.lineStarts()
-	line, _ := slices.BinarySearch(starts, uint32(offset)+1)
-	return Position{f.Path, line, utf8.RuneCountInString(f.Text[starts[line-1]:offset]) + 1}
+	line := f.LineOf(offset)
+	return Position{f.Path, line, utf8.RuneCountInString(f.Text[f.lines[line-1]:offset]) + 1}
 }
 
 // Line returns the text of a line without its ending, or "" past the last.

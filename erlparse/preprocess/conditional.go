@@ -1,0 +1,155 @@
+package preprocess
+
+import (
+	"slices"
+	"strconv"
+
+	"erlflow/erlparse/ast"
+	"erlflow/erlparse/lint"
+	"erlflow/erlparse/scan"
+	"erlflow/erlparse/source"
+	"erlflow/erlparse/syntax"
+)
+
+// A section is an open conditional.
+//
+// Each condition is decided twice: for the build at hand, and for one without
+// the macros TEST and EUNIT. What only the first one reads is test code.
+type section struct {
+	keyword      string // of the current branch
+	build, plain choice
+}
+
+// A choice is where a build stands among the branches of a conditional.
+type choice struct {
+	active bool // it reads the current branch
+	done   bool // it reads no later one
+}
+
+func (c *choice) branch(holds bool) {
+	c.active = holds && !c.done
+	c.done = c.done || holds
+}
+
+// innermost returns the section that the input is in. Outside any, both builds are active.
+func (in *input) innermost() section {
+	switch {
+	case len(in.sections) > 0:
+		return in.sections[len(in.sections)-1]
+	case in.parent != nil:
+		return in.parent.innermost()
+	}
+	return section{build: choice{active: true}, plain: choice{active: true}}
+}
+
+func (in *input) skipping() bool {
+	return len(in.sections) > 0 && !in.sections[len(in.sections)-1].build.active
+}
+
+func (in *input) testOnly() bool { return !in.innermost().plain.active }
+
+// conditional obeys the directive of the given name, if it is a conditional one, and reports whether it is.
+func (r *reader) conditional(name string, tokens []scan.Token) bool {
+	in := r.in
+	switch name {
+	case "if", "ifdef", "ifndef":
+		outer := in.innermost()
+		in.sections = append(in.sections, section{build: choice{done: !outer.build.active}, plain: choice{done: !outer.plain.active}})
+	case "elif", "else", "endif":
+		if len(in.sections) == 0 {
+			r.report(source.Error, syntax.ErrorAt(tokens[1], "unbalanced '-%s'", name))
+			return true
+		}
+		if name != "elif" && !in.skipping() {
+			r.report(source.Error, expect(tokens, scan.Dot))
+		}
+	default:
+		return false
+	}
+	if name == "endif" {
+		in.sections = in.sections[:len(in.sections)-1]
+	} else {
+		r.report(source.Error, r.branch(&in.sections[len(in.sections)-1], tokens))
+	}
+	return true
+}
+
+// branch starts the next branch of s. A faulty condition is false.
+func (r *reader) branch(s *section, tokens []scan.Token) (err *syntax.Error) {
+	keyword, wasActive := tokens[1], s.build.active
+	s.build.active = false
+	switch {
+	case s.keyword != "else":
+		s.keyword = keyword.Text
+	case keyword.Text == "else":
+		return syntax.ErrorAt(keyword, "repeated '-else'")
+	case wasActive:
+		return syntax.ErrorAt(keyword, "unbalanced '-elif'")
+	default:
+		return syntax.ErrorAt(keyword, "'elif' following 'else'")
+	}
+	if s.build.done {
+		return nil
+	}
+	holds, err := r.holds(tokens)
+	s.build.branch(holds)
+	r.withoutTests = true
+	holds, _ = r.holds(tokens)
+	r.withoutTests = false
+	s.plain.branch(holds)
+	return err
+}
+
+// holds decides the condition of a branch.
+func (r *reader) holds(tokens []scan.Token) (bool, *syntax.Error) {
+	if err := illegal(tokens); err != nil {
+		return false, err
+	}
+	switch keyword := tokens[1].Text; keyword {
+	case "else":
+		return true, nil
+	case "ifdef", "ifndef":
+		if err := expect(tokens, scan.LParen, anyName, scan.RParen, scan.Dot); err != nil {
+			return false, err
+		}
+		d := r.lookup(tokens[3].Text)
+		return (d != nil && !d.reserved) == (keyword == "ifdef"), nil
+	}
+	if !matches(tokens[2:], scan.LParen) {
+		return false, syntax.ErrorAt(tokens[min(2, len(tokens)-1)], badCondition)
+	}
+	condition, err := r.expand(tokens[2:])
+	if err != nil {
+		return false, err
+	}
+	exprs, err := r.parser.Exprs(r.decideDefined(condition))
+	if err != nil {
+		return false, err
+	}
+	if len(exprs) != 1 || !lint.NewNames(&ast.Module{Release: r.Release}).IsGuardTest(exprs[0]) {
+		return false, syntax.ErrorAt(tokens[1], badCondition)
+	}
+	return evaluate(exprs[0]) == yes, nil
+}
+
+const badCondition = "badly formed 'if'"
+
+// decideDefined returns a copy of the tokens, with true or false for each defined(Name).
+func (r *reader) decideDefined(tokens []scan.Token) (decided []scan.Token) {
+	for len(tokens) > 0 {
+		t, length := tokens[0], 1
+		if t.Text == "defined" && matches(tokens, scan.Atom, scan.LParen, anyName, scan.RParen) {
+			t.Text, length = strconv.FormatBool(r.lookup(tokens[2].Text) != nil), 4
+		}
+		decided, tokens = append(decided, t), tokens[length:]
+	}
+	return decided
+}
+
+// closeSections reports the conditionals that are open at the end of the input.
+func (r *reader) closeSections() {
+	end := at(r.in.base + source.Pos(len(r.in.Text)))
+	for _, s := range slices.Backward(r.in.sections) {
+		r.report(source.Error, &syntax.Error{Span: end.Span, Message: "unterminated '-" + s.keyword + "'"})
+	}
+}

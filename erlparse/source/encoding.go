@@ -1,0 +1,44 @@
+package source
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+)
+
+// codingComment matches the declaration of an encoding in one of the first two lines.
+var codingComment = regexp.MustCompile(`^(?:.*\n)??.*?%.*?coding *[:=] *([a-zA-Z0-9-]*)`)
+
+// Decode returns the bytes of a source file as UTF-8, without a byte-order mark.
+//
+// They are Latin-1 if a coding comment says so. Otherwise any byte that is no
+// UTF-8 is taken as Latin-1, and invalid is the offset of the first in text. It is -1 if there is none.
+func Decode(data string) (text string, invalid int) {
+	data = strings.TrimPrefix(data, "\uFEFF")
+	latin1 := declaresLatin1(data)
+	if !latin1 && utf8.ValidString(data) {
+		return data, -1
+	}
+	buf, invalid := make([]byte, 0, len(data)), -1
+	for len(data) > 0 {
+		r, size := utf8.DecodeRuneInString(data)
+		if latin1 || r == utf8.RuneError && size == 1 {
+			r, size = rune(data[0]), 1
+			if !latin1 && invalid < 0 {
+				invalid = len(buf)
+			}
+		}
+		buf, data = utf8.AppendRune(buf, r), data[size:]
+	}
+	return string(buf), invalid
+}
+
+func declaresLatin1(data string) bool {
+	const reach = 512 // epp looks no further
+	head := data[:min(len(data), reach)]
+	if !strings.Contains(head, "coding") {
+		return false
+	}
+	match := codingComment.FindStringSubmatch(head)
+	return match != nil && strings.HasPrefix(strings.ToLower(match[1])+"-", "latin-1-")
+}
