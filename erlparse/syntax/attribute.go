@@ -80,7 +80,8 @@ func (p *Parser) recordDecl() *ast.RecordDecl {
 
 // fieldDecl = atom ["=" expr] ["::" topType]
 func (p *Parser) fieldDecl() *ast.FieldDecl {
-	first, name, field := p.next, p.expr(), new(ast.FieldDecl)
+	first := p.next
+	name, field := p.expr(), new(ast.FieldDecl)
 	if match, ok := name.(*ast.Match); ok {
 		name, field.Default = match.Pattern, match.Value
 	}

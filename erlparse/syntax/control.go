@@ -73,7 +73,8 @@ func (p *Parser) body() []ast.Expr {
 }
 
 func (p *Parser) caseClause() *ast.Clause {
-	first, pattern := p.next, p.expr()
+	first := p.next
+	pattern := p.expr()
 	list := &p.nodes.exprLists
 	mark := list.begin()
 	list.add(pattern)
@@ -81,7 +82,8 @@ func (p *Parser) caseClause() *ast.Clause {
 }
 
 func (p *Parser) ifClause() *ast.Clause {
-	first, guard := p.next, p.guard()
+	first := p.next
+	guard := p.guard()
 	body := p.body()
 	return p.nodes.clauses.new(ast.Clause{Loc: p.since(first, firstAt(guard[0][0])), Guard: guard, Body: body})
 }
@@ -165,7 +167,8 @@ func (p *Parser) maybe() *ast.Maybe {
 
 // maybeStep = expr ["?=" expr]
 func (p *Parser) maybeStep() ast.Expr {
-	first, x := p.next, p.expr()
+	first := p.next
+	x := p.expr()
 	if p.kind != scan.MaybeMatch {
 		return x
 	}

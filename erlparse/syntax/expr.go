@@ -86,7 +86,8 @@ func (p *Parser) enclosed(opener, closer scan.Kind, item func(*Parser) ast.Expr)
 
 // operation = operand {operator operand}, for operators of the lowest level and above.
 func (p *Parser) operation(g grammar, lowest level) ast.Expr {
-	first, outer := p.next, p.descend()
+	first := p.next
+	outer := p.descend()
 	x := p.operand(g)
 	for l := levels[p.kind]; l >= lowest && g.allows(p.kind); l = levels[p.kind] {
 		operator, right := p.take(), l

@@ -28,7 +28,8 @@ func (p *Parser) list() ast.Expr {
 
 // binary = "<<" [segment {"," segment} | primary "||" qualifiers] ">>"
 func (p *Parser) binary() ast.Expr {
-	first, outer := p.next, p.descend()
+	first := p.next
+	outer := p.descend()
 	defer p.ascend(outer)
 	p.take()
 	var segments []*ast.Segment
@@ -128,7 +129,8 @@ func (p *Parser) recordName() *scan.Token {
 func (p *Parser) recordFields() (fields []*ast.RecordField) {
 	p.expect(scan.LBrace)
 	for more := p.kind != scan.RBrace; more; more = p.accept(scan.Comma) {
-		first, name := p.next, p.variableOr(scan.Atom)
+		first := p.next
+		name := p.variableOr(scan.Atom)
 		p.expect(scan.Match)
 		value := p.expr()
 		fields = append(fields, &ast.RecordField{Loc: p.led(first), Name: name, Value: value})
@@ -174,7 +176,8 @@ func (p *Parser) comprehension(first int, kind ast.Collection, templates []ast.E
 
 // zip = qualifier {"&&" qualifier}
 func (p *Parser) zip() ast.Expr {
-	first, q := p.next, p.qualifier()
+	first := p.next
+	q := p.qualifier()
 	if p.kind != scan.AmpAmp {
 		return q
 	}
@@ -199,7 +202,8 @@ func (p *Parser) zip() ast.Expr {
 
 // qualifier = expr | expr ("<-" | "<:-") expr | mapField ("<-" | "<:-") expr | binary ("<=" | "<:=") expr
 func (p *Parser) qualifier() ast.Expr {
-	first, x, kind := p.next, p.expr(), ast.OfList
+	first := p.next
+	x, kind := p.expr(), ast.OfList
 	switch p.kind {
 	case scan.From, scan.StrictFrom:
 	case scan.BitsFrom, scan.StrictBitsFrom:

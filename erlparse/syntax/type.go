@@ -11,7 +11,8 @@ func (p *Parser) compound(loc ast.Loc, shape ast.Shape, args []ast.Type) *ast.Co
 
 // topType = alternative {"|" alternative}. An annotation reaches to the end.
 func (p *Parser) topType() ast.Type {
-	first, t := p.next, p.alternative()
+	first := p.next
+	t := p.alternative()
 	if p.kind != scan.Bar {
 		return t
 	}
@@ -36,7 +37,8 @@ func (p *Parser) alternative() ast.Type {
 	if p.kind == scan.Var && p.peek(1) == scan.ColonColon {
 		return p.annotatedType()
 	}
-	first, low := p.next, p.operation(ofTypes, addLevel)
+	first := p.next
+	low := p.operation(ofTypes, addLevel)
 	if !p.accept(scan.DotDot) {
 		return low
 	}
@@ -45,7 +47,8 @@ func (p *Parser) alternative() ast.Type {
 }
 
 func (p *Parser) annotatedType() *ast.AnnotatedType {
-	first, outer, v := p.next, p.descend(), p.variable()
+	first := p.next
+	outer, v := p.descend(), p.variable()
 	p.expect(scan.ColonColon)
 	t := p.topType()
 	p.ascend(outer)
@@ -88,7 +91,8 @@ func (p *Parser) typeOperand() ast.Type {
 
 // namedType = atom | [atom ":"] atom "(" [topTypes] ")"
 func (p *Parser) namedType() ast.Type {
-	first, t := p.next, ast.NamedType{Name: p.atom()}
+	first := p.next
+	t := ast.NamedType{Name: p.atom()}
 	if p.accept(scan.Colon) {
 		t.Module, t.Name = t.Name, p.atom()
 	} else if p.kind != scan.LParen {
@@ -117,7 +121,8 @@ func (p *Parser) listType() ast.Type {
 
 // binaryType = "<<" ["_" ":" type] [","] ["_" ":" "_" "*" type] ">>"
 func (p *Parser) binaryType() ast.Type {
-	first, opener := p.next, p.take()
+	first := p.next
+	opener := p.take()
 	zero := func() ast.Type { return &ast.Integer{Loc: implicit(opener.Start, opener.At)} }
 	base, unit := zero(), zero()
 	more := p.kind != scan.RBinary
@@ -143,7 +148,8 @@ func (p *Parser) wildcard(then scan.Kind) {
 
 // hashedType = "#" "{" [associations] "}" | "#" atom [":" recordName] "{" [fieldTypes] "}"
 func (p *Parser) hashedType() ast.Type {
-	first, hash := p.next, p.take()
+	first := p.next
+	hash := p.take()
 	if p.kind == scan.LBrace {
 		fields := p.enclosed(scan.LBrace, scan.RBrace, (*Parser).associationType)
 		return p.compound(p.led(first), ast.MapType, fields)
@@ -158,7 +164,8 @@ func (p *Parser) hashedType() ast.Type {
 }
 
 func (p *Parser) associationType() ast.Type {
-	first, key, shape := p.next, p.topType(), ast.AssocType
+	first := p.next
+	key, shape := p.topType(), ast.AssocType
 	if p.kind != scan.Assoc {
 		p.require(p.kind == scan.Exact)
 		shape = ast.ExactType
@@ -168,7 +175,8 @@ func (p *Parser) associationType() ast.Type {
 }
 
 func (p *Parser) fieldType() ast.Type {
-	first, name := p.next, p.atom()
+	first := p.next
+	name := p.atom()
 	p.expect(scan.ColonColon)
 	t := p.topType()
 	return p.compound(p.led(first), ast.FieldType, []ast.Type{name, t})
@@ -193,7 +201,8 @@ func (p *Parser) funType() *ast.CompoundType {
 
 // signature = funType ["when" constraint {"," constraint}]. It also returns the parameters.
 func (p *Parser) signature() (signature, params *ast.CompoundType) {
-	first, fun := p.next, p.funType()
+	first := p.next
+	fun := p.funType()
 	params, _ = fun.Args[0].(*ast.CompoundType)
 	if p.kind != scan.When {
 		return fun, params
@@ -216,7 +225,8 @@ func (p *Parser) constraint() *ast.AnnotatedType {
 	if p.kind != scan.Atom {
 		return p.annotatedType()
 	}
-	first, name := p.next, p.atom()
+	first := p.next
+	name := p.atom()
 	args := p.enclosed(scan.LParen, scan.RParen, (*Parser).topType)
 	if name.Name != "is_subtype" || len(args) != 2 {
 		failAt(name, "unsupported constraint %s", name.Name)
