@@ -1,29 +1,128 @@
 package analysis
 
-import "erlflow/erlparse/source"
+import (
+	"cmp"
+	"fmt"
+	"strings"
 
-// A Diagnostic is a fault in the source, as the front ends list it.
-type Diagnostic struct {
-	File      string          `json:"file"`
-	Line      int             `json:"line"`
-	Column    int             `json:"column"`
-	EndLine   int             `json:"end_line"`
-	EndColumn int             `json:"end_column"`
-	Severity  source.Severity `json:"severity"`
-	Message   string          `json:"message"`
+	"erlflow/analysis/site"
+	"erlflow/erlparse/source"
+	"erlflow/flowgraph"
+)
+
+// A Place is a range of source text. Lines and columns count from 1, a column
+// counts code points, and the end is just past the text.
+type Place struct {
+	File      string `json:"file"`
+	Line      int    `json:"line"`
+	Column    int    `json:"column"`
+	EndLine   int    `json:"end_line"`
+	EndColumn int    `json:"end_column"`
+	Function  string `json:"function"`       // the enclosing named function, as lists:map/2
+	Var       string `json:"var,omitempty"`  // of a definition or a use; ~Var1~ if it is made up
+	Text      string `json:"text,omitempty"` // what to show for Var: its name, or the expression that a made-up one names
+
+	Module *Module          `json:"-"`
+	Node   flowgraph.NodeID `json:"-"` // the node of Module.Graph that the place belongs to
 }
 
-// Diagnostics returns the rows for a list of faults. It is never nil.
-func Diagnostics(faults []source.Diagnostic) []Diagnostic {
-	rows := make([]Diagnostic, len(faults))
-	for i, d := range faults {
-		rows[i] = Diagnostic{d.File, d.Line, d.Column, d.End.Line, d.End.Column, d.Severity, d.Message}
+// String formats the start of the place as compilers do.
+func (p Place) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column) }
+
+// Compare orders places as they come in the text.
+func (p Place) Compare(q Place) int {
+	return cmp.Or(cmp.Compare(p.File, q.File), cmp.Compare(p.Line, q.Line), cmp.Compare(p.Column, q.Column))
+}
+
+// SourceLine returns the line on which the place starts.
+func (p Place) SourceLine() string {
+	for _, f := range p.Module.Graph.Files.Files() {
+		if f.Path == p.File {
+			return f.Line(p.Line)
+		}
 	}
-	return rows
+	return ""
 }
 
-// String formats the diagnostic as erlc does.
-func (d Diagnostic) String() string {
-	start := source.Position{File: d.File, Line: d.Line, Column: d.Column}
-	return source.Diagnostic{Position: start, Severity: d.Severity, Message: d.Message}.String()
+// File returns the module's own source file. That of a beam without source is blank.
+func (c *Code) File() *source.File {
+	if files := c.Graph.Files.Files(); len(files) > 0 {
+		return files[0]
+	}
+	return new(source.File)
+}
+
+// NodePlace returns the place of a node.
+func (m *Module) NodePlace(id flowgraph.NodeID) Place {
+	return m.Place(site.Ref{Kind: site.Node, ID: int32(id)})
+}
+
+// Place returns the place of one of the module's sites. It disregards r.Module.
+func (m *Module) Place(r site.Ref) Place {
+	g := m.Graph
+	node, span := r.Locate(g)
+	f := g.Nodes[node].Func
+	if span.Start == 0 { // a parse transform made it
+		span = g.Funcs[g.Funcs[f].Owner].Span
+	}
+	start, end := g.Files.Position(span.Start), g.Files.Position(span.End)
+	p := Place{
+		File: cmp.Or(start.File, m.Path), Line: max(start.Line, 1), Column: max(start.Column, 1),
+		EndLine: max(end.Line, 1), EndColumn: max(end.Column, 1),
+		Function: m.functionNames()[f], Module: m, Node: node,
+	}
+	switch r.Kind {
+	case site.Def:
+		p.Var, p.Text = describe(g, flowgraph.VarID(r.ID), node, span)
+	case site.Use:
+		p.Var, p.Text = describe(g, g.Uses[r.ID].Var, node, span)
+	default:
+	}
+	return p
+}
+
+// nameFunctions returns, for each function and fun, the name of the enclosing named function.
+func (c *Code) nameFunctions() []string {
+	names := make([]string, len(c.Graph.Funcs))
+	for id := range c.Graph.Functions() {
+		names[id] = c.Graph.MFA(id).String()
+	}
+	for id, f := range c.Graph.Funcs {
+		names[id] = names[f.Owner]
+	}
+	return names
+}
+
+// describe returns the name of a variable, and what a reader knows it as where a node has it at span.
+func describe(g *flowgraph.Module, id flowgraph.VarID, node flowgraph.NodeID, span source.Span) (name, text string) {
+	name = g.VarName(id)
+	switch v := &g.Vars[id]; {
+	case v.Kind == flowgraph.Named:
+		return name, name
+	case v.Kind == flowgraph.Arg:
+		return name, fmt.Sprint("argument ", v.Ref)
+	case g.Nodes[node].Kind == flowgraph.Return:
+		return name, "the result"
+	default:
+		return name, cmp.Or(excerpt(g.Files.Text(span)), name)
+	}
+}
+
+// excerptLength is the most code points that an excerpt has.
+const excerptLength = 48
+
+// excerpt returns the start of some source text, on one line.
+func excerpt(text string) string {
+	var short []rune
+	for word := range strings.FieldsSeq(text) {
+		if len(short) > 0 {
+			short = append(short, ' ')
+		}
+		for _, r := range word {
+			if short = append(short, r); len(short) > excerptLength {
+				return string(short[:excerptLength-1]) + "…"
+			}
+		}
+	}
+	return string(short)
 }

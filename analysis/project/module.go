@@ -25,6 +25,9 @@ type Module struct {
 	Test bool // it lies in a test folder, or is named as tests are
 }
 
+// Project returns the project that the module is part of.
+func (m *Module) Project() *Project { return m.App.project }
+
 // IsBeam reports whether the module has no source, and is read from its debug_info.
 func (m *Module) IsBeam() bool { return filepath.Ext(m.Path) == ".beam" }
 
@@ -54,11 +57,14 @@ func (m *Module) options(testing bool) erlparse.Options {
 }
 
 // Parse reads the module afresh. The tree is nil only if the file cannot be used; a diagnostic says why.
-func (m *Module) Parse() (*ast.Module, []source.Diagnostic) {
+func (m *Module) Parse() (*ast.Module, []source.Diagnostic) { return m.ParseWith(m.Options()) }
+
+// ParseWith is Parse with the given options.
+func (m *Module) ParseWith(options erlparse.Options) (*ast.Module, []source.Diagnostic) {
 	if m.IsBeam() {
 		return m.decodeBeam()
 	}
-	return erlparse.Parse(m.Path, m.Options())
+	return erlparse.Parse(m.Path, options)
 }
 
 // Each calls work for every module, with its index, on every core. The largest

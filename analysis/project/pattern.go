@@ -3,7 +3,6 @@ package project
 import (
 	"fmt"
 	"path"
-	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -68,9 +67,7 @@ func (p Pattern) MatchesModule(m *Module) bool {
 	case p.module != "":
 		return matches(p.module, m.Name)
 	}
-	files := m.App.project.files
-	rel, _ := filepath.Rel(files.absolute(m.App.project.Root), files.absolute(m.Path))
-	for rel = filepath.ToSlash(rel); rel != path.Dir(rel); rel = path.Dir(rel) {
+	for rel := m.Project().Rel(m.Path); rel != path.Dir(rel); rel = path.Dir(rel) {
 		if matches(p.file, rel) {
 			return true
 		}

@@ -16,14 +16,18 @@ package project
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"erlflow/erlparse"
 	"erlflow/erlparse/source"
+	"erlflow/runner/interp/library"
 )
 
 // ErrNoModules reports that the inputs hold no Erlang module.
@@ -53,6 +57,7 @@ type Project struct {
 	files     *tree
 	loader    *erlparse.Loader
 	libraries *libraries
+	digests   sync.Map // by path
 }
 
 // An App is an application, or the modules that belong to none.
@@ -113,12 +118,39 @@ func open(files *tree, paths []string, config Config) (*Project, error) {
 		m.App.Modules = append(m.App.Modules, m)
 	}
 	p.Warnings = append(p.Warnings, files.faults...)
-	p.loader = files.loader()
+	p.loader = library.WithHeaders(files.loader())
 	return p, nil
 }
 
 // ReadFile returns a file as the project sees it: from a buffer, an archive or the disk.
 func (p *Project) ReadFile(path string) (string, error) { return p.files.read(path) }
+
+// Digest identifies the text that a file had when the project first looked,
+// whatever its line endings. It is "" for a file that cannot be read.
+func (p *Project) Digest(path string) string {
+	digest, known := p.digests.Load(path)
+	if !known {
+		digest = ""
+		if text, err := p.files.read(path); err == nil {
+			sum := sha256.Sum256([]byte(strings.ReplaceAll(text, "\r\n", "\n")))
+			digest = hex.EncodeToString(sum[:])
+		}
+		digest, _ = p.digests.LoadOrStore(path, digest)
+	}
+	return digest.(string)
+}
+
+// Rel returns a file's path from the project's root, with slashes.
+func (p *Project) Rel(path string) string {
+	rel, _ := filepath.Rel(p.files.absolute(p.Root), p.files.absolute(path)) // both are absolute
+	return filepath.ToSlash(rel)
+}
+
+// Owns reports whether a file is the project's own, and not that of a dependency or of OTP.
+func (p *Project) Owns(path string) bool {
+	rel := p.Rel(path)
+	return filepath.IsLocal(rel) && !slices.ContainsFunc(strings.Split(rel, "/"), isForeign)
+}
 
 // LibDir returns the folder of an application, as -include_lib finds it: in
 // the project, its dependencies, ERL_LIBS or the installed OTP.

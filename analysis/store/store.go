@@ -58,7 +58,9 @@ const (
 	Failed     Outcome = "failed"
 )
 
-func (o Outcome) severity() int { return slices.Index([]Outcome{Skipped, Passed, Unfinished, Failed}, o) }
+func (o Outcome) severity() int {
+	return slices.Index([]Outcome{Skipped, Passed, Unfinished, Failed}, o)
+}
 
 // A Test is one test. Of several runs it has the worst outcome and the longest duration.
 type Test struct {

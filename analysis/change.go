@@ -1,0 +1,101 @@
+package analysis
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"erlflow/analysis/project"
+)
+
+// Changes are the lines of a project that differ from an earlier revision.
+type Changes struct {
+	Since string // the revision, as the user named it
+
+	project *project.Project
+	files   map[string][]lineRange // by path from the project's root; in order
+}
+
+// A lineRange includes both its ends.
+type lineRange struct{ first, last int }
+
+// ChangesSince asks git what the work tree has changed since it parted from a
+// revision, as a pull request against that revision shows it. Untracked files are all new.
+func ChangesSince(ctx context.Context, p *project.Project, revision string) (*Changes, error) {
+	git := func(args ...string) (string, error) {
+		cmd := exec.CommandContext(ctx, "git", append([]string{"-C", p.Root}, args...)...)
+		out, err := cmd.Output()
+		if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+			err = errors.New(string(bytes.TrimSpace(exit.Stderr)))
+		} else if ok {
+			err = errors.New("git finds no commit in common; a shallow clone needs more history")
+		}
+		if err != nil {
+			return "", fmt.Errorf("cannot compare with %s: %w", revision, err)
+		}
+		return string(out), nil
+	}
+	base, err := git("merge-base", "--end-of-options", revision, "HEAD")
+	if err != nil {
+		return nil, err
+	}
+	diff, err := git("diff", "--relative", "--unified=0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff", "--no-textconv", "--text",
+		"--find-renames", "--src-prefix=a/", "--dst-prefix=b/", "--ignore-cr-at-eol", strings.TrimSpace(base), "--", "*.erl", "*.hrl")
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := git("ls-files", "--others", "--exclude-standard", "-z", "--", "*.erl", "*.hrl")
+	if err != nil {
+		return nil, err
+	}
+	c := &Changes{Since: revision, project: p, files: parseDiff(diff)}
+	for path := range strings.SplitSeq(untracked, "\x00") {
+		c.files[path] = []lineRange{{1, math.MaxInt}}
+	}
+	return c, nil
+}
+
+var hunkHeader = regexp.MustCompile(`^@@ -\S+ \+(\d+)(?:,(\d+))? @@`)
+
+// parseDiff returns the lines that a unified diff without context adds, by file.
+func parseDiff(diff string) map[string][]lineRange {
+	files := map[string][]lineRange{}
+	path, inHeader := "", false
+	for line := range strings.Lines(diff) {
+		if strings.HasPrefix(line, "diff ") {
+			inHeader = true
+		} else if name, ok := strings.CutPrefix(line, "+++ "); ok && inHeader { // in a hunk it is an added "++ "
+			name = strings.TrimRight(name, "\t\n")
+			if unquoted, err := strconv.Unquote(name); err == nil {
+				name = unquoted
+			}
+			path, inHeader = strings.TrimPrefix(name, "b/"), false
+		} else if hunk := hunkHeader.FindStringSubmatch(line); hunk != nil {
+			first, _ := strconv.Atoi(hunk[1])
+			count, err := strconv.Atoi(hunk[2])
+			if err != nil { // git leaves out a count of 1
+				count = 1
+			}
+			if count > 0 {
+				files[path] = append(files[path], lineRange{first, first + count - 1})
+			}
+		}
+	}
+	return files
+}
+
+// in returns the test for whether a line of a file has changed.
+func (c *Changes) in(path string) func(line int) bool {
+	ranges := c.files[c.project.Rel(path)]
+	return func(line int) bool {
+		i, _ := slices.BinarySearchFunc(ranges, line, func(r lineRange, line int) int { return r.last - line })
+		return i < len(ranges) && ranges[i].first <= line
+	}
+}

@@ -1,0 +1,88 @@
+package analysis
+
+import (
+	"slices"
+
+	"erlflow/analysis/project"
+	"erlflow/analysis/site"
+	"erlflow/erlparse/ast"
+	"erlflow/erlparse/source"
+	"erlflow/flowgraph"
+)
+
+// A Filter narrows an answer to what touches some of the code: a flow passes if
+// either end does. It changes what is shown, and not what is analyzed. The zero Filter passes all.
+type Filter struct {
+	Code    []project.Pattern // if there are any, a site must lie in code that one names
+	Changes *Changes          // if set, a site must start on a changed line
+}
+
+func (f Filter) passesAll() bool { return len(f.Code) == 0 && f.Changes == nil }
+
+// Names reports whether the filter's patterns name a function, or the one around a fun.
+func (f Filter) Names(m *Module, id flowgraph.FuncID) bool {
+	name := m.Graph.MFA(id)
+	return len(f.Code) == 0 || slices.ContainsFunc(f.Code, func(p project.Pattern) bool {
+		return p.MatchesFunction(m.Module, ast.FuncName{Name: name.Name, Arity: name.Arity})
+	})
+}
+
+// A sieve is a filter that is set up for one module.
+type sieve struct {
+	*Module
+	functions []bool
+	changed   map[*source.File]func(line int) bool // nil if all lines pass
+}
+
+func (f Filter) sieve(m *Module) *sieve {
+	s := &sieve{Module: m, functions: make([]bool, len(m.Graph.Funcs))}
+	for id := 1; id < len(s.functions); id++ {
+		s.functions[id] = f.Names(m, flowgraph.FuncID(id))
+	}
+	if f.Changes != nil {
+		s.changed = map[*source.File]func(int) bool{}
+		for _, file := range m.Graph.Files.Files() {
+			s.changed[file] = f.Changes.in(file.Path)
+		}
+	}
+	return s
+}
+
+func (s *sieve) passes(r site.Ref) bool {
+	node, span := r.Locate(s.Graph)
+	if !s.functions[s.Graph.Nodes[node].Func] {
+		return false
+	}
+	if s.changed == nil {
+		return true
+	}
+	file, offset := s.Graph.Files.Locate(span.Start)
+	return file != nil && s.changed[file](file.Position(offset).Line)
+}
+
+func (s *sieve) passesStatement(st statement) bool {
+	return s.functions[s.Graph.Nodes[st.first].Func] && (s.changed == nil || s.changed[s.File()](st.line))
+}
+
+// sieves holds a sieve for each module of a unit.
+type sieves []*sieve
+
+func (f Filter) sieves(u *Unit) sieves {
+	all := make(sieves, len(u.Modules))
+	for i, m := range u.Modules {
+		all[i] = f.sieve(m)
+	}
+	return all
+}
+
+// admit reports whether a requirement with the given sites is shown: all count, and one passes.
+func (all sieves) admit(sites ...site.Ref) bool {
+	passes := false
+	for _, r := range sites {
+		if !all[r.Module].Counts(r) {
+			return false
+		}
+		passes = passes || all[r.Module].passes(r)
+	}
+	return passes
+}

@@ -1,0 +1,111 @@
+package analysis
+
+import (
+	"encoding/hex"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"erlflow/analysis/project"
+	"erlflow/analysis/site"
+	"erlflow/erlparse"
+	"erlflow/erlparse/abstract"
+	"erlflow/erlparse/ast"
+	"erlflow/erlparse/source"
+	"erlflow/flowgraph"
+)
+
+// A Module is a module of a snapshot.
+type Module struct {
+	*project.Module
+	*Code
+}
+
+// Code is one version of a module. Snapshots share it for as long as it is current.
+type Code struct {
+	Tree   *ast.Module
+	Graph  *flowgraph.Module // what Choice leaves out is Outside
+	Choice project.Choice
+
+	serial        uint64 // tells this version from all others in the process
+	options       erlparse.Options
+	diagnostics   []source.Diagnostic
+	digests       []string // of the tree's files, as they were read
+	hash          func() string
+	sites         func() *site.Index
+	statements    func() []statement
+	functionNames func() []string
+}
+
+var serials atomic.Uint64
+
+// Measured reports whether the module counts: it is not test code, generated or excluded.
+func (c *Code) Measured() bool { return c.Choice.Module == "" }
+
+// Counts reports whether a site counts: it can run, and neither its function nor its line is left out.
+func (c *Code) Counts(r site.Ref) bool {
+	node, span := r.Locate(c.Graph)
+	return c.Graph.Measured(node) && !c.Choice.Excludes(span.Start)
+}
+
+// read returns the module in a file, or nil if it cannot be read. It reuses the snapshot's code if that is still right.
+func (s *Snapshot) read(file *project.Module, options erlparse.Options) (*Module, []source.Diagnostic) {
+	if old := s.byName[file.Name]; old != nil && old.isCurrent(file, options) {
+		return &Module{file, old.Code}, old.diagnostics
+	}
+	tree, faults := file.ParseWith(options)
+	if tree == nil {
+		return nil, faults
+	}
+	choice, warnings := file.Choose(tree)
+	m := lower(file, tree, choice, append(faults, warnings...))
+	m.options = options
+	return m, m.diagnostics
+}
+
+// lower makes a module of a tree, which had the given faults.
+func lower(file *project.Module, tree *ast.Module, choice project.Choice, faults []source.Diagnostic) *Module {
+	graph, refusals := flowgraph.Build(tree, func(f *ast.Function) bool {
+		return choice.Module != "" || choice.Functions[f.FuncName] != ""
+	})
+	c := &Code{Tree: tree, Graph: graph, Choice: choice, serial: serials.Add(1), diagnostics: slices.Concat(faults, refusals)}
+	for _, f := range tree.Files.Files() {
+		c.digests = append(c.digests, file.Project().Digest(f.Path))
+	}
+	c.hash = sync.OnceValue(func() string {
+		sum := abstract.Hash(c.Tree)
+		return hex.EncodeToString(sum[:])
+	})
+	c.sites = sync.OnceValue(func() *site.Index { return site.NewIndex(graph) })
+	c.statements, c.functionNames = sync.OnceValue(c.findStatements), sync.OnceValue(c.nameFunctions)
+	return &Module{file, c}
+}
+
+// isCurrent reports whether reading the file would give m again. A module with
+// errors never is, since a header that it lacked may have appeared.
+func (m *Module) isCurrent(file *project.Module, options erlparse.Options) bool {
+	if m.Path != file.Path || file.IsBeam() || !sameOptions(m.options, options) || HasErrors(m.diagnostics) {
+		return false
+	}
+	for i, f := range m.Tree.Files.Files() {
+		if file.Project().Digest(f.Path) != m.digests[i] {
+			return false
+		}
+	}
+	choice, _ := file.Choose(m.Tree)
+	return sameChoice(choice, m.Choice)
+}
+
+func sameOptions(a, b erlparse.Options) bool {
+	return a.Release == b.Release && slices.Equal(a.Includes, b.Includes) && maps.Equal(a.Defines, b.Defines) && maps.Equal(a.Features, b.Features)
+}
+
+func sameChoice(a, b project.Choice) bool {
+	return a.Module == b.Module && maps.Equal(a.Functions, b.Functions)
+}
+
+// HasErrors reports whether some of the diagnostics are more than warnings.
+func HasErrors(diagnostics []source.Diagnostic) bool {
+	return slices.ContainsFunc(diagnostics, func(d source.Diagnostic) bool { return d.Severity == source.Error })
+}

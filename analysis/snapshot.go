@@ -1,0 +1,77 @@
+package analysis
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"erlflow/analysis/project"
+	"erlflow/erlparse/source"
+)
+
+// A Snapshot is a project as it was read at one moment. It is immutable and
+// safe for concurrent use; what is costly to derive from it is computed on first use, and kept.
+type Snapshot struct {
+	Project     *project.Project
+	Modules     []*Module           // those that could be read, in the order of their paths
+	Diagnostics []source.Diagnostic // the faults in the source
+
+	byName map[string]*Module
+	mu     sync.Mutex
+	units  map[Scope][]*Unit
+	solved map[unitKey]*solution // shared with the snapshots that this one came from
+}
+
+// Load parses and lowers the modules of a project, on every core.
+func Load(ctx context.Context, p *project.Project) (*Snapshot, error) {
+	return new(Snapshot).Reload(ctx, p)
+}
+
+// Reload is Load for a project that was opened again after an edit. It redoes
+// only the modules whose files or settings have changed, and keeps the edges
+// and flows of every unit that has no such module. It leaves s as it is.
+func (s *Snapshot) Reload(ctx context.Context, p *project.Project) (*Snapshot, error) {
+	return s.derive(ctx, p, func(file *project.Module) (*Module, []source.Diagnostic) {
+		return s.read(file, file.Options())
+	})
+}
+
+// derive returns the snapshot that has a module from read for each of the project's.
+func (s *Snapshot) derive(ctx context.Context, p *project.Project, read func(*project.Module) (*Module, []source.Diagnostic)) (*Snapshot, error) {
+	files, clashes := distinct(p.Modules)
+	modules := make([]*Module, len(files))
+	diagnostics, err := project.Each(ctx, files, func(i int, file *project.Module) (diagnostics []source.Diagnostic) {
+		modules[i], diagnostics = read(file)
+		return diagnostics
+	})
+	if err != nil {
+		return nil, err
+	}
+	next := &Snapshot{
+		Project: p, Modules: slices.DeleteFunc(modules, func(m *Module) bool { return m == nil }), Diagnostics: append(clashes, diagnostics...),
+		byName: make(map[string]*Module, len(modules)), units: map[Scope][]*Unit{}, solved: map[unitKey]*solution{},
+	}
+	current := map[uint64]bool{}
+	for _, m := range next.Modules {
+		next.byName[m.Name], current[m.serial] = m, true
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.Copy(next.solved, s.solved)
+	maps.DeleteFunc(next.solved, func(_ unitKey, old *solution) bool {
+		return slices.ContainsFunc(old.serials, func(serial uint64) bool { return !current[serial] })
+	})
+	return next, nil
+}
+
+// Module returns the module of a name, or nil.
+func (s *Snapshot) Module(name string) *Module { return s.byName[name] }
+
+// ModuleAt returns the module in the file at a path, or nil.
+func (s *Snapshot) ModuleAt(path string) *Module {
+	if i := slices.IndexFunc(s.Modules, func(m *Module) bool { return m.Path == path }); i >= 0 {
+		return s.Modules[i]
+	}
+	return nil
+}

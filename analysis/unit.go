@@ -1,0 +1,114 @@
+package analysis
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"erlflow/cfa"
+	"erlflow/flowgraph"
+)
+
+// A Scope says how far flows are followed.
+type Scope string
+
+// The scopes.
+const (
+	ModuleScope Scope = "module"
+	AppScope    Scope = "app"
+	AllScope    Scope = "all"
+)
+
+// ParseScope reads the name of a scope.
+func ParseScope(text string) (Scope, error) {
+	if scope := Scope(text); scope == ModuleScope || scope == AppScope || scope == AllScope {
+		return scope, nil
+	}
+	return "", fmt.Errorf("no such scope %q: give module, app or all", text)
+}
+
+// unitOf returns the name of the unit that a module is in.
+func (scope Scope) unitOf(m *Module) string {
+	switch scope {
+	case ModuleScope:
+		return m.Name
+	case AllScope:
+		return "all"
+	default:
+		return m.App.Name
+	}
+}
+
+// A Unit is the measured modules that are analyzed together. To it all other code is plain.
+type Unit struct {
+	Name    string
+	Modules []*Module // by their IDs in Program
+	*solution
+}
+
+// A solution is what is derived from some versions of modules. Snapshots share it.
+type solution struct {
+	Program *flowgraph.Program
+	serials []uint64
+	edges   memo[*cfa.Edges]
+}
+
+// A unitKey lists the serials of a unit's modules.
+type unitKey string
+
+// Units returns the units of a scope, in the order of their first modules.
+func (s *Snapshot) Units(scope Scope) []*Unit {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.units[scope] == nil {
+		var names []string
+		members := map[string][]*Module{}
+		for _, m := range s.Modules {
+			if name := scope.unitOf(m); m.Measured() {
+				if members[name] == nil {
+					names = append(names, name)
+				}
+				members[name] = append(members[name], m)
+			}
+		}
+		for _, name := range names {
+			s.units[scope] = append(s.units[scope], s.newUnit(name, members[name]))
+		}
+	}
+	return s.units[scope]
+}
+
+// Unit returns the unit that has a module, and the module's ID in it. It returns nil for a module that is not measured.
+func (s *Snapshot) Unit(scope Scope, m *Module) (*Unit, flowgraph.ModuleID) {
+	for _, u := range s.Units(scope) {
+		if id, ok := u.Program.Module(m.Graph.Name); ok && u.Modules[id].Code == m.Code {
+			return u, id
+		}
+	}
+	return nil, 0
+}
+
+// without returns the unit of those modules of u that are not to be dropped.
+func (s *Snapshot) without(u *Unit, drop func(*Module) bool) *Unit {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.newUnit(u.Name, slices.DeleteFunc(slices.Clone(u.Modules), drop))
+}
+
+// newUnit needs s.mu.
+func (s *Snapshot) newUnit(name string, modules []*Module) *Unit {
+	serials, graphs := make([]uint64, len(modules)), make([]*flowgraph.Module, len(modules))
+	for i, m := range modules {
+		serials[i], graphs[i] = m.serial, m.Graph
+	}
+	key := unitKey(fmt.Sprint(serials))
+	if s.solved[key] == nil {
+		s.solved[key] = &solution{Program: flowgraph.NewProgram(graphs...), serials: serials}
+	}
+	return &Unit{name, modules, s.solved[key]}
+}
+
+// Edges returns the unit's call, throw and message edges.
+func (u *solution) Edges(ctx context.Context) (*cfa.Edges, error) {
+	return u.edges.get(ctx, func() (*cfa.Edges, error) { return cfa.Solve(ctx, u.Program) })
+}
