@@ -1,0 +1,82 @@
+package criteria
+
+import (
+	"slices"
+
+	"erlflow/analysis/site"
+	"erlflow/flowgraph"
+)
+
+func (f *function) nodes() []Requirement {
+	var all []Requirement
+	for i, r := range f.order {
+		if r.Kind == site.Node {
+			all = append(all, f.order[i:i+1:i+1])
+		}
+	}
+	return all
+}
+
+// blocks follows Lee in ending a block at a call, which may not come back.
+func (f *function) blocks() []Requirement {
+	var all []Requirement
+	for _, run := range f.stretches(func(r site.Ref) bool { return f.kind(r).IsCall() }) {
+		run = slices.DeleteFunc(run, func(r site.Ref) bool { return r.Kind == site.Row })
+		if len(run) > 0 {
+			all = append(all, slices.Compact(Requirement{run[0], run[len(run)-1]}))
+		}
+	}
+	return all
+}
+
+// decisions lists the rows of every choice. An exception that is caught is a
+// choice too, even where there is but one way to catch it.
+func (f *function) decisions() []Requirement {
+	var all []Requirement
+	for _, r := range f.order {
+		if r.Kind == site.Row {
+			if n := &f.m.Nodes[f.m.Clauses[r.ID].Node]; n.Rows.Len() > 1 || n.Kind == flowgraph.Handler {
+				all = append(all, Requirement{r})
+			}
+		} else if f.kind(r) == flowgraph.Catch {
+			all = append(all, Requirement{r})
+		}
+	}
+	return all
+}
+
+func (f *function) edges() []Requirement {
+	var all []Requirement
+	for _, from := range f.order {
+		if from.Kind == site.Row {
+			all = append(all, Requirement{from})
+			continue
+		}
+		for _, to := range f.at(from).next {
+			if to.Kind == site.Node && !f.at(to).unwinds {
+				all = append(all, Requirement{from, to})
+			}
+		}
+		var last site.Ref // edges that differ only in how they come about are one
+		for e := range f.unit.Edges.From(typed[flowgraph.NodeID](from)) {
+			if to := site.OfNode(e.To); to != last {
+				all, last = append(all, Requirement{from, to}), to
+			}
+		}
+	}
+	return all
+}
+
+func tallyLast(_ *Unit, t Tallies, r Requirement) Tally { return t.Site(r[len(r)-1]) }
+
+func tallyEdge(u *Unit, t Tallies, r Requirement) Tally {
+	if len(r) == 1 {
+		return t.Site(r[0])
+	}
+	from, to := typed[flowgraph.NodeID](r[0]), typed[flowgraph.NodeID](r[1])
+	m := u.Program.Modules[from.Module]
+	if n := &m.Nodes[from.ID]; n.Kind == flowgraph.Try && n.Partner == to.ID {
+		return t.Site(r[1]) // every exception that is caught goes this way
+	}
+	return t.Edge(from, to)
+}

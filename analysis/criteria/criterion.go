@@ -1,0 +1,140 @@
+package criteria
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Criterion is a rule that says what a set of tests must exercise.
+type Criterion struct {
+	Name    string
+	Summary string // one sentence
+	// Recorded marks a criterion that costs run time, and so has coverage only if the run was asked for it.
+	Recorded bool
+
+	require func(*function) []Requirement // of a criterion that is not about paths or chains
+	tally   func(*Unit, Tallies, Requirement) Tally
+
+	paths  func(*graph) ([]path, bool) // false past the budget
+	ends   bool                        // only the start and the last edge of a path matter
+	cyclic bool                        // the run may go round loops on the way
+}
+
+// All lists the criteria, in the order in which reports show them.
+var All = []*Criterion{
+	{
+		Name: "all-nodes", Summary: "Every node of the flow graph runs.",
+		require: (*function).nodes, tally: tallyLast,
+	},
+	{
+		Name: "all-blocks", Summary: "Every stretch of code without a branch or a call inside it runs to its end.",
+		require: (*function).blocks, tally: tallyLast,
+	},
+	{
+		Name: "all-decisions", Summary: "Every clause of every choice is taken, both ways of andalso, orelse and filters included.",
+		require: (*function).decisions, tally: tallyLast,
+	},
+	{
+		Name: "all-edges", Summary: "Every edge is taken: those within functions, and the call, throw and message edges.",
+		require: (*function).edges, tally: tallyEdge,
+	},
+	{
+		Name: "all-defs", Summary: "Every definition that has a use reaches at least one.",
+		require: (*function).defs, tally: tallyDef,
+	},
+	{
+		Name: "all-c-uses", Summary: "Every definition reaches each computation that uses it.",
+		require: (*function).cUses, tally: tallyUse,
+	},
+	{
+		Name: "all-p-uses", Summary: "Every definition reaches each pattern or guard that tests it, with each clause that can then be taken.",
+		require: (*function).pUses, tally: tallyUse,
+	},
+	{
+		Name: "all-uses", Summary: "Both all-c-uses and all-p-uses.",
+		require: (*function).uses, tally: tallyUse,
+	},
+	{
+		Name: "all-du-paths", Summary: "Every loop-free path from a definition to a use of it runs.",
+		Recorded: true, paths: (*graph).duPaths,
+	},
+	{
+		Name: "cyex-du-paths", Summary: "As all-du-paths, but a run may go round comprehensions on the way.",
+		Recorded: true, paths: (*graph).duPaths, cyclic: true,
+	},
+	{
+		Name: "all-potential-uses", Summary: "Every definition reaches each later edge of its function, whether or not it is used there.",
+		Recorded: true, paths: (*graph).associations, ends: true, cyclic: true,
+	},
+	{
+		Name: "all-potential-uses/du", Summary: "As all-potential-uses, by a loop-free path.",
+		Recorded: true, paths: (*graph).associations, ends: true,
+	},
+	{
+		Name: "cyex-potential-uses/du", Summary: "The cycle extension of all-potential-uses/du, which is the same as all-potential-uses.",
+		Recorded: true, paths: (*graph).associations, ends: true, cyclic: true,
+	},
+	{
+		Name: "all-potential-du-paths", Summary: "Every loop-free path from a definition runs, whether or not it leads to a use.",
+		Recorded: true, paths: (*graph).potentialDuPaths,
+	},
+	{
+		Name: "cyex-potential-du-paths", Summary: "As all-potential-du-paths, but a run may go round comprehensions on the way.",
+		Recorded: true, paths: (*graph).potentialDuPaths, cyclic: true,
+	},
+}
+
+// Named returns the criterion with a name.
+func Named(name string) (*Criterion, error) {
+	if i := slices.IndexFunc(All, func(c *Criterion) bool { return c.Name == name }); i >= 0 {
+		return All[i], nil
+	}
+	return nil, fmt.Errorf("no such criterion %q: give one of %s", name, strings.Join(names(), ", "))
+}
+
+func names() []string {
+	names := make([]string, len(All))
+	for i, c := range All {
+		names[i] = c.Name
+	}
+	return names
+}
+
+// Processes is the name under which a run is asked for its counts per process, and stores them.
+const Processes = "processes"
+
+// A Choice is what a run records beyond what it always tallies. The zero value is nothing.
+type Choice struct {
+	Criteria  []*Criterion // each is Recorded
+	Processes bool
+}
+
+// Choose reads the names of criteria, "processes" and "all". It passes over the criteria that every run has.
+func Choose(wanted []string) (Choice, error) {
+	all := slices.Contains(wanted, "all")
+	for _, name := range wanted {
+		if _, err := Named(name); err != nil && name != "all" && name != Processes {
+			return Choice{}, fmt.Errorf("%w, %s or all", err, Processes)
+		}
+	}
+	choice := Choice{Processes: all || slices.Contains(wanted, Processes)}
+	for _, c := range All {
+		if c.Recorded && (all || slices.Contains(wanted, c.Name)) {
+			choice.Criteria = append(choice.Criteria, c)
+		}
+	}
+	return choice, nil
+}
+
+// Names returns the names under which the choice's tallies are stored.
+func (c Choice) Names() []string {
+	var names []string
+	for _, criterion := range c.Criteria {
+		names = append(names, criterion.Name)
+	}
+	if c.Processes {
+		names = append(names, Processes)
+	}
+	return names
+}
