@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 
+	"erlflow/analysis/site"
 	"erlflow/cfa"
 )
 
@@ -24,16 +25,18 @@ func (e Edge) String() string {
 }
 
 // ListEdges returns the unit's firm edges whose kind is wanted, ordered by source.
-func (u *Unit) ListEdges(ctx context.Context, wanted func(cfa.Kind) bool) (iter.Seq[Edge], error) {
+func (u *Unit) ListEdges(ctx context.Context, filter Filter, wanted func(cfa.Kind) bool) (iter.Seq[Edge], error) {
 	edges, err := u.Edges(ctx)
 	return func(yield func(Edge) bool) {
+		sieves := filter.sieves(u)
 		for e := range edges.All() {
-			if wanted(e.Kind()) && !yield(Edge{e.Kind().String(), e.Via.String(), u.NodePlace(e.From), u.NodePlace(e.To), edges.Why(e.From).Names()}) {
+			from, to := site.OfNode(e.From), site.OfNode(e.To)
+			if !wanted(e.Kind()) || !sieves.admit(from, to) {
+				continue
+			}
+			if !yield(Edge{e.Kind().String(), e.Via.String(), u.Place(from), u.Place(to), edges.Why(e.From).Names()}) {
 				return
 			}
 		}
 	}, err
 }
-
-// NodePlace returns the place of a node of the unit's program.
-func (u *Unit) NodePlace(node cfa.Node) Place { return u.Modules[node.Module].NodePlace(node.ID) }

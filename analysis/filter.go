@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"fmt"
 	"slices"
 
 	"erlflow/analysis/project"
@@ -85,4 +86,30 @@ func (all sieves) admit(sites ...site.Ref) bool {
 		passes = passes || all[r.Module].passes(r)
 	}
 	return passes
+}
+
+// A Function is a named function of a snapshot.
+type Function struct {
+	Module *Module
+	ID     flowgraph.FuncID
+}
+
+// Functions returns the functions that a filter's patterns name, measured or
+// not, in the order of the source. It fails if a pattern names none.
+func (s *Snapshot) Functions(f Filter) ([]Function, error) {
+	var found []Function
+	for _, m := range s.Modules {
+		for id, function := range m.Graph.Functions() {
+			if function.Import != 0 && f.Names(m, id) {
+				found = append(found, Function{m, id})
+			}
+		}
+	}
+	for _, p := range f.Code {
+		alone := Filter{Code: []project.Pattern{p}}
+		if !slices.ContainsFunc(found, func(f Function) bool { return alone.Names(f.Module, f.ID) }) {
+			return nil, fmt.Errorf("the pattern %s matches no function", p)
+		}
+	}
+	return found, nil
 }

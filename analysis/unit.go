@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"erlflow/analysis/flow"
+	"erlflow/analysis/site"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
 )
@@ -51,6 +53,7 @@ type solution struct {
 	Program *flowgraph.Program
 	serials []uint64
 	edges   memo[*cfa.Edges]
+	flows   memo[*flow.Analysis]
 }
 
 // A unitKey lists the serials of a unit's modules.
@@ -112,3 +115,26 @@ func (s *Snapshot) newUnit(name string, modules []*Module) *Unit {
 func (u *solution) Edges(ctx context.Context) (*cfa.Edges, error) {
 	return u.edges.get(ctx, func() (*cfa.Edges, error) { return cfa.Solve(ctx, u.Program) })
 }
+
+// Flows returns the analysis of the unit's flows.
+func (u *solution) Flows(ctx context.Context) (*flow.Analysis, error) {
+	return u.flows.get(ctx, func() (*flow.Analysis, error) {
+		edges, err := u.Edges(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return flow.Analyze(edges, flow.Options{}), nil
+	})
+}
+
+// FlowsAt returns the unit's flows at a level.
+func (u *solution) FlowsAt(ctx context.Context, level flow.Level) (*flow.Set, error) {
+	a, err := u.Flows(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return a.At(ctx, level)
+}
+
+// Place returns the place of a site of the unit's program.
+func (u *Unit) Place(r site.Ref) Place { return u.Modules[r.Module].Place(r) }

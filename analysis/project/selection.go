@@ -21,6 +21,10 @@ type Selection struct {
 	Only      []Pattern // if there are any, code must match one
 	Exclude   []Pattern
 	Generated bool // measure generated code too
+
+	// Everything overrides all of that, and the project's own settings and comments:
+	// what is left out of coverage is still part of the program.
+	Everything bool
 }
 
 // A Reason says why some code is not measured. It is "" for code that is.
@@ -62,7 +66,10 @@ func (m *Module) Choose(tree *ast.Module) (Choice, []source.Diagnostic) {
 	if choice.Module == "" && !p.selection.Generated && len(p.Modules) > 1 && m.IsGenerated(tree) {
 		choice.Module = GeneratedCode
 	}
-	warnings := choice.readComments(tree)
+	var warnings []source.Diagnostic
+	if !p.selection.Everything {
+		warnings = choice.readComments(tree)
+	}
 	for _, form := range tree.Forms {
 		f, ok := form.(*ast.Function)
 		if !ok {
@@ -88,6 +95,10 @@ func (c *Choice) Excludes(pos source.Pos) bool {
 // selectCode joins the user's selection with those of the project's files. Its
 // Only takes the place of theirs, and the exclusions add up.
 func (f *finder) selectCode() error {
+	if f.config.Selection.Everything {
+		f.selection = Selection{Generated: true, Everything: true}
+		return nil
+	}
 	path := filepath.Join(f.Root, ConfigFile)
 	text, err := f.files.read(path)
 	if err == nil {

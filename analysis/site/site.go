@@ -50,6 +50,17 @@ func OfNode(r flowgraph.Ref[flowgraph.NodeID]) Ref { return Ref{r.Module, Node, 
 // OfRow returns the site of a row.
 func OfRow(r flowgraph.Ref[flowgraph.ClauseID]) Ref { return Ref{r.Module, Row, int32(r.ID)} }
 
+// Def returns the definition that a site of that kind is.
+func (r Ref) Def() flowgraph.Ref[flowgraph.VarID] { return as[flowgraph.VarID](r) }
+
+// Use returns the use that a site of that kind is.
+func (r Ref) Use() flowgraph.Ref[flowgraph.UseID] { return as[flowgraph.UseID](r) }
+
+// Node returns the node that a site of that kind is.
+func (r Ref) Node() flowgraph.Ref[flowgraph.NodeID] { return as[flowgraph.NodeID](r) }
+
+func as[ID ~int32](r Ref) flowgraph.Ref[ID] { return flowgraph.Ref[ID]{Module: r.Module, ID: ID(r.ID)} }
+
 // Locate returns the node that a site of m belongs to, and the site's own text.
 func (r Ref) Locate(m *flowgraph.Module) (flowgraph.NodeID, source.Span) {
 	switch r.Kind {

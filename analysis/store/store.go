@@ -47,6 +47,14 @@ type TestID struct {
 	Name      string `json:"name"`
 }
 
+// String names the test as its framework's users do.
+func (id TestID) String() string {
+	if id.Module == "" {
+		return id.Name
+	}
+	return id.Module + ":" + id.Name
+}
+
 // An Outcome is how a test ended.
 type Outcome string
 
@@ -106,6 +114,9 @@ type Tally struct {
 	Hits  uint64
 	Tests []uint32 // indexes of Data.Tests, in no order and perhaps repeated
 }
+
+// Plus returns the sum of two tallies, with each test once and in order. It changes neither.
+func (t Tally) Plus(u Tally) Tally { return Tally{t.Hits + u.Hits, union(t.Tests, u.Tests)} }
 
 // Add adds to the tally of a key.
 func (t Tallies) Add(key Key, more Tally) {
@@ -187,7 +198,7 @@ func renumber(dst, tests, index []uint32) []uint32 {
 	return dst
 }
 
-func union(a, b []string) []string {
+func union[T cmp.Ordered](a, b []T) []T {
 	both := slices.Concat(a, b)
 	slices.Sort(both)
 	return slices.Compact(both)

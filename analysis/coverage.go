@@ -1,0 +1,110 @@
+package analysis
+
+import (
+	"slices"
+
+	"erlflow/analysis/flow"
+	"erlflow/analysis/site"
+	"erlflow/analysis/store"
+	"erlflow/cfa"
+	"erlflow/flowgraph"
+)
+
+// Coverage is what the tests did, laid over the code.
+type Coverage struct {
+	// Snapshot has the code as it ran. Use it, and not the one that was asked, for the IDs in any answer.
+	Snapshot *Snapshot
+	Scope    Scope
+	Units    []*UnitCoverage
+
+	HasData    bool         // without data nothing is covered
+	Tests      []store.Test // what the Tests of a tally index
+	Runners    []string
+	Incomplete []string // why some of what happened may be missing
+	Stale      []Stale
+}
+
+// A Stale is a module whose coverage is dropped, as it was measured on other text.
+type Stale struct {
+	Module  string `json:"module"`
+	File    string `json:"file"`    // the one that has changed: the module's own, or a header
+	Partial bool   `json:"partial"` // other runs did measure the current text
+}
+
+// A UnitCoverage is the coverage of one unit, by the IDs of its program.
+type UnitCoverage struct {
+	*Unit
+	nodes, rows [][]store.Tally // by module
+	edges       map[[2]cfa.Node]store.Tally
+	arrivals    map[flow.Flow][]arrival
+	others      map[string][]met // the tallies of further criteria, by name
+}
+
+// An arrival is the times that a value made a flow by routes that need the same joins.
+type arrival struct {
+	store.Tally
+	needs flow.Level
+	loose bool // the route has a step that the analysis does not demand
+	exact bool // the run measured just the code at hand, so the analysis must have foreseen it
+}
+
+// A met is a requirement that was met.
+type met struct {
+	sites []site.Ref
+	store.Tally
+}
+
+func newUnitCoverage(u *Unit) *UnitCoverage {
+	c := &UnitCoverage{Unit: u, edges: map[[2]cfa.Node]store.Tally{}, arrivals: map[flow.Flow][]arrival{}, others: map[string][]met{}}
+	for _, m := range u.Modules {
+		c.nodes = append(c.nodes, make([]store.Tally, len(m.Graph.Nodes)))
+		c.rows = append(c.rows, make([]store.Tally, len(m.Graph.Clauses)))
+	}
+	return c
+}
+
+// Unit returns the coverage of the unit that has a module of c.Snapshot, and
+// the module's ID in it. It returns nil for a module that is not measured.
+func (c *Coverage) Unit(m *Module) (*UnitCoverage, flowgraph.ModuleID) {
+	for _, u := range c.Units {
+		if id := slices.Index(u.Modules, m); id >= 0 {
+			return u, flowgraph.ModuleID(id)
+		}
+	}
+	return nil, 0
+}
+
+// Node says how often a node was begun.
+func (u *UnitCoverage) Node(n cfa.Node) store.Tally { return u.nodes[n.Module][n.ID] }
+
+// Row says how often a row was taken.
+func (u *UnitCoverage) Row(r flowgraph.Ref[flowgraph.ClauseID]) store.Tally {
+	return u.rows[r.Module][r.ID]
+}
+
+// Edge says how often a call, throw or message edge was taken.
+func (u *UnitCoverage) Edge(from, to cfa.Node) store.Tally { return u.edges[[2]cfa.Node{from, to}] }
+
+// Flow says how often a value made a flow by a route of the level.
+func (u *UnitCoverage) Flow(f flow.Flow, level flow.Level) (total store.Tally) {
+	for _, a := range u.arrivals[f] {
+		if level.Allows(a.needs) {
+			total = total.Plus(a.Tally)
+		}
+	}
+	return total
+}
+
+// Covered reports whether a value made a flow by a route of the level.
+func (u *UnitCoverage) Covered(f flow.Flow, level flow.Level) bool {
+	return slices.ContainsFunc(u.arrivals[f], func(a arrival) bool { return level.Allows(a.needs) })
+}
+
+// TestNames returns the names of the tests of a tally. It is never nil.
+func (c *Coverage) TestNames(t store.Tally) []string {
+	names := make([]string, len(t.Tests))
+	for i, test := range t.Tests {
+		names[i] = c.Tests[test].String()
+	}
+	return names
+}

@@ -1,0 +1,96 @@
+package analysis
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"erlflow/analysis/flow"
+)
+
+// The criteria that every run collects. With the levels' names they are the keys of Figures.
+const (
+	Lines     = "lines"     // the executable lines, as OTP's cover counts them
+	Branches  = "branches"  // the clauses of every choice, and of every catch section
+	Functions = "functions" // the named functions
+	AllNodes  = "all-nodes"
+	AllEdges  = "all-edges" // of all four kinds
+)
+
+// A Count says how many requirements of a level or a criterion there are, and how many are met.
+type Count struct {
+	Required   int  `json:"required"`
+	Covered    int  `json:"covered"`
+	Infeasible int  `json:"infeasible,omitempty"` // those of the uncovered that no test can meet
+	MoreThan   bool `json:"more_than,omitempty"`  // the counting stopped at its budget, so there is no percentage
+}
+
+func (c Count) plus(d Count) Count {
+	return Count{c.Required + d.Required, c.Covered + d.Covered, c.Infeasible + d.Infeasible, c.MoreThan || d.MoreThan}
+}
+
+// one returns the count of a single requirement.
+func one(covered bool) Count {
+	if covered {
+		return Count{Required: 1, Covered: 1}
+	}
+	return Count{Required: 1}
+}
+
+// Feasible returns the count without the requirements that no test can meet.
+func (c Count) Feasible() Count {
+	return Count{Required: c.Required - c.Infeasible, Covered: c.Covered, MoreThan: c.MoreThan}
+}
+
+// Percent returns the share that is covered, and 100 if nothing is required.
+// It rounds down to a tenth, so that 100 means all.
+func (c Count) Percent() float64 {
+	if c.Required == 0 {
+		return 100
+	}
+	return float64(1000*c.Covered/c.Required) / 10
+}
+
+// Figures are counts by the name of a level or a criterion. What is missing is zero.
+type Figures map[string]Count
+
+func (f Figures) add(name string, c Count) { f[name] = f[name].plus(c) }
+
+func (f Figures) addAll(more Figures) {
+	for name, c := range more {
+		f.add(name, c)
+	}
+}
+
+// A Threshold is the least coverage that is accepted for a level or a criterion.
+type Threshold struct {
+	Name    string
+	Percent float64
+}
+
+// ParseThreshold reads NAME=PERCENT, or just PERCENT for the given level.
+func ParseThreshold(text string, level flow.Level) (Threshold, error) {
+	name, number, named := strings.Cut(text, "=")
+	if !named {
+		name, number = level.String(), text
+	} else if level, err := flow.ParseLevel(name); err == nil {
+		name = level.String()
+	}
+	percent, err := strconv.ParseFloat(strings.TrimSuffix(number, "%"), 64)
+	if err != nil || math.IsNaN(percent) || percent < 0 || percent > 100 {
+		return Threshold{}, fmt.Errorf("bad threshold %q: write a percentage, as 80 or lines=92.5", text)
+	}
+	return Threshold{name, percent}, nil
+}
+
+// Check returns why the figures miss the threshold, or nil. What no test can meet is not held against them.
+func (t Threshold) Check(f Figures) error {
+	switch c := f[t.Name].Feasible(); {
+	case c.MoreThan:
+		return fmt.Errorf("%s has more than %d requirements, so it has no percentage to hold against %v%%", t.Name, c.Required, t.Percent)
+	case float64(c.Covered)*100 < t.Percent*float64(c.Required)-1e-6: // the margin is for decimal fractions
+		return fmt.Errorf("%s coverage is %.1f%% (%d of %d), under the threshold of %v%%", t.Name, c.Percent(), c.Covered, c.Required, t.Percent)
+	}
+	return nil
+}

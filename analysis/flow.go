@@ -1,0 +1,139 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+
+	"erlflow/analysis/flow"
+	"erlflow/analysis/site"
+)
+
+// A Flow is a definition and a use that a chain joins, as the front ends list it.
+type Flow struct {
+	From    Place  `json:"from"`
+	To      Place  `json:"to"`
+	Covered bool   `json:"covered"`
+	Hits    uint64 `json:"hits,omitempty"`
+	// Loose marks a flow that no test need make, as it has a step that the analysis cannot foresee. One did.
+	Loose bool `json:"loose,omitempty"`
+
+	Unit  *UnitCoverage `json:"-"`
+	ID    flow.Flow     `json:"-"` // in the unit's program
+	Level flow.Level    `json:"-"`
+}
+
+// Describe returns the row of a flow at a level.
+func (u *UnitCoverage) Describe(f flow.Flow, level flow.Level) Flow {
+	row := Flow{From: u.Place(site.OfDef(f.Def)), To: u.Place(site.OfUse(f.Use)), Unit: u, ID: f, Level: level}
+	for _, a := range u.arrivals[f] {
+		if level.Allows(a.needs) {
+			row.Covered, row.Hits = true, row.Hits+a.Hits
+		}
+	}
+	return row
+}
+
+func (all sieves) admitFlow(f flow.Flow) bool { return all.admit(site.OfDef(f.Def), site.OfUse(f.Use)) }
+
+// sets returns the flows of each unit at a level.
+func (c *Coverage) sets(ctx context.Context, level flow.Level) ([]*flow.Set, error) {
+	return mapParallel(ctx, c.Units, func(ctx context.Context, u *UnitCoverage) (*flow.Set, error) { return u.FlowsAt(ctx, level) })
+}
+
+// Flows lists the flows of a level: for each unit those that are required, by use and then by definition, and then the loose.
+func (c *Coverage) Flows(ctx context.Context, level flow.Level, filter Filter) (iter.Seq[Flow], error) {
+	sets, err := c.sets(ctx, level)
+	return func(yield func(Flow) bool) {
+		for i, u := range c.Units {
+			sieves := filter.sieves(u.Unit)
+			for f := range sets[i].All() {
+				if sieves.admitFlow(f) && !yield(u.Describe(f, level)) {
+					return
+				}
+			}
+			for _, f := range u.unlisted(sets[i], isLoose) {
+				row := u.Describe(f, level)
+				if row.Loose = true; sieves.admitFlow(f) && !yield(row) {
+					return
+				}
+			}
+		}
+	}, err
+}
+
+// Unpredicted lists the flows that happened by a route of the level, and that
+// the analysis should have listed there but did not. Each is a fault of erlflow's.
+func (c *Coverage) Unpredicted(ctx context.Context, level flow.Level) ([]Flow, error) {
+	sets, err := c.sets(ctx, level)
+	if err != nil {
+		return nil, err
+	}
+	var rows []Flow
+	for i, u := range c.Units {
+		for _, f := range u.unpredicted(sets[i]) {
+			rows = append(rows, u.Describe(f, level))
+		}
+	}
+	return rows, nil
+}
+
+func isLoose(a arrival) bool { return a.loose }
+
+// unpredicted spares a set that says itself that it lacks flows.
+func (u *UnitCoverage) unpredicted(set *flow.Set) []flow.Flow {
+	if len(set.Incomplete()) > 0 {
+		return nil
+	}
+	return u.unlisted(set, func(a arrival) bool { return a.exact && !a.loose })
+}
+
+// unlisted returns, in order, the flows that a set lacks although they had such an arrival at its level.
+func (u *UnitCoverage) unlisted(set *flow.Set, such func(arrival) bool) (found []flow.Flow) {
+	fits := func(a arrival) bool { return such(a) && set.Level.Allows(a.needs) }
+	for f, arrivals := range u.arrivals {
+		if slices.ContainsFunc(arrivals, fits) && !set.Has(f) {
+			found = append(found, f)
+		}
+	}
+	slices.SortFunc(found, func(a, b flow.Flow) int {
+		return cmp.Or(cmp.Compare(a.Use.Module, b.Use.Module), cmp.Compare(a.Use.ID, b.Use.ID),
+			cmp.Compare(a.Def.Module, b.Def.Module), cmp.Compare(a.Def.ID, b.Def.ID))
+	})
+	return found
+}
+
+// A Step is a place that a value passes.
+type Step struct {
+	// How the value gets there: a flow.Join if the place is a definition, else "use", or
+	// "carrier" for a use of the structure or closure that holds it.
+	How string `json:"how"`
+	At  Place  `json:"at"`
+}
+
+// The kinds of step that are no flow.Join.
+const (
+	UseStep     = "use"
+	CarrierStep = "carrier"
+)
+
+// Route returns the places of a flow's shortest chain, both ends included. A loose flow has none.
+func (f Flow) Route(ctx context.Context) ([]Step, error) {
+	a, err := f.Unit.Flows(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return f.Unit.Steps(a.Witness(f.ID, f.Level)), nil
+}
+
+// Steps returns the places of a chain.
+func (u *Unit) Steps(chain flow.Chain) (steps []Step) {
+	for _, pair := range chain {
+		for _, carrier := range pair.Carrier {
+			steps = append(steps, Step{CarrierStep, u.Place(site.OfUse(carrier))})
+		}
+		steps = append(steps, Step{pair.Join.String(), u.Place(site.OfDef(pair.Def))}, Step{UseStep, u.Place(site.OfUse(pair.Use))})
+	}
+	return steps
+}

@@ -1,0 +1,207 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"erlflow/analysis/flow"
+	"erlflow/analysis/site"
+	"erlflow/analysis/store"
+	"erlflow/cfa"
+	"erlflow/flowgraph"
+)
+
+// The names under which a layer keeps what every run collects.
+const (
+	storedNodes = "nodes"
+	storedRows  = "rows"
+	storedEdges = "edges"
+	// These two are followed by the level that the routes need.
+	storedFlows      = "flows "
+	storedLooseFlows = "loose flows "
+)
+
+// Coverage lays stored coverage over the snapshot. The data may be nil, for the
+// flows alone. The scope may be "", for that of the data, or else AppScope.
+func (s *Snapshot) Coverage(ctx context.Context, data *store.Data, scope Scope) (*Coverage, error) {
+	c := &Coverage{HasData: data != nil}
+	data = cmp.Or(data, new(store.Data))
+	if scope == "" && len(data.Layers) > 0 {
+		scope = Scope(data.Layers[0].Scope)
+	}
+	c.Scope, c.Tests = cmp.Or(scope, AppScope), data.Tests
+	var err error
+	if c.Snapshot, err = s.asMeasured(ctx, data.Layers); err != nil {
+		return nil, err
+	}
+	for _, u := range c.Snapshot.Units(c.Scope) {
+		c.Units = append(c.Units, newUnitCoverage(u))
+	}
+
+	credited := map[string]bool{}
+	for _, layer := range data.Layers {
+		j := c.newJoiner(layer)
+		if err := j.join(ctx, layer); err != nil {
+			return nil, err
+		}
+		for _, at := range j.current {
+			credited[at.unit.Modules[at.id].Name] = true
+		}
+		c.Runners = append(c.Runners, layer.Runners...)
+		if len(j.current) > 0 {
+			c.Incomplete = append(c.Incomplete, layer.Incomplete...)
+		}
+	}
+	for i, stale := range c.Stale {
+		c.Stale[i].Partial = credited[stale.Module]
+	}
+	slices.SortFunc(c.Stale, func(a, b Stale) int { return cmp.Or(cmp.Compare(a.Module, b.Module), cmp.Compare(a.File, b.File)) })
+	c.Stale = slices.CompactFunc(c.Stale, func(a, b Stale) bool { return a.Module == b.Module })
+	c.Runners, c.Incomplete = sortedSet(c.Runners), sortedSet(c.Incomplete)
+	return c, nil
+}
+
+func sortedSet(items []string) []string {
+	slices.Sort(items)
+	return slices.Compact(items)
+}
+
+// A joiner credits the tallies of one layer.
+type joiner struct {
+	*Coverage
+	current map[string]member // the modules whose text is as it was measured, by site.Prefix
+	stale   map[*Module]bool
+	exact   bool // all that the layer measured is measured now, in the same form and scope
+}
+
+// A member is a module of a unit.
+type member struct {
+	unit *UnitCoverage
+	id   flowgraph.ModuleID
+}
+
+// newJoiner sorts the layer's modules into the current and the stale.
+func (c *Coverage) newJoiner(layer *store.Layer) *joiner {
+	j := &joiner{Coverage: c, current: map[string]member{}, stale: map[*Module]bool{}, exact: Scope(layer.Scope) == c.Scope}
+	members := map[string]member{}
+	for _, u := range c.Units {
+		for id, m := range u.Modules {
+			members[m.Name] = member{u, flowgraph.ModuleID(id)}
+		}
+	}
+	for i := range layer.Modules {
+		v := &layer.Modules[i]
+		at, measured := members[v.Name]
+		if v.Omitted != "" || !measured {
+			j.exact = j.exact && v.Omitted != "" && !measured
+			continue
+		}
+		m := at.unit.Modules[at.id]
+		if file := changedSince(m.Module, v); file != "" {
+			c.Stale = append(c.Stale, Stale{Module: m.Name, File: file})
+			j.stale[m], j.exact = true, false
+			continue
+		}
+		j.current[site.Prefix(m.Graph.Name)], j.exact = at, j.exact && m.isVersion(v)
+	}
+	return j
+}
+
+func (j *joiner) join(ctx context.Context, layer *store.Layer) error {
+	if scope := Scope(layer.Scope); scope != j.Scope && len(j.current) > 0 {
+		j.Incomplete = append(j.Incomplete, fmt.Sprintf("a run followed flows in the scope %s, not %s, so only its du-pairs are credited", scope, j.Scope))
+	}
+	for name, tallies := range layer.Criteria {
+		credit := j.creditor(name, Scope(layer.Scope))
+		for key, tally := range tallies {
+			if u, sites := j.resolve(key); u != nil {
+				if err := cmp.Or(ctx.Err(), credit(ctx, u, sites, tally)); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// resolve returns the sites of a key, or no unit unless all are current and in one.
+func (j *joiner) resolve(key store.Key) (u *UnitCoverage, sites []site.Ref) {
+	for _, name := range key.Sites() {
+		at, ok := j.current[site.ModuleOf(name)]
+		if !ok || u != nil && at.unit != u {
+			return nil, nil
+		}
+		r, ok := at.unit.Modules[at.id].sites().Find(name)
+		if !ok { // that build had other macros
+			return nil, nil
+		}
+		r.Module = at.id
+		u, sites = at.unit, append(sites, r)
+	}
+	return u, sites
+}
+
+// A creditor credits one requirement of some criterion.
+type creditor func(ctx context.Context, u *UnitCoverage, sites []site.Ref, tally store.Tally) error
+
+func (j *joiner) creditor(name string, scope Scope) creditor {
+	for _, prefix := range []string{storedFlows, storedLooseFlows} {
+		if needs, err := flow.ParseLevel(strings.TrimPrefix(name, prefix)); strings.HasPrefix(name, prefix) && err == nil {
+			return j.flowCreditor(arrival{needs: needs, loose: prefix == storedLooseFlows, exact: j.exact}, scope)
+		}
+	}
+	return func(_ context.Context, u *UnitCoverage, sites []site.Ref, tally store.Tally) error {
+		switch r := sites[0]; {
+		case name == storedNodes && shaped(sites, site.Node):
+			u.nodes[r.Module][r.ID] = u.nodes[r.Module][r.ID].Plus(tally)
+		case name == storedRows && shaped(sites, site.Row):
+			u.rows[r.Module][r.ID] = u.rows[r.Module][r.ID].Plus(tally)
+		case name == storedEdges && shaped(sites, site.Node, site.Node):
+			edge := [2]cfa.Node{r.Node(), sites[1].Node()}
+			u.edges[edge] = u.edges[edge].Plus(tally)
+		default:
+			u.others[name] = append(u.others[name], met{sites, tally})
+		}
+		return nil
+	}
+}
+
+func shaped(sites []site.Ref, kinds ...site.Kind) bool {
+	return slices.EqualFunc(sites, kinds, func(r site.Ref, kind site.Kind) bool { return r.Kind == kind })
+}
+
+// flowCreditor credits arrivals like the given one. A value may have passed
+// through a module that has since changed, so in a unit that has one a flow
+// counts only if the other modules carry it by themselves.
+func (j *joiner) flowCreditor(like arrival, scope Scope) creditor {
+	unchanged := map[*UnitCoverage]*Unit{}
+	for _, u := range j.Units {
+		if slices.ContainsFunc(u.Modules, func(m *Module) bool { return j.stale[m] }) {
+			unchanged[u] = j.Snapshot.without(u.Unit, func(m *Module) bool { return j.stale[m] })
+		}
+	}
+	return func(ctx context.Context, u *UnitCoverage, sites []site.Ref, tally store.Tally) error {
+		if !shaped(sites, site.Def, site.Use) || scope != j.Scope && like.needs != flow.Pairs {
+			return nil
+		}
+		f := flow.Flow{Def: sites[0].Def(), Use: sites[1].Use()}
+		if rest := unchanged[u]; rest != nil && like.needs != flow.Pairs {
+			set, err := rest.FlowsAt(ctx, like.needs)
+			if err != nil {
+				return err
+			}
+			there := f
+			there.Def.Module, _ = rest.Program.Module(u.Modules[f.Def.Module].Graph.Name)
+			there.Use.Module, _ = rest.Program.Module(u.Modules[f.Use.Module].Graph.Name)
+			if !set.Has(there) {
+				return nil
+			}
+		}
+		like.Tally = store.Tally{}.Plus(tally)
+		u.arrivals[f] = append(u.arrivals[f], like)
+		return nil
+	}
+}

@@ -1,0 +1,199 @@
+package analysis
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"erlflow/analysis/flow"
+	"erlflow/analysis/project"
+	"erlflow/analysis/site"
+	"erlflow/analysis/store"
+	"erlflow/cfa"
+	"erlflow/flowgraph"
+)
+
+// A Summary is the figures of a project, of each module, and of each function.
+type Summary struct {
+	*Coverage
+	Filter   Filter
+	Level    flow.Level   // the one that the lines' flows are counted at
+	Levels   []flow.Level // those that have figures
+	Criteria []string     // the other names that have figures
+
+	Figures Figures
+	Modules []*ModuleSummary // those with something that passes the filter, by path
+	Omitted []*Module        // those that are not measured, apart from tests
+
+	NonTrivialPairs int      // the du-pairs that running every node need not cover
+	Unpredicted     int      // see Coverage.Unpredicted; at any of the levels
+	Limited         []string // where the analysis ran out of its budget, so that flows are missing
+}
+
+// A ModuleSummary is the figures of a module.
+type ModuleSummary struct {
+	*Module
+	Figures   Figures
+	Functions []*FunctionSummary // in the order of the source
+	Lines     []*Line            // those of the module's own file that have something to count, in order
+}
+
+// A FunctionSummary is the figures of a named function, with its funs.
+type FunctionSummary struct {
+	ID      flowgraph.FuncID
+	Name    string // as name/2
+	Place   Place  // of its head
+	Counted bool   // it is among the module's Functions figure: it is in the module's own file, and its head passes the filter
+	store.Tally
+	Figures Figures
+}
+
+// A Line is what happened on a line of source.
+type Line struct {
+	Number     int
+	Executable bool
+	// Tally is that of the line's most frequent statement, with the tests of them all.
+	store.Tally
+	Choices []Choice
+	Flows   Count // those whose use is on the line
+}
+
+// A Choice is a place at which control takes one of several branches.
+type Choice struct {
+	Reached bool
+	Taken   []uint64 // how often, for each branch
+}
+
+// A Request says what a summary is to have.
+type Request struct {
+	Filter
+	Level flow.Level   // the main one
+	Also  []flow.Level // beside it and the ladder
+}
+
+// Summary counts what is required and what is covered.
+func (c *Coverage) Summary(ctx context.Context, request Request) (*Summary, error) {
+	s := &Summary{
+		Coverage: c, Filter: request.Filter, Level: request.Level, Levels: slices.Clone(flow.Ladder),
+		Criteria: []string{Lines, Branches, Functions, AllNodes, AllEdges}, Figures: Figures{},
+	}
+	for _, level := range append([]flow.Level{request.Level}, request.Also...) {
+		if !slices.Contains(s.Levels, level) {
+			s.Levels = append(s.Levels, level)
+		}
+	}
+	counters, err := mapParallel(ctx, c.Units, s.count)
+	if err != nil {
+		return nil, err
+	}
+	summaries := map[*Module]*ModuleSummary{}
+	for _, counter := range counters {
+		s.Unpredicted += len(counter.unpredicted)
+		s.Limited = append(s.Limited, counter.limited...)
+		for _, m := range counter.modules {
+			summaries[m.Module] = m.finish()
+		}
+	}
+	s.Limited = sortedSet(s.Limited)
+	for _, m := range c.Snapshot.Modules {
+		if summary := summaries[m]; summary != nil && (len(summary.Functions) > 0 || s.Filter.passesAll()) {
+			s.Modules = append(s.Modules, summary)
+			s.Figures.addAll(summary.Figures)
+			_, nonTrivial := m.Graph.CountPairs()
+			s.NonTrivialPairs += nonTrivial
+		} else if !m.Measured() && m.Choice.Module != project.TestCode {
+			s.Omitted = append(s.Omitted, m)
+		}
+	}
+	return s, nil
+}
+
+// A counter sums up one unit.
+type counter struct {
+	*UnitCoverage
+	sieves      sieves
+	modules     []*moduleCounter
+	unpredicted map[flow.Flow]bool
+	limited     []string
+}
+
+func (s *Summary) count(ctx context.Context, u *UnitCoverage) (*counter, error) {
+	c := &counter{UnitCoverage: u, sieves: s.Filter.sieves(u.Unit), unpredicted: map[flow.Flow]bool{}}
+	for id, sieve := range c.sieves {
+		m := newModuleCounter(sieve, u.nodes[id], u.rows[id])
+		m.countLines()
+		m.countNodes()
+		c.modules = append(c.modules, m)
+	}
+	if err := c.countEdges(ctx); err != nil {
+		return nil, err
+	}
+	sets, err := mapParallel(ctx, s.Levels, u.FlowsAt)
+	if err != nil {
+		return nil, err
+	}
+	for _, set := range sets {
+		c.countFlows(set, set.Level == s.Level, s.Filter.passesAll())
+		for _, f := range u.unpredicted(set) {
+			c.unpredicted[f] = true
+		}
+		for _, module := range set.Incomplete() {
+			c.limited = append(c.limited, fmt.Sprintf("%s at %s", module, set.Level))
+		}
+	}
+	return c, nil
+}
+
+// add counts a requirement for the function that has a site.
+func (c *counter) add(name string, r site.Ref, count Count) {
+	m := c.modules[r.Module]
+	node, _ := r.Locate(m.Graph)
+	m.function(node).Figures.add(name, count)
+}
+
+func (c *counter) countEdges(ctx context.Context) error {
+	edges, err := c.Edges(ctx)
+	if err != nil {
+		return err
+	}
+	for e := range edges.All() {
+		if from := site.OfNode(e.From); e.Via != cfa.Modelled && c.sieves.admit(from, site.OfNode(e.To)) {
+			c.add(AllEdges, from, one(c.Edge(e.From, e.To).Hits > 0))
+		}
+	}
+	return nil
+}
+
+// countFlows counts a level's flows by use. It lists them only if it must look at each.
+func (c *counter) countFlows(set *flow.Set, main, unfiltered bool) {
+	counts := make([][]Count, len(c.Modules))
+	for id, m := range c.Modules {
+		counts[id] = make([]Count, len(m.Graph.Uses))
+	}
+	if unfiltered && !slices.ContainsFunc(c.Modules, func(m *Module) bool { return len(m.Choice.Spans) > 0 }) {
+		for id, uses := range counts {
+			for use := 1; use < len(uses); use++ {
+				uses[use].Required = set.CountTo(flow.Use{Module: flowgraph.ModuleID(id), ID: flowgraph.UseID(use)})
+			}
+		}
+	} else {
+		for f := range set.All() {
+			if c.sieves.admitFlow(f) {
+				counts[f.Use.Module][f.Use.ID].Required++
+			}
+		}
+	}
+	for f, arrivals := range c.arrivals {
+		if !c.Covered(f, set.Level) || !c.sieves.admitFlow(f) {
+			continue
+		}
+		if count := &counts[f.Use.Module][f.Use.ID]; set.Has(f) {
+			count.Covered++
+		} else if slices.ContainsFunc(arrivals, func(a arrival) bool { return a.loose && set.Level.Allows(a.needs) }) {
+			*count = count.plus(one(true))
+		}
+	}
+	for id, m := range c.modules {
+		m.addFlows(set.Level.String(), counts[id], main)
+	}
+}

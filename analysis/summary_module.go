@@ -1,0 +1,143 @@
+package analysis
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+
+	"erlflow/analysis/site"
+	"erlflow/analysis/store"
+	"erlflow/erlparse/format"
+	"erlflow/erlparse/source"
+	"erlflow/flowgraph"
+)
+
+// A moduleCounter gathers the summary of one module.
+type moduleCounter struct {
+	*sieve
+	nodes, rows []store.Tally
+	functions   []*FunctionSummary // by ID; nil until something counts for it
+	lines       map[int]*Line
+}
+
+func newModuleCounter(s *sieve, nodes, rows []store.Tally) *moduleCounter {
+	return &moduleCounter{s, nodes, rows, make([]*FunctionSummary, len(s.Graph.Funcs)), map[int]*Line{}}
+}
+
+// function returns the summary of the named function that has a node.
+func (m *moduleCounter) function(node flowgraph.NodeID) *FunctionSummary {
+	id := m.Graph.Funcs[m.Graph.Nodes[node].Func].Owner
+	if m.functions[id] == nil {
+		f := &m.Graph.Funcs[id]
+		m.functions[id] = &FunctionSummary{
+			ID: id, Name: format.Atom(f.Name) + "/" + strconv.Itoa(f.Arity),
+			Place: m.NodePlace(f.Import), Tally: m.nodes[f.Import], Figures: Figures{},
+		}
+	}
+	return m.functions[id]
+}
+
+func (m *moduleCounter) line(number int) *Line {
+	if m.lines[number] == nil {
+		m.lines[number] = &Line{Number: number}
+	}
+	return m.lines[number]
+}
+
+// lineAt returns the line of a position, or nil if that is not in the module's own file.
+func (m *moduleCounter) lineAt(pos source.Pos) *Line {
+	file, offset := m.Graph.Files.Locate(pos)
+	if file != m.File() {
+		return nil
+	}
+	return m.line(file.Position(offset).Line)
+}
+
+// countLines counts a line that two functions share for the first, so that the totals add up.
+func (m *moduleCounter) countLines() {
+	owners := map[*Line]*FunctionSummary{}
+	for _, st := range m.statements() {
+		if !m.passesStatement(st) {
+			continue
+		}
+		line, tally := m.line(st.line), m.nodes[st.first]
+		if !line.Executable {
+			line.Executable, owners[line] = true, m.function(st.first)
+		}
+		line.Tally = store.Tally{Hits: max(line.Hits, tally.Hits), Tests: line.Plus(tally).Tests}
+	}
+	for line, f := range owners {
+		f.Figures.add(Lines, one(line.Hits > 0))
+	}
+}
+
+// countNodes counts the nodes, and the functions, branches and neighborhood edges that start at them.
+func (m *moduleCounter) countNodes() {
+	for id := flowgraph.NodeID(1); int(id) < len(m.nodes); id++ {
+		if r := (site.Ref{Kind: site.Node, ID: int32(id)}); !m.Counts(r) || !m.passes(r) {
+			continue
+		}
+		n, f, ran := &m.Graph.Nodes[id], m.function(id), m.nodes[id].Hits > 0
+		f.Figures.add(AllNodes, one(ran))
+		if n.Kind == flowgraph.Import && n.Func == f.ID && m.lineAt(n.At) != nil {
+			f.Counted = true
+			f.Figures.add(Functions, one(ran))
+		}
+		if n.Kind == flowgraph.Handler || n.Rows.Len() > 1 && n.Kind != flowgraph.Generate {
+			m.countChoice(id, n, f)
+		}
+		for e := range m.Graph.Edges(id) {
+			if m.Counts(site.Ref{Kind: site.Node, ID: int32(e.To)}) {
+				f.Figures.add(AllEdges, one(e.Row != 0 && m.rows[e.Row].Hits > 0 || e.Row == 0 && ran && m.nodes[e.To].Hits > 0))
+			}
+		}
+	}
+}
+
+func (m *moduleCounter) countChoice(id flowgraph.NodeID, n *flowgraph.Node, f *FunctionSummary) {
+	line := m.lineAt(n.At)
+	if line == nil {
+		return
+	}
+	choice := Choice{Reached: m.nodes[id].Hits > 0}
+	for row := range n.Rows.All() {
+		if m.Counts(site.Ref{Kind: site.Row, ID: int32(row)}) {
+			choice.Taken = append(choice.Taken, m.rows[row].Hits)
+			f.Figures.add(Branches, one(m.rows[row].Hits > 0))
+		}
+	}
+	line.Choices = append(line.Choices, choice)
+}
+
+// addFlows adds the flows of a level, given their counts by use. Those of the main level count for the lines too.
+func (m *moduleCounter) addFlows(level string, byUse []Count, main bool) {
+	for id, count := range byUse {
+		if count.Required == 0 {
+			continue
+		}
+		use := &m.Graph.Uses[id]
+		m.function(use.Node).Figures.add(level, count)
+		if !main {
+			continue
+		}
+		if line := m.lineAt(use.Span.Start); line != nil {
+			line.Flows = line.Flows.plus(count)
+		}
+	}
+}
+
+func (m *moduleCounter) finish() *ModuleSummary {
+	s := &ModuleSummary{Module: m.Module, Figures: Figures{}}
+	for _, f := range m.functions {
+		if f != nil {
+			s.Functions = append(s.Functions, f)
+			s.Figures.addAll(f.Figures)
+		}
+	}
+	for _, number := range slices.Sorted(maps.Keys(m.lines)) {
+		if line := m.lines[number]; line.Executable || len(line.Choices) > 0 || line.Flows.Required > 0 {
+			s.Lines = append(s.Lines, line)
+		}
+	}
+	return s
+}
