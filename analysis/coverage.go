@@ -1,8 +1,11 @@
 package analysis
 
 import (
+	"iter"
+	"maps"
 	"slices"
 
+	"erlflow/analysis/criteria"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/site"
 	"erlflow/analysis/store"
@@ -22,7 +25,19 @@ type Coverage struct {
 	Runners    []string
 	Incomplete []string // why some of what happened may be missing
 	Stale      []Stale
+
+	collected []string // the names under which current data has tallies
 }
+
+// Criteria returns the criteria that can be reported: those that every run has, and those that some run recorded.
+func (c *Coverage) Criteria() []*criteria.Criterion {
+	return slices.DeleteFunc(slices.Clone(criteria.All), func(criterion *criteria.Criterion) bool {
+		return criterion.Recorded && !c.Collected(criterion.Name)
+	})
+}
+
+// Collected reports whether a run recorded what has the given name.
+func (c *Coverage) Collected(name string) bool { return slices.Contains(c.collected, name) }
 
 // A Stale is a module whose coverage is dropped, as it was measured on other text.
 type Stale struct {
@@ -31,13 +46,13 @@ type Stale struct {
 	Partial bool   `json:"partial"` // other runs did measure the current text
 }
 
-// A UnitCoverage is the coverage of one unit, by the IDs of its program.
+// A UnitCoverage is the coverage of one unit, by the IDs of its program. It is a criteria.Tallies.
 type UnitCoverage struct {
 	*Unit
 	nodes, rows [][]store.Tally // by module
 	edges       map[[2]cfa.Node]store.Tally
 	arrivals    map[flow.Flow][]arrival
-	others      map[string][]met // the tallies of further criteria, by name
+	others      map[string]map[string]Met // by the name of a criterion, and then by site.Key
 }
 
 // An arrival is the times that a value made a flow by routes that need the same joins.
@@ -48,14 +63,14 @@ type arrival struct {
 	exact bool // the run measured just the code at hand, so the analysis must have foreseen it
 }
 
-// A met is a requirement that was met.
-type met struct {
-	sites []site.Ref
+// A Met is a requirement that was met.
+type Met struct {
+	Sites []site.Ref
 	store.Tally
 }
 
 func newUnitCoverage(u *Unit) *UnitCoverage {
-	c := &UnitCoverage{Unit: u, edges: map[[2]cfa.Node]store.Tally{}, arrivals: map[flow.Flow][]arrival{}, others: map[string][]met{}}
+	c := &UnitCoverage{Unit: u, edges: map[[2]cfa.Node]store.Tally{}, arrivals: map[flow.Flow][]arrival{}, others: map[string]map[string]Met{}}
 	for _, m := range u.Modules {
 		c.nodes = append(c.nodes, make([]store.Tally, len(m.Graph.Nodes)))
 		c.rows = append(c.rows, make([]store.Tally, len(m.Graph.Clauses)))
@@ -82,7 +97,26 @@ func (u *UnitCoverage) Row(r flowgraph.Ref[flowgraph.ClauseID]) store.Tally {
 	return u.rows[r.Module][r.ID]
 }
 
-// Edge says how often a call, throw or message edge was taken.
+// Site says how often a node was begun, or a row taken.
+func (u *UnitCoverage) Site(r site.Ref) store.Tally {
+	if r.Kind == site.Row {
+		return u.rows[r.Module][r.ID]
+	}
+	return u.Node(r.Node())
+}
+
+// Stored returns the tally that runs stored for some sites under the name of a criterion.
+func (u *UnitCoverage) Stored(name string, sites []site.Ref) store.Tally {
+	return u.others[name][site.Key(sites)].Tally
+}
+
+// AllStored yields, in no order, all that runs stored under the name of a criterion.
+func (u *UnitCoverage) AllStored(name string) iter.Seq[Met] { return maps.Values(u.others[name]) }
+
+// Pair says how often a du-pair was made.
+func (u *UnitCoverage) Pair(f flow.Flow) store.Tally { return u.Flow(f, flow.Pairs) }
+
+// Edge says how often a computed edge was taken, or that from a node to its Next.
 func (u *UnitCoverage) Edge(from, to cfa.Node) store.Tally { return u.edges[[2]cfa.Node{from, to}] }
 
 // Flow says how often a value made a flow by a route of the level.

@@ -9,13 +9,11 @@ import (
 	"erlflow/analysis/flow"
 )
 
-// The criteria that every run collects. With the levels' names they are the keys of Figures.
+// The criteria that other tools count too. With the names of the levels and of criteria.All they are the keys of Figures.
 const (
 	Lines     = "lines"     // the executable lines, as OTP's cover counts them
 	Branches  = "branches"  // the clauses of every choice, and of every catch section
 	Functions = "functions" // the named functions
-	AllNodes  = "all-nodes"
-	AllEdges  = "all-edges" // of all four kinds
 )
 
 // A Count says how many requirements of a level or a criterion there are, and how many are met.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -53,6 +54,7 @@ func (s *Snapshot) Coverage(ctx context.Context, data *store.Data, scope Scope) 
 		c.Runners = append(c.Runners, layer.Runners...)
 		if len(j.current) > 0 {
 			c.Incomplete = append(c.Incomplete, layer.Incomplete...)
+			c.collected = slices.AppendSeq(c.collected, maps.Keys(layer.Criteria))
 		}
 	}
 	for i, stale := range c.Stale {
@@ -163,7 +165,11 @@ func (j *joiner) creditor(name string, scope Scope) creditor {
 			edge := [2]cfa.Node{r.Node(), sites[1].Node()}
 			u.edges[edge] = u.edges[edge].Plus(tally)
 		default:
-			u.others[name] = append(u.others[name], met{sites, tally})
+			if u.others[name] == nil {
+				u.others[name] = map[string]Met{}
+			}
+			key := site.Key(sites)
+			u.others[name][key] = Met{sites, u.others[name][key].Plus(tally)}
 		}
 		return nil
 	}

@@ -3,11 +3,11 @@ package analysis
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"erlflow/analysis/site"
 	"erlflow/erlparse/source"
 	"erlflow/flowgraph"
+	"erlflow/flowgraph/draw"
 )
 
 // A Place is a range of source text. Lines and columns count from 1, a column
@@ -96,33 +96,12 @@ func (c *Code) nameFunctions() []string {
 // describe returns the name of a variable, and what a reader knows it as where a node has it at span.
 func describe(g *flowgraph.Module, id flowgraph.VarID, node flowgraph.NodeID, span source.Span) (name, text string) {
 	name = g.VarName(id)
-	switch v := &g.Vars[id]; {
-	case v.Kind == flowgraph.Named:
-		return name, name
-	case v.Kind == flowgraph.Arg:
-		return name, fmt.Sprint("argument ", v.Ref)
+	switch kind := g.Vars[id].Kind; {
+	case kind == flowgraph.Named || kind == flowgraph.Arg:
+		return name, draw.VarLabel(g, id)
 	case g.Nodes[node].Kind == flowgraph.Return:
 		return name, "the result"
 	default:
-		return name, cmp.Or(excerpt(g.Files.Text(span)), name)
+		return name, cmp.Or(draw.Excerpt(g, span), name)
 	}
-}
-
-// excerptLength is the most code points that an excerpt has.
-const excerptLength = 48
-
-// excerpt returns the start of some source text, on one line.
-func excerpt(text string) string {
-	var short []rune
-	for word := range strings.FieldsSeq(text) {
-		if len(short) > 0 {
-			short = append(short, ' ')
-		}
-		for _, r := range word {
-			if short = append(short, r); len(short) > excerptLength {
-				return string(short[:excerptLength-1]) + "…"
-			}
-		}
-	}
-	return string(short)
 }

@@ -5,11 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"erlflow/analysis/criteria"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/project"
-	"erlflow/analysis/site"
 	"erlflow/analysis/store"
-	"erlflow/cfa"
 	"erlflow/flowgraph"
 )
 
@@ -69,20 +68,27 @@ type Request struct {
 	Filter
 	Level flow.Level   // the main one
 	Also  []flow.Level // beside it and the ladder
+	// Criteria are counted beside lines, branches and functions; see Coverage.Criteria.
+	Criteria []*criteria.Criterion
 }
 
 // Summary counts what is required and what is covered.
 func (c *Coverage) Summary(ctx context.Context, request Request) (*Summary, error) {
 	s := &Summary{
 		Coverage: c, Filter: request.Filter, Level: request.Level, Levels: slices.Clone(flow.Ladder),
-		Criteria: []string{Lines, Branches, Functions, AllNodes, AllEdges}, Figures: Figures{},
+		Criteria: []string{Lines, Branches, Functions}, Figures: Figures{},
 	}
 	for _, level := range append([]flow.Level{request.Level}, request.Also...) {
 		if !slices.Contains(s.Levels, level) {
 			s.Levels = append(s.Levels, level)
 		}
 	}
-	counters, err := mapParallel(ctx, c.Units, s.count)
+	for _, criterion := range request.Criteria {
+		s.Criteria = append(s.Criteria, criterion.Name)
+	}
+	counters, err := mapParallel(ctx, c.Units, func(ctx context.Context, u *UnitCoverage) (*counter, error) {
+		return s.count(ctx, u, request.Criteria)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -117,15 +123,15 @@ type counter struct {
 	limited     []string
 }
 
-func (s *Summary) count(ctx context.Context, u *UnitCoverage) (*counter, error) {
+func (s *Summary) count(ctx context.Context, u *UnitCoverage, wanted []*criteria.Criterion) (*counter, error) {
 	c := &counter{UnitCoverage: u, sieves: s.Filter.sieves(u.Unit), unpredicted: map[flow.Flow]bool{}}
 	for id, sieve := range c.sieves {
-		m := newModuleCounter(sieve, u.nodes[id], u.rows[id])
+		m := newModuleCounter(u, flowgraph.ModuleID(id), sieve)
 		m.countLines()
-		m.countNodes()
+		m.countControl()
 		c.modules = append(c.modules, m)
 	}
-	if err := c.countEdges(ctx); err != nil {
+	if err := c.countCriteria(ctx, wanted); err != nil {
 		return nil, err
 	}
 	sets, err := mapParallel(ctx, s.Levels, u.FlowsAt)
@@ -144,24 +150,29 @@ func (s *Summary) count(ctx context.Context, u *UnitCoverage) (*counter, error) 
 	return c, nil
 }
 
-// add counts a requirement for the function that has a site.
-func (c *counter) add(name string, r site.Ref, count Count) {
-	m := c.modules[r.Module]
-	node, _ := r.Locate(m.Graph)
-	m.function(node).Figures.add(name, count)
-}
-
-func (c *counter) countEdges(ctx context.Context) error {
-	edges, err := c.Edges(ctx)
+func (c *counter) countCriteria(ctx context.Context, wanted []*criteria.Criterion) error {
+	unit, err := c.ForCriteria(ctx)
 	if err != nil {
 		return err
 	}
-	for e := range edges.All() {
-		if from := site.OfNode(e.From); e.Via != cfa.Modelled && c.sieves.admit(from, site.OfNode(e.To)) {
-			c.add(AllEdges, from, one(c.Edge(e.From, e.To).Hits > 0))
+	_, err = mapParallel(ctx, c.modules, func(_ context.Context, m *moduleCounter) (none struct{}, _ error) {
+		for _, criterion := range wanted {
+			listing := criterion.Require(unit, m.id)
+			for _, r := range listing.Requirements {
+				if c.sieves.admit(r...) {
+					node, _ := r[0].Locate(m.Graph)
+					m.function(node).Figures.add(criterion.Name, one(criterion.Tally(unit, c.UnitCoverage, r).Hits > 0))
+				}
+			}
+			for _, f := range listing.Exceeded {
+				if m.sieve.functions[f] {
+					m.function(m.Graph.Funcs[f].Import).Figures.add(criterion.Name, Count{Required: criteria.Budget, MoreThan: true})
+				}
+			}
 		}
-	}
-	return nil
+		return none, nil
+	})
+	return err
 }
 
 // countFlows counts a level's flows by use. It lists them only if it must look at each.

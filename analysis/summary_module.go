@@ -15,13 +15,14 @@ import (
 // A moduleCounter gathers the summary of one module.
 type moduleCounter struct {
 	*sieve
+	id          flowgraph.ModuleID
 	nodes, rows []store.Tally
 	functions   []*FunctionSummary // by ID; nil until something counts for it
 	lines       map[int]*Line
 }
 
-func newModuleCounter(s *sieve, nodes, rows []store.Tally) *moduleCounter {
-	return &moduleCounter{s, nodes, rows, make([]*FunctionSummary, len(s.Graph.Funcs)), map[int]*Line{}}
+func newModuleCounter(u *UnitCoverage, id flowgraph.ModuleID, s *sieve) *moduleCounter {
+	return &moduleCounter{s, id, u.nodes[id], u.rows[id], make([]*FunctionSummary, len(s.Graph.Funcs)), map[int]*Line{}}
 }
 
 // function returns the summary of the named function that has a node.
@@ -71,25 +72,20 @@ func (m *moduleCounter) countLines() {
 	}
 }
 
-// countNodes counts the nodes, and the functions, branches and neighborhood edges that start at them.
-func (m *moduleCounter) countNodes() {
+// countControl counts the functions and the branches.
+func (m *moduleCounter) countControl() {
 	for id := flowgraph.NodeID(1); int(id) < len(m.nodes); id++ {
-		if r := (site.Ref{Kind: site.Node, ID: int32(id)}); !m.Counts(r) || !m.passes(r) {
+		n := &m.Graph.Nodes[id]
+		isEntry := n.Kind == flowgraph.Import && !m.Graph.Funcs[n.Func].IsFun()
+		isChoice := n.Kind == flowgraph.Handler || n.Rows.Len() > 1 && n.Kind != flowgraph.Generate
+		if r := (site.Ref{Kind: site.Node, ID: int32(id)}); !isEntry && !isChoice || !m.Counts(r) || !m.passes(r) {
 			continue
 		}
-		n, f, ran := &m.Graph.Nodes[id], m.function(id), m.nodes[id].Hits > 0
-		f.Figures.add(AllNodes, one(ran))
-		if n.Kind == flowgraph.Import && n.Func == f.ID && m.lineAt(n.At) != nil {
-			f.Counted = true
-			f.Figures.add(Functions, one(ran))
-		}
-		if n.Kind == flowgraph.Handler || n.Rows.Len() > 1 && n.Kind != flowgraph.Generate {
+		if f := m.function(id); isChoice {
 			m.countChoice(id, n, f)
-		}
-		for e := range m.Graph.Edges(id) {
-			if m.Counts(site.Ref{Kind: site.Node, ID: int32(e.To)}) {
-				f.Figures.add(AllEdges, one(e.Row != 0 && m.rows[e.Row].Hits > 0 || e.Row == 0 && ran && m.nodes[e.To].Hits > 0))
-			}
+		} else if m.lineAt(n.At) != nil {
+			f.Counted = true
+			f.Figures.add(Functions, one(f.Hits > 0))
 		}
 	}
 }

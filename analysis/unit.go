@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"erlflow/analysis/criteria"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/site"
 	"erlflow/cfa"
@@ -50,10 +51,11 @@ type Unit struct {
 
 // A solution is what is derived from some versions of modules. Snapshots share it.
 type solution struct {
-	Program *flowgraph.Program
-	serials []uint64
-	edges   memo[*cfa.Edges]
-	flows   memo[*flow.Analysis]
+	Program  *flowgraph.Program
+	serials  []uint64
+	edges    memo[*cfa.Edges]
+	flows    memo[*flow.Analysis]
+	criteria memo[*criteria.Unit]
 }
 
 // A unitKey lists the serials of a unit's modules.
@@ -134,6 +136,14 @@ func (u *solution) FlowsAt(ctx context.Context, level flow.Level) (*flow.Set, er
 		return nil, err
 	}
 	return a.At(ctx, level)
+}
+
+// ForCriteria returns the unit as package criteria takes it.
+func (u *solution) ForCriteria(ctx context.Context) (*criteria.Unit, error) {
+	return u.criteria.get(ctx, func() (*criteria.Unit, error) {
+		edges, err := u.Edges(ctx)
+		return &criteria.Unit{Program: u.Program, Edges: edges}, err
+	})
 }
 
 // Place returns the place of a site of the unit's program.

@@ -7,6 +7,7 @@
 package site
 
 import (
+	"encoding/binary"
 	"strconv"
 	"strings"
 	"sync"
@@ -60,6 +61,16 @@ func (r Ref) Use() flowgraph.Ref[flowgraph.UseID] { return as[flowgraph.UseID](r
 func (r Ref) Node() flowgraph.Ref[flowgraph.NodeID] { return as[flowgraph.NodeID](r) }
 
 func as[ID ~int32](r Ref) flowgraph.Ref[ID] { return flowgraph.Ref[ID]{Module: r.Module, ID: ID(r.ID)} }
+
+// Key returns a sequence of sites as the key of a map.
+func Key(sites []Ref) string {
+	key := make([]byte, 0, 32)
+	for _, r := range sites {
+		key = binary.AppendUvarint(key, uint64(r.Module)*uint64(kinds)+uint64(r.Kind))
+		key = binary.AppendUvarint(key, uint64(r.ID))
+	}
+	return string(key)
+}
 
 // Locate returns the node that a site of m belongs to, and the site's own text.
 func (r Ref) Locate(m *flowgraph.Module) (flowgraph.NodeID, source.Span) {
