@@ -1,0 +1,6 @@
+import htm from "htm";
+import { h } from "preact";
+
+export { render } from "preact";
+export { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+export const html = htm.bind(h);
