@@ -119,9 +119,7 @@ func (m *Model) gather() {
 	}
 	if msg := m.Message; msg != nil && msg.Payload.Op != Opaque {
 		m.selectIn(msg.Payload)
-		if msg.Channel != Reply {
-			m.selects(Selector{Kind: Tag})
-		}
+		m.selects(Selector{Kind: Tag})
 	}
 }
 

@@ -1,0 +1,136 @@
+package replay
+
+import (
+	"erlflow/analysis/flow"
+	"erlflow/flowgraph"
+)
+
+// An exception is one on its way to a handler. The zero value is one of the
+// runtime, or one that has passed through plain code.
+type exception struct {
+	origin *node // the Raise
+	reason shadow
+	via    flow.Level // loose, if it has left a loose call
+}
+
+func (p *process) exceptionAt(n *node, slots []shadow) exception {
+	reason := &n.args[0]
+	if m := n.fn.module; m.Callee(&m.Nodes[n.id]).Name == "raise" {
+		reason = &n.args[1]
+	}
+	return exception{origin: n, reason: reason.in(slots)}
+}
+
+// fault takes a Fault event.
+func (p *process) fault(n *node, payload []uint32) {
+	switch {
+	case n.form == flowgraph.Head:
+		p.advance(nil)
+		p.enter(n.fn, payload)
+		p.advance(nil)
+	case n.kind == flowgraph.Comprehend:
+		// An exception from within has been unwound already. Any other is a generator's or a template's.
+		if p.advance(nil); p.raising || len(p.frames) == 0 {
+			return
+		}
+	case n.kind.IsCall() || n.kind == flowgraph.Handler:
+		if p.reach(n); p.raising {
+			p.raise(p.raised)
+			return
+		}
+	default:
+		if p.advance(n); len(p.frames) == 0 || p.top().at != n {
+			p.adopt(n)
+		} else if f := p.top(); f.phase != waiting {
+			p.credit(p.slots(f), n.uses)
+		}
+	}
+	p.raise(exception{})
+}
+
+// raise unwinds from the top frame's node: to a handler, or to a call that will report what became of the exception.
+func (p *process) raise(e exception) {
+	p.call.fn, p.raising = nil, true
+	for {
+		f := p.top()
+		if handler := f.at.handler; handler != nil {
+			p.endTask(f)
+			p.arrive(f, handler)
+			break
+		}
+		link := f.link
+		e.via |= f.via
+		p.discard()
+		if link != toCaller && link != toLoop {
+			p.crashed(link, e)
+			e = exception{}
+			break
+		}
+		if p.top().at.open {
+			break
+		}
+	}
+	p.raised = e
+}
+
+// arrive moves a frame to a handler.
+func (p *process) arrive(f *frame, handler *node) {
+	s := step{from: handler.partner, to: handler}
+	if handler.kind == flowgraph.Finally {
+		s.from = nil
+	}
+	handler.caught.hits++
+	p.noteStep(f, &handler.caught, s)
+	f.at, f.phase = handler, arrived
+}
+
+// handle returns the reason that a Handler or a Catch takes.
+func (p *process) handle(n *node) shadow {
+	e := p.raised
+	if !p.raising || e.origin == nil {
+		return shadow{}
+	}
+	return p.via(e.reason, flow.Result|e.via|p.follow(e.origin, n))
+}
+
+// catch returns the value of a Catch.
+func (p *process) catch(n *node) shadow {
+	reason, origin := p.handle(n), p.raised.origin
+	if reason == (shadow{}) {
+		return reason
+	}
+	m := origin.fn.module
+	switch class, _ := m.Raised(&m.Nodes[origin.id]); class {
+	case "throw":
+		return reason
+	case "exit":
+		return tuple(shadow{}, reason)
+	case "error":
+		return tuple(shadow{}, tuple(reason, shadow{}))
+	default:
+		return shadow{}
+	}
+}
+
+// keep returns what a Finally holds during its section: the exception, if one has led there.
+func (p *process) keep() shadow {
+	if !p.raising {
+		return shadow{}
+	}
+	e := p.raised
+	if e.origin == nil {
+		return compose(keptObject, 0)
+	}
+	if e.origin.raiseIndex == 0 {
+		p.raises = append(p.raises, e.origin)
+		e.origin.raiseIndex = uint32(len(p.raises))
+	}
+	return compose(keptObject, e.origin.raiseIndex, p.via(e.reason, e.via))
+}
+
+func (p *process) release(kept shadow) exception {
+	if kept.object.word == 0 {
+		return exception{}
+	}
+	return exception{origin: p.raises[kept.object.word-1], reason: kept.object.parts[0]}
+}

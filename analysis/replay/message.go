@@ -1,0 +1,151 @@
+package replay
+
+import (
+	"erlflow/analysis/flow"
+	"erlflow/cfa/model"
+	"erlflow/runner/trace"
+)
+
+// A message is what a tag stands for: a value on its way to a process, or the call that starts one.
+type message struct {
+	tag     uint32
+	from    *node
+	payload shadow
+	spawn   *call
+
+	taken   bool
+	awaited bool       // its sender waits for the reply
+	server  *process   // that has taken it
+	letters flow.Level // of the edge to the server
+	reply   shadow
+	replied bool
+}
+
+func (m *message) channel() model.Channel {
+	if m.spawn != nil {
+		return 0
+	}
+	return m.from.library.Message.Channel
+}
+
+// answer sets the reply. The sender reads only the first.
+func (m *message) answer(reply shadow) {
+	if m != nil && !m.replied {
+		m.reply, m.replied = reply, true
+	}
+}
+
+// await returns the reply. The server has sent it, but its walk may still lag behind that.
+func (m *message) await() shadow {
+	if !m.replied && m.server != nil {
+		m.server.settle()
+	}
+	return m.reply
+}
+
+// The post holds the messages that are under way.
+//
+// No event says that plain code has taken one, so of more than maxMessages the older half is forgotten.
+type post struct{ young, old map[uint32]*message }
+
+const maxMessages = 1 << 21
+
+func (p *post) add(m *message) {
+	if p.young == nil || len(p.young) >= maxMessages/2 {
+		p.young, p.old = map[uint32]*message{}, p.young
+	}
+	p.young[m.tag] = m
+}
+
+func (p *post) find(tag uint32) *message {
+	if m := p.young[tag]; m != nil {
+		return m
+	}
+	return p.old[tag]
+}
+
+// release forgets a message once neither end needs it.
+func (p *post) release(m *message) {
+	if m.taken && !m.awaited {
+		delete(p.young, m.tag)
+		delete(p.old, m.tag)
+	}
+}
+
+func (p *post) abandon(m *message) {
+	m.awaited = false
+	p.release(m)
+}
+
+// takeMessage returns the message with a tag, unless a process has taken it before.
+func (p *process) takeMessage(tag uint32) *message {
+	m := p.post.find(tag)
+	if m == nil || m.taken {
+		return nil
+	}
+	m.taken, m.server = true, p
+	p.post.release(m)
+	return m
+}
+
+// send posts the message of a task.
+func (p *process) send(t *task, slots []shadow) {
+	n, l := t.node, t.node.library
+	m := &message{tag: t.word(&l.tag), from: n, payload: p.compute(l.payload, t, slots)}
+	switch channel := m.channel(); {
+	case m.tag < trace.FirstTag:
+	case channel == model.Reply:
+		if request := p.requestOf(p.compute(l.to, t, slots)); request != nil {
+			request.answer(p.via(m.payload, flow.Message|p.follow(n, request.from)))
+		}
+	case channel == model.Call:
+		t.request, m.awaited = m, true
+		fallthrough
+	default:
+		p.post.add(m)
+	}
+}
+
+// requestOf returns the request that a From stands for, if its sender still waits.
+func (p *process) requestOf(from shadow) *message {
+	if !from.is(fromObject) {
+		return nil
+	}
+	return p.post.find(from.object.word)
+}
+
+// receive returns the message that a Receive has taken.
+func (p *process) receive(n *node, origin trace.Origin) shadow {
+	m := p.takeMessage(origin)
+	if m == nil || m.channel() != model.Info || m.from.fn.module.unit != n.fn.module.unit {
+		return shadow{}
+	}
+	return p.via(m.payload, flow.Message|p.follow(m.from, n))
+}
+
+// spawn posts the call that a task makes in another process.
+func (p *process) spawn(t *task, slots []shadow) {
+	l := t.node.library
+	m := &message{tag: t.word(&l.tag), from: t.node, spawn: &call{from: t.node}}
+	if p.applied(m.spawn, t, slots); m.spawn.fn == nil {
+		return
+	}
+	if l.Apply.Where == model.Remote {
+		t.request, m.awaited, m.spawn.link = m, true, &link{request: m}
+		p.expect(m.spawn) // on its own node, the caller may make the call itself
+	}
+	p.post.add(m)
+}
+
+// born takes the first event of a process that a measured spawn has started.
+func (p *process) born(tag uint32) {
+	if m := p.takeMessage(tag); m != nil && m.spawn != nil {
+		p.expect(m.spawn)
+	}
+}
+
+func (p *process) expect(c *call) {
+	args := append(p.call.args[:0], c.args...)
+	p.call = *c
+	p.call.args = args
+}

@@ -1,0 +1,114 @@
+package replay
+
+import (
+	"slices"
+
+	"erlflow/cfa/model"
+	"erlflow/flowgraph"
+	"erlflow/runner/trace"
+)
+
+// A module is a flowgraph.Module with its plan. Its functions are compiled when they first run.
+type module struct {
+	*flowgraph.Module
+	id        flowgraph.ModuleID
+	unit      *unit
+	plan      *trace.Plan
+	behaviour *model.Behaviour
+	functions []function // by FuncID
+}
+
+// A function is a named function or a fun.
+type function struct {
+	module *module
+	id     flowgraph.FuncID
+	index  uint32 // in Replay.functions
+	arity  int
+
+	// These are set once it is compiled.
+	entry    *node // its Import
+	slots    int
+	params   []*definition
+	captures []*definition
+	self     *definition
+	callback *model.Callback
+	entered  counter
+}
+
+func (r *Replay) newModule(u *unit, id flowgraph.ModuleID, plan *trace.Plan) *module {
+	m := &module{Module: plan.Module, id: id, unit: u, plan: plan, behaviour: model.BehaviourOf(plan.Module)}
+	m.functions = make([]function, len(m.Funcs))
+	for i := range m.functions {
+		m.functions[i] = function{module: m, id: flowgraph.FuncID(i), index: uint32(len(r.functions)), arity: m.Funcs[i].Arity}
+		r.functions = append(r.functions, &m.functions[i])
+	}
+	return m
+}
+
+// resolve returns the function that a callee names, or nil if that is plain code.
+func (m *module) resolve(callee *flowgraph.Callee) *function {
+	f, ok := m.unit.edges.Program.Resolve(m.id, callee)
+	if !ok {
+		return nil
+	}
+	return &m.unit.modules[f.Module].functions[f.ID]
+}
+
+// A dynamicName is the name of a function as a run reports it.
+type dynamicName struct {
+	module, name uint32
+	arity        int
+}
+
+// lookup returns the exported function of a unit that has the given name, or nil.
+func (r *Replay) lookup(u *unit, name dynamicName) *function {
+	if u.exported == nil {
+		u.exported = map[dynamicName]*function{}
+		for _, m := range slices.Backward(u.modules) {
+			for id, f := range m.Functions() {
+				if f.Exported && !f.Outside {
+					u.exported[dynamicName{r.keys.Atom(m.Name), r.keys.Atom(f.Name), f.Arity}] = &m.functions[id]
+				}
+			}
+		}
+	}
+	return u.exported[name]
+}
+
+// A site is a trace.Site as the walk needs it.
+type site struct {
+	kind  trace.SiteKind
+	words int16 // the size of its payload, or -1 if that has sequences
+	node  *node // nil until fn is compiled
+	row   *row
+	fn    *function
+	plan  *trace.Site
+}
+
+func newSite(m *module, plan *trace.Site) site {
+	s := site{kind: plan.Kind, words: int16(len(plan.Payload)), fn: &m.functions[m.Nodes[plan.Node].Func], plan: plan}
+	if int(s.words) != len(plan.Payload) || slices.ContainsFunc(plan.Payload, trace.Selector.Many) {
+		s.words = -1
+	}
+	return s
+}
+
+// size returns the size of the payload at the start of words. It may be more than there are.
+func (s *site) size(words []uint32) int {
+	if s.words >= 0 {
+		return int(s.words)
+	}
+	return offset(s.plan.Payload, words)
+}
+
+// offset returns the number of words that the selectors take at the start of a payload.
+func offset(selectors []trace.Selector, payload []uint32) int {
+	size := 0
+	for _, s := range selectors {
+		if s.Many() && size < len(payload) {
+			size += int(payload[size])
+		}
+		size++
+	}
+	return size
+}

@@ -1,0 +1,86 @@
+package replay
+
+import "iter"
+
+// A map's shadow is a persistent trie over the words that stand for its keys,
+// with the entries of which anything is known. Branches and leaves are objects,
+// so the letters of a route gather on the way down, just as in nested tuples.
+
+const (
+	digitBits = 2
+	fanOut    = 1 << digitBits
+)
+
+func digit(key uint32, depth int) int { return int(key >> (depth * digitBits) % fanOut) }
+
+// entry takes out the key and the value that a map has for a word.
+func (r *Replay) entry(table shadow, word uint32) (key, value shadow) {
+	letters := table.opening()
+	for depth := 0; table.is(branchObject); depth++ {
+		table = table.object.parts[digit(word, depth)]
+		letters |= table.route()
+	}
+	if !table.is(leafObject) || table.object.word != word {
+		return shadow{}, shadow{}
+	}
+	return r.via(table.object.parts[0], letters), r.via(table.object.parts[1], letters)
+}
+
+func (r *Replay) get(table shadow, word uint32) shadow {
+	_, value := r.entry(table, word)
+	return value
+}
+
+// put returns a map with a new entry. One of which nothing is known removes the old.
+func (r *Replay) put(table shadow, word uint32, key, value shadow) shadow {
+	var leaf shadow
+	if key != (shadow{}) || value != (shadow{}) {
+		leaf = compose(leafObject, word, key, value)
+	}
+	return r.graft(table, word, leaf, 0)
+}
+
+func (r *Replay) graft(trie shadow, word uint32, leaf shadow, depth int) shadow {
+	var branch *object
+	switch {
+	case trie.is(branchObject):
+		branch = r.renew(trie, branchObject, fanOut)
+	case trie.is(leafObject) && trie.object.word != word:
+		branch = newObject(branchObject, 0, fanOut)
+		branch.parts[digit(trie.object.word, depth)] = r.via(shadow{object: trie.object}, trie.route())
+	default:
+		return leaf
+	}
+	child := &branch.parts[digit(word, depth)]
+	if *child = r.graft(*child, word, leaf, depth+1); [fanOut]shadow(branch.parts) == [fanOut]shadow{} {
+		return shadow{}
+	}
+	return shadow{object: branch}
+}
+
+// pairs yields the entries of a map for the given words, as tuples.
+func (r *Replay) pairs(table shadow, words []uint32) iter.Seq[shadow] {
+	return func(yield func(shadow) bool) {
+		for _, word := range words {
+			if !yield(tuple(r.entry(table, word))) {
+				return
+			}
+		}
+	}
+}
+
+// copyEntries puts the entries that one map has for the given words in another.
+func (r *Replay) copyEntries(to, from shadow, words []uint32) shadow {
+	if to.object == nil && from.object == nil {
+		return shadow{}
+	}
+	to = r.rebuilt(to)
+	for _, word := range words {
+		key, value := r.entry(from, word)
+		to = r.put(to, word, key, value)
+	}
+	return to
+}
+
+// rebuilt returns a new value with the contents of a structure.
+func (r *Replay) rebuilt(s shadow) shadow { return r.via(shadow{object: s.object}, s.route()) }
