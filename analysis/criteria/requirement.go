@@ -94,3 +94,14 @@ func (c *Criterion) Tally(u *Unit, t Tallies, r Requirement) Tally {
 	}
 	return c.tally(u, t, r)
 }
+
+// Reaches returns a node or a row, if all that a requirement asks is that it run.
+func (c *Criterion) Reaches(r Requirement) (site.Ref, bool) {
+	last := r[len(r)-1]
+	return last, (last.Kind == site.Node || last.Kind == site.Row) && !c.Recorded && (len(r) == 1 || c.Name == "all-blocks")
+}
+
+// AsksNoLess reports whether a run that meets a requirement of c also meets that of d with the same sites.
+func (c *Criterion) AsksNoLess(d *Criterion) bool {
+	return c == d || c.Recorded == d.Recorded && c.ends == d.ends && (d.cyclic || !c.cyclic)
+}
