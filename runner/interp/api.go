@@ -2,13 +2,10 @@ package interp
 
 import (
 	"cmp"
-	"context"
 	"errors"
-	"fmt"
 	"io"
 	"time"
 
-	"erlflow/erlparse"
 	"erlflow/erlparse/ast"
 	"erlflow/runner/trace"
 )
@@ -53,7 +50,7 @@ type Limits struct {
 }
 
 // DefaultLimits let ordinary test suites through, and stop a runaway within seconds.
-var DefaultLimits = Limits{Steps: 1e9, Memory: 256 << 20, Processes: 100_000, Atoms: 100_000, Output: 16 << 20, Time: time.Minute}
+var DefaultLimits = Limits{Steps: 1e9, Memory: 512 << 20, Processes: 100_000, Atoms: 100_000, Output: 16 << 20, Time: time.Minute}
 
 func (l Limits) orDefault() Limits {
 	d := DefaultLimits
@@ -76,7 +73,7 @@ type TestResult struct {
 	trace.Test
 	Outcome trace.Outcome
 	Value   string // what a call returned, as ~p prints it
-	Message string // why it failed: the exception with its stack, a deadlock, a timeout. It names any Seed but 0
+	Message string // why it failed: the exception with its stack, a deadlock, a timeout. It names the seed of a schedule
 	Seed    uint64
 }
 
@@ -92,10 +89,3 @@ func (r *Result) Failed() bool {
 
 // ErrBadCall marks the error for a call that is no valid expression.
 var ErrBadCall = errors.New("cannot run the call")
-
-// Run runs the calls and tests, and reports their paths to sink, whose keys
-// must be [Keys]. It fails only for a bad call, before anything has run, or when ctx is done.
-func Run(ctx context.Context, config Config, sink trace.Sink) (*Result, error) {
-	config.Release, config.Limits = cmp.Or(config.Release, erlparse.NewestRelease), config.Limits.orDefault()
-	return nil, fmt.Errorf("the interpreter is not finished")
-}

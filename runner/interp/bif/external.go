@@ -18,7 +18,7 @@ var externalFormat = table{
 		h.Reserve(len(data), mostExpansion)
 		t, err := etf.Decode(data)
 		term.Require(err == nil)
-		return fromExternal(h, t, 0)
+		return FromExternal(h, t)
 	},
 }
 
@@ -72,6 +72,9 @@ func toExternal(h heap, t value, depth int) etf.Term {
 }
 
 var noExternalForm = &term.Unsupported{What: "the external format of pids, references, closures and native records"}
+
+// FromExternal returns the value of a decoded external term.
+func FromExternal(h *term.Heap, t etf.Term) term.Term { return fromExternal(h, t, 0) }
 
 func fromExternal(h heap, t etf.Term, depth int) value {
 	depth = h.Descend(depth)

@@ -12,6 +12,8 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"slices"
+	"strings"
 	"sync"
 
 	"erlflow/erlparse"
@@ -34,6 +36,22 @@ var (
 func WithHeaders(loader *erlparse.Loader) *erlparse.Loader {
 	return loader.WithFallback("eunit/include/eunit.hrl", eunitHeader).WithFallback("stdlib/include/assert.hrl", assertHeader)
 }
+
+//go:embed otp_modules.txt
+var otpModules string
+
+// InOTP reports whether OTP has a module of this name, in any release that we know.
+func InOTP(name string) bool {
+	return !strings.Contains(name, "\n") && strings.Contains(otpModules, "\n"+name+"\n")
+}
+
+// pure has the modules of OTP's stdlib that only compute.
+var pure = strings.Fields(`array base64 binary calendar dict erl_anno erl_bits erl_eval erl_features erl_internal erl_parse erl_pp erl_scan
+	eval_bits filename gb_sets gb_trees graph io_lib io_lib_format io_lib_fread io_lib_pretty json lists maps orddict ordsets
+	proplists queue random sets sofs string unicode unicode_util uri_string`)
+
+// IsPure reports whether a module of OTP's stdlib can be interpreted from its own source.
+func IsPure(name string) bool { return slices.Contains(pure, name) }
 
 type key struct {
 	name    string

@@ -172,3 +172,9 @@ func (w *BitsBuilder) Append(b *Bits) {
 	w.AppendBytes(whole)
 	w.AppendUint(rest, restSize)
 }
+
+// Sealed keeps later appends out of b's store, so that a constant does not hold on to what is built from it.
+func (b *Bits) Sealed() *Bits {
+	b.store.open = false
+	return b
+}

@@ -175,3 +175,21 @@ func (h *Heap) Atom(name string) Atom {
 	}
 	return atom
 }
+
+// Bounded runs f on a heap of its own that allows so many steps, and reports whether that was enough.
+func Bounded(release int, steps int64, f func(h *Heap)) (finished bool) {
+	defer func() {
+		if r := recover(); r != nil {
+			if _, limited := r.(*LimitError); !limited {
+				panic(r)
+			}
+		}
+	}()
+	f(NewHeap(context.Background(), release, Limits{Steps: steps, Memory: steps * headerSize}, nobody{}))
+	return true
+}
+
+type nobody struct{}
+
+func (nobody) Roots(*Census)      {}
+func (nobody) Spells(string) bool { return false }

@@ -1,0 +1,103 @@
+package interp
+
+import (
+	"slices"
+	"strings"
+
+	"erlflow/flowgraph"
+	"erlflow/runner/interp/term"
+)
+
+// A test decides a guard, or a part of one.
+type test func(p *process) bool
+
+var comparisons = map[string]func(h *term.Heap, a, b term.Term) bool{
+	"=:=": (*term.Heap).Same,
+	"=/=": func(h *term.Heap, a, b term.Term) bool { return !h.Same(a, b) },
+	"==":  func(h *term.Heap, a, b term.Term) bool { return h.Compare(a, b) == 0 },
+	"/=":  func(h *term.Heap, a, b term.Term) bool { return h.Compare(a, b) != 0 },
+	"<":   func(h *term.Heap, a, b term.Term) bool { return h.Compare(a, b) < 0 },
+	"=<":  func(h *term.Heap, a, b term.Term) bool { return h.Compare(a, b) <= 0 },
+	">":   func(h *term.Heap, a, b term.Term) bool { return h.Compare(a, b) > 0 },
+	">=":  func(h *term.Heap, a, b term.Term) bool { return h.Compare(a, b) >= 0 },
+}
+
+func (c *compiler) test(id flowgraph.TermID) test {
+	t, kids := &c.graph.Terms[id], c.graph.Kids(id)
+	switch {
+	case t.Kind == flowgraph.AnyOf || t.Kind == flowgraph.AllOf:
+		tests := make([]test, len(kids))
+		for i, kid := range kids {
+			tests[i] = c.test(kid)
+		}
+		if len(tests) == 1 {
+			return tests[0]
+		}
+		decisive := t.Kind == flowgraph.AnyOf
+		return func(p *process) bool {
+			for _, holds := range tests {
+				if holds(p) == decisive {
+					return decisive
+				}
+			}
+			return !decisive
+		}
+	case t.Kind == flowgraph.Op && comparisons[c.graph.Strings[t.Ref]] != nil:
+		holds, x, y := comparisons[c.graph.Strings[t.Ref]], c.guardExpr(kids[0]), c.guardExpr(kids[1])
+		return func(p *process) bool {
+			a, b := x(p), y(p)
+			return a != nil && b != nil && holds(p.heap, a, b)
+		}
+	}
+	value := c.guardExpr(id)
+	return func(p *process) bool { return value(p) == term.True }
+}
+
+// guardExpr is like expr, but gives nil in place of an exception.
+func (c *compiler) guardExpr(id flowgraph.TermID) expr {
+	value := c.expr(id)
+	if !c.mayFail(id) {
+		return value
+	}
+	return func(p *process) (result term.Term) {
+		term.Try(func() { result = value(p) })
+		return result
+	}
+}
+
+func (c *compiler) mayFail(id flowgraph.TermID) bool {
+	t := &c.graph.Terms[id]
+	if t.Ground || t.Kind == flowgraph.UseOf {
+		return false
+	}
+	isTypeTest := t.Kind == flowgraph.Op && t.Kids.Len() == 1 && strings.HasPrefix(c.graph.Strings[t.Ref], "is_")
+	return !isTypeTest || slices.ContainsFunc(c.graph.Kids(id), c.mayFail)
+}
+
+// operation compiles an operator or a BIF in a guard.
+func (c *compiler) operation(name string, kids []flowgraph.TermID) expr {
+	operands := c.exprs(kids)
+	if name == "andalso" || name == "orelse" {
+		decisive := term.Bool(name == "orelse")
+		return func(p *process) term.Term {
+			first := operands[0](p)
+			if first == decisive {
+				return first
+			}
+			term.Require(first == term.True || first == term.False)
+			return operands[1](p)
+		}
+	}
+	f := c.machine.link(mfa{atomErlang, term.NewAtom(name), len(kids)}, true)
+	args := make([]term.Term, len(kids)) // a guard calls no function, so it never runs twice at once
+	return func(p *process) (result term.Term) {
+		defer clear(args)
+		for i, operand := range operands {
+			args[i] = operand(p)
+		}
+		if f.pure != nil {
+			return f.pure(p.heap, args)
+		}
+		return f.native(p, args)
+	}
+}

@@ -1,0 +1,92 @@
+package interp
+
+import (
+	"slices"
+
+	"erlflow/runner/interp/term"
+	"erlflow/runner/trace"
+)
+
+// A site is a trace.Site, compiled.
+type site struct {
+	event   uint32
+	payload []selector
+}
+
+// A witness is what a process needs to report its path.
+type witness struct {
+	id       trace.Process
+	test     trace.TestID // to which the sink attributes its events
+	reported bool         // the sink knows of it
+	born     uint32       // the tag of its spawn, until that is reported
+	tag      uint32       // for the send or spawn that is under way, else trace.Direct
+	origin   trace.Origin // for the receive or the callback that is about to report
+}
+
+func (c *compiler) site(id trace.SiteID) *site {
+	if id == 0 {
+		return nil
+	}
+	planned := &c.plan.Sites[id]
+	s := &site{event: c.plan.Event(id)}
+	for _, selector := range planned.Payload {
+		s.payload = append(s.payload, c.selector(planned, selector))
+	}
+	return s
+}
+
+// batchSize is the number of words from which events go to the sink before the turn is over.
+const batchSize = 1 << 15
+
+// report adds the event of a site, which may be nil. The result is that of a call that has returned.
+func (p *process) report(s *site, result term.Term) {
+	if s == nil {
+		return
+	}
+	// A limit may strike in a selector, and must not leave half an event.
+	words := append(p.events, s.event) //nolint:gocritic // assigned below
+	for _, selector := range s.payload {
+		words = selector(p, result, words)
+	}
+	if p.events = words; len(words) >= batchSize {
+		p.flush()
+	}
+}
+
+// flush hands the events of the running process to the sink.
+func (p *process) flush() {
+	if len(p.events) == 0 {
+		return
+	}
+	events := p.events
+	p.events, p.reported = events[:0], true
+	if test := p.currentTest(); test != p.test {
+		p.test = test
+		p.sink.Attribute(p.id, test)
+	}
+	if p.born != trace.Direct {
+		events, p.born = slices.Insert(events, 0, trace.Born, p.born), trace.Direct
+	}
+	p.sink.Events(p.id, events)
+}
+
+// retire tells the sink that a process has no more events.
+func (p *process) retire() {
+	if !p.reported {
+		return
+	}
+	name := ""
+	if p.lastName != nil {
+		name = term.As[term.Atom](p.lastName).String()
+	}
+	p.reported = false
+	p.sink.Describe(p.id, p.initial.String(), name)
+	p.sink.Exit(p.id)
+}
+
+// takeTag returns the origin of the message that the process is sending.
+func (p *process) takeTag() trace.Origin {
+	tag := max(p.tag, trace.Unknown)
+	p.tag = trace.Direct
+	return tag
+}

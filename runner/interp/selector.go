@@ -1,0 +1,164 @@
+package interp
+
+import (
+	"math"
+	"slices"
+
+	"erlflow/cfa/model"
+	"erlflow/runner/interp/term"
+	"erlflow/runner/trace"
+)
+
+// A selector appends its words to an event.
+type selector func(p *process, result term.Term, words []uint32) []uint32
+
+func (c *compiler) selector(at *trace.Site, s trace.Selector) selector {
+	switch s.Kind {
+	case trace.OriginOf:
+		return func(p *process, _ term.Term, words []uint32) []uint32 {
+			words, p.origin = append(words, p.origin), trace.Direct
+			return words
+		}
+	case trace.ElementKey:
+		ids, generators := c.generators(&c.graph.Nodes[at.Node])
+		slot := generators[slices.Index(ids, s.Terms[0])].slot
+		return func(p *process, _ term.Term, words []uint32) []uint32 {
+			return append(words, keyOf(p.heap, firstElement(term.As[*term.Cons](p.frame[slot]).Head)))
+		}
+	case model.Tag:
+		return func(p *process, _ term.Term, words []uint32) []uint32 {
+			p.lastTag = max(p.lastTag+1, trace.FirstTag)
+			p.tag = p.lastTag
+			return append(words, p.tag)
+		}
+	}
+	operands := make([]expr, s.Kind.Arity())
+	for i := range operands {
+		operands[i] = c.guardExpr(s.Terms[i])
+	}
+	return func(p *process, result term.Term, words []uint32) []uint32 {
+		var args [3]term.Term
+		for i, operand := range operands {
+			args[i] = operand(p)
+		}
+		if !s.Many() {
+			return append(words, selectWord(p.heap, s.Kind, args, result))
+		}
+		start := len(words)
+		words = selectWords(p.heap, s.Kind, args[0], result, append(words, 0))
+		words[start] = uint32(len(words) - start - 1)
+		return words
+	}
+}
+
+func selectWord(h *term.Heap, kind model.SelectorKind, args [3]term.Term, result term.Term) uint32 {
+	a, b := args[0], args[1]
+	switch kind {
+	case model.Int:
+		if n, ok := a.(term.Int); ok && n >= 0 && n <= math.MaxUint32 {
+			return uint32(n)
+		}
+	case model.Key:
+		return keyOf(h, a)
+	case model.Length:
+		return cells(h, a)
+	case model.Size:
+		if t, ok := a.(*term.Tuple); ok {
+			return uint32(len(t.Elems))
+		}
+	case model.Has:
+		m, ok := b.(*term.Map)
+		return bit(ok && h.Get(m, a) != nil)
+	case model.KeyPosition:
+		n, _ := b.(term.Int)
+		position, _ := find(h, args[2], func(elem term.Term) bool {
+			t, ok := elem.(*term.Tuple)
+			return ok && n > 0 && int(n) <= len(t.Elems) && h.Compare(t.Elems[n-1], a) == 0
+		})
+		return position
+	case model.Property:
+		position, found := find(h, b, func(elem term.Term) bool {
+			key := firstElement(elem)
+			return term.Is[term.Atom](elem) && elem == a || key != nil && h.Same(key, a)
+		})
+		if term.Is[term.Atom](found) || term.Elems(found, 2) != nil {
+			return position
+		}
+	case model.Greater:
+		return bit(h.Compare(a, b) > 0)
+	case model.Less:
+		return bit(h.Compare(a, b) < 0)
+	case model.Count:
+		return cells(h, resultList(result))
+	case model.Dropped:
+		return cells(h, a) - cells(h, resultList(result))
+	default:
+	}
+	return 0
+}
+
+func selectWords(h *term.Heap, kind model.SelectorKind, a, result term.Term, words []uint32) []uint32 {
+	if kind == model.Keys || kind == model.IteratedKeys {
+		if m, ok := a.(*term.Map); ok {
+			for key := range h.Entries(m) {
+				words = append(words, keyOf(h, key))
+			}
+		}
+		return words
+	}
+	kept, position := resultList(result), uint32(0)
+	for cell, ok := a.(*term.Cons); ok; cell, ok = cell.Tail.(*term.Cons) {
+		h.Work(1)
+		switch position++; kind {
+		case model.Kept:
+			if next, ok := kept.(*term.Cons); ok && h.Same(next.Head, cell.Head) {
+				words, kept = append(words, position), next.Tail
+			}
+		case model.Lengths:
+			words = append(words, cells(h, cell.Head))
+		case model.PairKeys:
+			words = append(words, keyOf(h, firstElement(cell.Head)))
+		default:
+			words = append(words, keyOf(h, cell.Head))
+		}
+	}
+	return words
+}
+
+func bit(set bool) uint32 {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+func cells(h *term.Heap, list term.Term) uint32 {
+	n, _ := h.Length(list)
+	return uint32(n)
+}
+
+// find returns the first element of a list that is wanted, and its position; or 0 and nil.
+func find(h *term.Heap, list term.Term, wanted func(term.Term) bool) (position uint32, found term.Term) {
+	for cell, ok := list.(*term.Cons); ok; cell, ok = cell.Tail.(*term.Cons) {
+		h.Work(1)
+		if position++; wanted(cell.Head) {
+			return position, cell.Head
+		}
+	}
+	return 0, nil
+}
+
+// firstElement returns nil for anything but a tuple that has one.
+func firstElement(t term.Term) term.Term {
+	if tuple, ok := t.(*term.Tuple); ok && len(tuple.Elems) > 0 {
+		return tuple.Elems[0]
+	}
+	return nil
+}
+
+func resultList(result term.Term) term.Term {
+	if first := firstElement(result); first != nil {
+		return first
+	}
+	return result
+}
