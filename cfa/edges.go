@@ -1,57 +1,242 @@
-// Package cfa computes the call, throw and message edges of a program.
 package cfa
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"iter"
+	"slices"
 
 	"erlflow/flowgraph"
 )
 
 // Edges are the computed edges of a program. They are safe for concurrent use.
-// Only measured nodes have edges.
+//
+// Outside functions have no edges. A dead node has only that of a direct call.
 type Edges struct {
 	Program *flowgraph.Program
+
+	*linked // has the direct calls
+	throws  *throws
+	// The other firm edges, by source and by target.
+	forward, backward []Edge
+
+	sites     []siteFacts // in order
+	siteIndex map[Node]int32
+	entered   []bool // by the index of a function
+	processes []Process
+	looseIndex
 }
 
-// A Cache keeps what Solve learns of each module on its own, so that solving again after an
-// edit reads only the modules that are new. The zero Cache is ready, and safe for concurrent use.
-type Cache struct{}
-
-// Solve computes the edges of a program. It fails only if ctx is cancelled.
-func Solve(ctx context.Context, program *flowgraph.Program) (*Edges, error) {
-	return new(Cache).Solve(ctx, program)
+// siteFacts is what is kept of a site.
+type siteFacts struct {
+	node     Node
+	edges    []Edge // a part of Edges.forward
+	why      Openness
+	callee   *calleeHint
+	letter   *letter
+	from, to []Func // the processes of a message
 }
 
-// Solve is like the function Solve. The cache then holds just this program's modules.
-func (c *Cache) Solve(context.Context, *flowgraph.Program) (*Edges, error) {
-	return nil, errors.ErrUnsupported
+func (s *solver) finish(ctx context.Context) (*Edges, error) {
+	e := &Edges{Program: s.program, linked: s.linked, siteIndex: make(map[Node]int32, len(s.sites))}
+	slices.SortFunc(s.sites, func(a, b *site) int { return compareRefs(a.node, b.node) })
+	e.sites = make([]siteFacts, len(s.sites))
+	for i, at := range s.sites {
+		e.siteIndex[at.node] = int32(i)
+	}
+	for _, msg := range s.messages {
+		facts := e.site(msg.node)
+		facts.letter = s.settle(msg)
+		facts.from, facts.to = s.ends(msg)
+	}
+	slices.SortFunc(s.found, func(a, b Edge) int { return cmp.Or(bySource(a, b), cmp.Compare(a.Via, b.Via)) })
+	e.forward = slices.CompactFunc(s.found, func(a, b Edge) bool { return bySource(a, b) == 0 })
+	e.backward = slices.Clone(e.forward)
+	slices.SortFunc(e.backward, func(a, b Edge) int { return cmp.Or(compareRefs(a.To, b.To), compareRefs(a.From, b.From)) })
+
+	rest := e.forward
+	for i, at := range s.sites {
+		n := 0
+		for n < len(rest) && rest[n].From == at.node {
+			n++
+		}
+		facts := &e.sites[i]
+		facts.node, facts.why, facts.callee, facts.edges, rest = at.node, at.why, at.callee, rest[:n], rest[n:]
+	}
+	e.entered = make([]bool, len(s.functions))
+	for i := range s.functions {
+		e.entered[i] = s.functions[i].entered
+	}
+	e.processes = s.census()
+	var err error
+	if e.throws, err = s.traceThrows(ctx); err != nil {
+		return nil, err
+	}
+	return e, nil
 }
 
-// From yields the firm edges that leave a node, ordered by target.
-func (e *Edges) From(from Node) iter.Seq[Edge] { return nil }
+func bySource(a, b Edge) int { return cmp.Or(compareRefs(a.From, b.From), compareRefs(a.To, b.To)) }
 
-// To yields the firm edges that reach a node, ordered by source.
-func (e *Edges) To(to Node) iter.Seq[Edge] { return nil }
+func (e *Edges) node(n Node) (*unit, *flowgraph.Node) {
+	u := e.units[n.Module]
+	return u, &u.Nodes[n.ID]
+}
 
-// All yields the firm edges, ordered by source and then by target.
-func (e *Edges) All() iter.Seq[Edge] { return nil }
+// site returns the facts of a node, which are empty unless it is a site.
+func (e *Edges) site(at Node) *siteFacts {
+	if u, n := e.node(at); u.isSite(n) {
+		if i, ok := e.siteIndex[at]; ok {
+			return &e.sites[i]
+		}
+	}
+	return &noSite
+}
 
-// LooseFrom yields the loose edges that leave a node, computed as they are asked for.
-func (e *Edges) LooseFrom(from Node) iter.Seq[Edge] { return nil }
+var noSite siteFacts
 
-// LooseTo yields the loose edges that reach a node, computed as they are asked for.
-func (e *Edges) LooseTo(to Node) iter.Seq[Edge] { return nil }
+// direct returns the edge of a call that names a function in scope.
+func (e *Edges) direct(from Node) (Edge, bool) {
+	u, n := e.node(from)
+	if n.Kind != flowgraph.Call || u.targets[n.Ref].ID == 0 || u.Funcs[n.Func].Outside {
+		return Edge{}, false
+	}
+	edge := Edge{From: from, To: e.importOf(u.targets[n.Ref]), Rows: AllRows, Via: Direct}
+	if u.models[n.Ref] != nil {
+		edge.Via = Modelled
+	}
+	return edge, true
+}
+
+// From yields the firm edges that leave a node: that of a direct call, and then the others by target.
+func (e *Edges) From(from Node) iter.Seq[Edge] {
+	return func(yield func(Edge) bool) {
+		if _, n := e.node(from); n.Kind == flowgraph.Raise {
+			e.throws.from(from, yield)
+		} else if edge, ok := e.direct(from); !ok || yield(edge) {
+			slices.Values(e.site(from).edges)(yield)
+		}
+	}
+}
+
+// To yields the firm edges that reach a node: those of direct calls, and then the others by source.
+func (e *Edges) To(to Node) iter.Seq[Edge] {
+	return func(yield func(Edge) bool) {
+		switch _, n := e.node(to); n.Kind {
+		case flowgraph.Handler, flowgraph.Catch:
+			e.throws.to(to, yield)
+			return
+		case flowgraph.Import:
+			for _, c := range e.callersOf(Func{Module: to.Module, ID: n.Func}) {
+				if edge, _ := e.direct(Node{Module: c.module, ID: e.units[c.module].steps[c.step].node}); !yield(edge) {
+					return
+				}
+			}
+		}
+		i, _ := slices.BinarySearchFunc(e.backward, to, func(edge Edge, to Node) int { return compareRefs(edge.To, to) })
+		for ; i < len(e.backward) && e.backward[i].To == to && yield(e.backward[i]); i++ {
+		}
+	}
+}
+
+// All yields the firm edges, by source. Those of the given kinds are enough, if there are any.
+func (e *Edges) All(kinds ...Kind) iter.Seq[Edge] {
+	wanted := func(k Kind) bool { return len(kinds) == 0 || slices.Contains(kinds, k) }
+	return func(yield func(Edge) bool) {
+		for _, u := range e.units {
+			for id := range flowgraph.NodeID(len(u.Nodes)) {
+				kind := u.Nodes[id].Kind
+				if !kind.IsCall() && kind != flowgraph.Send && (kind != flowgraph.Raise || !wanted(Throw)) {
+					continue
+				}
+				for edge := range e.From(Node{Module: u.id, ID: id}) {
+					if wanted(edge.Kind()) && !yield(edge) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// Count returns the number of firm edges that come about in each way, without listing them.
+func (e *Edges) Count() map[Via]int {
+	counts := map[Via]int{Raise: e.throws.count()}
+	modelled := 0
+	for _, c := range e.calls {
+		if u := e.units[c.module]; u.models[u.steps[c.step].callee] != nil {
+			modelled++
+		}
+	}
+	counts[Direct], counts[Modelled] = len(e.calls)-modelled, modelled
+	for _, edge := range e.forward {
+		counts[edge.Via]++
+	}
+	return counts
+}
 
 // Firm reports whether a firm edge joins two nodes.
-func (e *Edges) Firm(from, to Node) bool { return false }
+func (e *Edges) Firm(from, to Node) bool {
+	if _, n := e.node(from); n.Kind == flowgraph.Raise {
+		_, b, bit := e.throws.find(from)
+		return b.at(to)&bit != 0
+	}
+	if edge, ok := e.direct(from); ok && edge.To == to {
+		return true
+	}
+	_, ok := slices.BinarySearchFunc(e.site(from).edges, to, func(edge Edge, to Node) int { return compareRefs(edge.To, to) })
+	return ok
+}
 
 // Open reports whether a node may also reach something to which it has no firm edge.
 func (e *Edges) Open(from Node) bool { return e.Why(from) != 0 }
 
 // Why returns the reasons for which a node is open.
-func (e *Edges) Why(from Node) Openness { return 0 }
+func (e *Edges) Why(from Node) Openness {
+	switch u, n := e.node(from); {
+	case n.Kind == flowgraph.Raise:
+		if _, b, bit := e.throws.find(from); b.leaves&bit != 0 {
+			return Leaves
+		}
+	case n.Kind == flowgraph.Call && u.models[n.Ref] == nil && u.targets[n.Ref].ID == 0:
+		return Leaves
+	}
+	return e.site(from).why
+}
 
 // Entered reports whether code outside the scope may call a function.
-func (e *Edges) Entered(f Func) bool { return false }
+func (e *Edges) Entered(f Func) bool { return e.entered[e.index(f)] }
+
+// A Site is a node whose edges depend on values: a dynamic call, a call of a
+// function that takes a fun, a spawn, a send, a request or a reply.
+type Site struct {
+	Node  Node
+	Via   Via
+	Edges []Edge // the firm ones, but for that of a direct call
+	Why   Openness
+	// For a send or a request: the initial functions of the processes that may
+	// make it, and of those that it goes to. Processes of outside code are left out.
+	Senders, Receivers []Func
+}
+
+// Sites yields the sites in order.
+func (e *Edges) Sites() iter.Seq[Site] {
+	return func(yield func(Site) bool) {
+		for i := range e.sites {
+			at := &e.sites[i]
+			site := Site{Node: at.node, Edges: at.edges, Why: at.why, Senders: at.from, Receivers: at.to}
+			switch u, n := e.node(at.node); {
+			case at.letter != nil:
+				site.Via = at.letter.via()
+			case at.callee != nil:
+				site.Via = at.callee.via
+			case u.modelOf(n).Message != nil:
+				site.Via = Reply
+			default:
+				continue // it only registers a name
+			}
+			if !yield(site) {
+				return
+			}
+		}
+	}
+}

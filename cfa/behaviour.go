@@ -1,0 +1,254 @@
+package cfa
+
+import (
+	"erlflow/cfa/model"
+	"erlflow/flowgraph"
+)
+
+// A server is a behaviour's loop around one callback module.
+type server struct {
+	*process
+	state, data *place
+	continued   *place // the C of each {continue, C}
+	// The parameters of single rows of callbacks. A request goes only to the
+	// rows that can match it, so that each reply finds its own caller.
+	rowParameters map[rowPosition]*place
+}
+
+type rowPosition struct {
+	row      flowgraph.ClauseID
+	position int
+}
+
+// serve sets up the loop of a callback module.
+func (s *solver) serve(m *module) {
+	sv := &server{
+		process: s.newProcess(Node{}), state: s.union(), data: s.union(), continued: s.union(),
+		rowParameters: make(map[rowPosition]*place),
+	}
+	m.server = sv
+	sv.initial = []Func{m.function(m.Lookup("init", 1))}
+	s.include(sv.inbox, sv.handlers)
+	s.include(sv.inbox, s.open(shared))
+
+	stateFunctions := make(map[string]Func)
+	for id, f := range m.Functions() {
+		callback := m.behaviour.Callback(m.Module, id)
+		switch {
+		case callback == nil:
+		case f.Outside:
+			s.include(sv.handlers, s.open(leaves))
+		case callback.Name == "":
+			stateFunctions[f.Name] = m.function(id)
+		default:
+			s.install(m, m.function(id), callback)
+		}
+	}
+	if len(stateFunctions) == 0 {
+		return
+	}
+	// Any exported function of that arity could be a state function. It is one if a state has its name.
+	s.watch(sv.state, atoms, func(v *value) {
+		if v.isOpen() {
+			s.include(sv.handlers, s.open(shared))
+		} else if f, ok := stateFunctions[v.atom]; ok {
+			s.install(m, f, m.behaviour.Callback(m.Module, f.ID))
+		}
+	})
+}
+
+// install lets a callback take messages, and hand the state on to the next one.
+func (s *solver) install(m *module, f Func, callback *model.Callback) {
+	sv := m.server
+	s.include(sv.inbox, s.inbox(f))
+	s.include(sv.handlers, s.constant(value{sort: receivers, fun: f}))
+	for i, role := range callback.Params {
+		switch {
+		case role == model.State:
+			s.include(s.parameterOf(f, i), sv.state)
+		case role == model.Data:
+			s.include(s.parameterOf(f, i), sv.data)
+		case role == model.Payload && callback.On == model.Continue:
+			s.include(s.parameterOf(f, i), sv.continued)
+		}
+	}
+	s.include(sv.state, s.returnedAt(f, callback, func(r model.Return) int { return r.State }))
+	s.include(sv.data, s.returnedAt(f, callback, func(r model.Return) int { return r.Data }))
+	continues := s.returnedAt(f, callback, func(r model.Return) int { return r.Continue })
+	s.include(sv.continued, s.element(continues, 2, tagged("continue", 2)))
+}
+
+// returnedAt selects one part of each shape that a callback may return.
+func (s *solver) returnedAt(f Func, callback *model.Callback, position func(model.Return) int) *place {
+	return s.selection(s.result(f), tuples, func(c *cell, v *value) {
+		for _, r := range callback.Returns {
+			if i := position(r); i != 0 && tagged(r.Tag, r.Size)(&v.shape) {
+				s.pull(c, v.part(i))
+			}
+		}
+	})
+}
+
+// replies returns the place of the replies that a callback gives by returning.
+func (s *solver) replies(f Func, callback *model.Callback) *place {
+	fn := s.function(f)
+	if fn.replies == nil {
+		actions := s.returnedAt(f, callback, func(r model.Return) int { return r.Actions })
+		fn.replies = s.union(
+			s.returnedAt(f, callback, func(r model.Return) int { return r.Reply }),
+			s.element(s.union(actions, s.elements(actions)), 3, tagged("reply", 3)),
+		)
+	}
+	return fn.replies
+}
+
+// toModules sends a message to the callback modules that its call names. A Start also puts them in the processes of host.
+func (s *solver) toModules(msg *message, names, host *place) {
+	put := func(handlers, inbox *place, initial []Func) {
+		if msg.channel != model.Start {
+			return
+		}
+		s.watch(host, anything, func(v *value) {
+			if p := v.process; p != nil {
+				s.include(p.handlers, handlers)
+				s.include(p.inbox, inbox)
+				p.initial = append(p.initial, initial...)
+			}
+		})
+	}
+	open := func(id valueID) {
+		msg.why |= id.openness()
+		put(s.open(id), s.open(id), nil)
+	}
+	if msg.behaviour == model.GenEvent { // a handler may be {Module, Id}
+		names = s.union(names, s.element(names, 1, nil))
+	}
+	s.watch(names, atoms, func(v *value) {
+		switch id, inScope := s.program.Module(v.atom); {
+		case v.isOpen():
+			open(v.id)
+		case !inScope || s.modules[id].server == nil:
+			open(leaves)
+		default:
+			sv := s.modules[id].server
+			s.sendTo(msg, sv.process)
+			put(sv.handlers, sv.inbox, sv.initial)
+		}
+	})
+}
+
+// callBack hands a message to a callback, if that takes its channel.
+func (s *solver) callBack(msg *message, receiver *value) {
+	f, m := receiver.fun, s.modules[receiver.fun.Module]
+	callback := m.behaviour.Callback(m.Module, f.ID)
+	if !speaks(m.behaviour, msg.behaviour) {
+		msg.why |= Shared
+		return
+	}
+	if callback.On&msg.channel == 0 {
+		return
+	}
+	if head := m.Funcs[f.ID].Head; head == 0 {
+		s.passMessage(msg, callback, func(i int) *place { return s.parameterOf(f, i) })
+	} else {
+		subjects, matches := argumentShapes(callback, msg.channel, *msg.payload.knownShape()), false
+		for row := range m.Nodes[head].Rows.All() {
+			v := matchRow(m.Module, &m.Clauses[row], subjects)
+			if v != never {
+				matches = true
+				s.passMessage(msg, callback, func(i int) *place { return s.rowParameter(m, row, i) })
+			}
+			if v == always {
+				break
+			}
+		}
+		if !matches {
+			return
+		}
+	}
+	msg.reached = append(msg.reached, receiver)
+	if msg.channel == model.Call {
+		s.include(msg.reply, s.replies(f, callback))
+	}
+	s.startChildren(msg.site, f, callback)
+}
+
+func (s *solver) passMessage(msg *message, callback *model.Callback, parameter func(int) *place) {
+	for i, role := range callback.Params {
+		switch {
+		case role == model.Payload:
+			s.include(parameter(i), msg.payload)
+		case role == model.From:
+			s.include(parameter(i), msg.from)
+		case role == model.Event && msg.channel == model.Call:
+			s.include(parameter(i), s.tupleOf(s.atom("call"), msg.from))
+		}
+	}
+}
+
+func (s *solver) rowParameter(m *module, row flowgraph.ClauseID, i int) *place {
+	key := rowPosition{row, i}
+	if m.server.rowParameters[key] == nil {
+		m.server.rowParameters[key] = s.union(s.operand(m, &m.Nodes[m.Clauses[row].Node], i))
+	}
+	return m.server.rowParameters[key]
+}
+
+// speaks reports whether a server takes the messages of a behaviour, which is nil for plain ones.
+// Servers and state machines have the same protocol.
+func speaks(server, sender *model.Behaviour) bool {
+	generic := func(b *model.Behaviour) bool { return b == model.GenServer || b == model.GenStatem }
+	return sender == nil || sender == server || generic(server) && generic(sender)
+}
+
+// argumentShapes returns what a callback is called with, for a message of some form.
+func argumentShapes(callback *model.Callback, channel model.Channel, form shape) []shape {
+	shapes := make([]shape, len(callback.Params))
+	for i, role := range callback.Params {
+		switch {
+		case role == model.Payload:
+			shapes[i] = form
+		case role == model.Event && channel == model.Call:
+			shapes[i] = tupleShape(atomShape("call"), shape{})
+		case role == model.Event && channel == model.Cast:
+			shapes[i] = atomShape("cast")
+		case role == model.Event:
+			shapes[i] = atomShape("info")
+		}
+	}
+	return shapes
+}
+
+// startChildren calls the start function of each child that a supervisor's init/1 returns.
+func (s *solver) startChildren(at *site, init Func, callback *model.Callback) {
+	a := &application{solver: s, returned: s.result(init)}
+	for _, children := range callback.Children {
+		s.watch(s.elements(a.eval(children)), tuples, func(start *value) {
+			switch {
+			case start.isOpen():
+				at.why |= start.id.openness()
+			case start.size == 3 || start.size < 0:
+				c := s.newCall(at, Child)
+				s.spread(c, start.part(3))
+				s.callNamed(c, start.part(1), start.part(2))
+			}
+		})
+	}
+}
+
+// guessServers sends each request that may go to an unknown process to its own
+// module too, if that is a callback module. It reports whether there were any.
+func (s *solver) guessServers() bool {
+	more := false
+	for _, msg := range s.messages {
+		lost := msg.why&^Shared != 0 || len(msg.to) == 0
+		if lost && msg.guessable && msg.m.server != nil && speaks(msg.m.behaviour, msg.behaviour) {
+			msg.guessable, more = false, true
+			if msg.why&^Shared == 0 {
+				msg.why = Unknown
+			}
+			s.sendTo(msg, msg.m.server.process)
+		}
+	}
+	return more
+}

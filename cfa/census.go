@@ -1,0 +1,60 @@
+package cfa
+
+import "slices"
+
+// A Process stands for all the processes that begin in one function. That of a behaviour begins in init/1.
+type Process struct {
+	Initial Func
+	Starts  []Node   // the sites that start it, in order
+	Names   []string // under which it may be registered, in order
+}
+
+// Processes returns the processes, ordered by initial function.
+func (e *Edges) Processes() []Process { return e.processes }
+
+func (s *solver) census() []Process {
+	var all []Process
+	for _, p := range s.processes {
+		for _, f := range p.initial {
+			one := Process{Initial: f, Names: p.names}
+			if p.start.ID != 0 {
+				one.Starts = []Node{p.start}
+			}
+			all = append(all, one)
+		}
+	}
+	slices.SortFunc(all, func(a, b Process) int { return compareRefs(a.Initial, b.Initial) })
+	var merged []Process
+	for _, p := range all {
+		if len(merged) == 0 || merged[len(merged)-1].Initial != p.Initial {
+			merged = append(merged, Process{Initial: p.Initial})
+		}
+		last := &merged[len(merged)-1]
+		last.Starts, last.Names = append(last.Starts, p.Starts...), append(last.Names, p.Names...)
+	}
+	for i := range merged {
+		p := &merged[i]
+		slices.SortFunc(p.Starts, compareRefs)
+		slices.Sort(p.Names)
+		p.Starts, p.Names = slices.Compact(p.Starts), slices.Compact(p.Names)
+	}
+	return merged
+}
+
+// ends returns the initial functions of the processes at both ends of a message.
+func (s *solver) ends(msg *message) (from, to []Func) {
+	if msg.senders == nil {
+		return nil, nil
+	}
+	for _, id := range msg.senders.ids {
+		if p := s.values[id].process; p != nil {
+			from = append(from, p.initial...)
+		}
+	}
+	for _, p := range msg.to {
+		to = append(to, p.initial...)
+	}
+	slices.SortFunc(from, compareRefs)
+	slices.SortFunc(to, compareRefs)
+	return slices.Compact(from), slices.Compact(to)
+}

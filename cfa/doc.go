@@ -1,0 +1,45 @@
+// Package cfa computes the call, throw and message edges of a program, after
+// Widera's "Structural testing of Erlang programs" (section III) and in the style of 0CFA.
+//
+// # Edges
+//
+// An edge is firm when the analysis saw the value that makes it: the fun, the
+// atoms, the pid or the registered name. A node is open when it may also reach
+// something else. Its loose edges are then all that its arity or its message
+// allows; they are computed on request, and never stored.
+//
+// The result is sound: whatever a run does between two measured nodes is a firm
+// edge, or else its source is open. Exported functions and escaping funs may be
+// called from outside, with unknown arguments. Outside functions are plain code.
+//
+// One kind of firm edge is a guess. When a behaviour's callback module makes a
+// request of an unknown process, the request reaches that module's own
+// callbacks, since this is how client functions are written. The node stays open.
+//
+// # Method
+//
+// Each module is read once, on its own, into a summary. Linking the summaries
+// gives the direct calls. The other edges depend on values, and those are found
+// on demand: each dynamic call, spawn and send asks for its operands, and the
+// question travels backwards through variables, structures, calls, handlers and
+// receives. Most of a program is never asked about.
+//
+// A place is something that holds values, such as a variable or a function's
+// result. A question is a place and a sort, such as "the funs in X", and its
+// answer is a cell: a set that only grows. Cells pass on just what is new. A
+// cell that reaches its cap keeps what it has and is marked as widened, which
+// opens the nodes that depend on it. So each subset edge carries a bounded
+// number of values, and the work is linear in the number of such edges.
+//
+// Throw edges decide no other edge, although thrown values do. They are traced
+// through the finished call graph.
+//
+// # Where precision is lost
+//
+//   - A function's callers share its parameters and its result. Models are applied per call site.
+//   - The elements of a list are not told apart, other than as the arguments of an apply.
+//   - A map keeps the old value of a key beside the new one.
+//   - The updates of a record that one module updates in many places are taken as one.
+//   - A fun escapes as soon as it is stored, returned or passed to another module.
+//   - Guards are not evaluated.
+package cfa

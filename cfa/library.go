@@ -1,0 +1,283 @@
+package cfa
+
+import (
+	"erlflow/cfa/model"
+	"erlflow/flowgraph"
+)
+
+// An application is a model at one call site: the meaning of its algebra, over places.
+type application struct {
+	*solver
+	m    *module
+	node *flowgraph.Node
+
+	item, acc, returned, yielded *place
+	spawned                      *process
+}
+
+// modelled applies a model at a node, and returns the place of the result.
+func (s *solver) modelled(m *module, id flowgraph.NodeID, described *model.Model) *place {
+	a := &application{solver: s, m: m, node: &m.Nodes[id]}
+	if m.isSite(a.node) {
+		at := s.newSite(m, id)
+		switch {
+		case described.Loop != nil:
+			a.loop(at, described.Loop)
+		case described.Apply != nil:
+			a.apply(at, described.Apply)
+		case described.Message != nil:
+			a.message(at, described.Message)
+		}
+		if r := described.Register; r != nil {
+			s.register(a.eval(r.Name), a.eval(r.Pid))
+		}
+	}
+	return a.eval(described.Result)
+}
+
+func (a *application) loop(at *site, l *model.Loop) {
+	c := a.newCall(at, Looped)
+	a.returned = c.result
+	if l.Over != nil {
+		a.item = a.elements(a.eval(l.Over))
+	}
+	if l.Init != nil {
+		a.acc = a.union(a.eval(l.Init))
+		a.include(a.acc, a.eval(l.Next))
+	}
+	if l.Yield != nil {
+		a.yielded = a.eval(l.Yield)
+	}
+	c.pass(a.evalAll(l.Args))
+	a.callFun(c, a.arg(l.Fun))
+}
+
+func (a *application) apply(at *site, apply *model.Apply) {
+	via := Dynamic
+	if apply.Where != model.Here {
+		via = Spawn
+	}
+	c := a.newCall(at, via)
+	a.returned = c.result
+	if via == Spawn {
+		c.child = a.newProcess(at.node)
+		a.spawned = c.child
+	}
+	if c.remote = apply.Where == model.Remote; c.remote {
+		// The library catches what the callee raises, and may run it in the caller's process.
+		a.include(c.result, a.unknown)
+		a.include(c.child.inbox, a.open(shared))
+		a.include(a.inbox(at.caller()), a.open(shared))
+	}
+	if apply.Args == nil {
+		c.pass(nil)
+	} else {
+		a.spread(c, a.eval(apply.Args))
+	}
+	if apply.Fun != nil {
+		a.callFun(c, a.eval(apply.Fun))
+	} else {
+		a.callNamed(c, a.eval(apply.Module), a.eval(apply.Name))
+	}
+}
+
+func (a *application) arg(i int) *place { return a.operand(a.m, a.node, i) }
+
+func (a *application) evalAll(values []*model.Value) []*place {
+	places := make([]*place, len(values))
+	for i, v := range values {
+		places[i] = a.eval(v)
+	}
+	return places
+}
+
+func (a *application) eval(v *model.Value) *place {
+	switch v.Op {
+	case model.Arg:
+		return a.arg(v.N)
+	case model.Fresh:
+		return a.unknown
+	case model.Atom:
+		return a.atom(v.Atom)
+	case model.Item:
+		return a.item
+	case model.Acc:
+		return a.acc
+	case model.Returned:
+		return a.returned
+	case model.Results:
+		return a.listOf(a.yielded)
+	case model.Self:
+		return a.self(a.m.function(a.node.Func))
+	case model.Spawned:
+		return a.child().pid
+	case model.Each:
+		outer := a.item
+		a.item = a.elements(a.eval(v.Kids[0]))
+		each := a.eval(v.Kids[1])
+		a.item = outer
+		return a.listOf(each)
+	default:
+		return a.operate(v, a.evalAll(v.Kids))
+	}
+}
+
+// child returns the process that the call starts.
+func (a *application) child() *process {
+	if a.spawned == nil { // one that runs only the library's code, such as an event manager
+		a.spawned = a.newProcess(Node{})
+		a.include(a.spawned.inbox, a.open(shared))
+		a.include(a.spawned.handlers, a.open(shared))
+	}
+	return a.spawned
+}
+
+func (a *application) operate(v *model.Value, kids []*place) *place {
+	switch v.Op {
+	case model.Opaque:
+		return kids[0]
+	case model.If:
+		return a.union(kids...)
+	case model.Whereis:
+		return a.union(a.pids(kids[0]), a.atom("undefined"))
+	case model.MakeFun:
+		return a.makeFun(kids[0], kids[1], kids[2].knownShape())
+
+	case model.Tuple:
+		return a.tupleOf(kids...)
+	case model.Element:
+		return a.element(kids[0], a.ordinal(v.By), nil)
+	case model.SetElement:
+		return a.setElement(kids[0], a.ordinal(v.By), kids[1])
+	case model.Elements:
+		return a.listOf(a.element(kids[0], 0, nil))
+	case model.FromElements:
+		elements := a.elements(kids[0])
+		return a.tuple(shape{class: tupleClass, size: -1}, func(int) *place { return elements })
+
+	case model.Get:
+		return a.valueAt(kids[0], a.key(v.By))
+	case model.Put:
+		return a.union(kids[0], a.withEntry(kids[1], kids[2]))
+	case model.Remove, model.Retain, model.Merge:
+		// The empty map stands for a result whose keys are not those of either.
+		return a.union(append(kids, a.withEntry(a.nothing, a.nothing))...)
+	case model.Pairs:
+		return a.listOf(a.tupleOf(a.keys(kids[0]), a.valueAt(kids[0], &anyShape)))
+	case model.FromPairs:
+		return a.fromPairs(a.elements(kids[0]))
+	default:
+		return a.operateOnList(v, kids)
+	}
+}
+
+func (a *application) operateOnList(v *model.Value, kids []*place) *place {
+	switch v.Op {
+	case model.Nth:
+		return a.withKey(a.elements(kids[0]), v.By)
+	case model.Drop:
+		return a.union(a.tail(kids[0]), kids[0])
+	case model.Cons:
+		return a.union(a.listOf(kids[0]), a.sublist(kids[1]))
+	case model.Append:
+		return a.union(a.sublist(kids[0]), kids[1])
+	case model.Replace:
+		return a.union(a.sublist(kids[0]), a.listOf(kids[1]))
+	case model.Concat:
+		return a.union(a.emptyList, a.someList, a.elements(kids[0]))
+	case model.Zip:
+		return a.listOf(a.tupleOf(a.elements(kids[0]), a.elements(kids[1])))
+	case model.Repeat:
+		return a.listOf(kids[0])
+	default: // Take, Reverse, Pick and Omit
+		return a.sublist(kids[0])
+	}
+}
+
+// ordinal returns the position that a selector gives, or 0 if only a run knows it.
+func (a *application) ordinal(by model.Selector) int {
+	if by.Kind == model.Const {
+		return by.Args[0]
+	}
+	if i, known := a.arg(by.Args[0]).knownShape().integer(); known && i > 0 && i <= maxIndex {
+		return i
+	}
+	return 0
+}
+
+// maxIndex keeps a huge constant in element/2 from making a table of parts as large.
+const maxIndex = 1 << 10
+
+func (a *application) key(by model.Selector) *shape {
+	if by.Kind == model.ConstKey {
+		return a.atom(by.Atom).knownShape()
+	}
+	return a.arg(by.Args[0]).knownShape()
+}
+
+// withKey narrows a list's elements to those that a search by key can find.
+func (a *application) withKey(elements *place, by model.Selector) *place {
+	if by.Kind != model.KeyPosition && by.Kind != model.Property {
+		return elements
+	}
+	key, position := a.key(by), 1
+	if by.Kind == model.KeyPosition {
+		position = a.ordinal(model.Selector{Kind: model.Int, Args: [3]int{by.Args[1]}})
+	}
+	keyed := a.selection(elements, tuples, func(c *cell, v *value) {
+		if at := v.element(max(position-1, 0)); position == 0 || at.mayEqual(key) {
+			a.offer(c, v)
+		}
+	})
+	if by.Kind == model.Property { // an atom on its own is short for {Atom, true}
+		return a.union(keyed, a.tupleOf(a.arg(by.Args[0]), a.atom("true")))
+	}
+	return keyed
+}
+
+func (s *solver) setElement(base *place, position int, element *place) *place {
+	return s.tuple(shape{class: tupleClass, size: -1}, func(i int) *place {
+		switch {
+		case i == 0 || position == 0:
+			return s.union(s.element(base, i, nil), element)
+		case i == position:
+			return element
+		default:
+			return s.element(base, i, nil)
+		}
+	})
+}
+
+// fromPairs returns the place of a map, with an entry for each kind of pair so that keys stay apart.
+func (s *solver) fromPairs(pairs *place) *place {
+	at, started := s.union(s.withEntry(s.nothing, s.nothing)), false
+	at.rule = func(*cell) {
+		if started {
+			return
+		}
+		started = true
+		s.watch(pairs, tuples, func(v *value) {
+			if v.isOpen() {
+				s.include(at, &v.alone)
+			} else if v.size == 2 || v.size < 0 {
+				s.include(at, s.withEntry(v.part(1), v.part(2)))
+			}
+		})
+	}
+	return at
+}
+
+func (s *solver) makeFun(module, name *place, arity *shape) *place {
+	wanted, known := arity.integer()
+	return s.ruled(func(c *cell) {
+		if c.sort != funs {
+			s.pull(c, s.outsideFun) // as a whole, one fun is like another
+			return
+		}
+		s.watchExports(module, name, func(id valueID) { s.pull(c, s.open(id)) }, func(f Func) {
+			if !known || s.modules[f.Module].Funcs[f.ID].Arity == wanted {
+				s.pull(c, s.funOf(f))
+			}
+		})
+	})
+}

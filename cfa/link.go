@@ -1,0 +1,125 @@
+package cfa
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"erlflow/flowgraph"
+)
+
+// A linked program is the summaries of its modules, joined by the direct calls.
+type linked struct {
+	program *flowgraph.Program
+	units   []*unit
+	regions int // in all
+
+	calls     []caller // the direct calls, by callee and then in order
+	firstCall []int32  // by the index of a function
+}
+
+// A unit is a module within one program.
+type unit struct {
+	*summary
+	id      flowgraph.ModuleID
+	base    int32  // the index, in the program, of its region 0
+	targets []Func // by callee; zero for one outside the scope
+}
+
+// A caller is a step that calls a function.
+type caller struct {
+	module flowgraph.ModuleID
+	step   int32
+}
+
+func link(ctx context.Context, program *flowgraph.Program, summarize func(*flowgraph.Module) *summary) (*linked, error) {
+	l := &linked{program: program, units: make([]*unit, len(program.Modules))}
+	err := inParallel(ctx, len(l.units), func() func(int) {
+		return func(i int) {
+			l.units[i] = newUnit(program, flowgraph.ModuleID(i), summarize(program.Modules[i]))
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, u := range l.units {
+		u.base = int32(l.regions)
+		l.regions += u.regions()
+	}
+	l.indexCalls()
+	return l, nil
+}
+
+func newUnit(program *flowgraph.Program, id flowgraph.ModuleID, s *summary) *unit {
+	u := &unit{summary: s, id: id, targets: make([]Func, len(s.Callees))}
+	for i := range s.Callees {
+		// This call marks the stub of a BIF or a NIF, whose real code is outside.
+		if callee := &s.Callees[i]; callee.Module != "erlang" || callee.Name != "nif_error" {
+			u.targets[i], _ = program.Resolve(id, callee)
+		}
+	}
+	return u
+}
+
+func (l *linked) indexCalls() {
+	each := func(visit func(c caller, callee int32)) {
+		for _, u := range l.units {
+			for i, st := range u.steps {
+				if st.kind == flowgraph.Call && u.targets[st.callee].ID != 0 {
+					visit(caller{u.id, int32(i)}, l.index(u.targets[st.callee]))
+				}
+			}
+		}
+	}
+	first := make([]int32, l.regions+2)
+	each(func(_ caller, callee int32) { first[callee+2]++ })
+	for i := range l.regions + 1 {
+		first[i+1] += first[i]
+	}
+	l.calls = make([]caller, first[l.regions+1])
+	each(func(c caller, callee int32) {
+		l.calls[first[callee+1]] = c
+		first[callee+1]++
+	})
+	l.firstCall = first
+}
+
+// index numbers the functions of the program, as the regions that they are.
+func (l *linked) index(f Func) int32 { return l.units[f.Module].base + int32(f.ID) }
+
+func (l *linked) callersOf(f Func) []caller {
+	i := l.index(f)
+	return l.calls[l.firstCall[i]:l.firstCall[i+1]]
+}
+
+// runs returns the function whose code a step runs, if it is a live direct call with no model.
+func (u *unit) runs(st *step) (Func, bool) {
+	if st.kind != flowgraph.Call || st.dead || u.models[st.callee] != nil {
+		return Func{}, false
+	}
+	target := u.targets[st.callee]
+	return target, target.ID != 0
+}
+
+func (l *linked) importOf(f Func) Node {
+	return Node{Module: f.Module, ID: l.units[f.Module].Funcs[f.ID].Import}
+}
+
+// inParallel runs jobs 0 to n-1 on every core. Each core makes its own worker.
+func inParallel(ctx context.Context, n int, newWorker func() func(job int)) error {
+	var (
+		next    atomic.Int64
+		workers sync.WaitGroup
+	)
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			work := newWorker()
+			for job := int(next.Add(1)) - 1; job < n && ctx.Err() == nil; job = int(next.Add(1)) - 1 {
+				work(job)
+			}
+		})
+	}
+	workers.Wait()
+	return ctx.Err()
+}

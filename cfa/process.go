@@ -1,0 +1,176 @@
+package cfa
+
+import (
+	"erlflow/cfa/model"
+	"erlflow/flowgraph"
+)
+
+// A process stands for all that one site starts, for all the servers of one
+// callback module, or for all in which outside code calls one function.
+type process struct {
+	pid      *place
+	inbox    *place // the receivers of its plain messages
+	handlers *place // the receivers of its requests
+	start    Node   // the site, if there is one
+	initial  []Func // none for a process of outside code
+	names    []string
+}
+
+func (s *solver) newProcess(start Node) *process {
+	p := &process{inbox: s.union(), handlers: s.union(), start: start}
+	p.pid = s.constant(value{sort: anything, shape: shape{class: opaqueClass}, process: p})
+	s.processes = append(s.processes, p)
+	return p
+}
+
+// runIn makes f an initial function of a process.
+func (s *solver) runIn(p *process, f Func) {
+	if p.initial == nil {
+		s.include(p.handlers, s.unknown) // it may enter a behaviour's loop, or speak its protocol
+	}
+	p.initial = append(p.initial, f)
+	s.include(s.self(f), p.pid)
+	s.include(p.inbox, s.inbox(f))
+}
+
+// self returns the place of the pids of the processes that may run a function.
+func (s *solver) self(f Func) *place {
+	fn, m := s.function(f), s.modules[f.Module]
+	if fn.self != nil {
+		return fn.self
+	}
+	fn.self = s.ruled(func(c *cell) {
+		if c.sort < anything {
+			return
+		}
+		if m.behaviour.Callback(m.Module, f.ID) != nil {
+			s.pull(c, m.server.pid)
+			s.pull(c, s.open(shared)) // a test may call it too
+		} else if m.entered[f.ID] {
+			s.pull(c, s.visitor(f).pid)
+		}
+		s.eachCaller(f, func(m *module, call *flowgraph.Node) { s.pull(c, s.self(m.function(call.Func))) })
+	})
+	return fn.self
+}
+
+// visitor returns the process in which outside code calls a function.
+func (s *solver) visitor(f Func) *process {
+	fn := s.function(f)
+	if fn.visitor == nil {
+		fn.visitor = s.newProcess(Node{})
+		s.include(fn.visitor.inbox, s.inbox(f))
+		s.include(fn.visitor.inbox, s.open(leaves))
+		s.include(fn.visitor.handlers, s.open(leaves))
+	}
+	return fn.visitor
+}
+
+// inbox returns the place of the receives that a call of a function may run.
+func (s *solver) inbox(f Func) *place {
+	fn, m := s.function(f), s.modules[f.Module]
+	if fn.inbox != nil {
+		return fn.inbox
+	}
+	fn.inbox = s.ruled(func(c *cell) {
+		steps := m.stepsOf(f.ID)
+		for i := range steps {
+			st := &steps[i]
+			switch callee, runs := m.runs(st); {
+			case runs:
+				s.pull(c, s.inbox(callee))
+			case st.dead:
+			case st.kind == flowgraph.Receive:
+				s.offer(c, s.newValue(value{sort: receivers, receive: Node{Module: m.id, ID: st.node}}))
+			case st.kind == flowgraph.Call && m.mayReceive(st.callee):
+				s.pull(c, s.open(shared))
+			}
+		}
+	})
+	return fn.inbox
+}
+
+// mayReceive reports whether a callee whose code the solver does not follow may take a message.
+func (u *unit) mayReceive(callee int32) bool {
+	described := u.models[callee]
+	if u.Callees[callee].Module == "erlang" && u.Callees[callee].Local == 0 {
+		return false
+	}
+	return described == nil || described.Message != nil || described.Apply != nil && described.Apply.Where != model.Here
+}
+
+// A name is a registered name: an atom, in the scope local, global or via.
+type name struct{ scope, atom string }
+
+// registry returns the place of the pids that have a name.
+func (s *solver) registry(n name) *place {
+	if s.names[n] == nil {
+		s.names[n] = s.union(s.open(shared))
+	}
+	return s.names[n]
+}
+
+// watchNames finds the names in a place, in all of OTP's notations. What is no name goes to other.
+func (s *solver) watchNames(at *place, found func(name), other func(*value)) {
+	in := func(scope string, at *place) {
+		s.watch(at, anything, func(v *value) {
+			switch {
+			case v.class == atomClass:
+				found(name{scope, v.atom})
+			case v.isOpen():
+				other(v)
+			default:
+				other(s.values[unknown])
+			}
+		})
+	}
+	s.watch(at, anything, func(v *value) {
+		if v.class == atomClass {
+			found(name{"local", v.atom})
+			return
+		}
+		if v.class != tupleClass {
+			other(v)
+			return
+		}
+		switch first := v.element(0); {
+		case v.size == 2 && (first.atom == "local" || first.atom == "global"):
+			in(first.atom, v.part(2))
+		case v.size == 2 && first.class == atomClass: // {Name, Node}
+			in("local", v.part(1))
+		case v.size == 2:
+			in("local", v.part(1))
+			other(s.values[unknown])
+		case v.size == 3 && first.atom == "via" && v.element(1).atom == "global":
+			in("global", v.part(3))
+		case v.size == 3 && first.atom == "via":
+			in("via", v.part(3))
+		default:
+			other(s.values[unknown])
+		}
+	})
+}
+
+func (s *solver) register(names, pid *place) {
+	s.watchNames(names, func(n name) {
+		s.include(s.registry(n), pid)
+		s.watch(pid, anything, func(v *value) {
+			if v.process != nil {
+				v.process.names = append(v.process.names, n.atom)
+			}
+		})
+	}, func(*value) {})
+}
+
+// pids returns the place of the processes that some pids or names denote.
+func (s *solver) pids(destination *place) *place {
+	return s.ruled(func(c *cell) {
+		if c.sort >= anything {
+			s.watchNames(destination, func(n name) { s.pull(c, s.registry(n)) }, func(v *value) {
+				if v.isOpen() || v.process != nil {
+					s.offer(c, v)
+				}
+			})
+		}
+	})
+}

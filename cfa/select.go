@@ -1,0 +1,137 @@
+package cfa
+
+import "erlflow/flowgraph"
+
+// selection returns a place that holds some parts of the structures in base.
+// The parts of an open value are open in the same way.
+func (s *solver) selection(base *place, of sort, pull func(*cell, *value)) *place {
+	if base.isConstant() && base.sure.isOpen() {
+		return base
+	}
+	return s.ruled(func(c *cell) {
+		s.watch(base, of, func(v *value) {
+			switch {
+			case v.isOpen():
+				s.offer(c, v)
+			case !c.saturated():
+				pull(c, v)
+			}
+		})
+	})
+}
+
+// element selects element i, or any element if i is 0, of the tuples that pass a test. The test may be nil.
+func (s *solver) element(base *place, i int, test func(*shape) bool) *place {
+	return s.selection(base, tuples, func(c *cell, v *value) {
+		if (v.size < 0 || i <= int(v.size)) && (test == nil || test(&v.shape)) {
+			s.pull(c, v.part(i))
+		}
+	})
+}
+
+// tagged returns a test for tuples of a size that start with an atom.
+func tagged(tag string, size int) func(*shape) bool {
+	return func(tuple *shape) bool {
+		if tuple.size >= 0 && int(tuple.size) != size {
+			return false
+		}
+		first, wanted := tuple.element(0), atomShape(tag)
+		return first.mayEqual(&wanted)
+	}
+}
+
+// recordField selects a field of a record that is a tuple.
+func (s *solver) recordField(base *place, record *flowgraph.Record, i int) *place {
+	return s.element(base, i, tagged(record.Name, len(record.Fields)+1))
+}
+
+func (s *solver) elements(list *place) *place {
+	return s.selection(list, lists, func(c *cell, v *value) { s.pull(c, v.part(0)) })
+}
+
+// sublist returns the place of a list that has some of the elements of another, in some order.
+func (s *solver) sublist(list *place) *place {
+	return s.ruled(func(c *cell) {
+		if c.sort == lists {
+			s.pull(c, list)
+		} else {
+			s.offer(c, s.someList.sure)
+		}
+	})
+}
+
+// tail returns the place of what follows some cells of a list. That of an improper list is no list.
+func (s *solver) tail(list *place) *place {
+	ends := s.selection(list, lists, func(c *cell, v *value) {
+		if v.class == consClass {
+			s.pull(c, v.part(v.heads()+1))
+		}
+	})
+	return s.ruled(func(c *cell) {
+		if c.sort == lists {
+			s.pull(c, list)
+		} else {
+			s.offer(c, s.someList.sure)
+			s.pull(c, ends)
+		}
+	})
+}
+
+// valueAt selects the value that a map has for a key.
+func (s *solver) valueAt(base *place, key *shape) *place {
+	return s.selection(base, maps, func(c *cell, v *value) {
+		for _, e := range v.entries() {
+			if e.key.knownShape().mayEqual(key) {
+				s.pull(c, e.value)
+			}
+		}
+	})
+}
+
+func (s *solver) keys(base *place) *place {
+	return s.selection(base, maps, func(c *cell, v *value) {
+		for _, e := range v.entries() {
+			s.pull(c, e.key)
+		}
+	})
+}
+
+// bound returns the place of a variable that a pattern binds, or nil if the pattern does not bind it.
+func (s *solver) bound(m *module, v flowgraph.VarID, pattern flowgraph.TermID, subject func() *place) *place {
+	t := &m.Terms[pattern]
+	if t.Kind == flowgraph.Bind && t.Ref == int32(v) {
+		return subject()
+	}
+	if t.Ground {
+		return nil
+	}
+	for i, kid := range m.Kids(pattern) {
+		if at := s.bound(m, v, kid, func() *place { return s.subjectOf(m, pattern, i, subject()) }); at != nil {
+			return at
+		}
+	}
+	return nil
+}
+
+// subjectOf returns what kid i of a pattern is matched against, given the subject of the pattern.
+func (s *solver) subjectOf(m *module, pattern flowgraph.TermID, i int, subject *place) *place {
+	t, kids := &m.Terms[pattern], m.Kids(pattern)
+	switch t.Kind {
+	case flowgraph.Tuple:
+		return s.element(subject, i+1, func(tuple *shape) bool { return tuple.matchTuple(m.Module, kids) != never })
+	case flowgraph.List:
+		if i == len(kids)-1 {
+			return s.tail(subject)
+		}
+		return s.elements(subject)
+	case flowgraph.Exact:
+		key := shapeOf(m.Module, kids[0])
+		return s.valueAt(subject, &key)
+	case flowgraph.Segment:
+		return s.union(s.number, s.bits)
+	case flowgraph.Generator:
+		return s.generated(t, i, subject)
+	default:
+		return subject
+	}
+}

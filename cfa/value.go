@@ -1,0 +1,171 @@
+package cfa
+
+import "erlflow/flowgraph"
+
+// A value stands for all that one piece of the program's text can make.
+type value struct {
+	id   valueID
+	sort sort // anything, if it has no sort of its own
+	shape
+	alone place
+
+	// A structure's parts are made on first use. Part 0 is any element of a tuple
+	// or a list; the others are positions in a tuple, or in the List term of a list.
+	makePart func(i int) *place
+	parts    []*place
+	entries  func() []entry // of a map
+
+	fun     Func     // zero for a fun whose code is outside the scope; for a receiver, the callback
+	receive Node     // for a receiver
+	process *process // for a pid
+	request *message // for the From of a request
+}
+
+// An entry is a key of a map with its value.
+type entry struct{ key, value *place }
+
+func (v *value) is(s sort) bool { return v.sort == s || s >= anything || v.isOpen() }
+
+func (v *value) isOpen() bool { return v.id < openValues }
+
+func (v *value) part(i int) *place {
+	if i >= len(v.parts) {
+		v.parts = append(v.parts, make([]*place, i+1-len(v.parts))...)
+	}
+	if v.parts[i] == nil {
+		part := v.makePart(i)
+		v.parts[i] = part
+	}
+	return v.parts[i]
+}
+
+// knownShape returns what is known of a place without asking.
+func (at *place) knownShape() *shape {
+	if at.sure == nil {
+		return &anyShape
+	}
+	return &at.sure.shape
+}
+
+var anyShape shape
+
+// constants are the places that hold one value, of which one is enough.
+type constants struct {
+	nothing, unknown                  *place
+	number, bits, emptyList, someText *place
+	// someList is a list of unknown length, for those who ask for it as a whole. Its elements are found by asking for lists.
+	someList   *place
+	outsideFun *place
+
+	atomsByName map[string]*place
+}
+
+func (s *solver) makeConstants() {
+	for range openValues {
+		s.newValue(value{})
+	}
+	plain := func(c class) *place { return s.constant(value{sort: anything, shape: shape{class: c}}) }
+	s.constants = constants{
+		nothing: s.union(), unknown: s.open(unknown),
+		number: plain(numberClass), bits: plain(bitsClass), emptyList: plain(nilClass), someList: plain(listClass),
+		outsideFun:  s.constant(value{sort: funs, shape: shape{class: opaqueClass}}),
+		atomsByName: make(map[string]*place),
+	}
+	s.someText = s.listOf(s.number)
+}
+
+func (s *solver) atom(name string) *place {
+	at := s.atomsByName[name]
+	if at == nil {
+		at = s.constant(value{sort: atoms, shape: atomShape(name)})
+		s.atomsByName[name] = at
+	}
+	return at
+}
+
+// funOf returns the place of a function as a value. The function may be zero.
+func (s *solver) funOf(f Func) *place {
+	if f.ID == 0 {
+		return s.outsideFun
+	}
+	fn := s.function(f)
+	if fn.asValue == nil {
+		fn.asValue = s.constant(value{sort: funs, shape: shape{class: opaqueClass}, fun: f})
+	}
+	return fn.asValue
+}
+
+// tuple returns the place of a new tuple, whose element i, from 1, is made by element.
+func (s *solver) tuple(of shape, element func(i int) *place) *place {
+	v := s.newValue(value{sort: tuples, shape: of})
+	v.makePart = func(i int) *place {
+		if i > 0 || of.size < 0 {
+			return element(i)
+		}
+		return s.partsOf(v, int(of.size))
+	}
+	return &v.alone
+}
+
+// partsOf returns the union of the parts 1 to n.
+func (s *solver) partsOf(v *value, n int) *place {
+	if n == 1 {
+		return v.part(1)
+	}
+	return s.ruled(func(c *cell) {
+		for i := range n {
+			s.pull(c, v.part(i+1))
+		}
+	})
+}
+
+func (s *solver) tupleOf(elements ...*place) *place {
+	kids := make([]shape, len(elements))
+	for i, element := range elements {
+		kids[i] = *element.knownShape()
+	}
+	return s.tuple(tupleShape(kids...), func(i int) *place { return elements[i-1] })
+}
+
+func (s *solver) listOf(elements *place) *place {
+	return s.constant(value{sort: lists, shape: shape{class: listClass}, parts: []*place{elements}})
+}
+
+// cons returns the place of a List term. Its last part is the tail.
+func (s *solver) cons(m *module, term flowgraph.TermID) *place {
+	kids := m.Kids(term)
+	v := s.newValue(value{sort: lists, shape: shapeOf(m.Module, term)})
+	v.makePart = func(i int) *place {
+		if i == 0 {
+			return s.partsOf(v, len(kids)-1)
+		}
+		return s.term(m, kids[i-1])
+	}
+	if m.Terms[kids[len(kids)-1]].Kind != flowgraph.Nil {
+		v.alone.rule = func(c *cell) {
+			s.offer(c, v)
+			if c.sort == lists {
+				s.pull(c, v.part(len(kids)))
+			}
+		}
+	}
+	return &v.alone
+}
+
+// heads returns the number of elements before the tail in the value of a List term.
+func (v *value) heads() int { return len(v.m.Kids(v.term)) - 1 }
+
+func (s *solver) mapOf(of shape, entries func() []entry) *place {
+	var made []entry
+	return s.constant(value{sort: maps, shape: of, entries: func() []entry {
+		if made == nil {
+			made = entries()
+		}
+		return made
+	}})
+}
+
+// withEntry returns the place of a map that has one entry, beside any others.
+func (s *solver) withEntry(key, val *place) *place {
+	return s.mapOf(shape{class: mapClass}, func() []entry { return []entry{{key, val}} })
+}
