@@ -3,6 +3,7 @@ package erlparse
 
 import (
 	"cmp"
+	"slices"
 
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/lint"
@@ -43,7 +44,12 @@ func Parse(path string, opts Options) (*ast.Module, []source.Diagnostic) {
 	if m == nil {
 		return nil, diagnostics
 	}
-	return m, append(diagnostics, lint.Check(m)...)
+	complete := !slices.ContainsFunc(diagnostics, func(d source.Diagnostic) bool { return d.Severity == source.Error })
+	diagnostics = append(diagnostics, lint.Check(m)...)
+	if complete { // or else each use of a lost type would be one more error
+		diagnostics = append(diagnostics, lint.CheckTypes(m)...)
+	}
+	return m, diagnostics
 }
 
 // ParseExprs parses expressions that commas separate, with or without a final

@@ -46,40 +46,23 @@ func parseExpr(t testing.TB, text string) ast.Expr {
 	return exprs[0]
 }
 
-// differences has Erlang compare pairs of modules. It returns the first differing subterms of each pair.
-func differences(t *testing.T, pairs etf.List) string {
-	t.Helper()
-	return erltest.Text(t, erltest.Eval(t, `
-		Plain = fun(Forms) -> [erl_parse:map_anno(fun erl_anno:location/1, F) || F <- Forms, element(1, F) =:= function
-		                       orelse element(1, F) =:= attribute] end,
-		Diff = fun D(X, X) -> [];
-		           D([X | Xs], [Y | Ys]) -> case D(X, Y) of [] -> D(Xs, Ys); Found -> Found end;
-		           D(X, Y) when tuple_size(X) =:= tuple_size(Y), element(2, X) =:= element(2, Y) -> D(tuple_to_list(X), tuple_to_list(Y));
-		           D(X, Y) -> io_lib:format("want ~0tP~n got ~0tP~n", [X, 12, Y, 12])
-		       end,
-		lists:flatten([[Name, ":\n", D] || {Name, Want, Got} <- In, D <- [Diff(Plain(Want), Plain(Got))], D =/= []])`, pairs))
-}
-
 func TestToGivesWhatEppGives(t *testing.T) {
 	var paths, pairs etf.List
 	for _, path := range cases(t) {
 		paths = append(paths, etf.String(path))
 	}
-	release := erltest.Release(t)
-	for _, row := range erltest.Eval(t, `[{Path, Forms} || Path <- In, {ok, Forms} <- [epp:parse_file(Path, [{location, {1, 1}}])],
+	opts := erltest.Options(t)
+	for _, row := range erltest.Eval(t, `[{Path, Forms} || Path <- In, {ok, Forms} <- [epp:parse_file(Path, `+erltest.EppOptions+`)],
 		not lists:keymember(error, 1, Forms)]`, paths).(etf.List) {
 		path, want := row.(etf.Tuple)[0], row.(etf.Tuple)[1]
-		lib := func(app string) (string, bool) {
-			return erltest.Text(t, erltest.Eval(t, "code:lib_dir(In)", etf.Atom(app))), true
-		}
-		m, _ := erlparse.Parse(erltest.Text(t, path), erlparse.Options{Release: release, LibDir: lib})
-		built, diagnostics := abstract.From(want.(etf.List), abstract.Options{Release: release})
+		m, _ := erlparse.Parse(erltest.Text(t, path), opts)
+		built, diagnostics := abstract.From(want.(etf.List), abstract.Options{Release: opts.Release})
 		require.Empty(t, diagnostics)
 		pairs = append(pairs, etf.Tuple{path, want, abstract.To(m)}, etf.Tuple{path, want, abstract.To(built)},
 			etf.Tuple{path, want, abstract.To(abstract.Reconcile(m, built))})
 	}
 	assert.Greater(t, len(pairs), 100)
-	assert.Empty(t, differences(t, pairs))
+	assert.Empty(t, erltest.Differences(t, pairs))
 }
 
 func readSource(path string) *source.File {
@@ -108,7 +91,7 @@ func TestCompiledModulesRoundTrip(t *testing.T) {
 		require.Empty(t, diagnostics)
 		pairs = append(pairs, etf.Tuple{path, forms, abstract.To(m)})
 	}
-	assert.Empty(t, differences(t, pairs))
+	assert.Empty(t, erltest.Differences(t, pairs))
 }
 
 // rebuild returns m as the compiler would keep it, read back beside its source.

@@ -114,18 +114,26 @@ func fit(points []point, text string, base source.Pos) (misfits []point) {
 			}
 			offset += i + 1
 		}
-		for line == p.line && offset < len(text) && text[offset] != '\n' &&
-			(column < p.column || p.column == 0 && strings.IndexByte(" \t", text[offset]) >= 0) {
+		for line == p.line && offset < len(text) && text[offset] != '\n' && column < p.column {
 			_, size := utf8.DecodeRuneInString(text[offset:])
 			column, offset = column+1, offset+size
 		}
 		if line == p.line && column >= p.column {
 			*p.pos = base + source.Pos(offset)
+			if p.column == 0 {
+				*p.pos += source.Pos(indent(text[offset:]))
+			}
 		} else {
 			misfits = append(misfits, p)
 		}
 	}
 	return misfits
+}
+
+// indent returns the length of the white space that text starts with, up to a reasonable depth.
+func indent(text string) int {
+	text = text[:min(len(text), 200)]
+	return len(text) - len(strings.TrimLeft(text, " \t"))
 }
 
 // blank returns the least text of spaces and line ends that has the sorted points, within room bytes.

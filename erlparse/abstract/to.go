@@ -191,7 +191,7 @@ func (w *writer) cells(l *ast.List, a term) (cells term) {
 	next := &cells
 	for i, elem := range l.Elems {
 		if i > 0 {
-			a = w.anno(firstAt(elem))
+			a = w.anno(ast.FirstAt(elem))
 		}
 		cell := tuple{atom("cons"), a, w.expr(elem), nil}
 		*next, next = cell, &cell[3]
@@ -205,27 +205,6 @@ func (w *writer) cells(l *ast.List, a term) (cells term) {
 		*next = tuple{atom("nil"), a}
 	}
 	return cells
-}
-
-// firstAt returns the position of the leftmost node of e.
-func firstAt(e ast.Expr) source.Pos {
-	var left ast.Expr
-	switch e := e.(type) {
-	case *ast.Match:
-		left = e.Pattern
-	case *ast.Infix:
-		left = e.X
-	case *ast.Map:
-		left = e.Base
-	case *ast.Record:
-		left = e.Base
-	case *ast.RecordAccess:
-		left = e.Base
-	}
-	if left == nil {
-		return e.Where().At
-	}
-	return firstAt(left)
 }
 
 func (w *writer) segment(s *ast.Segment, a term) term {

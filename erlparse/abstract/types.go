@@ -2,28 +2,10 @@ package abstract
 
 import (
 	"fmt"
-	"strings"
 
 	"erlflow/erlparse/ast"
+	"erlflow/erlparse/lint"
 )
-
-// builtinTypes gives each type that the language defines the first release that has it, or 0 for all.
-var builtinTypes = func() map[ast.FuncName]int {
-	types := map[ast.FuncName]int{{Name: "dynamic"}: 26, {Name: "record"}: 29}
-	for arity, names := range []string{
-		`any arity atom binary bitstring bool boolean byte char float function identifier integer iodata
-		iolist list map maybe_improper_list mfa module neg_integer nil no_return node non_neg_integer none
-		nonempty_binary nonempty_bitstring nonempty_list nonempty_maybe_improper_list nonempty_string
-		number pid port pos_integer reference string term timeout tuple`,
-		"list nonempty_list",
-		"maybe_improper_list nonempty_improper_list nonempty_maybe_improper_list",
-	} {
-		for name := range strings.FieldsSeq(names) {
-			types[ast.FuncName{Name: name, Arity: arity}] = 0
-		}
-	}
-	return types
-}()
 
 // declaration converts a type or a record's field.
 func (w *writer) declaration(n ast.Node, a term) term {
@@ -55,8 +37,7 @@ func (w *writer) namedType(t *ast.NamedType, a term) term {
 	if len(args) == 0 && (name == "tuple" || name == "map") {
 		return tuple{atom("type"), a, atom(name), atom("any")}
 	}
-	first, builtin := builtinTypes[ast.FuncName{Name: name, Arity: len(args)}]
-	builtin = builtin && (w.release == 0 || first <= w.release)
+	builtin := lint.IsBuiltinType(ast.FuncName{Name: name, Arity: len(args)}, w.release)
 	return tuple{either(builtin, "type", "user_type"), a, atom(name), args}
 }
 

@@ -1,5 +1,7 @@
 package ast
 
+import "erlflow/erlparse/source"
+
 // A Node is any part of a tree that has a location: a form, an expression, a
 // type, a clause, a field or a segment.
 type Node = Expr
@@ -145,5 +147,30 @@ func each[N interface {
 		if n != absent {
 			f(n)
 		}
+	}
+}
+
+// FirstAt returns the annotation of the leftmost node in e.
+func FirstAt(e Expr) source.Pos {
+	at := e.Where().At
+	for {
+		switch n := e.(type) {
+		case *Infix:
+			e = n.X
+		case *Remote:
+			e = n.Module
+		case *Map:
+			e = n.Base
+		case *Record:
+			e = n.Base
+		case *RecordAccess:
+			e = n.Base
+		default:
+			return at
+		}
+		if e == nil || e.Where().At > at {
+			return at
+		}
+		at = e.Where().At
 	}
 }

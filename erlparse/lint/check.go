@@ -19,15 +19,7 @@ const maxArity = 255
 // meaning to any expression. Under one, a missing function is no error, and an
 // error within a function is a warning that the function is left out.
 func Check(m *ast.Module) []source.Diagnostic {
-	c := &checker{
-		m:       m,
-		names:   NewNames(m),
-		scope:   scope{variables: map[string]*variable{}},
-		records: map[string]*record{},
-		imports: map[ast.FuncName]string{},
-		lost:    map[string]bool{},
-	}
-	c.survey()
+	c := newChecker(m)
 	for _, form := range m.Forms {
 		first := len(c.diagnostics)
 		c.form(form)
@@ -62,13 +54,25 @@ type checker struct {
 	lost    map[string]bool
 
 	transform  string // a parse transform of unknown effect
-	callbacks  bool   // the compiler adds behaviour_info/1
 	autoexport bool   // EUnit adds test/0
 
 	broken      bool // the form at hand has lost its meaning
 	inSize      bool // the guard expression at hand is a segment's size
 	inDefault   bool // a record field's default is at hand, outside any fun or comprehension
 	inMatchSpec bool // the argument of fun2ms is at hand, which ms_transform reads by its own rules
+}
+
+func newChecker(m *ast.Module) *checker {
+	c := &checker{
+		m:       m,
+		names:   NewNames(m),
+		scope:   scope{variables: map[string]*variable{}},
+		records: map[string]*record{},
+		imports: map[ast.FuncName]string{},
+		lost:    map[string]bool{},
+	}
+	c.survey()
+	return c
 }
 
 // survey notes what supplies functions that the source does not define.
@@ -85,10 +89,6 @@ func (c *checker) survey() {
 			c.transform = transform
 		}
 	}
-	c.callbacks = slices.ContainsFunc(c.m.Forms, func(form ast.Form) bool {
-		spec, ok := form.(*ast.Spec)
-		return ok && spec.Callback
-	})
 }
 
 func (c *checker) report(n ast.Node, severity source.Severity, message string) {
@@ -177,7 +177,18 @@ func headerAttribute(form ast.Form) string {
 func (c *checker) attribute(a *ast.Attribute) {
 	switch a.Name {
 	case "on_load":
+		if fs := funcNames(a.Value); len(fs) != 1 || !is[*ast.Tuple](a.Value) {
+			c.complain(a, "badly formed on_load attribute: %s", format.Expr(a.Value))
+		} else if fs[0].Arity != 0 {
+			c.complain(a, "function %s has wrong arity (must be 0)", format.FuncName(fs[0]))
+		}
 		c.requireAll(a, "function %s undefined", funcNames(a.Value))
+	case "dialyzer":
+		for _, option := range flatten(a.Value) {
+			if pair, ok := option.(*ast.Tuple); ok && len(pair.Elems) == 2 {
+				c.requireAll(a, "function %s undefined", funcNames(pair.Elems[1]))
+			}
+		}
 	case "nifs":
 		c.requireAll(a, "nif %s undefined", funcNames(a.Value))
 	case "export_record":
@@ -222,7 +233,6 @@ func isModuleInfo(f ast.FuncName) bool { return f.Name == "module_info" && f.Ari
 func (c *checker) require(n ast.Node, message string, f ast.FuncName) {
 	switch {
 	case c.names.functions[f] != nil, isModuleInfo(f), c.lost[f.Name], c.transform != "", c.inMatchSpec:
-	case c.callbacks && f == ast.FuncName{Name: "behaviour_info", Arity: 1}:
 	case c.autoexport && f == ast.FuncName{Name: "test"}:
 	default:
 		c.complain(n, message, format.FuncName(f))

@@ -20,16 +20,6 @@ import (
 	"erlflow/erlparse/source"
 )
 
-// installed returns the options that read a module as the Erlang on PATH does.
-func installed(t testing.TB) erlparse.Options {
-	t.Helper()
-	lib := erltest.Text(t, erltest.Eval(t, "code:lib_dir()", 0))
-	return erlparse.Options{Release: erltest.Release(t), LibDir: func(app string) (string, bool) {
-		dirs, _ := filepath.Glob(filepath.Join(lib, app+"-*"))
-		return strings.Join(dirs, ""), len(dirs) == 1
-	}}
-}
-
 // verdicts returns the errors in a file, by the compiler and by us, as line:column: message.
 func verdicts(t *testing.T, path string, opts erlparse.Options) (theirs, ours []string) {
 	t.Helper()
@@ -54,11 +44,11 @@ func gist(message string) string {
 	for _, advice := range []string{", did you mean", "\nunless", " unless the experimental"} {
 		message, _, _ = strings.Cut(message, advice)
 	}
-	return message
+	return strings.ReplaceAll(message, "\n", " ")
 }
 
 func TestErrorsAreTheCompilers(t *testing.T) {
-	opts := installed(t)
+	opts := erltest.Options(t)
 	paths, _ := filepath.Glob("testdata/*.erl")
 	require.NotEmpty(t, paths)
 	specific, _ := filepath.Glob(fmt.Sprintf("testdata/%d/*.erl", opts.Release))
@@ -109,7 +99,7 @@ func TestRandomScopes(t *testing.T) {
 	}
 	path := filepath.Join(t.TempDir(), "random_scopes.erl")
 	require.NoError(t, os.WriteFile(path, text, 0o600))
-	theirs, ours := verdicts(t, path, installed(t))
+	theirs, ours := verdicts(t, path, erltest.Options(t))
 	rejected := func(errors []string) map[string]bool {
 		lines := map[string]bool{}
 		for _, e := range errors {
@@ -169,7 +159,7 @@ func TestWhatAnErrorCosts(t *testing.T) {
 // library returns the modules of the installed stdlib, with their diagnostics.
 func library(t testing.TB) (modules []*ast.Module, diagnostics []source.Diagnostic) {
 	t.Helper()
-	opts := installed(t)
+	opts := erltest.Options(t)
 	stdlib, _ := opts.LibDir("stdlib")
 	kernel, _ := opts.LibDir("kernel")
 	opts.Includes = []string{filepath.Join(stdlib, "include"), filepath.Join(kernel, "include")}
@@ -184,7 +174,7 @@ func library(t testing.TB) (modules []*ast.Module, diagnostics []source.Diagnost
 
 func TestNoErrorInStdlib(t *testing.T) {
 	_, diagnostics := library(t)
-	assert.Empty(t, diagnostics)
+	assert.Empty(t, slices.DeleteFunc(diagnostics, func(d source.Diagnostic) bool { return d.Severity != source.Error }))
 }
 
 func BenchmarkCheck(b *testing.B) {

@@ -19,7 +19,7 @@
 //	S5  A map key or a segment size in a pattern sees what was bound before the
 //	    pattern. A size also sees the earlier segments of its own binary.
 //
-// Check gives no warnings of style, and does not check types, behaviours or
-// documentation. Its time is linear in the size of the module, times the depth
+// Nothing here warns of style, or checks behaviours, documentation or
+// deprecation. The time is linear in the size of the module, times the depth
 // to which the constructs that bind are nested.
 package lint

@@ -153,6 +153,7 @@ func (c *checker) control(e ast.Expr) {
 	case *ast.Receive:
 		c.operand(e.Timeout)
 		c.branches(e.Clauses, e.After, construct{"receive", e.At})
+		c.setAside(mark) // to be merged with what the timeout binds
 	case *ast.Catch:
 		c.expr(e.X)
 		c.spoil(mark, construct{"catch", e.At})

@@ -22,13 +22,18 @@ type section struct {
 
 // A choice is where a build stands among the branches of a conditional.
 type choice struct {
-	active bool // it reads the current branch
-	done   bool // it reads no later one
+	reached bool // it reads the text around the conditional
+	active  bool // it reads the current branch
+	passed  bool // it read the branch before
 }
 
-func (c *choice) branch(holds bool) {
-	c.active = holds && !c.done
-	c.done = c.done || holds
+// next moves to the next branch, and asks for its condition only if that matters.
+//
+// Like epp, it remembers a taken branch for one -elif only: a second one is decided afresh.
+func (c *choice) next(keyword string, holds func() bool) {
+	open := c.reached && !c.active && (keyword != "else" || !c.passed)
+	c.passed = c.active
+	c.active = open && holds()
 }
 
 // innermost returns the section that the input is in. Outside any, both builds are active.
@@ -54,7 +59,7 @@ func (r *reader) conditional(name string, tokens []scan.Token) bool {
 	switch name {
 	case "if", "ifdef", "ifndef":
 		outer := in.innermost()
-		in.sections = append(in.sections, section{build: choice{done: !outer.build.active}, plain: choice{done: !outer.plain.active}})
+		in.sections = append(in.sections, section{build: choice{reached: outer.build.active}, plain: choice{reached: outer.plain.active}})
 	case "elif", "else", "endif":
 		if len(in.sections) == 0 {
 			r.report(source.Error, syntax.ErrorAt(tokens[1], "unbalanced '-%s'", name))
@@ -76,27 +81,24 @@ func (r *reader) conditional(name string, tokens []scan.Token) bool {
 
 // branch starts the next branch of s. A faulty condition is false.
 func (r *reader) branch(s *section, tokens []scan.Token) (err *syntax.Error) {
-	keyword, wasActive := tokens[1], s.build.active
-	s.build.active = false
-	switch {
-	case s.keyword != "else":
-		s.keyword = keyword.Text
-	case keyword.Text == "else":
-		return syntax.ErrorAt(keyword, "repeated '-else'")
-	case wasActive:
-		return syntax.ErrorAt(keyword, "unbalanced '-elif'")
-	default:
+	keyword := tokens[1]
+	if s.keyword == "else" && s.build.reached {
+		if s.build.active = false; keyword.Text == "else" {
+			return syntax.ErrorAt(keyword, "repeated '-else'")
+		}
 		return syntax.ErrorAt(keyword, "'elif' following 'else'")
 	}
-	if s.build.done {
-		return nil
-	}
-	holds, err := r.holds(tokens)
-	s.build.branch(holds)
-	r.withoutTests = true
-	holds, _ = r.holds(tokens)
-	r.withoutTests = false
-	s.plain.branch(holds)
+	s.keyword = keyword.Text
+	s.build.next(s.keyword, func() (holds bool) {
+		holds, err = r.holds(tokens)
+		return holds
+	})
+	s.plain.next(s.keyword, func() bool {
+		r.withoutTests = true
+		holds, _ := r.holds(tokens)
+		r.withoutTests = false
+		return holds
+	})
 	return err
 }
 
@@ -126,10 +128,25 @@ func (r *reader) holds(tokens []scan.Token) (bool, *syntax.Error) {
 	if err != nil {
 		return false, err
 	}
-	if len(exprs) != 1 || !lint.NewNames(&ast.Module{Release: r.Release}).IsGuardTest(exprs[0]) {
-		return false, syntax.ErrorAt(tokens[1], badCondition)
+	switch names := lint.NewNames(&ast.Module{Release: r.Release}); {
+	case len(exprs) != 1:
+	case names.IsGuardTest(exprs[0]), r.Release < 29 && callsUnknown(exprs[0], names):
+		return evaluate(exprs[0]) == yes, nil
 	}
-	return evaluate(exprs[0]) == yes, nil
+	return false, syntax.ErrorAt(tokens[1], badCondition)
+}
+
+// callsUnknown reports whether e calls a function that is not built in. To an older epp that only raises.
+func callsUnknown(e ast.Expr, names *lint.Names) (found bool) {
+	ast.Walk(e, func(n ast.Node) bool {
+		if call, ok := n.(*ast.Call); ok && !found {
+			if name, ok := call.Callee.(*ast.Atom); ok {
+				_, found = names.Resolve(name.Name, len(call.Args))
+			}
+		}
+		return !found
+	})
+	return found
 }
 
 const badCondition = "badly formed 'if'"

@@ -1,9 +1,11 @@
 package preprocess
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
+	"erlflow/erlparse/format"
 	"erlflow/erlparse/scan"
 	"erlflow/erlparse/source"
 	"erlflow/erlparse/syntax"
@@ -238,7 +240,9 @@ func (e *expander) emit(t scan.Token) {
 func (e *expander) stringify(tokens []scan.Token) string {
 	words := make([]string, len(tokens))
 	for i, t := range tokens {
-		words[i] = e.parser.Canonical(t)
+		if words[i] = e.parser.Canonical(t); t.Kind == scan.Sigil { // to epp it is three tokens
+			words[i] = format.Atom(strings.Trim(string(rune(t.Prefix)), "\x00")) + " " + words[i] + " []"
+		}
 	}
 	e.left -= len(tokens)
 	return strings.Join(words, " ")
@@ -256,6 +260,9 @@ func (e *expander) nameFunction() *syntax.Error {
 		return syntax.ErrorAt(first, "?%s can only be used within a function", first.Text)
 	}
 	head, _, _ := e.split(e.expanded) // the parser reports a head that is malformed
+	if e.Release < 29 && len(e.args) > 0 && !slices.ContainsFunc(e.args[0], isNoBracket) {
+		head.arity-- // epp did not count a first argument such as [] or {[], <<>>}
+	}
 	for _, i := range e.functionMacros {
 		if t := &e.expanded[i]; t.Text == "FUNCTION_NAME" {
 			t.Kind, t.Text = scan.Atom, e.expanded[0].Text
@@ -265,3 +272,5 @@ func (e *expander) nameFunction() *syntax.Error {
 	}
 	return nil
 }
+
+func isNoBracket(t scan.Token) bool { return t.Kind < scan.LParen || t.Kind > scan.Comma }

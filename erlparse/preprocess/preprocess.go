@@ -120,11 +120,10 @@ func (r *reader) form(tokens []scan.Token) {
 	err := illegal(tokens)
 	if err == nil {
 		err = r.obey(name, tokens)
-	}
-	if err != nil {
-		r.report(source.Error, err)
+	} else {
 		r.lose(tokens)
 	}
+	r.report(source.Error, err)
 }
 
 func (r *reader) obey(name string, tokens []scan.Token) *syntax.Error {
@@ -160,6 +159,7 @@ func (r *reader) obey(name string, tokens []scan.Token) *syntax.Error {
 func (r *reader) parse(written []scan.Token) *syntax.Error {
 	tokens, err := r.expand(written)
 	if err != nil {
+		r.lose(written)
 		return err
 	}
 	name := directive(tokens)
@@ -169,7 +169,7 @@ func (r *reader) parse(written []scan.Token) *syntax.Error {
 	}
 	form, err := r.parser.Form(tokens)
 	if err != nil {
-		r.lose(tokens) // a macro may have supplied the name
+		r.lose(tokens)
 		return err
 	}
 	if f, ok := form.(*ast.Function); ok {
@@ -185,10 +185,8 @@ func (r *reader) add(form ast.Form) { r.module.Forms = append(r.module.Forms, fo
 // several, so any call that starts a line is taken for a head too.
 func (r *reader) lose(tokens []scan.Token) {
 	for i, t := range tokens {
-		if t.Kind != scan.Atom || i > 0 && !(matches(tokens[i+1:], scan.LParen) && r.in.startsLine(t.Start)) {
-			continue
-		}
-		if lost := r.module.Lost; len(lost) == 0 || lost[len(lost)-1] != t.Text {
+		isHead := t.Kind == scan.Atom && (i == 0 || matches(tokens[i+1:], scan.LParen) && r.in.startsLine(t.Start))
+		if lost := r.module.Lost; isHead && (len(lost) == 0 || lost[len(lost)-1] != t.Text) {
 			r.module.Lost = append(lost, t.Text)
 		}
 	}

@@ -14,17 +14,22 @@ func (p *Parser) attribute() ast.Form {
 	switch name.Text {
 	case "spec", "callback":
 		form = p.spec(name.Text == "callback")
+		p.finish(enclosed)
 	case "record":
 		form = p.recordDecl()
+		p.finish(enclosed)
 	default:
-		form = p.declaration(name)
+		form = p.declaration(name, enclosed)
 	}
+	*form.Where() = p.since(0, name.At)
+	return form
+}
+
+func (p *Parser) finish(enclosed bool) {
 	if enclosed {
 		p.expect(scan.RParen)
 	}
 	p.expect(scan.Dot)
-	*form.Where() = p.since(0, name.At)
-	return form
 }
 
 // as returns e as a node of type N, and otherwise fails with the message.
@@ -94,17 +99,25 @@ func (p *Parser) fieldDecl() *ast.FieldDecl {
 }
 
 // declaration = expr "::" topType | exprs
-func (p *Parser) declaration(name *scan.Token) ast.Form {
+func (p *Parser) declaration(name *scan.Token, enclosed bool) ast.Form {
+	first := p.next
 	head := p.expr()
+	if enclosed && p.kind == scan.RParen && p.peek(1) != scan.Dot { // the parentheses were part of an expression
+		p.seek(first - 1)
+		head, enclosed = p.expr(), false
+	}
 	if p.accept(scan.ColonColon) {
-		return p.typeDecl(name, head)
+		t := p.topType()
+		p.finish(enclosed)
+		return p.typeDecl(name, head, t)
 	}
 	args := p.commaListFrom(head, (*Parser).expr)
-	p.require(p.kind == scan.RParen || p.kind == scan.Dot)
+	p.finish(enclosed)
 	bad := "bad " + name.Text + " declaration"
 	switch {
 	case name.Text == "module":
 		if len(args) == 2 {
+			as[*ast.List](args[1], "bad variable list")
 			panic(ErrorAt(*name, "parameterized modules are no longer supported"))
 		}
 		return &ast.Attribute{Name: name.Text, Value: as[*ast.Atom](exactly(1, args, bad)[0], bad)}
@@ -132,8 +145,8 @@ func exactly(n int, args []ast.Expr, message string) []ast.Expr {
 	return args
 }
 
-func (p *Parser) typeDecl(kind *scan.Token, head ast.Expr) *ast.TypeDecl {
-	decl := &ast.TypeDecl{Kind: kind.Text, Type: p.topType()}
+func (p *Parser) typeDecl(kind *scan.Token, head ast.Expr, t ast.Type) *ast.TypeDecl {
+	decl := &ast.TypeDecl{Kind: kind.Text, Type: t}
 	if kind.Text != "type" && kind.Text != "opaque" && (kind.Text != "nominal" || p.Release < 28) {
 		panic(ErrorAt(*kind, "bad attribute"))
 	}

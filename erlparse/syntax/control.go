@@ -78,14 +78,14 @@ func (p *Parser) caseClause() *ast.Clause {
 	list := &p.nodes.exprLists
 	mark := list.begin()
 	list.add(pattern)
-	return p.clause(first, firstAt(pattern), list.end(mark))
+	return p.clause(first, ast.FirstAt(pattern), list.end(mark))
 }
 
 func (p *Parser) ifClause() *ast.Clause {
 	first := p.next
 	guard := p.guard()
 	body := p.body()
-	return p.nodes.clauses.new(ast.Clause{Loc: p.since(first, firstAt(guard[0][0])), Guard: guard, Body: body})
+	return p.nodes.clauses.new(ast.Clause{Loc: p.since(first, ast.FirstAt(guard[0][0])), Guard: guard, Body: body})
 }
 
 // handler = [(atom | variable) ":"] pattern [":" variable] ...
@@ -99,7 +99,7 @@ func (p *Parser) handler() *ast.Clause {
 	reason := p.pattern()
 	span := reason.Where().Span
 	if class == nil {
-		class = &ast.Atom{Loc: implicit(span.Start, firstAt(reason)), Name: "throw"}
+		class = &ast.Atom{Loc: implicit(span.Start, ast.FirstAt(reason)), Name: "throw"}
 	} else if p.accept(scan.Colon) {
 		stack = p.variable()
 	}

@@ -6,6 +6,7 @@ import (
 
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/scan"
+	"erlflow/erlparse/source"
 )
 
 // A level is how tightly an operator binds.
@@ -98,7 +99,7 @@ func (p *Parser) operation(g grammar, lowest level) ast.Expr {
 		y := p.operation(g, right)
 		p.require(l != compareLevel || levels[p.kind] != compareLevel)
 		if operator.Kind == scan.Match {
-			x = p.nodes.matches.new(ast.Match{Loc: p.since(first, firstAt(x)), Pattern: x, Value: y})
+			x = p.nodes.matches.new(ast.Match{Loc: p.since(first, ast.FirstAt(x)), Pattern: x, Value: y})
 		} else {
 			x = &ast.Infix{Loc: p.since(first, operator.At), Op: operator.Text, X: x, Y: y}
 		}
@@ -162,7 +163,7 @@ func (p *Parser) application() ast.Expr {
 		}
 		p.deepen()
 		args := p.enclosed(scan.LParen, scan.RParen, (*Parser).expr)
-		x = p.nodes.calls.new(ast.Call{Loc: p.since(first, firstAt(x)), Callee: x, Args: args})
+		x = p.nodes.calls.new(ast.Call{Loc: p.since(first, ast.FirstAt(x)), Callee: x, Args: args})
 	}
 	return x
 }
@@ -266,9 +267,12 @@ func (p *Parser) strings() *ast.String {
 func (p *Parser) sigil() ast.Expr {
 	t := p.take()
 	text := &ast.String{Loc: locOf(t), Value: t.Text}
+	if t.At == t.Start { // erl_scan has a token for the prefix, and one for the text
+		text.At += source.Pos(len("~") + min(int(t.Prefix), 1))
+	}
 	if t.Prefix == 's' || t.Prefix == 'S' {
 		return text
 	}
 	segment := &ast.Segment{Loc: text.Loc, Value: text, Types: []ast.BitType{{Name: "utf8"}}}
-	return &ast.Binary{Loc: text.Loc, Segments: []*ast.Segment{segment}}
+	return &ast.Binary{Loc: locOf(t), Segments: []*ast.Segment{segment}}
 }

@@ -226,28 +226,3 @@ func hull(tokens []scan.Token) source.Span {
 func union(a, b source.Span) source.Span {
 	return source.Span{Start: min(a.Start, b.Start), End: max(a.End, b.End)}
 }
-
-// firstAt returns the annotation of the leftmost node in e.
-func firstAt(e ast.Expr) source.Pos {
-	at := e.Where().At
-	for {
-		switch n := e.(type) {
-		case *ast.Infix:
-			e = n.X
-		case *ast.Remote:
-			e = n.Module
-		case *ast.Map:
-			e = n.Base
-		case *ast.Record:
-			e = n.Base
-		case *ast.RecordAccess:
-			e = n.Base
-		default:
-			return at
-		}
-		if e == nil || e.Where().At > at {
-			return at
-		}
-		at = e.Where().At
-	}
-}

@@ -64,7 +64,7 @@ func (p *Parser) segment() *ast.Segment {
 		}
 		s.Types = append(s.Types, t)
 	}
-	s.Loc = p.since(first, firstAt(s.Value))
+	s.Loc = p.since(first, ast.FirstAt(s.Value))
 	return s
 }
 

@@ -17,7 +17,7 @@ func (p *Parser) topType() ast.Type {
 		return t
 	}
 	list := &p.nodes.exprLists
-	mark, at := list.begin(), firstAt(t)
+	mark, at := list.begin(), ast.FirstAt(t)
 	for p.accept(scan.Bar) {
 		list.add(t)
 		t = p.alternative()
