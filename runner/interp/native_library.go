@@ -32,6 +32,14 @@ var libraryNatives = natives{
 		p.initial = mfa{term.As[term.Atom](a[0]), term.As[term.Atom](a[1]), int(term.As[term.Int](a[2]))}
 		return term.OK
 	},
+	// swap(Key, Old, New) replaces a persistent term, unless another process has come first.
+	"swap/3": func(p *process, a []term.Term) term.Term {
+		unchanged := persistentGet(p, []term.Term{a[0], term.Undefined}) == a[1]
+		if unchanged {
+			p.persistent = p.heap.Put(p.persistent, a[0], a[2])
+		}
+		return term.Bool(unchanged)
+	},
 
 	// take_tag() returns the origin of the library call that is under way, and keeps other sends from using it.
 	"take_tag/0": func(p *process, _ []term.Term) term.Term { return term.Int(p.takeTag()) },
@@ -72,3 +80,25 @@ var libraryNatives = natives{
 }
 
 func (p *process) text(chardata term.Term) string { return string(iolib.Chars(p.heap, chardata, true)) }
+
+var persistentNatives = natives{
+	"get/1": persistentGet,
+	"get/2": persistentGet,
+	"put/2": func(p *process, a []term.Term) term.Term {
+		p.persistent = p.heap.Put(p.persistent, a[0], a[1])
+		return term.OK
+	},
+	"erase/1": func(p *process, a []term.Term) term.Term {
+		before := p.persistent
+		p.persistent = p.heap.Remove(before, a[0])
+		return term.Bool(p.persistent != before)
+	},
+}
+
+func persistentGet(p *process, a []term.Term) term.Term {
+	if value := p.heap.Get(p.persistent, a[0]); value != nil {
+		return value
+	}
+	term.Require(len(a) == 2)
+	return a[1]
+}

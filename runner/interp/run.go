@@ -76,10 +76,11 @@ func newMachine(ctx context.Context, config Config, sink trace.Sink) *machine {
 		linked:  map[linkKey]*function{},
 		program: map[term.Atom]*module{}, ours: map[term.Atom]*module{}, otp: map[term.Atom]*module{},
 		natives: map[string][]natives{
-			"erlang":       {processNatives, infoNatives, dictionaryNatives, exceptionNatives, timeNatives, systemTimeNatives, reflectionNatives},
-			"os":           {systemTimeNatives},
-			"code":         {codeNatives},
-			internalModule: {libraryNatives},
+			"erlang":          {processNatives, infoNatives, dictionaryNatives, exceptionNatives, timeNatives, systemTimeNatives, reflectionNatives},
+			"os":              {systemTimeNatives},
+			"persistent_term": {persistentNatives},
+			"code":            {codeNatives},
+			internalModule:    {libraryNatives},
 		},
 	}
 	for _, measured := range config.Modules {

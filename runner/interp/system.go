@@ -27,6 +27,7 @@ type system struct {
 	monitors   map[term.Ref]*monitor
 	aliases    map[term.Ref]*alias
 	loaded     map[*module]bool // those whose on_load function has been started
+	persistent *term.Map
 	clock
 
 	lastPid    term.Pid
@@ -44,7 +45,7 @@ func (m *machine) newSystem(seed uint64) *system {
 		machine: m, seed: seed, random: rand.New(rand.NewPCG(seed, 0)), lastPid: groupLeader,
 		processes: map[term.Pid]*process{}, registered: map[term.Atom]*process{},
 		monitors: map[term.Ref]*monitor{}, aliases: map[term.Ref]*alias{}, loaded: map[*module]bool{},
-		clock: clock{named: map[term.Ref]*timer{}},
+		persistent: term.EmptyMap, clock: clock{named: map[term.Ref]*timer{}},
 	}
 	if seed != 0 {
 		s.patience = 2 << s.random.IntN(3)
@@ -172,6 +173,7 @@ func (s *system) roots(c *term.Census) {
 	for _, p := range s.dying {
 		p.roots(c)
 	}
+	c.Add(s.persistent)
 	for _, m := range s.monitors {
 		c.Add(m.tag, m.item)
 	}

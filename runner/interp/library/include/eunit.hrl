@@ -26,6 +26,8 @@
 -define(IF(Test, Then, Else), case (Test) of true -> (Then); false -> (Else) end).
 -endif.
 
+-define(capturedOutput, eunit_proc:get_output()).
+
 -define(_test(Expr), {?LINE, fun() -> (Expr) end}).
 -define(_assert(Expr), ?_test(?assert(Expr))).
 -define(_assertNot(Expr), ?_test(?assertNot(Expr))).
