@@ -1,0 +1,45 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+)
+
+// KeptRuns is the most runs that a project has. A further one displaces the oldest.
+const KeptRuns = 200
+
+// AddRun stores a finished run: its report, and its coverage or nil. The database reads neither.
+func (d *DB) AddRun(ctx context.Context, project, id string, report, coverage []byte) error {
+	return d.revise(ctx, project, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, "INSERT INTO runs VALUES (?, ?, ?, ?)", project, id, report, coverage); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx,
+			"DELETE FROM runs WHERE rowid IN (SELECT rowid FROM runs WHERE project = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)", project, KeptRuns)
+		return err
+	})
+}
+
+// DeleteRun deletes a run, and so its coverage.
+func (d *DB) DeleteRun(ctx context.Context, project, id string) error {
+	return d.revise(ctx, project, func(tx *sql.Tx) error {
+		return affected(tx.ExecContext(ctx, "DELETE FROM runs WHERE project = ? AND id = ?", project, id))
+	})
+}
+
+func blob(b *[]byte) []any { return []any{b} }
+
+// Reports returns the reports of a project's runs, the newest first.
+func (d *DB) Reports(ctx context.Context, project string) ([][]byte, error) {
+	return list(ctx, d.sql, blob, "SELECT report FROM runs WHERE project = ? ORDER BY rowid DESC", project)
+}
+
+// Report returns the report of one run.
+func (d *DB) Report(ctx context.Context, project, id string) ([]byte, error) {
+	return first(list(ctx, d.sql, blob, "SELECT report FROM runs WHERE project = ? AND id = ?", project, id))
+}
+
+// Coverage returns the coverage of those runs of a project that have any.
+func (d *DB) Coverage(ctx context.Context, project string) ([][]byte, error) {
+	return list(ctx, d.sql, blob, "SELECT coverage FROM runs WHERE project = ? AND length(coverage) > 0", project)
+}
