@@ -16,8 +16,8 @@ import (
 	"erlflow/erlparse/abstract"
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/format"
-	"erlflow/erlparse/internal/erltest"
 	"erlflow/erlparse/source"
+	"erlflow/internal/erltest"
 )
 
 func glob(t testing.TB, pattern string) []string {

@@ -16,9 +16,9 @@ import (
 	"erlflow/erlparse"
 	"erlflow/erlparse/abstract"
 	"erlflow/erlparse/etf"
-	"erlflow/erlparse/internal/erltest"
 	"erlflow/erlparse/scan"
 	"erlflow/erlparse/source"
+	"erlflow/internal/erltest"
 )
 
 var mutants = flag.Int("mutants", 25, "how many mutants of each language case to put to the compiler")

@@ -13,7 +13,7 @@ import (
 	"erlflow/erlparse"
 	"erlflow/erlparse/abstract"
 	"erlflow/erlparse/etf"
-	"erlflow/erlparse/internal/erltest"
+	"erlflow/internal/erltest"
 )
 
 var apps = flag.String("apps", "{stdlib,eunit,ssl}", "the `applications` of OTP to compare with epp: * for all")
@@ -55,7 +55,7 @@ func TestOTPIsReadAsEppReadsIt(t *testing.T) {
 	}
 	assert.Empty(t, erltest.Text(t, erltest.Eval(t, `{Dir, Jobs} = In, Compare = `+erltest.Compare+`,
 		Check = fun(Path, Includes) ->
-			{ok, Want} = epp:parse_file(Path, [{includes, Includes}, {location, 1} | `+erltest.EppOptions+`]),
+			{ok, Want} = epp:parse_file(Path, [{includes, Includes} | `+erltest.EppOptions+`]),
 			{ok, Bytes} = file:read_file(filename:join(Dir, filename:basename(Path))),
 			case {lists:keymember(error, 1, Want), binary_to_term(Bytes)} of
 				{false, {"", Got}} -> Compare(Want, Got);

@@ -16,8 +16,8 @@ import (
 	"erlflow/erlparse/beamfile"
 	"erlflow/erlparse/etf"
 	"erlflow/erlparse/format"
-	"erlflow/erlparse/internal/erltest"
 	"erlflow/erlparse/source"
+	"erlflow/internal/erltest"
 )
 
 // cases returns the paths of modules that use all of the language.

@@ -8,7 +8,7 @@ import (
 
 	"erlflow/erlparse/beamfile"
 	"erlflow/erlparse/etf"
-	"erlflow/erlparse/internal/erltest"
+	"erlflow/internal/erltest"
 )
 
 // compile returns one small module, built with each of the lists of options.

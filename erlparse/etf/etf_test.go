@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"erlflow/erlparse/etf"
-	"erlflow/erlparse/internal/erltest"
+	"erlflow/internal/erltest"
 )
 
 var samples = []struct {

@@ -14,7 +14,7 @@ import (
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/etf"
 	"erlflow/erlparse/format"
-	"erlflow/erlparse/internal/erltest"
+	"erlflow/internal/erltest"
 )
 
 func TestLiteralsAreWrittenAsByErlang(t *testing.T) {

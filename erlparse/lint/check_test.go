@@ -15,9 +15,9 @@ import (
 	"erlflow/erlparse"
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/etf"
-	"erlflow/erlparse/internal/erltest"
 	"erlflow/erlparse/lint"
 	"erlflow/erlparse/source"
+	"erlflow/internal/erltest"
 )
 
 // verdicts returns the errors in a file, by the compiler and by us, as line:column: message.

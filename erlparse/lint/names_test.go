@@ -10,8 +10,8 @@ import (
 	"erlflow/erlparse"
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/etf"
-	"erlflow/erlparse/internal/erltest"
 	"erlflow/erlparse/lint"
+	"erlflow/internal/erltest"
 )
 
 func TestNames(t *testing.T) {

@@ -141,7 +141,8 @@ func callsUnknown(e ast.Expr, names *lint.Names) (found bool) {
 	ast.Walk(e, func(n ast.Node) bool {
 		if call, ok := n.(*ast.Call); ok && !found {
 			if name, ok := call.Callee.(*ast.Atom); ok {
-				_, found = names.Resolve(name.Name, len(call.Args))
+				_, local := names.Resolve(name.Name, len(call.Args))
+				found = local && name.Name != "defined"
 			}
 		}
 		return !found

@@ -13,8 +13,8 @@ import (
 
 	"erlflow/erlparse/abstract"
 	"erlflow/erlparse/etf"
-	"erlflow/erlparse/internal/erltest"
 	"erlflow/erlparse/preprocess"
+	"erlflow/internal/erltest"
 )
 
 // likeEpp holds that each text gives epp's forms and epp's messages, on epp's lines.

@@ -70,7 +70,7 @@ func (s *Scanner) exponentEnd(i int, marker string) int {
 }
 
 func (s *Scanner) checkNumber(t *Token, start int) {
-	runsOn := s.Release >= 28 && classes[s.at(s.Offset)]&inName != 0 && s.at(s.Offset) != '_'
+	runsOn := s.Release >= 28 && classes[s.at(s.Offset)]&inName != 0
 	switch {
 	case len(t.Text) > maxDigits:
 		s.reject(t, start, fmt.Sprintf("number too long: the limit is %d digits", maxDigits))

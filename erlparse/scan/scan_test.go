@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"erlflow/erlparse/etf"
-	"erlflow/erlparse/internal/erltest"
 	"erlflow/erlparse/scan"
+	"erlflow/internal/erltest"
 )
 
 var newest = scan.Dialect{Release: 29, Maybe: true}
