@@ -1,0 +1,33 @@
+%% An environment that is the run's own. Nothing of the host's is in it.
+-module(os).
+-export([getenv/1, getenv/2, putenv/2, unsetenv/1]).
+
+-spec getenv(string()) -> string() | false.
+getenv(Name) -> persistent_term:get(key(Name), initial(Name)).
+
+%% Programs take it for granted that there is a PATH.
+initial("PATH") -> "/sandbox/bin";
+initial(_) -> false.
+
+-spec getenv(string(), Default) -> string() | Default.
+getenv(Name, Default) ->
+    case getenv(Name) of
+        false -> Default;
+        Value -> Value
+    end.
+
+-spec putenv(string(), string()) -> true.
+putenv(Name, Value) -> set(Name, text(Value)).
+
+-spec unsetenv(string()) -> true.
+unsetenv(Name) -> set(Name, false).
+
+set(Name, Value) ->
+    persistent_term:put(key(Name), Value),
+    true.
+
+key(Name) -> {?MODULE, text(Name)}.
+
+text(Text) ->
+    io_lib:char_list(Text) orelse error(badarg),
+    Text.
