@@ -24,7 +24,8 @@ type Count struct {
 	MoreThan   bool `json:"more_than,omitempty"`  // the counting stopped at its budget, so there is no percentage
 }
 
-func (c Count) plus(d Count) Count {
+// Plus returns the sum of two counts.
+func (c Count) Plus(d Count) Count {
 	return Count{c.Required + d.Required, c.Covered + d.Covered, c.Infeasible + d.Infeasible, c.MoreThan || d.MoreThan}
 }
 
@@ -53,7 +54,7 @@ func (c Count) Percent() float64 {
 // Figures are counts by the name of a level or a criterion. What is missing is zero.
 type Figures map[string]Count
 
-func (f Figures) add(name string, c Count) { f[name] = f[name].plus(c) }
+func (f Figures) add(name string, c Count) { f[name] = f[name].Plus(c) }
 
 func (f Figures) addAll(more Figures) {
 	for name, c := range more {

@@ -107,7 +107,7 @@ func (c *Coverage) newJoiner(layer *store.Layer) *joiner {
 			j.stale[m], j.exact = true, false
 			continue
 		}
-		j.current[site.Prefix(m.Graph.Name)], j.exact = at, j.exact && m.isVersion(v)
+		j.current[site.Prefix(m.Graph.Name)], j.exact = at, j.exact && (v.Hash == "" || m.isVersion(v))
 	}
 	return j
 }

@@ -19,7 +19,6 @@ type Snapshot struct {
 
 	byName map[string]*Module
 	mu     sync.Mutex
-	units  map[Scope][]*Unit
 	solved map[unitKey]*solution // shared with the snapshots that this one came from
 }
 
@@ -50,7 +49,7 @@ func (s *Snapshot) derive(ctx context.Context, p *project.Project, read func(*pr
 	}
 	next := &Snapshot{
 		Project: p, Modules: slices.DeleteFunc(modules, func(m *Module) bool { return m == nil }), Diagnostics: append(clashes, diagnostics...),
-		byName: make(map[string]*Module, len(modules)), units: map[Scope][]*Unit{}, solved: map[unitKey]*solution{},
+		byName: make(map[string]*Module, len(modules)), solved: map[unitKey]*solution{},
 	}
 	current := map[uint64]bool{}
 	for _, m := range next.Modules {
@@ -63,6 +62,14 @@ func (s *Snapshot) derive(ctx context.Context, p *project.Project, read func(*pr
 		return slices.ContainsFunc(old.serials, func(serial uint64) bool { return !current[serial] })
 	})
 	return next, nil
+}
+
+// keep is the reader for derive that changes nothing.
+func (s *Snapshot) keep(file *project.Module) (*Module, []source.Diagnostic) {
+	if m := s.byName[file.Name]; m != nil {
+		return m, m.diagnostics
+	}
+	return nil, slices.DeleteFunc(slices.Clone(s.Diagnostics), func(d source.Diagnostic) bool { return d.File != file.Path })
 }
 
 // Module returns the module of a name, or nil.

@@ -51,10 +51,23 @@ type FunctionSummary struct {
 type Line struct {
 	Number     int
 	Executable bool
+	Function   *FunctionSummary // the one that it counts for, if it is executable
 	// Tally is that of the line's most frequent statement, with the tests of them all.
 	store.Tally
+	// Choices are those that start on the line, or on lines just before it that
+	// are not executable, such as a function's head: other tools know branches only on executable lines.
 	Choices []Choice
 	Flows   Count // those whose use is on the line
+}
+
+// Branches counts the branches of the line's choices.
+func (l *Line) Branches() (count Count) {
+	for _, choice := range l.Choices {
+		for _, hits := range choice.Taken {
+			count = count.Plus(one(hits > 0))
+		}
+	}
+	return count
 }
 
 // A Choice is a place at which control takes one of several branches.
@@ -201,7 +214,7 @@ func (c *counter) countFlows(set *flow.Set, main, unfiltered bool) {
 		if count := &counts[f.Use.Module][f.Use.ID]; set.Has(f) {
 			count.Covered++
 		} else if slices.ContainsFunc(arrivals, func(a arrival) bool { return a.loose && set.Level.Allows(a.needs) }) {
-			*count = count.plus(one(true))
+			*count = count.Plus(one(true))
 		}
 	}
 	for id, m := range c.modules {

@@ -19,10 +19,11 @@ type moduleCounter struct {
 	nodes, rows []store.Tally
 	functions   []*FunctionSummary // by ID; nil until something counts for it
 	lines       map[int]*Line
+	executable  []*Line // in order
 }
 
 func newModuleCounter(u *UnitCoverage, id flowgraph.ModuleID, s *sieve) *moduleCounter {
-	return &moduleCounter{s, id, u.nodes[id], u.rows[id], make([]*FunctionSummary, len(s.Graph.Funcs)), map[int]*Line{}}
+	return &moduleCounter{s, id, u.nodes[id], u.rows[id], make([]*FunctionSummary, len(s.Graph.Funcs)), map[int]*Line{}, nil}
 }
 
 // function returns the summary of the named function that has a node.
@@ -56,19 +57,19 @@ func (m *moduleCounter) lineAt(pos source.Pos) *Line {
 
 // countLines counts a line that two functions share for the first, so that the totals add up.
 func (m *moduleCounter) countLines() {
-	owners := map[*Line]*FunctionSummary{}
 	for _, st := range m.statements() {
 		if !m.passesStatement(st) {
 			continue
 		}
 		line, tally := m.line(st.line), m.nodes[st.first]
 		if !line.Executable {
-			line.Executable, owners[line] = true, m.function(st.first)
+			line.Executable, line.Function = true, m.function(st.first)
+			m.executable = append(m.executable, line)
 		}
 		line.Tally = store.Tally{Hits: max(line.Hits, tally.Hits), Tests: line.Plus(tally).Tests}
 	}
-	for line, f := range owners {
-		f.Figures.add(Lines, one(line.Hits > 0))
+	for _, line := range m.executable {
+		line.Function.Figures.add(Lines, one(line.Hits > 0))
 	}
 }
 
@@ -91,10 +92,15 @@ func (m *moduleCounter) countControl() {
 }
 
 func (m *moduleCounter) countChoice(id flowgraph.NodeID, n *flowgraph.Node, f *FunctionSummary) {
-	line := m.lineAt(n.At)
-	if line == nil {
+	start, end := m.lineAt(n.Span.Start), m.Graph.Files.Position(m.Graph.Funcs[f.ID].Span.End).Line
+	if start == nil {
 		return
 	}
+	i, _ := slices.BinarySearchFunc(m.executable, start.Number, func(l *Line, number int) int { return l.Number - number })
+	if i == len(m.executable) || m.executable[i].Number > end {
+		return
+	}
+	line := m.executable[i]
 	choice := Choice{Reached: m.nodes[id].Hits > 0}
 	for row := range n.Rows.All() {
 		if m.Counts(site.Ref{Kind: site.Row, ID: int32(row)}) {
@@ -117,7 +123,7 @@ func (m *moduleCounter) addFlows(level string, byUse []Count, main bool) {
 			continue
 		}
 		if line := m.lineAt(use.Span.Start); line != nil {
-			line.Flows = line.Flows.plus(count)
+			line.Flows = line.Flows.Plus(count)
 		}
 	}
 }
@@ -131,7 +137,7 @@ func (m *moduleCounter) finish() *ModuleSummary {
 		}
 	}
 	for _, number := range slices.Sorted(maps.Keys(m.lines)) {
-		if line := m.lines[number]; line.Executable || len(line.Choices) > 0 || line.Flows.Required > 0 {
+		if line := m.lines[number]; line.Executable || line.Flows.Required > 0 {
 			s.Lines = append(s.Lines, line)
 		}
 	}

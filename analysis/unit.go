@@ -62,25 +62,24 @@ type solution struct {
 type unitKey string
 
 // Units returns the units of a scope, in the order of their first modules.
-func (s *Snapshot) Units(scope Scope) []*Unit {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.units[scope] == nil {
-		var names []string
-		members := map[string][]*Module{}
-		for _, m := range s.Modules {
-			if name := scope.unitOf(m); m.Measured() {
-				if members[name] == nil {
-					names = append(names, name)
-				}
-				members[name] = append(members[name], m)
+func (s *Snapshot) Units(scope Scope) []*Unit { return s.group(scope, s.Modules) }
+
+// group parts the measured ones of some modules into units.
+func (s *Snapshot) group(scope Scope, modules []*Module) (units []*Unit) {
+	var names []string
+	members := map[string][]*Module{}
+	for _, m := range modules {
+		if name := scope.unitOf(m); m.Measured() {
+			if members[name] == nil {
+				names = append(names, name)
 			}
-		}
-		for _, name := range names {
-			s.units[scope] = append(s.units[scope], s.newUnit(name, members[name]))
+			members[name] = append(members[name], m)
 		}
 	}
-	return s.units[scope]
+	for _, name := range names {
+		units = append(units, s.newUnit(name, members[name]))
+	}
+	return units
 }
 
 // Unit returns the unit that has a module, and the module's ID in it. It returns nil for a module that is not measured.
@@ -95,18 +94,17 @@ func (s *Snapshot) Unit(scope Scope, m *Module) (*Unit, flowgraph.ModuleID) {
 
 // without returns the unit of those modules of u that are not to be dropped.
 func (s *Snapshot) without(u *Unit, drop func(*Module) bool) *Unit {
-	s.mu.Lock()
-	defer s.mu.Unlock()
 	return s.newUnit(u.Name, slices.DeleteFunc(slices.Clone(u.Modules), drop))
 }
 
-// newUnit needs s.mu.
 func (s *Snapshot) newUnit(name string, modules []*Module) *Unit {
 	serials, graphs := make([]uint64, len(modules)), make([]*flowgraph.Module, len(modules))
 	for i, m := range modules {
 		serials[i], graphs[i] = m.serial, m.Graph
 	}
 	key := unitKey(fmt.Sprint(serials))
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	if s.solved[key] == nil {
 		s.solved[key] = &solution{Program: flowgraph.NewProgram(graphs...), serials: serials}
 	}

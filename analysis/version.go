@@ -17,11 +17,15 @@ import (
 )
 
 // version returns what is stored of the module to tell, later, whether its coverage still holds.
-func (m *Module) version() store.Module {
+// Only of one that ran is it known what its build makes of it, so only that has a tree.
+func (m *Module) version(ran bool) store.Module {
 	if !m.Measured() {
 		return store.Module{Name: m.Name, Omitted: string(m.Choice.Module)}
 	}
-	v := store.Module{Name: m.Name, Hash: m.hash(), Tree: abstract.Encode(m.Tree), Excluded: m.excluded()}
+	v := store.Module{Name: m.Name, Excluded: m.excluded()}
+	if ran {
+		v.Hash, v.Tree = m.hash(), abstract.Encode(m.Tree)
+	}
 	p, own := m.Project(), -1
 	for i, f := range m.Tree.Files.Files() {
 		if f.Path == m.Path {
@@ -80,9 +84,9 @@ func (s *Snapshot) asMeasured(ctx context.Context, layers []*store.Layer) (*Snap
 		return s, nil
 	}
 	return s.derive(ctx, s.Project, func(file *project.Module) (*Module, []source.Diagnostic) {
-		m := s.byName[file.Name]
+		m, diagnostics := s.keep(file)
 		if m == nil {
-			return nil, slices.DeleteFunc(slices.Clone(s.Diagnostics), func(d source.Diagnostic) bool { return d.File != file.Path })
+			return nil, diagnostics
 		}
 		m = m.asMeasured(versions[m.Name])
 		return m, m.diagnostics
@@ -98,7 +102,7 @@ func (m *Module) asMeasured(versions []*store.Module) *Module {
 	if len(measured) == 0 {
 		return m.omit(project.Reason(versions[0].Omitted))
 	}
-	current := slices.DeleteFunc(measured, func(v *store.Module) bool { return changedSince(m.Module, v) != "" })
+	current := slices.DeleteFunc(measured, func(v *store.Module) bool { return v.Hash == "" || changedSince(m.Module, v) != "" })
 	if len(current) == 0 || slices.ContainsFunc(current, m.isVersion) {
 		return m
 	}

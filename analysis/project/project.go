@@ -122,6 +122,14 @@ func open(files *tree, paths []string, config Config) (*Project, error) {
 	return p, nil
 }
 
+// Name returns the name of the project's only application, or else of its folder.
+func (p *Project) Name() string {
+	if len(p.Apps) == 1 {
+		return p.Apps[0].Name
+	}
+	return cmp.Or(strings.TrimPrefix(p.files.name(p.Root), "/"), "project")
+}
+
 // ReadFile returns a file as the project sees it: from a buffer, an archive or the disk.
 func (p *Project) ReadFile(path string) (string, error) { return p.files.read(path) }
 

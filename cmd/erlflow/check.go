@@ -6,7 +6,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"erlflow/analysis"
-	"erlflow/erlparse/source"
 )
 
 func checkCommand() *cobra.Command {
@@ -30,7 +29,7 @@ func checkCommand() *cobra.Command {
 			return err
 		}
 		err = list(cmd, slices.Values(analysis.Diagnostics(diagnostics)), *asJSON, printLine)
-		if err == nil && slices.ContainsFunc(diagnostics, func(d source.Diagnostic) bool { return d.Severity == source.Error }) {
+		if err == nil && analysis.HasErrors(diagnostics) {
 			return exitStatus(statusFailed)
 		}
 		return err

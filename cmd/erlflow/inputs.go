@@ -1,10 +1,12 @@
 package main
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"erlflow/analysis"
 	"erlflow/analysis/project"
 )
 
@@ -19,6 +21,31 @@ func (in *inputs) register(cmd *cobra.Command) {
 	flags.StringArrayVarP(&in.config.Includes, "include-dir", "I", nil, "search `DIR` for headers")
 	flags.StringArrayVarP(&in.defines, "define", "D", nil, "define the macro `NAME[=VALUE]`")
 	flags.IntVar(&in.config.Release, "otp", 0, "read the language of OTP `N` (default: that of the installation being read, else of erl, else the newest)")
+}
+
+// registerSelection adds the flags that choose what is measured.
+func (in *inputs) registerSelection(cmd *cobra.Command) {
+	flags, selection := cmd.Flags(), &in.config.Selection
+	flags.Var((*patterns)(&selection.Only), "only", "measure only the code that `PATTERN` names: @app, module, module:name/2 or a path, with wildcards")
+	flags.Var((*patterns)(&selection.Exclude), "exclude", "leave out the code that `PATTERN` names")
+	flags.BoolVar(&selection.Generated, "generated", false, "measure generated code too")
+}
+
+// load reads the modules at the paths, and prints the faults that it works around.
+func (in *inputs) load(cmd *cobra.Command, paths []string) (*analysis.Snapshot, error) {
+	p, err := in.open(cmd, paths)
+	if err != nil {
+		return nil, err
+	}
+	s, err := analysis.Load(cmd.Context(), p)
+	if err != nil {
+		return nil, err
+	}
+	printDiagnostics(cmd, s.Diagnostics)
+	if len(s.Modules) == 0 {
+		return nil, errors.New("none of the modules can be read")
+	}
+	return s, nil
 }
 
 // open finds the modules at the paths, and prints what is wrong with their build files.

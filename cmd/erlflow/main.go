@@ -78,12 +78,21 @@ or a release. The default is the working folder.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w (see %s --help)", err, cmd.CommandPath())
 	})
+	cobra.EnableCommandSorting = false // the list below is in the order of use
 	root.AddGroup(
 		&cobra.Group{ID: groupCoverage, Title: "Measure tests:"},
 		&cobra.Group{ID: groupCode, Title: "Read code:"},
 	)
 	root.AddCommand(
+		coverCommand(),
+		gapsCommand(),
+		reportCommand(),
+		mergeCommand(),
 		checkCommand(),
+		flowsCommand(),
+		edgesCommand(),
+		graphCommand(),
+		showCommand(),
 		parseCommand(),
 	)
 	return root

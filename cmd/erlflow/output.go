@@ -2,10 +2,13 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"iter"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -57,3 +60,21 @@ func printDiagnostics(cmd *cobra.Command, diagnostics []source.Diagnostic) {
 }
 
 func printLine[Row fmt.Stringer](w io.Writer, row Row) { fmt.Fprintln(w, row.String()) }
+
+// outFlag adds the flag --out, and returns the function that writes a result there or to stdout.
+func outFlag(cmd *cobra.Command) func(write func(io.Writer) error) error {
+	path := cmd.Flags().StringP("out", "o", "", "write to `FILE`, not to stdout")
+	return func(write func(io.Writer) error) error {
+		if *path == "" {
+			return printTo(cmd, write)
+		}
+		var result bytes.Buffer // so that a command that fails leaves the old file
+		if err := write(&result); err != nil {
+			return err
+		}
+		if err := os.MkdirAll(filepath.Dir(*path), 0o777); err != nil {
+			return err
+		}
+		return os.WriteFile(*path, result.Bytes(), 0o666)
+	}
+}

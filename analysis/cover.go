@@ -1,0 +1,127 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os/exec"
+
+	"erlflow/analysis/criteria"
+	"erlflow/analysis/project"
+	"erlflow/analysis/store"
+	"erlflow/erlparse/source"
+	"erlflow/runner/interp"
+)
+
+// A Runner is a way to run code.
+type Runner string
+
+// The runners.
+const (
+	Embedded Runner = "embedded" // our interpreter, which gives the code no access to the machine
+	Beam     Runner = "beam"     // a real VM, with probes
+)
+
+// DefaultRunner returns Beam if erl is on PATH, and else Embedded.
+func DefaultRunner() Runner {
+	if _, err := exec.LookPath("erl"); err != nil {
+		return Embedded
+	}
+	return Beam
+}
+
+// Tests says what to run, and how to measure it.
+type Tests struct {
+	Runner Runner // "" for Embedded
+
+	// What to run. Beam takes just one of these, and only Beam takes a command.
+	Calls   []string // expressions, each run in a fresh process
+	EUnit   bool     // the EUnit tests of all modules
+	Command []string
+
+	Scope    Scope // "" for AppScope
+	Criteria criteria.Choice
+
+	// For Embedded; see interp.Config.
+	Schedules int
+	Seed      uint64
+	Limits    interp.Limits
+
+	// Each of the rest may be nil.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer            // the program's own
+	Warn           func(message string) // takes our messages
+	Progress       func(store.Test)     // is told of each test that ends
+}
+
+// A Run is what came of running tests.
+type Run struct {
+	Snapshot *Snapshot // the code that ran, so that the coverage of Data needs no second reading
+	Data     *store.Data
+
+	// Status is 0 if all passed. It is a command's own exit status, and else 1.
+	Status  int
+	Results []interp.TestResult // from Embedded; on a VM the tests print their own
+	Stopped string              // why Embedded ended early
+}
+
+// Cover runs tests on the snapshot's code. It stores nothing. An error means
+// that nothing was run: a run that fails, crashes or is cancelled keeps the coverage gathered so far.
+func (s *Snapshot) Cover(ctx context.Context, tests Tests) (run *Run, err error) {
+	tests.Runner, tests.Scope = cmp.Or(tests.Runner, Embedded), cmp.Or(tests.Scope, AppScope)
+	tests.Stdout, tests.Stderr = cmp.Or(tests.Stdout, io.Discard), cmp.Or(tests.Stderr, io.Discard)
+	if tests.Warn == nil {
+		tests.Warn = func(string) {}
+	}
+	if err := tests.check(s.Project); err != nil {
+		return nil, err
+	}
+	if tests.NeedsTestBuild() {
+		s, err = s.derive(ctx, s.Project, func(file *project.Module) (*Module, []source.Diagnostic) {
+			return s.read(file, file.TestOptions())
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	if len(s.Units(tests.Scope)) == 0 {
+		return nil, errors.New("there is nothing to measure: every module is a test, generated or excluded")
+	}
+	if tests.Runner == Beam {
+		return s.coverOnBeam(ctx, &tests)
+	}
+	return s.coverEmbedded(ctx, &tests)
+}
+
+// NeedsTestBuild reports whether the code is read with the macro TEST. To open
+// the project with Testing then spares Cover a second reading.
+func (t *Tests) NeedsTestBuild() bool { return t.EUnit || len(t.Command) > 0 }
+
+// NeedsEmbedded reports whether something is asked for that only Embedded can do.
+func (t *Tests) NeedsEmbedded() bool {
+	return t.Schedules > 1 || t.Seed != 0 || t.Limits != interp.Limits{}
+}
+
+func (t *Tests) check(p *project.Project) error {
+	calls, command := len(t.Calls) > 0, len(t.Command) > 0
+	switch {
+	case !calls && !t.EUnit && !command:
+		return errors.New("there is nothing to run: give calls, EUnit or a command")
+	case command && (calls || t.EUnit):
+		return errors.New("a command cannot be run together with calls or EUnit")
+	case min(int64(t.Schedules), int64(t.Limits.Processes), t.Limits.Steps, int64(t.Limits.Time)) < 0:
+		return errors.New("the number of schedules and the limits cannot be negative")
+	case t.Runner == Embedded && command:
+		return errors.New("a command needs the runner beam")
+	case t.Runner == Embedded:
+		return nil
+	case !p.OnDisk():
+		return errors.New("a project in memory needs the runner embedded")
+	case calls && t.EUnit:
+		return errors.New("the runner beam takes calls or EUnit, not both: run one after the other, and append")
+	case t.NeedsEmbedded():
+		return errors.New("schedules, seeds and limits need the runner embedded")
+	}
+	return nil
+}

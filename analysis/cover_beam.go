@@ -1,0 +1,146 @@
+package analysis
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"erlflow/analysis/project"
+	"erlflow/erlparse/abstract"
+	"erlflow/erlparse/ast"
+	"erlflow/erlparse/source"
+	"erlflow/flowgraph"
+	"erlflow/runner/beam"
+	"erlflow/runner/trace"
+)
+
+func (s *Snapshot) coverOnBeam(ctx context.Context, tests *Tests) (*Run, error) {
+	r := s.newRecorder(ctx, tests, beam.Keys{})
+	cache, err := CacheDir()
+	if err != nil {
+		return nil, err
+	}
+	var built sync.Map // from each graph to its module
+	config := beam.Config{
+		Graph: func(b beam.Built) (*flowgraph.Module, error) {
+			m, err := s.byName[b.Name].asBuilt(b)
+			if m == nil {
+				return nil, err
+			}
+			built.Store(m.Graph, m)
+			return m.Graph, nil
+		},
+		AddPlan: func(plan *trace.Plan) {
+			m, _ := built.Load(plan.Module)
+			r.add(m.(*Module), plan)
+		},
+		Cache: cache, Sink: r, Stdin: tests.Stdin, Stdout: tests.Stdout, Stderr: tests.Stderr, Warn: tests.Warn,
+	}
+	for _, m := range s.Modules {
+		if m.Measured() {
+			config.Modules = append(config.Modules, m.Name)
+		}
+	}
+
+	var result beam.Result
+	switch {
+	case len(tests.Command) > 0:
+		result, err = beam.Command(ctx, config, tests.Command)
+	case tests.EUnit:
+		result, err = beam.EUnit(ctx, config, s.build(true))
+	default:
+		result, err = beam.Calls(ctx, config, s.build(s.callsTests(tests.Calls)), tests.Calls)
+	}
+	if err != nil {
+		return nil, err
+	}
+	ran, err := s.derive(context.WithoutCancel(ctx), s.Project, func(file *project.Module) (*Module, []source.Diagnostic) {
+		if m := r.first[file.Name]; m != nil {
+			return m, m.diagnostics
+		}
+		return s.keep(file)
+	})
+	if err != nil {
+		return nil, err
+	}
+	data, err := r.data(ran)
+	return &Run{Snapshot: ran, Data: data, Status: result.Status}, err
+}
+
+// callsTests reports whether some call names a test module. Other calls need not wait for the tests to compile.
+func (s *Snapshot) callsTests(calls []string) bool {
+	text := strings.Join(calls, " ")
+	return slices.ContainsFunc(s.Modules, func(m *Module) bool { return m.Test && strings.Contains(text, m.Name) })
+}
+
+// build returns the snapshot's sources, to be compiled as they were read.
+func (s *Snapshot) build(withTests bool) beam.Build {
+	b := beam.Build{Paths: s.Project.CodePaths()}
+	for _, m := range s.Modules {
+		if !m.IsBeam() && (withTests || !m.Test) {
+			b.Sources = append(b.Sources, beam.Source{Path: m.Path, Includes: m.options.Includes, Defines: m.options.Defines, Features: m.options.Features})
+		}
+	}
+	return b
+}
+
+// asBuilt returns the module with the forms that a build compiled. It returns
+// nil for other code of the same name, such as a mock.
+func (m *Module) asBuilt(b beam.Built) (*Module, error) {
+	files := builtFiles{m: m, dir: filepath.Dir(b.Source)}
+	tree, faults := abstract.From(b.Forms, abstract.Options{Release: b.Release, Source: files.find})
+	if !m.IsBeam() {
+		switch mark := firstMark(tree); {
+		case mark == nil || filepath.Base(mark.Path) != filepath.Base(m.Path):
+			return nil, nil
+		case files.find(mark.Path) != m.File():
+			return nil, fmt.Errorf("it was compiled from %s, which is not the same as %s", mark.Path, m.Path)
+		}
+		tree = abstract.Reconcile(m.Tree, tree)
+	}
+	if HasErrors(faults) {
+		return nil, errors.New(faults[0].String())
+	}
+	choice, warnings := m.Choose(tree)
+	choice.Module = m.Choice.Module
+	return lower(m.Module, tree, choice, warnings), nil
+}
+
+func firstMark(tree *ast.Module) *ast.FileMark {
+	for _, form := range tree.Forms {
+		if mark, ok := form.(*ast.FileMark); ok {
+			return mark
+		}
+	}
+	return nil
+}
+
+// builtFiles finds the texts of the files that a module's compiled forms name.
+type builtFiles struct {
+	m   *Module
+	dir string // of the file that the compiler was given
+}
+
+// find prefers the files that we parsed ourselves. The compiler's path may
+// lead to a copy, be relative to some other folder, or be just a name.
+func (b builtFiles) find(path string) *source.File {
+	p := b.m.Project()
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(b.dir, filepath.Base(path))
+	}
+	digest := p.Digest(path)
+	for _, f := range b.m.Tree.Files.Files() {
+		if filepath.Base(f.Path) == filepath.Base(path) && (digest == "" || digest == p.Digest(f.Path)) {
+			return f
+		}
+	}
+	text, err := p.ReadFile(path)
+	if err != nil {
+		return nil
+	}
+	return &source.File{Path: p.Local(path), Text: strings.ToValidUTF8(text, "?")}
+}

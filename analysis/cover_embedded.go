@@ -1,0 +1,59 @@
+package analysis
+
+import (
+	"context"
+	"errors"
+
+	"erlflow/erlparse/ast"
+	"erlflow/runner/interp"
+	"erlflow/runner/trace"
+)
+
+func (s *Snapshot) coverEmbedded(ctx context.Context, tests *Tests) (*Run, error) {
+	config := interp.Config{
+		Release: s.Project.Release, Plain: s.plainTree, Calls: tests.Calls,
+		Schedules: tests.Schedules, Seed: tests.Seed, Limits: tests.Limits, Output: tests.Stdout,
+	}
+	if s.Project.OnDisk() {
+		config.LibDir = s.Project.LibDir
+	}
+	r := s.newRecorder(ctx, tests, interp.Keys{})
+	var events uint32
+	for _, m := range s.Modules {
+		if tests.EUnit {
+			config.EUnit = append(config.EUnit, m.Graph.Name)
+		}
+		if m.Measured() {
+			plan := trace.NewPlan(m.Graph, events)
+			events += uint32(len(plan.Sites) - 1)
+			r.add(m, plan)
+			config.Modules = append(config.Modules, interp.Module{Plan: plan, Tree: m.Tree})
+		}
+	}
+
+	result, err := interp.Run(ctx, config, r)
+	if err != nil && errors.Is(err, ctx.Err()) {
+		result = &interp.Result{Stopped: "the run was interrupted"}
+		r.Incomplete(result.Stopped)
+	} else if err != nil {
+		return nil, err
+	}
+	run := &Run{Snapshot: s, Results: result.Tests, Stopped: result.Stopped}
+	if result.Failed() {
+		run.Status = 1
+	}
+	run.Data, err = r.data(s)
+	return run, err
+}
+
+// plainTree returns a module that runs without being measured: one of the project's, or a dependency's.
+func (s *Snapshot) plainTree(name string) *ast.Module {
+	if m := s.byName[name]; m != nil {
+		return m.Tree
+	}
+	if file := s.Project.Dependency(name); file != nil {
+		tree, _ := file.Parse() // the interpreter refuses a broken function if it is called
+		return tree
+	}
+	return nil
+}

@@ -1,0 +1,115 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"erlflow/analysis"
+)
+
+// A comment on a pull request may have 65,536 characters. These keep a report well under that.
+const (
+	markdownRows = 100
+	markdownGaps = 10
+)
+
+func writeMarkdown(ctx context.Context, w io.Writer, s *analysis.Summary, functions bool) error {
+	groups, err := s.Gaps(ctx, s.Level, s.Filter)
+	if err != nil {
+		return err
+	}
+	main := s.Figures[s.Level.String()]
+	if main.Required == 0 {
+		fmt.Fprint(w, "## Coverage: no flows to cover\n\n")
+	} else {
+		fmt.Fprintf(w, "## Coverage: %s of flows, %s of lines\n\n", percent(main), percent(s.Figures[analysis.Lines]))
+	}
+	fmt.Fprintf(w, "%s.\n\n", markdownText(about(s)))
+	for _, caveat := range caveats(s) {
+		fmt.Fprintf(w, "> **Warning**, %s.\n\n", markdownText(caveat))
+	}
+	if len(s.Modules) > 0 {
+		markdownTable(w, s, functions)
+	}
+	for _, omission := range omissions(s) {
+		fmt.Fprintf(w, "Modules %s.\n\n", markdownText(omission))
+	}
+	if len(groups) == 0 {
+		return nil
+	}
+	fmt.Fprintf(w, "### What to test next\n\nBoth ends of each of these flows ran, but no test took a value from one to the other. There are %s in %s.\n\n",
+		Plural(CountGaps(groups), "gap"), Plural(len(groups), "group"))
+	for _, group := range groups[:min(len(groups), markdownGaps)] {
+		gap := group.Gaps[0]
+		var route strings.Builder
+		if err := WriteRoute(ctx, &route, gap); err != nil {
+			return err
+		}
+		fmt.Fprintf(w, "**%s** never reached **%s** (%s, line %d)\n\n", markdownText(name(gap.From)), markdownText(name(gap.To)), markdownText(gap.From.File), gap.From.Line)
+		// Each line of a route is indented by four, so no source can close the fence.
+		fmt.Fprintf(w, "```text\n%s```\n\n", route.String())
+	}
+	return nil
+}
+
+func markdownTable(w io.Writer, s *analysis.Summary, functions bool) {
+	type row struct {
+		title   string
+		figures analysis.Figures
+	}
+	var rows []row
+	for _, m := range s.Modules {
+		if !functions {
+			rows = append(rows, row{m.Name, m.Figures})
+			continue
+		}
+		for _, f := range m.Functions {
+			rows = append(rows, row{f.Place.Function, f.Figures})
+		}
+	}
+	level, hidden := s.Level.String(), len(rows)-markdownRows
+	if hidden > 0 {
+		missing := func(r row) int { return r.figures[level].Required - r.figures[level].Covered }
+		slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(missing(b), missing(a)) })
+		rows = rows[:markdownRows]
+	}
+	names := slices.Compact([]string{analysis.Lines, analysis.Branches, "pairs", level})
+	fmt.Fprintf(w, "| | %s |\n| --- |%s\n", strings.Join(names, " | "), strings.Repeat(" ---: |", len(names)))
+	write := func(title string, figures analysis.Figures) {
+		fmt.Fprintf(w, "| %s |", title)
+		for _, name := range names {
+			c := figures[name]
+			fmt.Fprintf(w, " %s |", strings.TrimSuffix(fmt.Sprintf("%s (%d/%d), %s", percent(c), c.Covered, c.Required, feasibility(c)), ", "))
+		}
+		fmt.Fprintln(w)
+	}
+	write("**Total**", s.Figures)
+	for _, r := range rows {
+		write(markdownText(r.title), r.figures)
+	}
+	if fmt.Fprintln(w); hidden > 0 {
+		fmt.Fprintf(w, "These have the most uncovered flows; %d more are not shown.\n\n", hidden)
+	}
+}
+
+// markdownText keeps text from being read as markup, HTML or a mention.
+func markdownText(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case r == '\n' || r == '\r':
+			r = ' '
+		case r == '@' || r == '#':
+			out.WriteString(`\` + string(r) + "&#8203;") // forges link these even when they are escaped
+			continue
+		case strings.ContainsRune("\\`*_[]<>|~&$!", r):
+			out.WriteByte('\\')
+		}
+		out.WriteRune(r)
+	}
+	return out.String()
+}

@@ -1,0 +1,86 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"erlflow/analysis"
+)
+
+// WriteTotals writes a project's figures, one to a line, and what qualifies them.
+func WriteTotals(w io.Writer, s *analysis.Summary) {
+	fmt.Fprintf(w, "%s\n\n", about(s))
+	var rows [][]string
+	add := func(name, title, meaning string) {
+		c := s.Figures[name]
+		if second := feasibility(c); second != "" {
+			meaning = second
+		}
+		rows = append(rows, []string{"  " + title, percent(c), ratio(c), meaning})
+	}
+	for _, name := range s.Criteria {
+		add(name, name, "")
+	}
+	rows = append(rows, nil)
+	for _, name := range levelNames(s) {
+		add(name, "flows: "+name, levelMeanings[name])
+	}
+	writeTable(w, "lrrl", rows)
+	for i, remark := range append(omissions(s), caveats(s)...) {
+		if i == 0 {
+			fmt.Fprintln(w)
+		}
+		fmt.Fprintln(w, remark)
+	}
+}
+
+func writeText(w io.Writer, s *analysis.Summary, functions bool) {
+	names := columns(s)
+	row := func(title string, figures analysis.Figures) []string {
+		cells := []string{title}
+		for _, name := range names {
+			cells = append(cells, percent(figures[name]))
+		}
+		return cells
+	}
+	rows := [][]string{append([]string{"module"}, names...)}
+	for _, m := range s.Modules {
+		rows = append(rows, row(m.Name, m.Figures))
+		for _, f := range m.Functions {
+			if functions {
+				rows = append(rows, row("  "+f.Name, f.Figures))
+			}
+		}
+	}
+	writeTable(w, "l"+strings.Repeat("r", len(names)), append(rows, row("total", s.Figures)))
+	fmt.Fprintln(w)
+	WriteTotals(w, s)
+	if pairs := s.Figures["pairs"].Required; pairs > 0 && len(s.Filter.Code) == 0 && s.Filter.Changes == nil {
+		fmt.Fprintf(w, "\nnon-trivial du-pairs, which running every node need not cover: %d of %d (%.1f%%)\n",
+			s.NonTrivialPairs, pairs, 100*float64(s.NonTrivialPairs)/float64(pairs))
+	}
+}
+
+// writeTable aligns each column to the left or the right, as its letter in align says. Unlike text/tabwriter it can mix the two.
+func writeTable(w io.Writer, align string, rows [][]string) {
+	widths := make([]int, len(align))
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], uniseg.StringWidth(cell))
+		}
+	}
+	for _, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			if padding := strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell)); align[i] == 'r' {
+				line.WriteString(padding + cell + "  ")
+			} else {
+				line.WriteString(cell + padding + "  ")
+			}
+		}
+		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
+	}
+}

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"erlflow/analysis"
+	"erlflow/cfa"
+)
+
+func edgesCommand() *cobra.Command {
+	var in inputs
+	var kind string
+	var filter analysis.Filter
+	cmd := &cobra.Command{
+		Use:   "edges [PATH...]",
+		Short: "List the call, throw and message edges",
+		Long: `List the call, throw and message edges, across all the inputs. Calls of funs, apply
+and behaviour callbacks are found by data flow. Generated code is included.`,
+		Example: "  erlflow edges --kind message\n  erlflow edges --function pool:checkin/2 --json",
+		GroupID: groupCode,
+	}
+	in.register(cmd)
+	functionFlag(cmd, &filter)
+	choiceFlag(cmd, &kind, "kind", "list only the edges of one `KIND`: %s", cfa.Call.String(), cfa.Throw.String(), cfa.Message.String())
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		in.config.Selection.Everything = true
+		s, err := in.load(cmd, paths)
+		if err != nil {
+			return err
+		}
+		if _, err := s.Functions(filter); err != nil {
+			return err
+		}
+		for _, u := range s.Units(analysis.AllScope) {
+			edges, err := u.ListEdges(cmd.Context(), filter, func(k cfa.Kind) bool { return kind == "" || kind == k.String() })
+			if err != nil {
+				return err
+			}
+			if err := list(cmd, edges, *asJSON, printLine); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	return cmd
+}

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"erlflow/analysis/report"
+)
+
+func gapsCommand() *cobra.Command {
+	var in measured
+	var level level
+	var details details
+	cmd := &cobra.Command{
+		Use:   "gaps [PATH...]",
+		Short: "Show what to test next",
+		Long: `Show what to test next: the flows whose definition and use have both run, although
+no test took a value from one to the other. Line coverage cannot see these.
+
+Gaps that one new test is likely to close are grouped, and the most useful come first.`,
+		Example: `  erlflow gaps --limit 5
+  erlflow gaps --function pool:checkin/2 --routes
+  erlflow gaps --since origin/main --json`,
+		GroupID: groupCoverage,
+	}
+	in.register(cmd)
+	in.registerFilter(cmd)
+	level.register(cmd)
+	asJSON := jsonFlag(cmd)
+	limit := cmd.Flags().Uint("limit", 0, "show only the first `N` groups")
+	cmd.Flags().BoolVar(&details.routes, "routes", false, "give the route of every gap, not just of the first two in a group")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		c, err := in.coverage(cmd, paths, dataRequired)
+		if err != nil {
+			return err
+		}
+		groups, err := c.Gaps(cmd.Context(), level.Level, in.filter)
+		if err != nil {
+			return err
+		}
+		defer noteCaveats(cmd, c)
+		defer note(cmd, "%s in %s at the level %s", report.Plural(report.CountGaps(groups), "gap"), report.Plural(len(groups), "group"), level.Level)
+		if *limit > 0 {
+			groups = groups[:min(uint(len(groups)), *limit)]
+		}
+		if !*asJSON {
+			return printTo(cmd, func(w io.Writer) error { return report.WriteGaps(cmd.Context(), w, groups, details.routes) })
+		}
+		return details.list(cmd, c, true, func(yield func(flowRow) bool) {
+			for i, group := range groups {
+				for _, gap := range group.Gaps {
+					if !yield(flowRow{Flow: gap, Group: i + 1}) {
+						return
+					}
+				}
+			}
+		})
+	}
+	return cmd
+}

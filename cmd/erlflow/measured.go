@@ -1,0 +1,84 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/spf13/cobra"
+
+	"erlflow/analysis"
+	"erlflow/analysis/report"
+	"erlflow/analysis/store"
+)
+
+// measured are the flags of every command that lays coverage over source.
+type measured struct {
+	inputs
+	dataFile string
+	scope    analysis.Scope
+	filter   analysis.Filter
+	since    string
+}
+
+func (m *measured) register(cmd *cobra.Command) {
+	m.inputs.register(cmd)
+	m.registerSelection(cmd)
+	cmd.Flags().StringVar(&m.dataFile, "data", "", "the coverage is in `FILE` (default: "+analysis.DataFile(".")+" in the project)")
+	choiceFlag(cmd, &m.scope, "scope", "follow flows within `SCOPE`: %s (default: that of the coverage, else app)", analysis.ModuleScope, analysis.AppScope, analysis.AllScope)
+}
+
+// registerFilter adds the flags that narrow what is shown.
+func (m *measured) registerFilter(cmd *cobra.Command) {
+	functionFlag(cmd, &m.filter)
+	cmd.Flags().StringVar(&m.since, "since", "", "show only what touches the lines that changed since the git revision `REV`")
+}
+
+func (m *measured) dataPath(s *analysis.Snapshot) string {
+	return cmp.Or(m.dataFile, analysis.DataFile(s.Project.Root))
+}
+
+// A need says what a command does about stored coverage.
+type need int
+
+const (
+	dataIfNamed need = iota // it reads only a file that --data names
+	dataIfStored
+	dataRequired
+)
+
+// coverage reads the source and the stored coverage, and completes the filter.
+func (m *measured) coverage(cmd *cobra.Command, paths []string, need need) (*analysis.Coverage, error) {
+	s, err := m.load(cmd, paths)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.completeFilter(cmd, s); err != nil {
+		return nil, err
+	}
+	if need == dataIfNamed && m.dataFile == "" {
+		return s.Coverage(cmd.Context(), nil, m.scope)
+	}
+	data, err := store.Read(m.dataPath(s))
+	if absent := errors.Is(err, fs.ErrNotExist); absent && (need == dataRequired || m.dataFile != "") {
+		return nil, fmt.Errorf("there is no coverage in %s: measure some first, as with erlflow cover -- rebar3 eunit", m.dataPath(s))
+	} else if err != nil && !absent {
+		return nil, err
+	}
+	return s.Coverage(cmd.Context(), data, m.scope)
+}
+
+func (m *measured) completeFilter(cmd *cobra.Command, s *analysis.Snapshot) (err error) {
+	if _, err = s.Functions(m.filter); err == nil && m.since != "" {
+		m.filter.Changes, err = analysis.ChangesSince(cmd.Context(), s.Project, m.since)
+	}
+	return err
+}
+
+// noteCaveats is for the commands whose results have no room for them.
+func noteCaveats(cmd *cobra.Command, c *analysis.Coverage) {
+	for _, caveat := range report.Caveats(c) {
+		note(cmd, "%s", caveat)
+	}
+}

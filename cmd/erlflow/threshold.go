@@ -1,0 +1,71 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"erlflow/analysis"
+	"erlflow/analysis/criteria"
+	"erlflow/analysis/flow"
+)
+
+// goals are the flags that say which figures matter, and how high they must be.
+type goals struct {
+	level
+	texts []string
+
+	thresholds []analysis.Threshold
+	levels     []flow.Level          // that the thresholds name
+	criteria   []*criteria.Criterion // likewise
+}
+
+func (g *goals) register(cmd *cobra.Command) {
+	g.level.register(cmd)
+	cmd.Flags().StringSliceVar(&g.texts, "fail-under", nil,
+		"exit with status 1 under `[NAME=]PERCENT`; NAME is a level (default: --level), lines, branches, functions or a criterion")
+}
+
+func (g *goals) parse() error {
+	for _, text := range g.texts {
+		t, err := analysis.ParseThreshold(text, g.Level)
+		if err != nil {
+			return err
+		}
+		g.thresholds = append(g.thresholds, t)
+		if level, err := flow.ParseLevel(t.Name); err == nil {
+			g.levels = append(g.levels, level)
+		} else if !slices.Contains([]string{analysis.Lines, analysis.Branches, analysis.Functions}, t.Name) {
+			criterion, err := criteria.Named(t.Name)
+			if err != nil {
+				return fmt.Errorf("%w, or a level, lines, branches or functions", err)
+			}
+			g.criteria = append(g.criteria, criterion)
+		}
+	}
+	return nil
+}
+
+// summary counts the criteria that are shown, and all that the thresholds need.
+func (g *goals) summary(cmd *cobra.Command, c *analysis.Coverage, filter analysis.Filter, shown func(*criteria.Criterion) bool) (*analysis.Summary, error) {
+	available := c.Criteria()
+	for _, criterion := range g.criteria {
+		if !slices.Contains(available, criterion) {
+			return nil, fmt.Errorf("no run has recorded %s: give cover --criteria %[1]s", criterion.Name)
+		}
+	}
+	wanted := slices.DeleteFunc(available, func(c *criteria.Criterion) bool { return !shown(c) && !slices.Contains(g.criteria, c) })
+	return c.Summary(cmd.Context(), analysis.Request{Filter: filter, Level: g.Level, Also: g.levels, Criteria: wanted})
+}
+
+// check names each threshold that is missed.
+func (g *goals) check(cmd *cobra.Command, s *analysis.Summary) (status error) {
+	for _, t := range g.thresholds {
+		if err := t.Check(s.Figures); err != nil {
+			note(cmd, "%v", err)
+			status = exitStatus(statusFailed)
+		}
+	}
+	return status
+}
