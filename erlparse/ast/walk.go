@@ -150,27 +150,25 @@ func each[N interface {
 	}
 }
 
-// FirstAt returns the annotation of the leftmost node in e.
+// FirstAt returns the annotation that Erlang's parser takes for the start of e:
+// the last on a walk of e that only ever moves to the left.
 func FirstAt(e Expr) source.Pos {
-	at := e.Where().At
-	for {
-		switch n := e.(type) {
-		case *Infix:
-			e = n.X
-		case *Remote:
-			e = n.Module
-		case *Map:
-			e = n.Base
-		case *Record:
-			e = n.Base
-		case *RecordAccess:
-			e = n.Base
-		default:
-			return at
-		}
-		if e == nil || e.Where().At > at {
-			return at
-		}
-		at = e.Where().At
+	const reach = 256 // the nodes of a macro's body all have one annotation
+	w := leftwardWalk{at: e.Where().At, steps: reach}
+	Children(e, w.visit)
+	return w.at
+}
+
+type leftwardWalk struct {
+	at    source.Pos
+	steps int // how many it may still take
+}
+
+func (w *leftwardWalk) visit(n Node) {
+	if w.steps == 0 || n.Where().At > w.at {
+		w.steps = 0
+		return
 	}
+	w.at, w.steps = n.Where().At, w.steps-1
+	Children(n, w.visit)
 }

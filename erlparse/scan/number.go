@@ -76,6 +76,8 @@ func (s *Scanner) checkNumber(t *Token, start int) {
 		s.reject(t, start, fmt.Sprintf("number too long: the limit is %d digits", maxDigits))
 	case t.Kind == Integer && runsOn:
 		s.reject(t, start, "illegal integer")
+	case t.Kind == Integer && s.Release >= 28 && s.at(s.Offset) == '.' && classes[s.at(s.Offset+1)]&inName != 0:
+		s.reject(t, start, "illegal float")
 	case t.Kind == Float:
 		if f := FloatValue(t.Text); runsOn || math.IsNaN(f) || math.IsInf(f, 0) {
 			s.reject(t, start, "illegal float")

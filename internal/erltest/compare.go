@@ -27,7 +27,6 @@ const EppOptions = `[{location, {1, 1}},
 //
 // It compares lines and columns, but for those that a tree has no place for: of
 // a list's inner cells, and where epp has no column or counts from a -file's end.
-// Where a macro puts its arguments out of order, a call or a match may start further left for epp.
 const Compare = `fun(Want, Got) ->
 	Place = fun(Anno) -> {'$place', erl_anno:line(Anno), erl_anno:column(Anno)} end,
 	Plain = fun(Forms) -> [erl_parse:map_anno(Place, F) || F <- Forms, lists:member(element(1, F), [function, attribute])] end,
@@ -35,9 +34,7 @@ const Compare = `fun(Want, Got) ->
 	Diff = fun D(X, X) -> [];
 	           D({cons, A, H, {cons, _, _, _} = T}, {cons, _, _, {cons, B, _, _}} = Y) when B =/= element(2, T) ->
 	               D({cons, A, H, setelement(2, T, B)}, Y);
-	           D({Tag, {'$place', Line, Left}, A, B}, {Tag, {'$place', Line, Right}, _, _} = Y)
-	             when Left < Right, Tag =:= call orelse Tag =:= match ->
-	               D({Tag, element(2, Y), A, B}, Y);
+	           D([{text, _}, {location, Where}], Where) -> []; % on a record's field, which map_anno misses
 	           D({'$place', Line, undefined}, {'$place', Line, _}) -> [];
 	           D({'$place', Line, _} = X, {'$place', Line, _} = Y) -> [{X, Y} || not lists:member(Line, Marked)];
 	           D([X | Xs], [Y | Ys]) -> case D(X, Y) of [] -> D(Xs, Ys); Found -> Found end;
