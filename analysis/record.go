@@ -57,20 +57,27 @@ func (r *recorder) Events(p trace.Process, events []uint32) {
 	r.Replay.Events(p, events)
 }
 
-// flush hands the pending modules to the replay, unit by unit.
+// flush hands the pending modules to the replay. One that is loaded late joins the unit that it belongs to.
 func (r *recorder) flush() {
 	slices.SortStableFunc(r.pending, func(a, b *Module) int { return cmp.Compare(a.Path, b.Path) })
 	for _, u := range r.snapshot.group(r.tests.Scope, r.pending) {
-		edges, err := u.Edges(r.ctx)
-		if err != nil {
-			r.Incomplete(err.Error())
-			continue
-		}
 		plans := make([]*trace.Plan, len(u.Modules))
 		for i, m := range u.Modules {
 			plans[i] = r.plans[m]
 		}
-		r.units = append(r.units, recordedUnit{u, r.Add(edges, plans)})
+		known := slices.IndexFunc(r.units, func(old recordedUnit) bool { return old.Name == u.Name })
+		if known >= 0 {
+			u = r.snapshot.newUnit(u.Name, slices.Concat(r.units[known].Modules, u.Modules))
+		}
+		switch edges, err := u.Edges(r.ctx); {
+		case err != nil:
+			r.Incomplete(err.Error())
+		case known >= 0:
+			r.units[known].Unit = u
+			r.Extend(r.units[known].coverage, edges, plans)
+		default:
+			r.units = append(r.units, recordedUnit{u, r.Add(edges, plans)})
+		}
 	}
 	r.pending = nil
 }

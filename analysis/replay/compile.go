@@ -161,7 +161,7 @@ func (c *compiler) compileNode(id flowgraph.NodeID) {
 	case flowgraph.Closure:
 		n.callee = &m.functions[source.Ref]
 	case flowgraph.FunRef, flowgraph.Call:
-		n.callee = m.resolve(m.Callee(source))
+		n.resolve()
 	case flowgraph.CallDynamic:
 		n.term = &term{kids: []*term{c.keyed(args[0]), c.keyed(args[1])}}
 	case flowgraph.Yield:

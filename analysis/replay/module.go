@@ -45,13 +45,14 @@ func (r *Replay) newModule(u *unit, id flowgraph.ModuleID, plan *trace.Plan) *mo
 	return m
 }
 
-// resolve returns the function that a callee names, or nil if that is plain code.
-func (m *module) resolve(callee *flowgraph.Callee) *function {
-	f, ok := m.unit.edges.Program.Resolve(m.id, callee)
-	if !ok {
-		return nil
+// resolve sets the callee of a Call or a FunRef, unless that is plain code.
+func (n *node) resolve() {
+	m := n.fn.module
+	if f, ok := m.unit.edges.Program.Resolve(m.id, m.Callee(&m.Nodes[n.id])); ok {
+		n.callee = &m.unit.modules[f.Module].functions[f.ID]
+	} else {
+		m.unit.unresolved = append(m.unit.unresolved, n)
 	}
-	return &m.unit.modules[f.Module].functions[f.ID]
 }
 
 // A dynamicName is the name of a function as a run reports it.

@@ -58,10 +58,11 @@ func New(keys trace.Keys) *Replay {
 
 // A unit is a program within which values are followed.
 type unit struct {
-	edges    *cfa.Edges
-	modules  []*module
-	exported map[dynamicName]*function
-	coverage *Coverage
+	edges      *cfa.Edges
+	modules    []*module
+	exported   map[dynamicName]*function
+	unresolved []*node // whose callee is plain code so far
+	coverage   *Coverage
 }
 
 // Add adds a scope, at any time before its first event. It takes the plan of
@@ -70,9 +71,19 @@ type unit struct {
 //
 // The coverage is filled in by [Replay.Finish].
 func (r *Replay) Add(edges *cfa.Edges, plans []*trace.Plan) *Coverage {
-	u := &unit{edges: edges, coverage: newCoverage()}
-	for id, plan := range plans {
-		m := r.newModule(u, flowgraph.ModuleID(id), plan)
+	u := &unit{coverage: newCoverage()}
+	r.units = append(r.units, u)
+	r.Extend(u.coverage, edges, plans)
+	return u.coverage
+}
+
+// Extend adds modules to a scope while the run goes on. The program of the
+// edges has the scope's modules and then those of the plans.
+func (r *Replay) Extend(scope *Coverage, edges *cfa.Edges, plans []*trace.Plan) {
+	u := r.units[slices.IndexFunc(r.units, func(u *unit) bool { return u.coverage == scope })]
+	u.edges, u.exported = edges, nil
+	for _, plan := range plans {
+		m := r.newModule(u, flowgraph.ModuleID(len(u.modules)), plan)
 		u.modules = append(u.modules, m)
 		if lacking := int(plan.Base) + len(plan.Sites) - len(r.sites); lacking > 0 {
 			r.sites = append(r.sites, make([]site, lacking)...)
@@ -81,8 +92,11 @@ func (r *Replay) Add(edges *cfa.Edges, plans []*trace.Plan) *Coverage {
 			r.sites[plan.Event(trace.SiteID(id))] = newSite(m, &plan.Sites[id])
 		}
 	}
-	r.units = append(r.units, u)
-	return u.coverage
+	unresolved := u.unresolved
+	u.unresolved = nil
+	for _, n := range unresolved {
+		n.resolve()
+	}
 }
 
 // Finish ends the processes that still run, and completes the coverage of each scope.
