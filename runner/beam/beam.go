@@ -4,6 +4,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os/exec"
+	"path/filepath"
+	"sync/atomic"
 
 	"erlflow/erlparse/etf"
 	"erlflow/flowgraph"
@@ -22,16 +25,16 @@ type Config struct {
 	// that the run meets. A nil graph leaves the module plain, and so does an
 	// error, which becomes a warning.
 	Graph func(Built) (*flowgraph.Module, error)
-	// AddPlan announces the plan of a graph before any event of it. Like a
-	// method of the Sink, it is never called at the same time as another.
+	// AddPlan announces the plan of a graph before any event of it, together with
+	// those that were built beside it. It is called like a method of the Sink.
 	AddPlan func(*trace.Plan)
 	Sink    trace.Sink
 
 	Dir            string // where the program runs; "" for the current folder
-	Cache          string // the folder for compiled code; "" for that under $ERLFLOW_CACHE or the user's cache folder
+	Cache          string // the folder that keeps compiled code between runs
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	// Warn takes our own messages, such as the name of a module that cannot be measured.
+	// Warn takes our own messages, such as the name of a module that cannot be measured. It may be nil.
 	Warn func(message string)
 }
 
@@ -59,7 +62,6 @@ type Source struct {
 
 // A Result says how a run ended. If events were lost, the Sink has been told.
 type Result struct {
-	Release int // of the OTP that ran
 	// Status is the exit status of a command, or 128 plus the signal that ended
 	// it. For calls and EUnit it is 1 if any failed, or a source did not compile.
 	Status int
@@ -71,24 +73,52 @@ type Result struct {
 // As for the other ways to run, an error means that nothing could be run, and
 // the end of ctx stops the program and keeps what it has reported.
 func Calls(ctx context.Context, config Config, build Build, calls []string) (Result, error) {
-	return Result{}, errors.ErrUnsupported
+	return runBuild(ctx, config, build, func([]string) etf.Term {
+		return etf.Tuple{etf.Atom("calls"), texts(calls)}
+	})
 }
 
 // EUnit compiles a build and runs the EUnit tests of all its modules.
 func EUnit(ctx context.Context, config Config, build Build) (Result, error) {
-	return Result{}, errors.ErrUnsupported
+	return runBuild(ctx, config, build, func(modules []string) etf.Term {
+		return etf.Tuple{etf.Atom("eunit"), atoms(modules)}
+	})
 }
 
 // Command runs a command, and measures every Erlang VM that it starts.
 func Command(ctx context.Context, config Config, argv []string) (Result, error) {
-	return Result{}, errors.ErrUnsupported
+	s, err := newSession(ctx, config)
+	if err != nil {
+		return Result{}, err
+	}
+	defer s.close()
+	status, err := s.run(argv)
+	return Result{Status: status}, err
 }
 
-// Keys are the keys that the probes give to terms.
-type Keys struct{}
-
-// Atom returns the key of an atom.
-func (Keys) Atom(name string) uint32 { return 0 }
-
-// Constant returns the key of a ground term.
-func (Keys) Constant(m *flowgraph.Module, ground flowgraph.TermID) uint32 { return 0 }
+// runBuild starts a VM of our own. Its job is made from the names of the modules that compile.
+func runBuild(ctx context.Context, config Config, build Build, job func(modules []string) etf.Term) (Result, error) {
+	if _, err := exec.LookPath("erl"); err != nil {
+		return Result{}, ErrNoErlang
+	}
+	s, err := newSession(ctx, config)
+	if err != nil {
+		return Result{}, err
+	}
+	defer s.close()
+	var broken atomic.Bool
+	s.job = func(c *compiler) etf.Term {
+		folder := filepath.Join(s.dir, "ebin")
+		modules, faults := c.build(build, folder)
+		for _, fault := range faults {
+			broken.Store(true)
+			s.warn(fault.Error())
+		}
+		return etf.Tuple{texts(append([]string{folder}, absolute(build.Paths)...)), job(modules)}
+	}
+	status, err := s.run(append(ownVM("erl"), "-eval", s.shim.boot("erlflow_run:main()", "erlflow_run")))
+	if status == 0 && broken.Load() {
+		status = 1
+	}
+	return Result{Status: status}, err
+}

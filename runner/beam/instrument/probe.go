@@ -1,0 +1,142 @@
+package instrument
+
+import (
+	"slices"
+
+	"erlflow/cfa/model"
+	"erlflow/flowgraph"
+	"erlflow/runner/trace"
+)
+
+// Each Fault repeats what is held, so this keeps long straight code linear.
+const maxHeld = 16
+
+// held is the sites that have been passed and not yet reported.
+type held struct {
+	path      Path
+	payload   []form
+	sequences bool
+}
+
+func (h held) clipped() held { return held{slices.Clip(h.path), slices.Clip(h.payload), h.sequences} }
+
+// pass notes a site, which may be 0, and computes its payload.
+func (b *block) pass(id trace.SiteID) { b.passWith(id, nil) }
+
+// passWith is pass for a site whose selectors need more than their terms: the
+// result of a call, or in order the keys that map generators have taken.
+func (b *block) passWith(id trace.SiteID, extra []form) {
+	if id == 0 {
+		return
+	}
+	if len(b.held.path) == maxHeld {
+		b.report()
+	}
+	site := &b.plan.Sites[id]
+	b.held.path = append(b.held.path, id)
+	for _, s := range site.Payload {
+		b.held.payload = append(b.held.payload, b.let(b.selector(&b.m.Nodes[site.Node], s, extra)))
+		b.held.sequences = b.held.sequences || s.Many()
+		if s.Kind == trace.ElementKey {
+			extra = extra[1:]
+		}
+	}
+}
+
+// report adds the probe for what is held.
+func (b *block) report() {
+	h := b.held
+	if len(h.path) == 0 {
+		return
+	}
+	code := b.at.node("integer", nil)
+	b.paths, b.codes, b.held = append(b.paths, h.path), append(b.codes, code), held{}
+	if h.sequences || len(h.payload) > 1 {
+		b.add(b.at.call(probes, "path_with", code, b.at.list(h.payload...)))
+	} else {
+		b.add(b.at.call(probes, "path", append([]form{code}, h.payload...)...))
+	}
+}
+
+// faulty returns an arm that has reported the Fault of a node, or nil if the node has none.
+func (b *block) faulty(id flowgraph.NodeID) *block {
+	site := b.plan.Nodes[id].Fault
+	if site == 0 {
+		return nil
+	}
+	failed := b.arm()
+	failed.pass(site)
+	failed.report()
+	return failed
+}
+
+// rethrow returns a clause that ends b by raising again whatever it catches.
+// The stack trace passes through edit, if that is not nil.
+func (b *block) rethrow(edit func(stack form) form) form {
+	at := b.at
+	class, reason, stack := at.variable(b.fresh()), at.variable(b.fresh()), at.variable(b.fresh())
+	raised := stack
+	if edit != nil {
+		raised = edit(stack)
+	}
+	return at.handler(class, reason, stack, append(b.body, at.call("erlang", "raise", class, reason, raised))...)
+}
+
+// The functions of erlflow_select.
+var selectorNames = map[model.SelectorKind]string{
+	model.Int: "int", model.Key: "key", model.Length: "cells", model.Size: "elements", model.Has: "has",
+	model.KeyPosition: "key_position", model.Property: "property", model.Greater: "greater", model.Less: "less",
+	model.Count: "count", model.Dropped: "dropped", model.Kept: "kept", model.Lengths: "lengths",
+	model.Keys: "keys", model.IteratedKeys: "iterated_keys", model.PairKeys: "pair_keys", model.ListKeys: "list_keys",
+}
+
+func (b *block) selector(n *flowgraph.Node, s trace.Selector, extra []form) form {
+	at := b.at
+	switch {
+	case s.Kind == trace.OriginOf && n.Kind == flowgraph.Receive:
+		return at.call(tags, "of_message")
+	case s.Kind == trace.OriginOf:
+		return at.call(tags, "of_callback")
+	case s.Kind == trace.ElementKey:
+		return at.call(selectors, "key", extra[0])
+	case s.Kind == model.Tag:
+		return at.call(tags, "set", at.atom(tagKind(model.Of(b.m, n))))
+	}
+	terms := s.Terms[:s.Kind.Arity()]
+	value := at.call(selectors, selectorNames[s.Kind], append(b.terms(terms), resultFor(s, extra)...)...)
+	if slices.ContainsFunc(terms, b.isComputed) { // a key in a pattern, which is yet to be matched
+		return at.try(list{value}, nil, list{at.handler(at.wildcard(), at.wildcard(), at.wildcard(), at.integer(0))}, nil)
+	}
+	return value
+}
+
+func resultFor(s trace.Selector, result []form) []form {
+	if s.Kind == model.Count || s.Kind == model.Dropped || s.Kind == model.Kept {
+		return result
+	}
+	return nil
+}
+
+func (b *block) isComputed(id flowgraph.TermID) bool {
+	t := &b.m.Terms[id]
+	return !t.Ground && t.Kind != flowgraph.UseOf
+}
+
+// tagKind tells erlflow_tag what a call's tag goes with.
+func tagKind(described *model.Model) string {
+	switch {
+	case described.Message == nil:
+		return "spawn"
+	case described.Message.Channel == model.Info:
+		return "message"
+	case described.Message.To == nil:
+		return "start"
+	default:
+		return "request"
+	}
+}
+
+// tagged reports whether a site sets a tag.
+func (g *generator) tagged(site trace.SiteID) bool {
+	return slices.ContainsFunc(g.plan.Sites[site].Payload, func(s trace.Selector) bool { return s.Kind == model.Tag })
+}

@@ -1,0 +1,142 @@
+package beam
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"erlflow/erlparse/beamfile"
+	"erlflow/erlparse/etf"
+	"erlflow/runner/beam/instrument"
+)
+
+// meck keeps the code that it mocks under this suffix, for the calls that it passes through.
+const meckSuffix = "_meck_original"
+
+// frameworks lists what erlflow_test wraps, by module.
+var frameworks = map[string][]instrument.Wrapper{
+	"eunit_proc":  {{Function: "start", Hook: "eunit_start"}, {Function: "run_test", Hook: "eunit_test"}},
+	"test_server": {{Function: "run_test_case_apply", Arity: 1, Hook: "ct_case"}, {Function: "run_test_case_eval_fun", Hook: "ct_case_process"}},
+}
+
+// A loader decides what the VMs of one installation load in the place of a module.
+type loader struct {
+	*compiler
+	session  *session
+	measured map[string]bool
+
+	mutex    sync.Mutex
+	versions map[string]*version // by the hash of the beam
+	latest   map[string]*version // by name: that which was last loaded, or else seen
+}
+
+func newLoader(s *session, c *compiler) *loader {
+	l := &loader{compiler: c, session: s, measured: map[string]bool{}, versions: map[string]*version{}, latest: map[string]*version{}}
+	for _, name := range s.Modules {
+		l.measured[name] = true
+	}
+	return l
+}
+
+// wanted returns the modules about which a VM must ask.
+func (l *loader) wanted() []string {
+	names := slices.Collect(maps.Keys(frameworks))
+	for name := range l.measured {
+		if names = append(names, name); len(name+meckSuffix) <= maxAtom {
+			names = append(names, name+meckSuffix)
+		}
+	}
+	return names
+}
+
+const maxAtom = 255
+
+// load returns the code to load in the place of a beam, or nil to load that.
+func (l *loader) load(v *vm, name string, beam []byte) []byte {
+	var code []byte
+	var err error
+	switch original, isCopy := strings.CutSuffix(name, meckSuffix); {
+	case frameworks[name] != nil:
+		if code, err = l.framework(name, beam); err != nil {
+			l.session.warn(fmt.Sprintf("tests cannot be told apart, since %s cannot be wrapped: %v", name, err))
+		}
+		return code
+	case isCopy:
+		name = original
+		code, err = l.copyOf(original)
+	default:
+		code, err = l.instrumented(v, name, beam)
+	}
+	if err != nil {
+		l.session.warn(fmt.Sprintf("%s is not measured: %v", name, err))
+	}
+	if code != nil {
+		v.measures.Store(true)
+	}
+	return code
+}
+
+func (l *loader) framework(name string, beam []byte) ([]byte, error) {
+	key := l.key([]byte(fmt.Sprint(frameworks[name])), beam)
+	if code := l.cache.get(key); code != nil {
+		return code, nil
+	}
+	_, forms, err := read(beam)
+	if err != nil {
+		return nil, err
+	}
+	if forms, err = instrument.Wrap(forms, frameworks[name]); err != nil {
+		return nil, err
+	}
+	code, err := l.forms(forms, beam)
+	if err == nil {
+		_ = l.cache.put(key, code) // a full disk costs only time
+	}
+	return code, err
+}
+
+func (l *loader) instrumented(v *vm, name string, beam []byte) ([]byte, error) {
+	ver := l.version(name, beam)
+	if plan, err := ver.plan(); plan == nil {
+		if l.isMock(ver) {
+			return nil, nil
+		}
+		return nil, err
+	}
+	l.mutex.Lock()
+	l.latest[name] = ver
+	l.mutex.Unlock()
+	if !ver.announced.Load() {
+		l.survey(ver, *v.codePath.Load())
+	}
+	return ver.code()
+}
+
+// isMock reports whether a version that cannot be read stands in for one that is measured.
+func (l *loader) isMock(ver *version) bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.latest[ver.name] != nil && !ver.coverCompiled()
+}
+
+// copyOf returns the code of meck's copy of a module, whose probes report for the module.
+func (l *loader) copyOf(name string) ([]byte, error) {
+	l.mutex.Lock()
+	ver := l.latest[name]
+	l.mutex.Unlock()
+	if ver == nil {
+		return nil, nil
+	}
+	return ver.copy()
+}
+
+func read(beam []byte) (*beamfile.File, etf.List, error) {
+	file, err := beamfile.Parse(beam)
+	if err != nil {
+		return nil, nil, err
+	}
+	forms, err := file.Forms()
+	return file, forms, err
+}

@@ -1,0 +1,140 @@
+package beam
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"time"
+
+	"erlflow/erlparse/etf"
+	"erlflow/runner/beam/stream"
+)
+
+// grace is how long a program has to end once it is told to.
+const grace = 3 * time.Second
+
+// A session is one run: a command, and the VMs that it starts.
+type session struct {
+	Config
+	ctx      context.Context
+	cancel   func() // ends the compilers
+	dir      string // private and temporary
+	cache    cache
+	shim     *shim
+	listener net.Listener
+	merge    *stream.Merge
+	codes    codeSpace
+	job      func(*compiler) etf.Term // for a VM of our own
+
+	serving sync.WaitGroup
+	mutex   sync.Mutex
+	vms     map[*vm]bool // those that are connected
+	joined  uint32
+	order   etf.Term // what every VM is told once the run is over
+	loaders map[installation]*loader
+	warned  map[string]bool
+	loaded  bool // some VM has loaded a measured module
+}
+
+func newSession(ctx context.Context, config Config) (*session, error) {
+	s := &session{
+		Config: config, cache: cache(absolute([]string{filepath.Join(config.Cache, "beam")})[0]),
+		vms: map[*vm]bool{}, loaders: map[installation]*loader{}, warned: map[string]bool{},
+	}
+	s.cache.trim()
+	var err error
+	if s.shim, err = unpackShim(s.cache); err != nil {
+		return nil, err
+	}
+	if s.dir, err = os.MkdirTemp("", "erlflow"); err != nil {
+		return nil, err
+	}
+	s.dir = absolute([]string{s.dir})[0]
+	if s.listener, err = net.Listen("unix", filepath.Join(s.dir, "s")); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot make a socket (is $TMPDIR too long?): %w", err), os.RemoveAll(s.dir))
+	}
+	s.ctx, s.cancel = context.WithCancel(ctx)
+	s.merge = stream.NewMerge(config.Sink, config.AddPlan)
+	return s, nil
+}
+
+func (s *session) close() {
+	s.cancel()
+	_ = s.listener.Close()
+	s.serving.Wait()
+	s.merge.Close()
+	_ = os.RemoveAll(s.dir)
+}
+
+// warn passes each message on once.
+func (s *session) warn(message string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.Warn != nil && !s.warned[message] && s.ctx.Err() == nil {
+		s.warned[message] = true
+		s.Warn(message)
+	}
+}
+
+// run runs a command, and returns its status once all its VMs have left.
+func (s *session) run(argv []string) (status int, err error) {
+	cmd := exec.CommandContext(s.ctx, argv[0], argv[1:]...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = s.Dir, s.Stdin, s.Stdout, s.Stderr
+	// The flags come first, so that the shim is there before anything else runs, and the user's own prevail.
+	flags := fmt.Sprintf("%s -eval '%s' -- %s", noSpinning, s.shim.boot("erlflow_agent:start()", agentModules...), os.Getenv("ERL_AFLAGS"))
+	cmd.Env = append(cmd.Environ(), s.shim.env(), "ERLFLOW_SOCKET="+s.listener.Addr().String(), "ERL_AFLAGS="+flags)
+	cmd.WaitDelay, cmd.Cancel = 2*grace, func() error {
+		s.merge.Incomplete("the run was interrupted")
+		s.dismiss(etf.Tuple{etf.Atom("halt"), 128 + int(syscall.SIGINT)})
+		return cmd.Process.Signal(syscall.SIGTERM)
+	}
+	if err := cmd.Start(); err != nil {
+		return 0, fmt.Errorf("cannot run %s: %w", argv[0], err)
+	}
+	s.serving.Go(s.accept)
+	_ = cmd.Wait() // the state says it all
+	s.dismiss(etf.Atom("detach"))
+
+	if status = cmd.ProcessState.ExitCode(); status < 0 {
+		signal := cmd.ProcessState.Sys().(syscall.WaitStatus).Signal()
+		s.warn(fmt.Sprintf("%s was ended by a signal: %v", argv[0], signal))
+		status = 128 + int(signal)
+	}
+	s.mutex.Lock()
+	idle := !s.loaded && s.job == nil
+	s.mutex.Unlock()
+	if idle {
+		s.warn(argv[0] + " loaded none of the measured modules")
+	}
+	return status, nil
+}
+
+func (s *session) accept() {
+	for {
+		conn, err := s.listener.Accept()
+		if err != nil {
+			return
+		}
+		s.serving.Go(func() { s.serve(conn) })
+	}
+}
+
+// dismiss gives every VM its last order, and waits until they have left.
+func (s *session) dismiss(order etf.Term) {
+	var leaving sync.WaitGroup
+	s.mutex.Lock()
+	if s.order == nil {
+		s.order = order
+	}
+	for v := range s.vms {
+		leaving.Go(func() { v.dismiss(order) })
+	}
+	s.mutex.Unlock()
+	leaving.Wait()
+}

@@ -1,0 +1,66 @@
+package beam
+
+import (
+	"embed"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"strings"
+)
+
+//go:embed shim
+var shimFiles embed.FS
+
+// agentModules are the parts of the shim that a measured VM needs.
+var agentModules = []string{
+	"erlflow_probe", "erlflow_select", "erlflow_tag", "erlflow_logs", "erlflow_collector", "erlflow_agent", "erlflow_test", "int",
+}
+
+// A shim is our Erlang code, unpacked into the cache. Each VM compiles it there for its own release.
+type shim struct {
+	dir  string
+	hash string
+	eval string // the expression that loads it, with gaps
+}
+
+func unpackShim(c cache) (*shim, error) {
+	names, _ := fs.Glob(shimFiles, "shim/*")
+	contents := make([][]byte, len(names))
+	for i, name := range names {
+		contents[i], _ = shimFiles.ReadFile(name)
+	}
+	s := &shim{hash: digest(contents...)}
+	folder := "shim-" + s.hash
+	for i, name := range names {
+		entry := filepath.Join(folder, filepath.Base(name))
+		if c.get(entry) == nil {
+			if err := c.put(entry, contents[i]); err != nil {
+				return nil, fmt.Errorf("cannot write to the cache (set ERLFLOW_CACHE to another folder): %w", err)
+			}
+		}
+	}
+	s.dir = c.path(folder)
+	boot, _ := shimFiles.ReadFile("shim/boot.eval")
+	for line := range strings.Lines(string(boot)) {
+		if !strings.HasPrefix(line, "%") {
+			s.eval += strings.TrimSpace(line) + " "
+		}
+	}
+	return s, nil
+}
+
+// boot returns an expression that loads some of the shim's modules and then makes a call.
+func (s *shim) boot(call string, modules ...string) string {
+	return strings.NewReplacer("MODULES", `["`+strings.Join(modules, `","`)+`"]`, "START", call).Replace(s.eval)
+}
+
+// env returns the setting that a boot expression reads.
+func (s *shim) env() string { return "ERLFLOW_SHIM=" + s.dir }
+
+// noSpinning are flags that keep idle schedulers from taking the CPU that the replay needs.
+const noSpinning = "+sbwt none +sbwtdcpu none +sbwtdio none"
+
+// ownVM returns the start of the command for a VM that only we use.
+func ownVM(erl string) []string {
+	return append([]string{erl}, strings.Fields(noSpinning+" +B +fnu -boot no_dot_erlang -noshell -enable-feature all")...)
+}

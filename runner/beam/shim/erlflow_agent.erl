@@ -1,0 +1,71 @@
+%% Joins a VM to a run, and steps in when the VM loads a module or halts.
+%%
+%% Every way to load code passes erlang:prepare_loading/2, and nothing announces
+%% a halt. So those functions get the debugger's breakpoints, which make the
+%% calling process run int:eval/3 in their place.
+-module(erlflow_agent).
+
+-export([start/0, unhook/0, instead/2, prepare/0]).
+
+-include("erlflow.hrl").
+
+-define(HOOKED, [{erlang, prepare_loading, 2}, {erlang, halt, 0}, {erlang, halt, 1}]).
+
+-spec start() -> ok.
+start() ->
+    %% A probe that loaded a module would talk to the code server in the middle of the program.
+    ok = code:ensure_modules_loaded([erts_debug, gen_statem, lists, maps, os, seq_trace, timer]),
+    %% As a child of the kernel, the collector is stopped after every other application.
+    Start = {erlflow_collector, start_link, [os:getenv("ERLFLOW_SOCKET")]},
+    Child = #{id => erlflow, start => Start, restart => temporary, shutdown => infinity},
+    case supervisor:start_child(kernel_safe_sup, Child) of
+        {ok, Collector} when is_pid(Collector) ->
+            #shared{wanted = Wanted} = persistent_term:get(?LOG),
+            breakpoints(true),
+            erlflow_collector:call({ask, {loaded, lists:filter(fun erlang:module_loaded/1, maps:keys(Wanted))}}),
+            prepare();
+        _ ->
+            ok
+    end.
+
+-spec unhook() -> ok.
+unhook() ->
+    breakpoints(false).
+
+-spec breakpoints(boolean()) -> ok.
+breakpoints(On) ->
+    lists:foreach(fun(Function) -> erts_debug:breakpoint(Function, On) end, ?HOOKED).
+
+%% Has the measured modules on the code path instrumented now, so that no test's timeout runs meanwhile.
+-spec prepare() -> ok.
+prepare() ->
+    Root = code:root_dir() ++ "/",
+    Folders = [filename:absname(Folder) || Folder <- code:get_path(), not lists:prefix(Root, Folder)],
+    erlflow_collector:call({ask, {prepare, Folders}}),
+    ok.
+
+%% Does the work of a hooked function.
+-spec instead(atom(), [term()]) -> term().
+instead(prepare_loading, [Module, Code]) ->
+    erts_internal:prepare_loading(Module, unzip(replacement(Module, Code)));
+instead(halt, []) ->
+    instead(halt, [0]);
+instead(halt, [Status]) ->
+    %% Any other status is an error, after which the VM goes on.
+    Halts = is_integer(Status) andalso Status >= 0 orelse Status =:= abort orelse is_list(Status),
+    _ = Halts andalso erlflow_collector:call(finish),
+    erlang:halt(Status, []).
+
+-spec replacement(module(), binary()) -> binary().
+replacement(Module, Code) ->
+    #shared{wanted = Wanted} = persistent_term:get(?LOG),
+    case is_map_key(Module, Wanted) andalso erlflow_collector:call({ask, {load, Module, Code}}) of
+        Instrumented when is_binary(Instrumented) -> Instrumented;
+        _ -> Code
+    end.
+
+-spec unzip(binary()) -> binary().
+unzip(<<"FOR1", _/bits>> = Code) ->
+    Code;
+unzip(Code) ->
+    try zlib:gunzip(Code) catch error:_ -> Code end.

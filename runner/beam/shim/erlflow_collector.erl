@@ -1,0 +1,218 @@
+%% The one process in each VM that talks to erlflow.
+%%
+%% It sends what the processes have logged, in rounds. A round has a time, and
+%% holds all that was logged before it. While erlflow does not read, the
+%% collector waits, and so in the end do the processes that need a new chunk.
+%%
+%% The code server may be waiting for it, so it must never load a module.
+-module(erlflow_collector).
+
+-export([start_link/1, init/2, call/1]).
+
+-include("erlflow.hrl").
+
+%% Milliseconds between the rounds of a quiet VM.
+-define(PERIOD, 20).
+
+-record(state, {
+    supervisor :: pid(),
+    socket :: gen_tcp:socket(),
+    counters :: atomics:atomics_ref(),
+    logs = erlflow_logs:new() :: erlflow_logs:logs(),
+    asked = #{} :: #{integer() => reference()},  % who waits for each answer
+    tests = #{} :: #{reference() => {pos_integer(), integer()}},  % number and start, by the runner's monitor
+    last_test = 0 :: non_neg_integer()
+}).
+
+-type request() ::
+    {ask, tuple()}
+    | {begin_test, [pid()], tuple()}
+    | {adopt, pid(), reference()}
+    | {end_test, reference(), atom()}
+    | finish.
+
+-spec start_link(string()) -> {ok, pid()} | {error, term()}.
+start_link(Path) ->
+    proc_lib:start_link(?MODULE, init, [self(), Path]).
+
+%% Returns the collector's answer, or closed if the run is over.
+-spec call(request()) -> term().
+call(Request) ->
+    #shared{collector = Collector} = persistent_term:get(?LOG),
+    Token = seq_trace:set_token([]),
+    Alias = monitor(process, Collector, [{alias, reply_demonitor}]),
+    Collector ! {call, Alias, Request},
+    Answer =
+        receive
+            {Alias, Reply} -> Reply;
+            {'DOWN', Alias, _, _, _} -> closed
+        end,
+    seq_trace:set_token(Token),
+    Answer.
+
+-spec init(pid(), string()) -> ok.
+init(Supervisor, Path) ->
+    case gen_tcp:connect({local, Path}, 0, [{inet_backend, inet}, binary, {packet, 4}]) of
+        {ok, Socket} ->
+            process_flag(trap_exit, true),
+            process_flag(priority, high),
+            State = #state{supervisor = Supervisor, socket = Socket, counters = atomics:new(2, [])},
+            greet(State),
+            proc_lib:init_ack({ok, self()}),
+            self() ! tick,
+            loop(State);
+        {error, _} ->  % the VM has outlived the run that it inherited
+            proc_lib:init_ack(ignore)
+    end.
+
+-spec greet(#state{}) -> ok.
+greet(#state{socket = Socket, counters = Counters} = State) ->
+    Release = list_to_integer(erlang:system_info(otp_release)),
+    {ok, [[Root] | _]} = init:get_argument(root),
+    send({hello, Release, erlang:system_info(version), Root, ?NOW}, State),
+    receive
+        {tcp, Socket, Welcome} ->
+            {Wanted, FirstTag} = binary_to_term(Welcome),
+            atomics:put(Counters, ?LAST_TAG, FirstTag),
+            Shared = #shared{collector = self(), counters = Counters, wanted = maps:from_keys(Wanted, true)},
+            persistent_term:put(?LOG, Shared);
+        {tcp_closed, Socket} ->
+            exit(normal)
+    end.
+
+-spec loop(#state{}) -> no_return().
+loop(#state{supervisor = Supervisor, tests = Tests} = State) ->
+    receive
+        {chunk, _, _, _, _} = Chunk ->
+            loop(round_if_full(chunk(Chunk, State)));
+        {'DOWN', Monitor, _, _, _} when is_map_key(Monitor, Tests) ->
+            loop(end_test(Monitor, failed, State));
+        {'DOWN', _, _, Pid, _} ->
+            loop(round_if_full(logs(erlflow_logs:exited(Pid, State#state.logs), State)));
+        tick ->
+            {Microseconds, Next} = timer:tc(fun send_round/1, [State]),
+            erlang:send_after(?PERIOD + min(Microseconds div 100, 1000), self(), tick),
+            loop(Next);
+        {call, Alias, Request} ->
+            loop(serve(Request, Alias, State));
+        {tcp, _, Packet} ->
+            loop(obey(binary_to_term(Packet), State));
+        {tcp_closed, _} ->
+            leave();
+        {'EXIT', Supervisor, _} ->
+            finish(State);
+        _ ->
+            loop(State)
+    end.
+
+-spec serve(request(), reference(), #state{}) -> #state{}.
+serve({ask, Question}, Alias, #state{asked = Asked} = State) ->
+    Id = erlang:unique_integer([positive]),
+    send({ask, Id, Question}, State),
+    State#state{asked = Asked#{Id => Alias}};
+serve({begin_test, [Runner | _] = Owned, Description}, Alias, #state{last_test = Last} = Before) ->
+    #state{logs = Logs, tests = Tests} = State = send_round(Before),
+    Test = Last + 1,
+    Begun = erlflow_logs:note({begin_test, Test, Description}, Logs),
+    Monitor = monitor(process, Runner),
+    Alias ! {Alias, Monitor},
+    State#state{
+        logs = lists:foldl(fun(Pid, Acc) -> erlflow_logs:own(Pid, Test, Acc) end, Begun, Owned),
+        tests = Tests#{Monitor => {Test, erlang:monotonic_time(microsecond)}},
+        last_test = Test
+    };
+serve({adopt, Pid, Monitor}, Alias, #state{logs = Logs, tests = Tests} = State) ->
+    Alias ! {Alias, ok},
+    case Tests of
+        #{Monitor := {Test, _}} -> logs(erlflow_logs:own(Pid, Test, Logs), State);
+        #{} -> State
+    end;
+serve({end_test, Monitor, Outcome}, Alias, State) ->
+    demonitor(Monitor, [flush]),
+    Next = end_test(Monitor, Outcome, State),
+    Alias ! {Alias, ok},
+    Next;
+serve(finish, _, State) ->
+    finish(State).
+
+-spec obey(term(), #state{}) -> #state{}.
+obey({answer, Id, Answer}, #state{asked = Asked} = State) ->
+    {Alias, Others} = maps:take(Id, Asked),
+    Alias ! {Alias, Answer},
+    State#state{asked = Others};
+obey(detach, State) ->
+    finish(State);
+obey({halt, Status}, State) ->
+    say_goodbye(State),
+    erlang:halt(Status, []).
+
+-spec end_test(reference(), atom(), #state{}) -> #state{}.
+end_test(Monitor, Outcome, #state{tests = Tests} = Before) ->
+    {{Test, Start}, Others} = maps:take(Monitor, Tests),
+    Took = erlang:monotonic_time(microsecond) - Start,
+    #state{logs = Logs} = State = send_round(Before#state{tests = Others}),
+    logs(erlflow_logs:note({end_test, Test, Outcome, Took}, Logs), State).
+
+-spec chunk(tuple(), #state{}) -> #state{}.
+chunk({chunk, Pid, Chunk, Size, Identity}, #state{logs = Logs, counters = Counters} = State) ->
+    atomics:sub(Counters, ?BACKLOG, Size),
+    logs(erlflow_logs:chunk(Pid, Chunk, Size, Identity, Logs), State).
+
+-spec logs(erlflow_logs:logs(), #state{}) -> #state{}.
+logs(Logs, State) ->
+    State#state{logs = Logs}.
+
+-spec round_if_full(#state{}) -> #state{}.
+round_if_full(State) ->
+    case erlflow_logs:is_full(State#state.logs) of
+        true -> send_round(State);
+        false -> State
+    end.
+
+-spec send_round(#state{}) -> #state{}.
+send_round(Before) ->
+    Time = ?NOW,
+    self() ! caught_up,
+    State = catch_up(Before, []),
+    {Items, Logs} = erlflow_logs:take(erlflow_logs:sweep(State#state.logs)),
+    send({round, Time, Items}, State),
+    logs(Logs, State).
+
+%% Takes the chunks that were announced before the round's time. The other
+%% messages go to the back, since passing over them again and again is quadratic.
+-spec catch_up(#state{}, [term()]) -> #state{}.
+catch_up(State, Others) ->
+    receive
+        caught_up ->
+            lists:foreach(fun(Message) -> self() ! Message end, lists:reverse(Others)),
+            State;
+        {chunk, _, _, _, _} = Chunk ->
+            catch_up(chunk(Chunk, State), Others);
+        {'DOWN', Monitor, _, Pid, _} when not is_map_key(Monitor, State#state.tests) ->
+            catch_up(logs(erlflow_logs:exited(Pid, State#state.logs), State), Others);
+        Other ->
+            catch_up(State, [Other | Others])
+    end.
+
+-spec finish(#state{}) -> no_return().
+finish(State) ->
+    say_goodbye(State),
+    leave().
+
+%% erlflow closes the socket once it has read everything.
+-spec say_goodbye(#state{}) -> ok.
+say_goodbye(#state{socket = Socket} = State) ->
+    send({goodbye}, send_round(State)),
+    receive {tcp_closed, Socket} -> ok end.
+
+-spec leave() -> no_return().
+leave() ->
+    erlflow_agent:unhook(),
+    exit(normal).
+
+-spec send(term(), #state{}) -> ok.
+send(Message, #state{socket = Socket}) ->
+    case gen_tcp:send(Socket, term_to_binary(Message)) of
+        ok -> ok;
+        {error, _} -> leave()
+    end.

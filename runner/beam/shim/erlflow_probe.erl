@@ -1,0 +1,146 @@
+%% What instrumented code calls to append to its process's log.
+%%
+%% A log is a series of chunks. A chunk is an array of atomics, so it outlives
+%% its process, and the collector can read it at any time: the first cell counts
+%% the cells taken, and the rest are zero until they are written. A probe never
+%% receives a message, so it leaves the mailbox as it is.
+-module(erlflow_probe).
+
+-export([path/1, path/2, path_with/2, stamp/0, as_tail_call/2, dictionary/0, keys/0, clear/0]).
+
+-include("erlflow.hrl").
+
+-compile({inline, [append/1]}).
+
+%% Most processes are short, so their chunks start small.
+-define(FIRST_CHUNK, 32).
+-define(LARGEST_CHUNK, 16384).
+%% The words that the processes' open chunks share.
+-define(ALL_CHUNKS, 4194304).
+%% While this many words wait for the collector, a process gets no new chunk.
+-define(MAX_BACKLOG, 524288).
+
+-type code() :: pos_integer().
+-type value() :: 0..?MAX_VALUE.
+
+%% Logs a path that has no payload.
+-spec path(code()) -> ok.
+path(Code) ->
+    append(Code bsl 1).
+
+%% Logs a path whose payload is one value.
+-spec path(code(), value()) -> ok.
+path(Code, Value) ->
+    append(?EVENT(Code, Value)).
+
+%% Logs a path with any other payload.
+-spec path_with(code(), [value() | [value()]]) -> ok.
+path_with(Code, Payload) ->
+    path(Code),
+    values(Payload).
+
+-spec values([value() | [value()]]) -> ok.
+values([]) ->
+    ok;
+values([Sequence | Rest]) when is_list(Sequence) ->
+    values([length(Sequence) | Sequence]),
+    values(Rest);
+values([Value | Rest]) ->
+    append(?VALUE(Value)),
+    values(Rest).
+
+%% Says that what follows may depend on all that other processes have done so far.
+-spec stamp() -> ok.
+stamp() ->
+    append(?STAMP(?NOW)).
+
+-spec append(pos_integer()) -> ok.
+append(Word) ->
+    case get(?LOG) of
+        %% Some libraries copy a dictionary to another process.
+        {Owner, Chunk, Size} when Owner =:= self() ->
+            case atomics:add_get(Chunk, 1, 1) + 1 of
+                Cell when Cell =< Size -> atomics:put(Chunk, Cell, Word);
+                _ -> extend(next_size(Size), Word)
+            end;
+        _ ->
+            start(Word)
+    end.
+
+-spec next_size(pos_integer()) -> pos_integer().
+next_size(Size) ->
+    Share = max(?ALL_CHUNKS div erlang:system_info(process_count), 2 * ?FIRST_CHUNK),
+    min(4 * Size, min(Share, ?LARGEST_CHUNK)).
+
+-spec start(pos_integer()) -> ok.
+start(Word) ->
+    case erlflow_tag:birth() of
+        none ->
+            extend(?FIRST_CHUNK, Word);
+        Tag ->
+            extend(?FIRST_CHUNK, ?STAMP(?NOW)),
+            path(?BORN, Tag),
+            append(Word)
+    end.
+
+-spec extend(pos_integer(), pos_integer()) -> ok.
+extend(Size, Word) ->
+    #shared{collector = Collector, counters = Counters} = persistent_term:get(?LOG),
+    Chunk = atomics:new(Size, []),
+    Token = seq_trace:set_token([]),
+    wait_for_room(Collector, Counters),
+    atomics:add(Counters, ?BACKLOG, Size),
+    Collector ! {chunk, self(), Chunk, Size, identity()},
+    seq_trace:set_token(Token),
+    put(?LOG, {self(), Chunk, Size}),
+    append(Word).
+
+-spec wait_for_room(pid(), atomics:atomics_ref()) -> ok.
+wait_for_room(Collector, Counters) ->
+    case atomics:get(Counters, ?BACKLOG) > ?MAX_BACKLOG andalso is_process_alive(Collector) of
+        true -> receive after 1 -> wait_for_room(Collector, Counters) end;
+        false -> ok
+    end.
+
+%% The process may be gone by the time that the collector could ask.
+-spec identity() -> #identity{}.
+identity() ->
+    [{_, Spawned}, {_, Name}, {_, Leader}, {_, Parent}] =
+        process_info(self(), [initial_call, registered_name, group_leader, parent]),
+    Initial = case get('$initial_call') of {_, _, _} = Started -> Started; _ -> Spawned end,
+    #identity{initial = Initial, name = Name, leader = Leader, parent = Parent, builds = builds(Parent)}.
+
+%% Tells whether a build tool has started the process to compile a module.
+-spec builds(pid() | undefined) -> boolean().
+builds(Parent) when node(Parent) =:= node() ->
+    erlang:module_loaded(compile) andalso
+        lists:any(fun erlang:module_loaded/1, [rebar_compiler, erl_compile, make]) andalso
+        process_info(Parent, current_function) =:= {current_function, {compile, do_compile, 2}};
+builds(_) ->
+    false.
+
+%% Takes the caller's frame out of a stack trace, where the plain code makes a
+%% tail call and so has none. The caller of a BIF always keeps its frame.
+-spec as_tail_call(mfa(), erlang:stacktrace()) -> erlang:stacktrace().
+as_tail_call({Module, Name, Arity}, Stack) ->
+    case erlang:is_builtin(Module, Name, Arity) orelse process_info(self(), current_stacktrace) of
+        {_, [_Here, Caller | _]} -> lists:delete(Caller, Stack);
+        _ -> Stack
+    end.
+
+%% These take the place of get/0, get_keys/0 and erase/0.
+
+-spec dictionary() -> [{term(), term()}].
+dictionary() ->
+    lists:keydelete(?LOG, 1, get()).
+
+-spec keys() -> [term()].
+keys() ->
+    lists:delete(?LOG, get_keys()).
+
+-spec clear() -> [{term(), term()}].
+clear() ->
+    Log = erase(?LOG),
+    Entries = erase(),
+    _ = Log =:= undefined orelse put(?LOG, Log),
+    Entries.

@@ -1,0 +1,74 @@
+%% Runs calls or EUnit tests in a VM that erlflow itself has started.
+-module(erlflow_run).
+
+-export([main/0]).
+
+-spec main() -> no_return().
+main() ->
+    ok = io:setopts(standard_io, [{encoding, unicode}]),
+    ok = io:setopts(standard_error, [{encoding, unicode}]),
+    Passed =
+        case erlflow_collector:call({ask, {job}}) of
+            {Folders, Job} ->
+                ok = code:add_pathsa(lists:reverse(Folders)),
+                erlflow_agent:prepare(),
+                run(Job);
+            _ ->
+                false
+        end,
+    _ = logger_std_h:filesync(default),
+    erlang:halt(if Passed -> 0; true -> 1 end).
+
+-spec run({calls, [string()]} | {eunit, [module()]}) -> boolean().
+run({calls, Calls}) -> not lists:member(false, lists:map(fun call/1, Calls));
+run({eunit, Modules}) -> eunit:test(without_companions(Modules)) =:= ok.
+
+%% EUnit runs m_tests along with m.
+-spec without_companions([module()]) -> [{module, module()}].
+without_companions(Modules) ->
+    Companions = [list_to_atom(atom_to_list(Module) ++ "_tests") || Module <- Modules],
+    [{module, Module} || Module <- Modules -- Companions].
+
+-spec call(string()) -> boolean().
+call(Text) ->
+    Caller = self(),
+    {Pid, Monitor} = spawn_monitor(fun() ->
+        Judge = fun(ok) -> passed; (_) -> failed end,
+        Caller ! {self(), erlflow_test:run({call, '', Text, ""}, [self()], fun(_) -> evaluate(Text) end, Judge)}
+    end),
+    receive
+        {'DOWN', Monitor, _, _, Reason} ->
+            receive
+                {Pid, ok} -> true;
+                {Pid, {error, Message}} -> explain(Text, Message)
+            after 0 ->
+                explain(Text, io_lib:format("its process exited: ~tp", [Reason]))
+            end
+    end.
+
+-spec explain(string(), unicode:chardata()) -> false.
+explain(Text, Message) ->
+    io:format(standard_error, "~ts failed: ~ts~n", [Text, string:trim(Message)]),
+    false.
+
+-spec evaluate(string()) -> ok | {error, unicode:chardata()}.
+evaluate(Text) ->
+    case parse(Text) of
+        {ok, Expressions} ->
+            try erl_eval:exprs(Expressions, erl_eval:new_bindings()) of
+                _ -> ok
+            catch
+                Class:Reason:Stack ->
+                    Trim = fun(Module, _, _) -> lists:member(Module, [erl_eval, erlflow_test, ?MODULE]) end,
+                    {error, erl_error:format_exception(Class, Reason, Stack, #{stack_trim_fun => Trim})}
+            end;
+        {error, {_, Module, Description}} ->
+            {error, Module:format_error(Description)}
+    end.
+
+-spec parse(string()) -> {ok, [erl_parse:abstract_expr()]} | {error, erl_scan:error_info()}.
+parse(Text) ->
+    case erl_scan:string(string:trim(Text, trailing, ". \t\n") ++ "\n.") of
+        {ok, Tokens, _} -> erl_parse:parse_exprs(Tokens);
+        {error, Error, _} -> {error, Error}
+    end.

@@ -1,0 +1,92 @@
+package beam
+
+import (
+	"bytes"
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// prepare instruments the measured modules on a code path, ahead of their loading.
+func (l *loader) prepare(folders []string) {
+	versions := l.scan(folders)
+	inParallel(versions, func(v *version) {
+		if code, _ := v.code(); code != nil { // a fault matters only if the module is loaded
+			l.mutex.Lock()
+			defer l.mutex.Unlock()
+			l.latest[v.name] = cmp.Or(l.latest[v.name], v)
+		}
+	})
+}
+
+// survey finds the company of a version that is being loaded.
+//
+// The code server may be the one that asks, so the VM cannot tell where the beam
+// came from. If it is not on the code path as we last knew it, we look for it.
+func (l *loader) survey(v *version, codePath []string) {
+	if !slices.Contains(l.scan(codePath), v) {
+		l.prepare(append(l.foldersAround(v), codePath...))
+	}
+}
+
+// scan returns the measured modules in some folders, the first of each name, and makes them each other's company.
+func (l *loader) scan(folders []string) (versions []*version) {
+	seen := map[string]bool{}
+	for _, folder := range folders {
+		entries, _ := os.ReadDir(folder) // a code path may name anything
+		for _, entry := range entries {
+			if name, ok := strings.CutSuffix(entry.Name(), ".beam"); ok && l.measured[name] && !seen[name] {
+				if beam, err := os.ReadFile(filepath.Join(folder, entry.Name())); err == nil {
+					seen[name], versions = true, append(versions, l.version(name, beam))
+				}
+			}
+		}
+	}
+	for _, v := range versions {
+		v.company.Store(&versions)
+	}
+	return versions
+}
+
+// foldersAround returns the folder in the project that has a version's beam, and those of the applications beside it.
+func (l *loader) foldersAround(v *version) (folders []string) {
+	_ = filepath.WalkDir(absolute([]string{l.session.Dir})[0], func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil, entry.IsDir() && slices.Contains([]string{".git", "node_modules", "logs"}, entry.Name()):
+			return fs.SkipDir
+		case entry.Name() != v.name+".beam":
+			return nil
+		}
+		if beam, _ := os.ReadFile(path); !bytes.Equal(beam, v.beam) {
+			return nil
+		}
+		folders = []string{filepath.Dir(path)}
+		if lib := filepath.Dir(filepath.Dir(folders[0])); filepath.Base(lib) == "lib" || filepath.Base(lib) == "apps" {
+			apps, _ := os.ReadDir(lib)
+			for _, app := range apps {
+				folders = append(folders, filepath.Join(lib, app.Name(), "ebin"))
+			}
+		}
+		return fs.SkipAll
+	})
+	return folders
+}
+
+// inParallel works on the largest versions first, so that no core is left alone with one at the end.
+func inParallel(versions []*version, work func(*version)) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, v := range slices.SortedFunc(slices.Values(versions), func(a, b *version) int { return len(b.beam) - len(a.beam) }) {
+		group.Go(func() error {
+			work(v)
+			return nil
+		})
+	}
+	_ = group.Wait()
+}

@@ -1,0 +1,142 @@
+package beam
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"sync"
+	"sync/atomic"
+
+	"github.com/bits-and-blooms/bitset"
+
+	"erlflow/erlparse/etf"
+	"erlflow/runner/beam/instrument"
+	"erlflow/runner/beam/stream"
+	"erlflow/runner/trace"
+)
+
+// A version is one beam of a measured module. Each of its functions does its work once.
+type version struct {
+	name string
+	beam []byte
+
+	plan func() (*trace.Plan, error) // nil for code that is to stay plain
+	code func() ([]byte, error)      // with probes
+	copy func() ([]byte, error)      // the same under meck's name for it
+
+	company   atomic.Pointer[[]*version] // what was last seen beside it
+	announced atomic.Bool
+}
+
+// version returns the version that has the given beam.
+func (l *loader) version(name string, beam []byte) *version {
+	hash := digest(beam)
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if v := l.versions[hash]; v != nil {
+		return v
+	}
+	v := &version{name: name, beam: beam}
+	l.versions[hash] = v
+	v.company.Store(&[]*version{v})
+	v.plan = sync.OnceValues(func() (*trace.Plan, error) { return l.plan(v) })
+	// The forms are large, so they are written again for a copy and not kept.
+	var first uint32
+	var place sync.Once
+	compile := func(edit func(etf.List) etf.List) func() ([]byte, error) {
+		return sync.OnceValues(func() (_ []byte, err error) {
+			defer contain(&err)
+			plan, err := v.plan()
+			if plan == nil {
+				return nil, err
+			}
+			_, built, _ := read(beam)
+			forms := instrument.Module(built, plan, func(paths []instrument.Path) uint32 {
+				place.Do(func() { first = l.session.place(v, plan, paths) })
+				return first
+			})
+			if first == 0 {
+				return nil, errors.New("the run has too much code")
+			}
+			return l.forms(edit(forms), beam)
+		})
+	}
+	v.code = compile(func(forms etf.List) etf.List { return forms })
+	v.copy = compile(func(forms etf.List) etf.List { return instrument.Copy(forms, name+meckSuffix) })
+	return v
+}
+
+// contain makes a panic cost one module only.
+func contain(err *error) {
+	if fault := recover(); fault != nil {
+		*err = fmt.Errorf("erlflow failed on it: %v", fault)
+	}
+}
+
+func (l *loader) plan(v *version) (_ *trace.Plan, err error) {
+	defer contain(&err)
+	file, forms, err := read(v.beam)
+	switch {
+	case err != nil && v.coverCompiled():
+		return nil, errors.New("cover has compiled it; turn cover off, as with {cover_enabled, false}")
+	case err != nil || instrument.Generated(forms):
+		return nil, err
+	}
+	info, _ := file.CompileInfo() // without it the source is unknown
+	graph, err := l.session.Graph(Built{Name: v.name, Forms: forms, Source: info.Source, Release: l.release})
+	if graph == nil || err != nil {
+		return nil, err
+	}
+	return trace.NewPlan(graph, 0), nil
+}
+
+// coverCompiled reports whether the beam has the counters of OTP's cover.
+func (v *version) coverCompiled() bool {
+	return bytes.Contains(v.beam, []byte("counters")) && bytes.Contains(v.beam, []byte("persistent_term")) || bytes.Contains(v.beam, []byte("cover_compiled"))
+}
+
+// place gives codes to the paths of a version, and returns the first, or 0 if there are too few.
+func (s *session) place(v *version, plan *trace.Plan, paths []instrument.Path) uint32 {
+	first := s.codes.reserve(v.beam, len(paths))
+	if first != 0 {
+		s.merge.Add(&stream.Code{Plan: plan, First: first, Paths: paths, Company: v.announce})
+	}
+	return first
+}
+
+// announce returns the plans of the version and its company.
+func (v *version) announce() (plans []*trace.Plan) {
+	company := *v.company.Load()
+	inParallel(company, func(other *version) { _, _ = other.plan() })
+	for _, other := range company {
+		if plan, _ := other.plan(); plan != nil {
+			other.announced.Store(true)
+			plans = append(plans, plan)
+		}
+	}
+	return plans
+}
+
+// A codeSpace hands out the codes of paths.
+//
+// Codes are compiled into a module, so it must get the same ones in each run to
+// be found in the cache. They start at its hash, unless another module is there.
+type codeSpace struct {
+	mutex sync.Mutex
+	taken bitset.BitSet // by page
+}
+
+func (c *codeSpace) reserve(beam []byte, count int) (first uint32) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	pages, home := uint(count/stream.PageSize+1), uint(crc32.ChecksumIEEE(beam))
+	for offset := range uint(stream.Pages) {
+		start := (home + offset) % stream.Pages
+		if next, found := c.taken.NextSet(start); start > 0 && start+pages <= stream.Pages && (!found || next >= start+pages) {
+			c.taken.FlipRange(start, start+pages)
+			return uint32(start * stream.PageSize)
+		}
+	}
+	return 0
+}
