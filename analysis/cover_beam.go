@@ -2,16 +2,11 @@ package analysis
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
 	"erlflow/analysis/project"
-	"erlflow/erlparse/abstract"
-	"erlflow/erlparse/ast"
 	"erlflow/erlparse/source"
 	"erlflow/flowgraph"
 	"erlflow/runner/beam"
@@ -88,59 +83,3 @@ func (s *Snapshot) build(withTests bool) beam.Build {
 	return b
 }
 
-// asBuilt returns the module with the forms that a build compiled. It returns
-// nil for other code of the same name, such as a mock.
-func (m *Module) asBuilt(b beam.Built) (*Module, error) {
-	files := builtFiles{m: m, dir: filepath.Dir(b.Source)}
-	tree, faults := abstract.From(b.Forms, abstract.Options{Release: b.Release, Source: files.find})
-	if !m.IsBeam() {
-		switch mark := firstMark(tree); {
-		case mark == nil || filepath.Base(mark.Path) != filepath.Base(m.Path):
-			return nil, nil
-		case files.find(mark.Path) != m.File():
-			return nil, fmt.Errorf("it was compiled from %s, which is not the same as %s", mark.Path, m.Path)
-		}
-		tree = abstract.Reconcile(m.Tree, tree)
-	}
-	if HasErrors(faults) {
-		return nil, errors.New(faults[0].String())
-	}
-	choice, warnings := m.Choose(tree)
-	choice.Module = m.Choice.Module
-	return lower(m.Module, tree, choice, warnings), nil
-}
-
-func firstMark(tree *ast.Module) *ast.FileMark {
-	for _, form := range tree.Forms {
-		if mark, ok := form.(*ast.FileMark); ok {
-			return mark
-		}
-	}
-	return nil
-}
-
-// builtFiles finds the texts of the files that a module's compiled forms name.
-type builtFiles struct {
-	m   *Module
-	dir string // of the file that the compiler was given
-}
-
-// find prefers the files that we parsed ourselves. The compiler's path may
-// lead to a copy, be relative to some other folder, or be just a name.
-func (b builtFiles) find(path string) *source.File {
-	p := b.m.Project()
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(b.dir, filepath.Base(path))
-	}
-	digest := p.Digest(path)
-	for _, f := range b.m.Tree.Files.Files() {
-		if filepath.Base(f.Path) == filepath.Base(path) && (digest == "" || digest == p.Digest(f.Path)) {
-			return f
-		}
-	}
-	text, err := p.ReadFile(path)
-	if err != nil {
-		return nil
-	}
-	return &source.File{Path: p.Local(path), Text: strings.ToValidUTF8(text, "?")}
-}
