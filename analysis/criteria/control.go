@@ -58,7 +58,7 @@ func (f *function) edges() []Requirement {
 			}
 		}
 		var last site.Ref // edges that differ only in how they come about are one
-		for e := range f.unit.Edges.From(typed[flowgraph.NodeID](from)) {
+		for e := range f.unit.Edges.From(from.Node()) {
 			if to := site.OfNode(e.To); to != last {
 				all, last = append(all, Requirement{from, to}), to
 			}
@@ -73,7 +73,7 @@ func tallyEdge(u *Unit, t Tallies, r Requirement) Tally {
 	if len(r) == 1 {
 		return t.Site(r[0])
 	}
-	from, to := typed[flowgraph.NodeID](r[0]), typed[flowgraph.NodeID](r[1])
+	from, to := r[0].Node(), r[1].Node()
 	m := u.Program.Modules[from.Module]
 	if n := &m.Nodes[from.ID]; n.Kind == flowgraph.Try && n.Partner == to.ID {
 		return t.Site(r[1]) // every exception that is caught goes this way

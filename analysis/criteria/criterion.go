@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"erlflow/analysis/flow"
 )
 
 // A Criterion is a rule that says what a set of tests must exercise.
@@ -12,6 +14,7 @@ type Criterion struct {
 	Summary string // one sentence
 	// Recorded marks a criterion that costs run time, and so has coverage only if the run was asked for it.
 	Recorded bool
+	Level    flow.Level // of a criterion on chains; Pairs for any other
 
 	require func(*function) []Requirement // of a criterion that is not about paths or chains
 	tally   func(*Unit, Tallies, Requirement) Tally
@@ -22,7 +25,7 @@ type Criterion struct {
 }
 
 // All lists the criteria, in the order in which reports show them.
-var All = []*Criterion{
+var All = append([]*Criterion{
 	{
 		Name: "all-nodes", Summary: "Every node of the flow graph runs.",
 		require: (*function).nodes, tally: tallyLast,
@@ -83,7 +86,9 @@ var All = []*Criterion{
 		Name: "cyex-potential-du-paths", Summary: "As all-potential-du-paths, but a run may go round comprehensions on the way.",
 		Recorded: true, paths: (*graph).potentialDuPaths, cyclic: true,
 	},
-}
+}, chainCriteria()...)
+
+func (c *Criterion) ofPaths() bool { return c.paths != nil }
 
 // Named returns the criterion with a name.
 func Named(name string) (*Criterion, error) {
@@ -101,40 +106,40 @@ func names() []string {
 	return names
 }
 
-// Processes is the name under which a run is asked for its counts per process, and stores them.
-const Processes = "processes"
-
 // A Choice is what a run records beyond what it always tallies. The zero value is nothing.
 type Choice struct {
 	Criteria  []*Criterion // each is Recorded
 	Processes bool
 }
 
-// Choose reads the names of criteria, "processes" and "all". It passes over the criteria that every run has.
+// Choose reads the names of criteria, Chains, Processes and "all". It passes
+// over the criteria that every run has. Chains of a level bring the levels below.
 func Choose(wanted []string) (Choice, error) {
-	all := slices.Contains(wanted, "all")
+	var chains flow.Level
 	for _, name := range wanted {
-		if _, err := Named(name); err != nil && name != "all" && name != Processes {
-			return Choice{}, fmt.Errorf("%w, %s or all", err, Processes)
+		switch c, err := Named(name); {
+		case err == nil:
+			chains |= c.Level
+		case name == "all" || name == Chains:
+			chains = flow.Full
+		case name != Processes:
+			return Choice{}, fmt.Errorf("%w, %s, %s or all", err, Chains, Processes)
 		}
 	}
-	choice := Choice{Processes: all || slices.Contains(wanted, Processes)}
+	has := func(name string) bool { return slices.Contains(wanted, name) || slices.Contains(wanted, "all") }
+	choice := Choice{Processes: has(Processes)}
 	for _, c := range All {
-		if c.Recorded && (all || slices.Contains(wanted, c.Name)) {
+		if c.ofPaths() && has(c.Name) || c.Level != flow.Pairs && chains.Allows(c.Level) {
 			choice.Criteria = append(choice.Criteria, c)
 		}
 	}
 	return choice, nil
 }
 
-// Names returns the names under which the choice's tallies are stored.
-func (c Choice) Names() []string {
-	var names []string
+// chainLevel returns the highest level whose chains are wanted.
+func (c Choice) chainLevel() (level flow.Level, wanted bool) {
 	for _, criterion := range c.Criteria {
-		names = append(names, criterion.Name)
+		level |= criterion.Level
 	}
-	if c.Processes {
-		names = append(names, Processes)
-	}
-	return names
+	return level, level != flow.Pairs
 }

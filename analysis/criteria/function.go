@@ -127,8 +127,3 @@ func (f *function) def(id flowgraph.VarID) site.Ref {
 func (f *function) use(id flowgraph.UseID) site.Ref {
 	return site.Ref{Module: f.module, Kind: site.Use, ID: int32(id)}
 }
-
-// typed returns a site as an ID of its own table.
-func typed[ID ~int32](r site.Ref) flowgraph.Ref[ID] {
-	return flowgraph.Ref[ID]{Module: r.Module, ID: ID(r.ID)}
-}

@@ -1,6 +1,7 @@
 package criteria
 
 import (
+	"context"
 	"sync"
 
 	"erlflow/analysis/flow"
@@ -17,13 +18,14 @@ const Budget = 10_000
 type Unit struct {
 	Program *flowgraph.Program
 	Edges   *cfa.Edges
+	Flows   *flow.Analysis
 
 	indexed sync.Once
 	uses    [][][]flowgraph.UseID // by module and definition
 }
 
 // A Requirement is one thing that a criterion demands, in the order in which a
-// run meets its sites. It counts for the function of the first.
+// run meets its sites.
 //
 //	node                  a node, or a block of one
 //	node, node            a block's first and last node, or an edge
@@ -33,14 +35,27 @@ type Unit struct {
 //	def, use, row         a p-use
 //	node or row, ...      a path: the start of each block
 //	three of those        a potential association: the defining block, and the ends of the edge
+//	def, ..., use         a chain: each definition that the value passes
 type Requirement []site.Ref
+
+// Home returns the site whose function the requirement counts for. Like a flow, a chain belongs to its use.
+func (r Requirement) Home() site.Ref {
+	if last := r[len(r)-1]; last.Kind == site.Use {
+		return last
+	}
+	return r[0]
+}
 
 // A Listing is what a criterion requires of a module.
 type Listing struct {
 	Requirements []Requirement // in the order of the functions
-	// Exceeded holds the functions and funs that have more than Budget requirements
-	// each. Those are not listed, so no total that has such a function has a percentage.
-	Exceeded []flowgraph.FuncID
+	Exceeded     []Excess
+}
+
+// An Excess is code whose requirements are too many to list. No total that includes it has a percentage.
+type Excess struct {
+	Func     flowgraph.FuncID // 0 for the whole module
+	MoreThan int
 }
 
 // A Tally says how often something happened, and in which tests. It is covered if it has hits.
@@ -62,37 +77,44 @@ type Tallies interface {
 	Stored(name string, sites []site.Ref) Tally
 }
 
-// Require lists the requirements of a module's measured code.
-func (c *Criterion) Require(u *Unit, module flowgraph.ModuleID) Listing {
+// Require lists the requirements of a module's measured code. It fails only if ctx is cancelled.
+func (c *Criterion) Require(ctx context.Context, u *Unit, module flowgraph.ModuleID) (Listing, error) {
+	if c.Level != flow.Pairs {
+		return requireChains(ctx, u, module, c.Level)
+	}
 	var listing Listing
 	m := u.Program.Modules[module]
-	for id := flowgraph.FuncID(1); int(id) < len(m.Funcs); id++ {
+	for id := flowgraph.FuncID(1); int(id) < len(m.Funcs) && ctx.Err() == nil; id++ {
 		if !m.Measured(m.Funcs[id].Import) {
 			continue
 		}
 		f := newFunction(u, cfa.Func{Module: module, ID: id})
-		if c.paths == nil {
+		if !c.ofPaths() {
 			listing.Requirements = append(listing.Requirements, c.require(f)...)
 			continue
 		}
 		g := newGraph(f)
 		paths, within := c.paths(g)
 		if !within {
-			listing.Exceeded = append(listing.Exceeded, id)
+			listing.Exceeded = append(listing.Exceeded, Excess{id, Budget})
 		}
 		for _, p := range paths {
 			listing.Requirements = append(listing.Requirements, g.requirement(p))
 		}
 	}
-	return listing
+	return listing, ctx.Err()
 }
 
 // Tally returns the tally of one of the criterion's requirements.
 func (c *Criterion) Tally(u *Unit, t Tallies, r Requirement) Tally {
-	if c.Recorded {
+	switch {
+	case c.Level != flow.Pairs:
+		return TallyChain(t, r, c.Level)
+	case c.ofPaths():
 		return t.Stored(c.Name, r)
+	default:
+		return c.tally(u, t, r)
 	}
-	return c.tally(u, t, r)
 }
 
 // Reaches returns a node or a row, if all that a requirement asks is that it run.
@@ -103,5 +125,5 @@ func (c *Criterion) Reaches(r Requirement) (site.Ref, bool) {
 
 // AsksNoLess reports whether a run that meets a requirement of c also meets that of d with the same sites.
 func (c *Criterion) AsksNoLess(d *Criterion) bool {
-	return c == d || c.Recorded == d.Recorded && c.ends == d.ends && (d.cyclic || !c.cyclic)
+	return d.Level.Allows(c.Level) && c.ofPaths() == d.ofPaths() && c.ends == d.ends && (d.cyclic || !c.cyclic)
 }

@@ -124,7 +124,7 @@ func (f *function) excludes(def flowgraph.VarID, row flowgraph.ClauseID) bool {
 
 func tallyUse(u *Unit, t Tallies, r Requirement) Tally {
 	if len(r) == 2 {
-		return t.Pair(flow.Flow{Def: typed[flowgraph.VarID](r[0]), Use: typed[flowgraph.UseID](r[1])})
+		return t.Pair(flow.Flow{Def: r[0].Def(), Use: r[1].Use()})
 	}
 	if m := u.Program.Modules[r[1].Module]; m.Uses[r[1].ID].Var != flowgraph.VarID(r[0].ID) {
 		return t.Stored(Choices, []site.Ref{r[0], r[2]})
@@ -133,11 +133,10 @@ func tallyUse(u *Unit, t Tallies, r Requirement) Tally {
 }
 
 func tallyDef(u *Unit, t Tallies, r Requirement) Tally {
-	def := typed[flowgraph.VarID](r[0])
+	def := r[0].Def()
 	var sum Tally
 	for _, use := range u.usesOf(def) {
-		pair := t.Pair(flow.Flow{Def: def, Use: flowgraph.Ref[flowgraph.UseID]{Module: def.Module, ID: use}})
-		sum = Tally{Hits: sum.Hits + pair.Hits, Tests: append(sum.Tests, pair.Tests...)}
+		sum = sum.Plus(t.Pair(flow.Flow{Def: def, Use: flow.Use{Module: def.Module, ID: use}}))
 	}
 	return sum
 }

@@ -1,0 +1,210 @@
+package criteria
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"slices"
+
+	"erlflow/analysis/flow"
+	"erlflow/analysis/replay"
+	"erlflow/analysis/site"
+	"erlflow/flowgraph"
+)
+
+// Chains is the name that stands for the criteria on whole chains, of which each level of the ladder has one.
+const Chains = "all-chains"
+
+func chainsAt(level flow.Level) string { return Chains + "/" + level.String() }
+
+// chainCriteria leaves out the level pairs, whose chains are its flows.
+func chainCriteria() []*Criterion {
+	var all []*Criterion
+	for _, level := range flow.Ladder[1:] {
+		all = append(all, &Criterion{
+			Name: chainsAt(level), Summary: "A value takes every chain of the level " + level.String() + ", and not just one for each flow.",
+			Recorded: true, Level: level,
+		})
+	}
+	return all
+}
+
+// OfChain returns a chain as a requirement.
+func OfChain(chain flow.Chain) Requirement {
+	r := make(Requirement, 0, len(chain)+1)
+	for _, step := range chain {
+		r = append(r, site.OfDef(step.Def))
+	}
+	return append(r, site.OfUse(chain[len(chain)-1].Use))
+}
+
+func requireChains(ctx context.Context, u *Unit, module flowgraph.ModuleID, level flow.Level) (Listing, error) {
+	set, err := u.Flows.At(ctx, level)
+	if err != nil {
+		return Listing{}, err
+	}
+	if count := set.CountChains(module, flow.ChainBudget); count.More {
+		return Listing{Exceeded: []Excess{{MoreThan: count.N}}}, nil
+	}
+	var listing Listing
+	for chain := range set.ChainsInModule(module) {
+		listing.Requirements = append(listing.Requirements, OfChain(chain))
+	}
+	return listing, nil
+}
+
+// TallyChain returns the tally of a chain at a level of the ladder. A run stores it under the lowest level that its route fits.
+func TallyChain(t Tallies, r Requirement, level flow.Level) (sum Tally) {
+	for _, c := range All {
+		if c.Level != flow.Pairs && level.Allows(c.Level) {
+			sum = sum.Plus(t.Stored(c.Name, r))
+		}
+	}
+	return sum
+}
+
+// A cutter is the part of a flow.Analysis that finds cycles.
+type cutter interface {
+	Cut(passed []flow.Def, next flow.Def) int
+}
+
+// chains is the replay.ChainObserver. A value is on one chain for each definition
+// that it has passed, and those are not all suffixes of the longest: one that
+// starts inside a cycle keeps what the others cut. So a way is a set of chains.
+//
+// Ways can be exponentially many. Each time they have used up an allowance, the
+// ceiling comes down the ladder, and the chains that need more are let go.
+type chains struct {
+	cutterOf  func(*replay.Coverage) cutter
+	ceiling   flow.Level
+	allowance int
+	spent     int
+
+	links    []link // link 0 is the empty chain
+	linked   map[link]linkID
+	extended map[scopedLink]linkID // with cycles cut
+	ways     [][]strand            // way 0 has none
+	numbered map[string]uint32
+}
+
+// chainAllowance is counted in links and strands, and comes to some 50 MB.
+const chainAllowance = 1 << 21
+
+type linkID uint32
+
+// A link is a chain, as a shorter one and one more definition.
+type link struct {
+	before linkID
+	def    flow.Def
+}
+
+type scopedLink struct {
+	scope *replay.Coverage
+	link
+}
+
+// A strand is a chain that a value is on, and the lowest level of the ladder that its route fits.
+type strand struct {
+	chain linkID
+	level flow.Level
+}
+
+func newChains(ceiling flow.Level, allowance int, cutterOf func(*replay.Coverage) cutter) *chains {
+	return &chains{
+		cutterOf: cutterOf, ceiling: ceiling, allowance: allowance, links: make([]link, 1), ways: make([][]strand, 1),
+		linked: map[link]linkID{}, extended: map[scopedLink]linkID{}, numbered: map[string]uint32{},
+	}
+}
+
+// rung returns the lowest level of the ladder, above pairs, that allows some joins.
+func rung(joins flow.Level) flow.Level {
+	return flow.Ladder[slices.IndexFunc(flow.Ladder, func(level flow.Level) bool { return level.Allows(joins | flow.Alias) })]
+}
+
+// Extend implements replay.ChainObserver.
+func (c *chains) Extend(scope *replay.Coverage, way uint32, def flow.Def, joins flow.Level, _ bool) uint32 {
+	if c.spent > c.allowance && c.ceiling != flow.Pairs {
+		c.ceiling, c.spent = flow.Ladder[slices.Index(flow.Ladder, c.ceiling)-1], 0
+	}
+	strands := []strand{{c.link(link{0, def}), flow.Alias}}
+	for _, s := range c.ways[way] {
+		if level := rung(s.level | joins); c.ceiling.Allows(level) {
+			strands = append(strands, strand{c.extend(scopedLink{scope, link{s.chain, def}}), level})
+		}
+	}
+	slices.SortFunc(strands, func(a, b strand) int { return cmp.Or(cmp.Compare(a.chain, b.chain), cmp.Compare(a.level, b.level)) })
+	return c.number(slices.CompactFunc(strands, func(a, b strand) bool { return a.chain == b.chain }))
+}
+
+func (c *chains) link(l link) linkID {
+	id, known := c.linked[l]
+	if !known {
+		id = linkID(len(c.links))
+		c.links, c.linked[l] = append(c.links, l), id
+	}
+	return id
+}
+
+func (c *chains) extend(l scopedLink) linkID {
+	id, known := c.extended[l]
+	if !known {
+		passed, kept := c.defs(l.before), l.before
+		for range len(passed) - c.cutterOf(l.scope).Cut(passed, l.def) {
+			kept = c.links[kept].before
+		}
+		id = c.link(link{kept, l.def})
+		c.extended[l], c.spent = id, c.spent+4 // a link and its entries are the size of four strands and their keys
+	}
+	return id
+}
+
+func (c *chains) defs(id linkID) []flow.Def {
+	var defs []flow.Def
+	for ; id != 0; id = c.links[id].before {
+		defs = append(defs, c.links[id].def)
+	}
+	slices.Reverse(defs)
+	return defs
+}
+
+func (c *chains) number(strands []strand) uint32 {
+	var key []byte
+	for _, s := range strands {
+		key = append(binary.LittleEndian.AppendUint32(key, uint32(s.chain)), byte(s.level))
+	}
+	way, known := c.numbered[string(key)]
+	if !known {
+		way = uint32(len(c.ways))
+		c.ways, c.numbered[string(key)], c.spent = append(c.ways, strands), way, c.spent+len(strands)
+	}
+	return way
+}
+
+func (c *chains) appendMet(all []Met, coverage *replay.Coverage) []Met {
+	type arrival struct {
+		strand
+		use flow.Use
+	}
+	index := map[arrival]int{}
+	for way, tally := range coverage.Chains {
+		for _, s := range c.ways[way.ID] {
+			if !c.ceiling.Allows(s.level) {
+				continue
+			}
+			i, known := index[arrival{s, way.Use}]
+			if !known {
+				var sites []site.Ref
+				for _, def := range c.defs(s.chain) {
+					sites = append(sites, site.OfDef(def))
+				}
+				i, all = len(all), append(all, Met{Name: chainsAt(s.level), Sites: append(sites, site.OfUse(way.Use))})
+				index[arrival{s, way.Use}] = i
+			}
+			m := &all[i]
+			m.Hits, m.Tests = m.Hits+tally.Hits, append(m.Tests, tally.Tests...)
+			slices.Sort(m.Tests)
+			m.Tests = slices.Compact(m.Tests)
+		}
+	}
+	return all
+}

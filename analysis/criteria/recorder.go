@@ -1,0 +1,163 @@
+package criteria
+
+import (
+	"iter"
+	"slices"
+
+	"erlflow/analysis/replay"
+	"erlflow/analysis/site"
+	"erlflow/cfa"
+	"erlflow/flowgraph"
+	"erlflow/runner/trace"
+)
+
+// A Recorder watches a replay for what the tallies of every run do not tell.
+type Recorder struct {
+	choice    Choice
+	scopes    map[*replay.Coverage]*scope
+	chains    *chains // nil unless they are wanted
+	processes *processes
+}
+
+// A scope is what is recorded of one unit.
+type scope struct {
+	*Unit
+	trackers [][]*tracker // by module and function; made when the function is first entered
+}
+
+// NewRecorder makes a replay, which has had no event yet, record a choice.
+// With the zero Choice the replay is as fast as without a recorder.
+func NewRecorder(choice Choice, r *replay.Replay) *Recorder {
+	rec := &Recorder{choice: choice, scopes: map[*replay.Coverage]*scope{}}
+	if choice.Processes {
+		rec.processes = newProcesses()
+	}
+	if choice.Processes || slices.ContainsFunc(choice.Criteria, (*Criterion).ofPaths) {
+		r.Paths = pathObserver{rec}
+	}
+	if level, wanted := choice.chainLevel(); wanted {
+		rec.chains = newChains(level, chainAllowance, func(c *replay.Coverage) cutter { return rec.scopes[c].Flows })
+		r.Chains = rec.chains
+	}
+	return rec
+}
+
+// Add takes a unit, with the coverage that the replay gave for it, before its first event.
+func (rec *Recorder) Add(coverage *replay.Coverage, u *Unit) {
+	s := &scope{Unit: u}
+	for _, m := range u.Program.Modules {
+		s.trackers = append(s.trackers, make([]*tracker, len(m.Funcs)))
+	}
+	rec.scopes[coverage] = s
+}
+
+// Collected returns the names of what the run has recorded in full. That is the
+// choice, less the levels at which the chains that ran were too many to follow.
+func (rec *Recorder) Collected() []string {
+	var names []string
+	for _, c := range rec.choice.Criteria {
+		if c.ofPaths() || rec.chains.ceiling.Allows(c.Level) {
+			names = append(names, c.Name)
+		}
+	}
+	if rec.choice.Processes {
+		names = append(names, Processes)
+	}
+	return names
+}
+
+// A Met is something to store: sites and their tally, under a name. Tallies with the same name and sites add up.
+type Met struct {
+	Name  string
+	Sites []site.Ref
+	replay.Tally
+}
+
+// Met returns what a unit has met, once the replay has finished.
+func (rec *Recorder) Met(coverage *replay.Coverage) iter.Seq[Met] {
+	var all []Met
+	for d, tally := range coverage.Decisions {
+		def, row := site.Ref{Module: d.Module, Kind: site.Def, ID: int32(d.Def)}, site.Ref{Module: d.Module, Kind: site.Row, ID: int32(d.Row)}
+		all = append(all, Met{Choices, []site.Ref{def, row}, *tally})
+	}
+	for _, t := range slices.Concat(rec.scopes[coverage].trackers...) {
+		if t != nil {
+			all = t.appendMet(all)
+		}
+	}
+	if rec.chains != nil {
+		all = rec.chains.appendMet(all, coverage)
+	}
+	if rec.processes != nil {
+		all = rec.processes.appendMet(all, rec.scopes[coverage].Unit)
+	}
+	return slices.Values(all)
+}
+
+// hit counts one meeting of a requirement.
+func (m *Met) hit(test trace.TestID) {
+	m.Hits++
+	if n := len(m.Tests); n > 0 && m.Tests[n-1] == test {
+		return
+	}
+	if i, found := slices.BinarySearch(m.Tests, test); !found {
+		m.Tests = slices.Insert(m.Tests, i, test)
+	}
+}
+
+// A pathObserver is the replay.PathObserver of a Recorder. Its states are activations.
+type pathObserver struct{ *Recorder }
+
+// An activation is one call of a function.
+type activation struct {
+	*tracker
+	walks  []walk
+	visits *visits // nil unless processes are counted
+}
+
+func (o pathObserver) Enter(at replay.Where, f cfa.Func, _ any) any {
+	s := o.scopes[at.Coverage]
+	t := &s.trackers[f.Module][f.ID]
+	if *t == nil {
+		*t = newTracker(newGraph(newFunction(s.Unit, f)), o.choice.Criteria)
+	}
+	a := &activation{tracker: *t}
+	if o.processes != nil {
+		a.visits = o.processes.enter(at.Process, a.function)
+	}
+	a.reach(a.node(a.Import), at.Test)
+	return a
+}
+
+func (pathObserver) Step(at replay.Where, step replay.Step, state any) any {
+	a := state.(*activation)
+	if step.Row != 0 {
+		a.reach(a.row(step.Row), at.Test)
+	}
+	if n := &a.m.Nodes[step.To]; n.Kind == flowgraph.Handler || n.Kind == flowgraph.Catch || step.From == 0 {
+		a.unwind(a.blockOf(a.node(n.Partner)))
+	}
+	a.reach(a.node(step.To), at.Test)
+	return a
+}
+
+func (a *activation) reach(r site.Ref, test trace.TestID) {
+	if a.visits != nil {
+		a.visits.hits[a.index(r)]++
+	}
+	if b := a.blockOf(r); a.blocks[b].last == r && len(a.required) > 0 {
+		a.finish(b, test)
+	}
+}
+
+func (o pathObserver) Describe(p trace.Process, initial, name string) {
+	if o.processes != nil {
+		o.processes.live(p).Group = Group{initial, name}
+	}
+}
+
+func (o pathObserver) Exit(p trace.Process) {
+	if o.processes != nil {
+		o.processes.exit(p)
+	}
+}
