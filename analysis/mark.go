@@ -1,0 +1,201 @@
+package analysis
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"erlflow/analysis/criteria"
+	"erlflow/analysis/flow"
+	"erlflow/analysis/infeasible"
+	"erlflow/analysis/project"
+	"erlflow/analysis/site"
+	"erlflow/erlparse/source"
+)
+
+// MarksFile returns the file that holds a project's marks on infeasible requirements.
+func MarksFile(p *project.Project) string { return filepath.Join(p.Root, infeasible.FileName) }
+
+// readMarks reads the project's marks, and finds them in each unit.
+func (c *Coverage) readMarks() {
+	path := MarksFile(c.Snapshot.Project)
+	text, err := c.Snapshot.Project.ReadFile(path)
+	c.marks, c.markErrors = infeasible.Parse(path, text)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		c.markErrors = append(c.markErrors, project.FileDiagnostic(path, source.Error, err.Error()))
+	}
+	for _, u := range c.Units {
+		u.marks = infeasible.Resolve(c.marks, u.Program)
+	}
+}
+
+// NewMark returns a mark on a requirement of a criterion, or on an infeasible.Flow.
+// [infeasible.Add] puts it in the [MarksFile], and it holds for any Coverage that is made after that.
+func (u *Unit) NewMark(criterion string, sites []site.Ref, reason string) *infeasible.Mark {
+	mark := infeasible.NewIndex(u.Program).Mark(criterion, sites)
+	mark.Reason = reason
+	return mark
+}
+
+// A Standing says what has become of a mark.
+type Standing string
+
+// The standings.
+const (
+	MarkHolds     Standing = "holds"
+	MarkCovered   Standing = "covered"   // a test met the requirement, so the mark is wrong
+	MarkUnmatched Standing = "unmatched" // the code has no such requirement any more
+	MarkUnchecked Standing = "unchecked" // it is on code that is not measured here, or not in one scope
+)
+
+// A Mark is a mark on an infeasible requirement, as the front ends list it.
+type Mark struct {
+	ID        string   `json:"id"`
+	Criterion string   `json:"criterion"`
+	Reason    string   `json:"reason"`
+	Standing  Standing `json:"standing"`
+	Line      int      `json:"line"`             // in the MarksFile
+	Places    []Place  `json:"places,omitempty"` // if its sites are still there
+	Tests     []string `json:"tests,omitempty"`  // those that cover it
+}
+
+// Marks checks each of the project's marks against the code and the tests.
+func (c *Coverage) Marks(ctx context.Context) ([]Mark, error) {
+	rows, required := []Mark{}, requiredSets{}
+	for _, mark := range c.marks {
+		row := Mark{ID: mark.ID(), Criterion: mark.Criterion, Reason: mark.Reason, Line: mark.Line, Standing: MarkUnmatched}
+		if i := slices.IndexFunc(c.Units, func(u *UnitCoverage) bool { return u.marks.Sites(mark) != nil }); i >= 0 {
+			u := c.Units[i]
+			sites := u.marks.Sites(mark)
+			tally, listed, err := required.look(ctx, u, mark.Criterion, sites)
+			if err != nil {
+				return nil, err
+			}
+			if row.Places = u.places(sites); tally.Hits > 0 {
+				row.Standing, row.Tests = MarkCovered, c.TestNames(tally)
+			} else if listed {
+				row.Standing = MarkHolds
+			}
+		}
+		if row.Standing == MarkUnmatched && c.outOfSight(mark) {
+			row.Standing = MarkUnchecked
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
+// MarkFaults returns a diagnostic for each mark that is malformed, covered or unmatched.
+func (c *Coverage) MarkFaults(ctx context.Context) ([]source.Diagnostic, error) {
+	marks, err := c.Marks(ctx)
+	faults := slices.Clone(c.markErrors)
+	for _, m := range marks {
+		at := source.Position{File: MarksFile(c.Snapshot.Project), Line: m.Line, Column: 1}
+		fault := source.Diagnostic{Position: at, End: at, Severity: source.Warning}
+		switch {
+		case m.Standing == MarkUnmatched:
+			fault.Message = "the mark " + m.ID + " no longer matches a requirement"
+		case m.Standing == MarkCovered && len(m.Tests) > 0:
+			fault.Message = "the mark " + m.ID + " says infeasible, but " + m.Tests[0] + " covers it"
+		case m.Standing == MarkCovered:
+			fault.Message = "the mark " + m.ID + " says infeasible, but a run covers it"
+		default:
+			continue
+		}
+		faults = append(faults, fault)
+	}
+	return faults, err
+}
+
+// outOfSight reports whether a mark may hold for another choice of inputs or of scope.
+func (c *Coverage) outOfSight(mark *infeasible.Mark) bool {
+	var units []*UnitCoverage
+	for _, a := range mark.Anchors {
+		name := strings.Trim(a.Module(), "'")
+		m := c.Snapshot.Module(name)
+		if m == nil {
+			return slices.ContainsFunc(c.Snapshot.Modules, func(sibling *Module) bool {
+				return sibling.Project().Digest(filepath.Join(filepath.Dir(sibling.Path), name+".erl")) != ""
+			})
+		}
+		u, _ := c.Unit(m)
+		if u == nil || HasErrors(m.diagnostics) || m.leavesOut(a.Function) {
+			return true
+		}
+		units = append(units, u)
+	}
+	return len(slices.Compact(units)) > 1
+}
+
+// leavesOut reports whether the module has a function, named as lists:map/2, that is not measured.
+func (m *Module) leavesOut(function string) bool {
+	for id, f := range m.Graph.Functions() {
+		if f.Outside && m.functionNames()[id] == function {
+			return true
+		}
+	}
+	return false
+}
+
+// requiredSets remembers the requirements of a criterion in a module, by site.Key. A set is nil past the budget.
+type requiredSets map[requiredKey]map[string]bool
+
+type requiredKey struct {
+	criterion *criteria.Criterion
+	module    *Module
+}
+
+// look returns the tally of some sites, and whether they are a flow or a requirement of the named criterion.
+func (sets requiredSets) look(ctx context.Context, u *UnitCoverage, name string, sites criteria.Requirement) (criteria.Tally, bool, error) {
+	var none criteria.Tally
+	unit, err := u.ForCriteria(ctx)
+	if err != nil {
+		return none, false, err
+	}
+	if name == infeasible.Flow {
+		if !shaped(sites, site.Def, site.Use) {
+			return none, false, nil
+		}
+		f := flow.Flow{Def: sites[0].Def(), Use: sites[1].Use()}
+		return u.Flow(f, flow.Full), unit.Flows.Levels(f) != 0, nil
+	}
+	criterion, err := criteria.Named(name)
+	if err != nil {
+		return none, false, err
+	}
+	home := sites.Home().Module
+	key := requiredKey{criterion, u.Modules[home]}
+	if sets[key] == nil {
+		listing, err := criterion.Require(ctx, unit, home)
+		if err != nil {
+			return none, false, err
+		}
+		sets[key] = map[string]bool{}
+		for _, r := range listing.Requirements {
+			sets[key][site.Key(r)] = true
+		}
+	}
+	if !sets[key][site.Key(sites)] {
+		return none, false, nil
+	}
+	return criterion.Tally(unit, u, sites), true, nil
+}
+
+// countOf returns the count of one requirement, which a mark may say is infeasible.
+func countOf(covered bool, mark *infeasible.Mark) Count {
+	if !covered && mark != nil {
+		return Count{Required: 1, Infeasible: 1}
+	}
+	return one(covered)
+}
+
+// reasonOf returns why a requirement is infeasible, or "" if it is not.
+func reasonOf(covered bool, mark *infeasible.Mark) string {
+	if !covered && mark != nil {
+		return mark.Reason
+	}
+	return ""
+}
