@@ -164,23 +164,22 @@ func (s *Summary) count(ctx context.Context, u *UnitCoverage, wanted []*criteria
 }
 
 func (c *counter) countCriteria(ctx context.Context, wanted []*criteria.Criterion) error {
-	unit, err := c.ForCriteria(ctx)
-	if err != nil {
-		return err
-	}
-	_, err = mapParallel(ctx, c.modules, func(_ context.Context, m *moduleCounter) (none struct{}, _ error) {
+	_, err := mapParallel(ctx, c.modules, func(ctx context.Context, m *moduleCounter) (none struct{}, _ error) {
 		for _, criterion := range wanted {
-			listing := criterion.Require(unit, m.id)
-			for _, r := range listing.Requirements {
-				if c.sieves.admit(r...) {
-					node, _ := r[0].Locate(m.Graph)
-					m.function(node).Figures.add(criterion.Name, one(criterion.Tally(unit, c.UnitCoverage, r).Hits > 0))
-				}
+			l, err := c.require(ctx, criterion, m.id, c.sieves)
+			if err != nil {
+				return none, err
 			}
-			for _, f := range listing.Exceeded {
-				if m.sieve.functions[f] {
-					m.function(m.Graph.Funcs[f].Import).Figures.add(criterion.Name, Count{Required: criteria.Budget, MoreThan: true})
+			for _, r := range l.Requirements {
+				node, _ := r.Home().Locate(m.Graph)
+				m.function(node).Figures.add(criterion.Name, countOf(l.tally(r).Hits > 0, c.marks.Requirement(criterion, r)))
+			}
+			for _, excess := range l.Exceeded {
+				figures := m.whole
+				if excess.Func != 0 {
+					figures = m.function(m.Graph.Funcs[excess.Func].Import).Figures
 				}
+				figures.add(criterion.Name, Count{Required: excess.MoreThan, MoreThan: true})
 			}
 		}
 		return none, nil
@@ -194,7 +193,7 @@ func (c *counter) countFlows(set *flow.Set, main, unfiltered bool) {
 	for id, m := range c.Modules {
 		counts[id] = make([]Count, len(m.Graph.Uses))
 	}
-	if unfiltered && !slices.ContainsFunc(c.Modules, func(m *Module) bool { return len(m.Choice.Spans) > 0 }) {
+	if unfiltered && c.marks == nil && !slices.ContainsFunc(c.Modules, func(m *Module) bool { return len(m.Choice.Spans) > 0 }) {
 		for id, uses := range counts {
 			for use := 1; use < len(uses); use++ {
 				uses[use].Required = set.CountTo(flow.Use{Module: flowgraph.ModuleID(id), ID: flowgraph.UseID(use)})
@@ -203,7 +202,10 @@ func (c *counter) countFlows(set *flow.Set, main, unfiltered bool) {
 	} else {
 		for f := range set.All() {
 			if c.sieves.admitFlow(f) {
-				counts[f.Use.Module][f.Use.ID].Required++
+				count := &counts[f.Use.Module][f.Use.ID]
+				if count.Required++; c.marks.Flow(f) != nil && !c.Covered(f, set.Level) {
+					count.Infeasible++
+				}
 			}
 		}
 	}

@@ -19,6 +19,8 @@ type moduleCounter struct {
 	nodes, rows []store.Tally
 	functions   []*FunctionSummary // by ID; nil until something counts for it
 	lines       map[int]*Line
+	whole       Figures // what counts for the module, and for none of its functions
+	marks       *infeasible.Marks
 	executable  []*Line // in order
 }
 
