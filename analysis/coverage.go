@@ -7,9 +7,11 @@ import (
 
 	"erlflow/analysis/criteria"
 	"erlflow/analysis/flow"
+	"erlflow/analysis/infeasible"
 	"erlflow/analysis/site"
 	"erlflow/analysis/store"
 	"erlflow/cfa"
+	"erlflow/erlparse/source"
 	"erlflow/flowgraph"
 )
 
@@ -26,7 +28,9 @@ type Coverage struct {
 	Incomplete []string // why some of what happened may be missing
 	Stale      []Stale
 
-	collected []string // the names under which current data has tallies
+	collected  []string // the names under which current data has tallies
+	marks      []*infeasible.Mark
+	markErrors []source.Diagnostic
 }
 
 // Criteria returns the criteria that can be reported: those that every run has, and those that some run recorded.
@@ -53,6 +57,7 @@ type UnitCoverage struct {
 	edges       map[[2]cfa.Node]store.Tally
 	arrivals    map[flow.Flow][]arrival
 	others      map[string]map[string]Met // by the name of a criterion, and then by site.Key
+	marks       *infeasible.Marks
 }
 
 // An arrival is the times that a value made a flow by routes that need the same joins.

@@ -18,6 +18,8 @@ type Flow struct {
 	Hits    uint64 `json:"hits,omitempty"`
 	// Loose marks a flow that no test need make, as it has a step that the analysis cannot foresee. One did.
 	Loose bool `json:"loose,omitempty"`
+	// Infeasible is the reason that a mark gives for an uncovered flow.
+	Infeasible string `json:"infeasible,omitempty"`
 
 	Unit  *UnitCoverage `json:"-"`
 	ID    flow.Flow     `json:"-"` // in the unit's program
@@ -32,6 +34,7 @@ func (u *UnitCoverage) Describe(f flow.Flow, level flow.Level) Flow {
 			row.Covered, row.Hits = true, row.Hits+a.Hits
 		}
 	}
+	row.Infeasible = reasonOf(row.Covered, u.marks.Flow(f))
 	return row
 }
 

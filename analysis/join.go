@@ -17,9 +17,10 @@ import (
 
 // The names under which a layer keeps what every run collects.
 const (
-	storedNodes = "nodes"
-	storedRows  = "rows"
-	storedEdges = "edges"
+	storedNodes   = "nodes"
+	storedRows    = "rows"
+	storedEdges   = "edges"
+	storedUnowned = "nodes outside tests" // those that also ran for no test in particular, as in a fixture
 	// These two are followed by the level that the routes need.
 	storedFlows      = "flows "
 	storedLooseFlows = "loose flows "
@@ -41,6 +42,7 @@ func (s *Snapshot) Coverage(ctx context.Context, data *store.Data, scope Scope) 
 	for _, u := range c.Snapshot.Units(c.Scope) {
 		c.Units = append(c.Units, newUnitCoverage(u))
 	}
+	c.readMarks()
 
 	credited := map[string]bool{}
 	for _, layer := range data.Layers {

@@ -140,7 +140,7 @@ func (m *Module) leavesOut(function string) bool {
 	return false
 }
 
-// requiredSets remembers the requirements of a criterion in a module, by site.Key. A set is nil past the budget.
+// requiredSets remembers the requirements of a criterion in a module, by site.Key.
 type requiredSets map[requiredKey]map[string]bool
 
 type requiredKey struct {

@@ -70,7 +70,7 @@ func (g *ProcessGroup) count(name string, listings []listing) {
 	for _, l := range listings {
 		for _, r := range l.Requirements {
 			hits := l.unit.Stored(visits, []site.Ref{r[len(r)-1]}).Hits
-			if count = count.plus(one(hits > 0)); name == allBlocks {
+			if count = count.Plus(one(hits > 0)); name == allBlocks {
 				g.Blocks += hits
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"erlflow/analysis/criteria"
 	"erlflow/analysis/replay"
 	"erlflow/analysis/site"
 	"erlflow/analysis/store"
@@ -20,6 +21,7 @@ type recorder struct {
 	ctx      context.Context
 	tests    *Tests
 	snapshot *Snapshot
+	criteria *criteria.Recorder
 
 	first   map[string]*Module // the first version of each module that the runner announced
 	pending []*Module          // those that the replay does not have yet
@@ -34,9 +36,10 @@ type recordedUnit struct {
 }
 
 func (s *Snapshot) newRecorder(ctx context.Context, tests *Tests, keys trace.Keys) *recorder {
+	r := replay.New(keys)
 	return &recorder{
 		// The events of an interrupted run are still wanted, and they need edges.
-		Replay: replay.New(keys), ctx: context.WithoutCancel(ctx), tests: tests, snapshot: s,
+		Replay: r, ctx: context.WithoutCancel(ctx), tests: tests, snapshot: s, criteria: criteria.NewRecorder(tests.Criteria, r),
 		first: map[string]*Module{}, plans: map[*Module]*trace.Plan{}, begun: map[trace.TestID]trace.Test{},
 	}
 }
@@ -69,15 +72,18 @@ func (r *recorder) flush() {
 		if known >= 0 {
 			u = r.snapshot.newUnit(u.Name, slices.Concat(r.units[known].Modules, u.Modules))
 		}
-		switch edges, err := u.Edges(r.ctx); {
+		unit, err := u.ForCriteria(r.ctx)
+		switch {
 		case err != nil:
 			r.Incomplete(err.Error())
+			continue
 		case known >= 0:
 			r.units[known].Unit = u
-			r.Extend(r.units[known].coverage, edges, plans)
+			r.Extend(r.units[known].coverage, unit.Edges, plans)
 		default:
-			r.units = append(r.units, recordedUnit{u, r.Add(edges, plans)})
+			known, r.units = len(r.units), append(r.units, recordedUnit{u, r.Add(unit.Edges, plans)})
 		}
+		r.criteria.Add(r.units[known].coverage, unit)
 	}
 	r.pending = nil
 }
@@ -120,6 +126,16 @@ func (r *recorder) data(ran *Snapshot) (*store.Data, error) {
 	}
 	for _, u := range r.units {
 		w.write(u)
+		for _, met := range r.criteria.Met(u.coverage) {
+			w.add(u, met.Name, &met.Tally, met.Sites...)
+		}
+	}
+	for _, name := range r.tests.Criteria.Names() {
+		if r.criteria.Complete(name) {
+			layer.Criterion(name)
+		} else {
+			r.tests.Warn(name + " is not recorded: the tests took too many chains to follow")
+		}
 	}
 	modules := slices.DeleteFunc(slices.Collect(maps.Values(ran.byName)), func(m *Module) bool { return m.Test })
 	slices.SortFunc(modules, func(a, b *Module) int { return cmp.Compare(a.Name, b.Name) })
@@ -139,6 +155,9 @@ type layerWriter struct {
 func (w layerWriter) write(u recordedUnit) {
 	for node, tally := range u.coverage.Nodes {
 		w.add(u, storedNodes, tally, site.OfNode(node))
+		if slices.Contains(tally.Tests, 0) {
+			w.add(u, storedUnowned, &replay.Tally{Hits: 1}, site.OfNode(node))
+		}
 	}
 	for row, tally := range u.coverage.Rows {
 		w.add(u, storedRows, tally, site.OfRow(row))

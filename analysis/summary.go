@@ -9,6 +9,7 @@ import (
 	"erlflow/analysis/flow"
 	"erlflow/analysis/project"
 	"erlflow/analysis/store"
+	"erlflow/erlparse/source"
 	"erlflow/flowgraph"
 )
 
@@ -27,14 +28,19 @@ type Summary struct {
 	NonTrivialPairs int      // the du-pairs that running every node need not cover
 	Unpredicted     int      // see Coverage.Unpredicted; at any of the levels
 	Limited         []string // where the analysis ran out of its budget, so that flows are missing
+
+	MarkFaults []source.Diagnostic // see Coverage.MarkFaults
+	Processes  []ProcessGroup      // if a run recorded them
 }
 
 // A ModuleSummary is the figures of a module.
 type ModuleSummary struct {
 	*Module
-	Figures   Figures
-	Functions []*FunctionSummary // in the order of the source
-	Lines     []*Line            // those of the module's own file that have something to count, in order
+	Figures Figures
+	// Recommended is the highest level of the ladder whose chains stay within the budget. It is "" unless chains are counted.
+	Recommended string
+	Functions   []*FunctionSummary // in the order of the source
+	Lines       []*Line            // those of the module's own file that have something to count, in order
 }
 
 // A FunctionSummary is the figures of a named function, with its funs.
@@ -103,6 +109,12 @@ func (c *Coverage) Summary(ctx context.Context, request Request) (*Summary, erro
 		return s.count(ctx, u, request.Criteria)
 	})
 	if err != nil {
+		return nil, err
+	}
+	if s.MarkFaults, err = c.MarkFaults(ctx); err != nil {
+		return nil, err
+	}
+	if s.Processes, err = c.Processes(ctx, request.Filter); err != nil {
 		return nil, err
 	}
 	summaries := map[*Module]*ModuleSummary{}
@@ -182,7 +194,16 @@ func (c *counter) countCriteria(ctx context.Context, wanted []*criteria.Criterio
 				figures.add(criterion.Name, Count{Required: excess.MoreThan, MoreThan: true})
 			}
 		}
-		return none, nil
+		if !slices.ContainsFunc(wanted, func(c *criteria.Criterion) bool { return c.Level != flow.Pairs }) {
+			return none, nil
+		}
+		flows, err := c.Flows(ctx)
+		if err != nil {
+			return none, err
+		}
+		level, err := flows.Recommended(ctx, m.id, flow.ChainBudget)
+		m.recommended = level.String()
+		return none, err
 	})
 	return err
 }

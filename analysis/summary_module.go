@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"erlflow/analysis/infeasible"
 	"erlflow/analysis/site"
 	"erlflow/analysis/store"
 	"erlflow/erlparse/format"
@@ -20,12 +21,16 @@ type moduleCounter struct {
 	functions   []*FunctionSummary // by ID; nil until something counts for it
 	lines       map[int]*Line
 	whole       Figures // what counts for the module, and for none of its functions
+	recommended string
 	marks       *infeasible.Marks
 	executable  []*Line // in order
 }
 
 func newModuleCounter(u *UnitCoverage, id flowgraph.ModuleID, s *sieve) *moduleCounter {
-	return &moduleCounter{s, id, u.nodes[id], u.rows[id], make([]*FunctionSummary, len(s.Graph.Funcs)), map[int]*Line{}, nil}
+	return &moduleCounter{
+		sieve: s, id: id, nodes: u.nodes[id], rows: u.rows[id], marks: u.marks,
+		functions: make([]*FunctionSummary, len(s.Graph.Funcs)), lines: map[int]*Line{}, whole: Figures{},
+	}
 }
 
 // function returns the summary of the named function that has a node.
@@ -59,11 +64,16 @@ func (m *moduleCounter) lineAt(pos source.Pos) *Line {
 
 // countLines counts a line that two functions share for the first, so that the totals add up.
 func (m *moduleCounter) countLines() {
+	marks := map[*Line]*infeasible.Mark{}
 	for _, st := range m.statements() {
 		if !m.passesStatement(st) {
 			continue
 		}
 		line, tally := m.line(st.line), m.nodes[st.first]
+		mark := m.marks.Site(site.Ref{Module: m.id, Kind: site.Node, ID: int32(st.first)})
+		if mark == nil || !line.Executable { // one statement that can run makes its line feasible
+			marks[line] = mark
+		}
 		if !line.Executable {
 			line.Executable, line.Function = true, m.function(st.first)
 			m.executable = append(m.executable, line)
@@ -71,7 +81,7 @@ func (m *moduleCounter) countLines() {
 		line.Tally = store.Tally{Hits: max(line.Hits, tally.Hits), Tests: line.Plus(tally).Tests}
 	}
 	for _, line := range m.executable {
-		line.Function.Figures.add(Lines, one(line.Hits > 0))
+		line.Function.Figures.add(Lines, countOf(line.Hits > 0, marks[line]))
 	}
 }
 
@@ -88,7 +98,7 @@ func (m *moduleCounter) countControl() {
 			m.countChoice(id, n, f)
 		} else if m.lineAt(n.At) != nil {
 			f.Counted = true
-			f.Figures.add(Functions, one(f.Hits > 0))
+			f.Figures.add(Functions, countOf(f.Hits > 0, m.marks.Site(site.Ref{Module: m.id, Kind: site.Node, ID: int32(id)})))
 		}
 	}
 }
@@ -105,9 +115,9 @@ func (m *moduleCounter) countChoice(id flowgraph.NodeID, n *flowgraph.Node, f *F
 	line := m.executable[i]
 	choice := Choice{Reached: m.nodes[id].Hits > 0}
 	for row := range n.Rows.All() {
-		if m.Counts(site.Ref{Kind: site.Row, ID: int32(row)}) {
+		if r := (site.Ref{Module: m.id, Kind: site.Row, ID: int32(row)}); m.Counts(r) {
 			choice.Taken = append(choice.Taken, m.rows[row].Hits)
-			f.Figures.add(Branches, one(m.rows[row].Hits > 0))
+			f.Figures.add(Branches, countOf(m.rows[row].Hits > 0, m.marks.Site(r)))
 		}
 	}
 	line.Choices = append(line.Choices, choice)
@@ -131,7 +141,7 @@ func (m *moduleCounter) addFlows(level string, byUse []Count, main bool) {
 }
 
 func (m *moduleCounter) finish() *ModuleSummary {
-	s := &ModuleSummary{Module: m.Module, Figures: Figures{}}
+	s := &ModuleSummary{Module: m.Module, Figures: m.whole, Recommended: m.recommended}
 	for _, f := range m.functions {
 		if f != nil {
 			s.Functions = append(s.Functions, f)

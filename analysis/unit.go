@@ -139,8 +139,12 @@ func (u *solution) FlowsAt(ctx context.Context, level flow.Level) (*flow.Set, er
 // ForCriteria returns the unit as package criteria takes it.
 func (u *solution) ForCriteria(ctx context.Context) (*criteria.Unit, error) {
 	return u.criteria.get(ctx, func() (*criteria.Unit, error) {
+		flows, err := u.Flows(ctx)
+		if err != nil {
+			return nil, err
+		}
 		edges, err := u.Edges(ctx)
-		return &criteria.Unit{Program: u.Program, Edges: edges}, err
+		return &criteria.Unit{Program: u.Program, Edges: edges, Flows: flows}, err
 	})
 }
 

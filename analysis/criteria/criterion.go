@@ -143,3 +143,15 @@ func (c Choice) chainLevel() (level flow.Level, wanted bool) {
 	}
 	return level, level != flow.Pairs
 }
+
+// Names returns the names of what is chosen.
+func (c Choice) Names() []string {
+	var names []string
+	for _, criterion := range c.Criteria {
+		names = append(names, criterion.Name)
+	}
+	if c.Processes {
+		names = append(names, Processes)
+	}
+	return names
+}

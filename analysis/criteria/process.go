@@ -111,18 +111,15 @@ func (ps *processes) exit(id trace.Process) {
 	}
 }
 
-func (ps *processes) appendMet(all []Met, u *Unit) []Met {
+func (ps *processes) appendMet(all []Met, f *function) []Met {
 	add := func(name string, r site.Ref, hits uint64) {
 		if hits > 0 {
 			all = append(all, Met{name, []site.Ref{r}, replay.Tally{Hits: hits}})
 		}
 	}
 	for group, work := range ps.groups {
-		name := group.Visits()
-		for f, v := range work {
-			if f.unit != u {
-				continue
-			}
+		if v := work[f]; v != nil {
+			name := group.Visits()
 			add(group.Starts(), f.node(f.Import), v.starts)
 			for _, r := range f.order {
 				add(name, r, v.hits[f.index(r)])

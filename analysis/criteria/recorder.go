@@ -1,7 +1,6 @@
 package criteria
 
 import (
-	"iter"
 	"slices"
 
 	"erlflow/analysis/replay"
@@ -42,28 +41,24 @@ func NewRecorder(choice Choice, r *replay.Replay) *Recorder {
 	return rec
 }
 
-// Add takes a unit, with the coverage that the replay gave for it, before its first event.
+// Add takes a unit, with the coverage that the replay gave for it, before its
+// first event. It takes it again whenever the replay is extended by more modules.
 func (rec *Recorder) Add(coverage *replay.Coverage, u *Unit) {
-	s := &scope{Unit: u}
-	for _, m := range u.Program.Modules {
+	if rec.scopes[coverage] == nil {
+		rec.scopes[coverage] = new(scope)
+	}
+	s := rec.scopes[coverage]
+	s.Unit = u
+	for _, m := range u.Program.Modules[len(s.trackers):] {
 		s.trackers = append(s.trackers, make([]*tracker, len(m.Funcs)))
 	}
-	rec.scopes[coverage] = s
 }
 
-// Collected returns the names of what the run has recorded in full. That is the
-// choice, less the levels at which the chains that ran were too many to follow.
-func (rec *Recorder) Collected() []string {
-	var names []string
-	for _, c := range rec.choice.Criteria {
-		if c.ofPaths() || rec.chains.ceiling.Allows(c.Level) {
-			names = append(names, c.Name)
-		}
-	}
-	if rec.choice.Processes {
-		names = append(names, Processes)
-	}
-	return names
+// Complete reports whether the run has recorded all of something that was
+// chosen. It has not for a level at which the chains that ran were too many to follow.
+func (rec *Recorder) Complete(name string) bool {
+	c, err := Named(name)
+	return err != nil || c.ofPaths() || rec.chains.ceiling.Allows(c.Level)
 }
 
 // A Met is something to store: sites and their tally, under a name. Tallies with the same name and sites add up.
@@ -74,24 +69,24 @@ type Met struct {
 }
 
 // Met returns what a unit has met, once the replay has finished.
-func (rec *Recorder) Met(coverage *replay.Coverage) iter.Seq[Met] {
+func (rec *Recorder) Met(coverage *replay.Coverage) []Met {
 	var all []Met
 	for d, tally := range coverage.Decisions {
 		def, row := site.Ref{Module: d.Module, Kind: site.Def, ID: int32(d.Def)}, site.Ref{Module: d.Module, Kind: site.Row, ID: int32(d.Row)}
 		all = append(all, Met{Choices, []site.Ref{def, row}, *tally})
 	}
 	for _, t := range slices.Concat(rec.scopes[coverage].trackers...) {
-		if t != nil {
-			all = t.appendMet(all)
+		if t == nil {
+			continue
+		}
+		if all = t.appendMet(all); rec.processes != nil {
+			all = rec.processes.appendMet(all, t.function)
 		}
 	}
 	if rec.chains != nil {
 		all = rec.chains.appendMet(all, coverage)
 	}
-	if rec.processes != nil {
-		all = rec.processes.appendMet(all, rec.scopes[coverage].Unit)
-	}
-	return slices.Values(all)
+	return all
 }
 
 // hit counts one meeting of a requirement.

@@ -24,10 +24,12 @@
 package infeasible
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -144,55 +146,65 @@ func (m *Mark) check() error {
 	return nil
 }
 
-// Add puts a mark in the file at path, in place of any other on the same requirement.
+// Add puts a mark in the file at path. Changes that overlap all count.
 func Add(path string, m *Mark) error {
-	if err := m.check(); err != nil {
+	if err := m.check(); err != nil { // before the file is made
 		return err
 	}
-	id := m.ID()
-	return edit(path, func(text string) string {
-		if text, _ = without(text, id); text == "" {
-			text = header
-		}
-		added := "\n\n" + m.String()
-		if strings.Contains(text, "\r\n") {
-			added = strings.ReplaceAll(added, "\n", "\r\n")
-		}
-		return strings.TrimRight(text, "\r\n") + added
-	})
+	return edit(path, func(text string) (string, error) { return With(text, m) })
 }
 
-// Remove takes the marks with the given IDs out of the file at path, and returns how many there were.
-func Remove(path string, ids ...string) (removed int, err error) {
-	err = edit(path, func(text string) string {
-		text, removed = without(text, ids...)
-		return text
-	})
-	return removed, err
+// Remove takes the marks with the given IDs out of the file at path.
+func Remove(path string, ids ...string) error {
+	if _, err := os.Stat(path); err != nil {
+		return err
+	}
+	return edit(path, func(text string) (string, error) { return Without(text, ids...) })
 }
 
-func edit(path string, change func(text string) string) error {
+func edit(path string, change func(text string) (string, error)) error {
 	return lockedfile.Transform(path, func(contents []byte) ([]byte, error) {
-		if err := checkHeader(string(contents)); err != nil {
+		text, err := change(string(contents))
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
-		return []byte(change(string(contents))), nil
+		return []byte(text), nil
 	})
 }
 
-// without returns the text of a file without some marks, and their number.
-func without(text string, ids ...string) (rest string, removed int) {
-	marks, _ := Parse("", text)
-	lines := slices.Collect(strings.Lines(text))
-	for _, m := range slices.Backward(marks) {
-		if !slices.Contains(ids, m.ID()) {
-			continue
-		}
-		start := m.Line - 1
-		if strings.TrimSpace(lines[start-1]) == "" {
-			start--
-		}
-		lines, removed = slices.Delete(lines, start, m.end), removed+1
+// With returns the text of a file with one more mark, in place of any other on the same requirement.
+func With(text string, m *Mark) (string, error) {
+	if err := cmp.Or(m.check(), checkHeader(text)); err != nil {
+		return "", err
 	}
-	return strings.Join(lines, ""), removed
+	if rest, err := Without(text, m.ID()); err == nil {
+		text = rest
+	}
+	added := "\n\n" + m.String()
+	if strings.Contains(text, "\r\n") {
+		added = strings.ReplaceAll(added, "\n", "\r\n")
+	}
+	return strings.TrimRight(cmp.Or(text, header), "\r\n") + added, nil
+}
+
+// ErrNoMark reports an ID that no mark has.
+var ErrNoMark = errors.New("there is no mark")
+
+// Without returns the text of a file without the marks that have the given IDs.
+func Without(text string, ids ...string) (string, error) {
+	marks, _ := Parse("", text)
+	lines, removed := slices.Collect(strings.Lines(text)), map[string]bool{}
+	for _, m := range slices.Backward(marks) {
+		if id := m.ID(); slices.Contains(ids, id) {
+			start := m.Line - 1
+			if strings.TrimSpace(lines[start-1]) == "" {
+				start--
+			}
+			lines, removed[id] = slices.Delete(lines, start, m.end), true
+		}
+	}
+	if i := slices.IndexFunc(ids, func(id string) bool { return !removed[id] }); i >= 0 {
+		return "", fmt.Errorf("%w %s", ErrNoMark, ids[i])
+	}
+	return strings.Join(lines, ""), nil
 }

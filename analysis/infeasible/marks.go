@@ -57,6 +57,14 @@ func (all *Marks) Sites(m *Mark) []site.Ref {
 	return all.sites[m]
 }
 
+// Site returns the mark by which a site never runs, or nil.
+func (all *Marks) Site(r site.Ref) *Mark {
+	if all == nil {
+		return nil
+	}
+	return all.blocked[r]
+}
+
 // Flow returns the mark that makes a flow infeasible, or nil.
 func (all *Marks) Flow(f flow.Flow) *Mark {
 	if all == nil {

@@ -18,14 +18,16 @@ type jsonReport struct {
 	Since   string   `json:"since,omitempty"`
 	Runners []string `json:"runners"`
 	jsonFigures
-	NonTrivialPairs int              `json:"non_trivial_pairs"`
-	Unpredicted     int              `json:"unpredicted"`
-	Incomplete      []string         `json:"incomplete"`
-	Limited         []string         `json:"limited"`
-	Stale           []analysis.Stale `json:"stale"`
-	Omitted         []jsonOmission   `json:"omitted"`
-	Tests           []store.Test     `json:"tests"`
-	Modules         []jsonModule     `json:"modules"`
+	NonTrivialPairs int                     `json:"non_trivial_pairs"`
+	Unpredicted     int                     `json:"unpredicted"`
+	Incomplete      []string                `json:"incomplete"`
+	Limited         []string                `json:"limited"`
+	Stale           []analysis.Stale        `json:"stale"`
+	Omitted         []jsonOmission          `json:"omitted"`
+	Tests           []store.Test            `json:"tests"`
+	MarkFaults      []analysis.Diagnostic   `json:"mark_faults"`
+	Processes       []analysis.ProcessGroup `json:"processes,omitempty"`
+	Modules         []jsonModule            `json:"modules"`
 }
 
 type jsonFigures struct {
@@ -46,9 +48,10 @@ type jsonOmission struct {
 }
 
 type jsonModule struct {
-	Module string `json:"module"`
-	App    string `json:"app"`
-	File   string `json:"file"`
+	Module      string `json:"module"`
+	App         string `json:"app"`
+	File        string `json:"file"`
+	Recommended string `json:"recommended_level,omitempty"`
 	jsonFigures
 	Functions []jsonFunction `json:"functions"`
 	Lines     []jsonLine     `json:"lines"`
@@ -74,6 +77,7 @@ func writeJSON(w io.Writer, s *analysis.Summary) error {
 		Version: jsonVersion, Scope: string(s.Scope), Level: s.Level.String(), Runners: orEmpty(s.Runners), jsonFigures: figuresJSON(s, s.Figures),
 		NonTrivialPairs: s.NonTrivialPairs, Unpredicted: s.Unpredicted, Incomplete: orEmpty(s.Incomplete), Limited: orEmpty(s.Limited),
 		Stale: orEmpty(s.Stale), Omitted: []jsonOmission{}, Tests: orEmpty(s.Tests), Modules: []jsonModule{},
+		MarkFaults: analysis.Diagnostics(s.MarkFaults), Processes: s.Processes,
 	}
 	if s.Filter.Changes != nil {
 		r.Since = s.Filter.Changes.Since
@@ -90,7 +94,7 @@ func writeJSON(w io.Writer, s *analysis.Summary) error {
 }
 
 func moduleJSON(s *analysis.Summary, m *analysis.ModuleSummary) jsonModule {
-	j := jsonModule{m.Name, m.App.Name, m.Path, figuresJSON(s, m.Figures), []jsonFunction{}, []jsonLine{}}
+	j := jsonModule{m.Name, m.App.Name, m.Path, m.Recommended, figuresJSON(s, m.Figures), []jsonFunction{}, []jsonLine{}}
 	for _, f := range m.Functions {
 		j.Functions = append(j.Functions, jsonFunction{f.Place.Function, f.Place.Line, f.Hits, figuresJSON(s, f.Figures)})
 	}

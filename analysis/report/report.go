@@ -100,6 +100,9 @@ func caveats(s *analysis.Summary) []string {
 	if s.Unpredicted > 0 {
 		all = append(all, fmt.Sprintf("unpredicted: %s happened that the analysis did not list; see erlflow flows --unpredicted", Plural(s.Unpredicted, "flow")))
 	}
+	for _, fault := range s.MarkFaults {
+		all = append(all, fmt.Sprintf("infeasible: %s:%d: %s", fault.File, fault.Line, fault.Message))
+	}
 	return all
 }
 
@@ -172,7 +175,7 @@ func percent(c analysis.Count) string {
 // ratio formats both numbers.
 func ratio(c analysis.Count) string {
 	if c.MoreThan {
-		return fmt.Sprintf("%d of more than %d", c.Covered, c.Required)
+		return fmt.Sprintf("more than %d", c.Required)
 	}
 	return fmt.Sprintf("%d of %d", c.Covered, c.Required)
 }

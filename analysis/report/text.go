@@ -29,6 +29,7 @@ func WriteTotals(w io.Writer, s *analysis.Summary) {
 		add(name, "flows: "+name, levelMeanings[name])
 	}
 	writeTable(w, "lrrl", rows)
+	writeExtra(w, processTable(s))
 	for i, remark := range append(omissions(s), caveats(s)...) {
 		if i == 0 {
 			fmt.Fprintln(w)
@@ -56,6 +57,7 @@ func writeText(w io.Writer, s *analysis.Summary, functions bool) {
 		}
 	}
 	writeTable(w, "l"+strings.Repeat("r", len(names)), append(rows, row("total", s.Figures)))
+	writeExtra(w, chainTable(s))
 	fmt.Fprintln(w)
 	WriteTotals(w, s)
 	if pairs := s.Figures["pairs"].Required; pairs > 0 && len(s.Filter.Code) == 0 && s.Filter.Changes == nil {

@@ -1,0 +1,62 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"erlflow/analysis"
+	"erlflow/analysis/criteria"
+)
+
+// chainTable returns each module's chains by level, under a row of titles, or nothing if none were counted.
+func chainTable(s *analysis.Summary) [][]string {
+	names := slices.DeleteFunc(slices.Clone(s.Criteria), func(name string) bool { return !strings.HasPrefix(name, criteria.Chains) })
+	if len(names) == 0 {
+		return nil
+	}
+	rows := [][]string{{"chains of", "recommended"}}
+	for _, name := range names {
+		rows[0] = append(rows[0], strings.TrimPrefix(name, criteria.Chains+"/"))
+	}
+	for _, m := range s.Modules {
+		row := []string{m.Name, m.Recommended}
+		for _, name := range names {
+			row = append(row, ratio(m.Figures[name]))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// processTable is like chainTable, for the counts per process.
+func processTable(s *analysis.Summary) [][]string {
+	if len(s.Processes) == 0 {
+		return nil
+	}
+	rows := [][]string{append([]string{"processes started in", "registered as", "count", "blocks run"}, analysis.ProcessCriteria...)}
+	for _, g := range s.Processes {
+		row := []string{cmp.Or(g.Initial, "?"), cmp.Or(g.Name, "-"), strconv.FormatUint(g.Processes, 10), strconv.FormatUint(g.Blocks, 10)}
+		for _, name := range analysis.ProcessCriteria {
+			row = append(row, ratio(g.Figures[name]))
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// writeExtra writes one of those tables, whose first two columns are words.
+func writeExtra(w io.Writer, rows [][]string) {
+	if len(rows) > 0 {
+		fmt.Fprintln(w)
+		writeTable(w, "ll"+strings.Repeat("r", len(rows[0])-2), rows)
+	}
+}
+
+// Extras returns those of the tables that have something in them.
+func (r htmlReport) Extras() [][][]string {
+	return slices.DeleteFunc([][][]string{chainTable(r.Summary), processTable(r.Summary)}, func(rows [][]string) bool { return rows == nil })
+}
