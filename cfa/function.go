@@ -32,10 +32,29 @@ func (s *solver) parameter(f Func, i int) *place {
 		if s.function(f).entered {
 			s.pull(c, s.unknown)
 		}
-		if !c.saturated() {
+		if c.sort != funs && s.isLibrary(f) {
+			s.pull(c, s.open(widened))
+		} else if !c.saturated() {
 			s.eachCaller(f, func(m *module, call *flowgraph.Node) { s.pull(c, s.operand(m, call, i)) })
 		}
 	})
+}
+
+// maxClients is how many modules may call a function before it counts as a library's.
+const maxClients = 8
+
+// isLibrary reports whether so many modules call a function that its
+// parameters would mix their data. Then only funs are followed into it.
+func (s *solver) isLibrary(f Func) bool {
+	clients, last := 0, f.Module
+	for _, c := range s.callersOf(f) {
+		if c.module != last && c.module != f.Module {
+			if clients, last = clients+1, c.module; clients > maxClients {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (s *solver) parameterOf(f Func, i int) *place {

@@ -48,29 +48,51 @@ func (id valueID) openness() Openness {
 
 // A set is an element of the lattice: values in the order of their arrival.
 //
-// Its laws are that it only grows, that it has no repeats, and that it covers
-// all that was added: by the value itself or, past the limit, by widened.
+// Its laws are that it has no repeats, that it never takes back a value that
+// it has published, and that it covers all that was added: by the value itself or by widened.
+//
+// A set that overflows drops what it has not published, and takes no more. Such
+// a set has mixed the values of unrelated callers, and any part of it would
+// only fill the sets downstream.
 type set struct {
-	ids    []valueID
-	filter uint64 // bit id%64 of each
-	open   Openness
+	ids       []valueID
+	filter    uint64 // bit id%64 of each
+	published int32
+	open      Openness
+	full      bool
 }
 
-// add joins a value to the set. It reports whether the set grew, and whether the value had to be left out.
-func (s *set) add(id valueID, limit int) (grew, dropped bool) {
-	if s.has(id) {
-		return false, false
-	}
-	if dropped = id >= openValues && len(s.ids) >= limit; dropped {
-		if s.open&Widened != 0 {
-			return false, true
+// add joins a value to the set, and calls drop for each value that only widened now covers.
+func (s *set) add(id valueID, limit int, drop func(valueID)) {
+	switch {
+	case s.has(id):
+	case s.full:
+		drop(id)
+	case len(s.ids) < limit:
+		s.append(id)
+	default:
+		dropped := append(slices.Clone(s.ids[s.published:]), id)
+		s.ids, s.full = s.ids[:s.published], true
+		if !s.has(widened) {
+			s.append(widened)
 		}
-		id = widened
+		for _, id := range dropped {
+			drop(id)
+		}
 	}
+}
+
+func (s *set) append(id valueID) {
 	s.ids = append(s.ids, id)
 	s.filter |= 1 << (id & 63)
 	s.open |= id.openness()
-	return true, dropped
 }
 
 func (s *set) has(id valueID) bool { return s.filter&(1<<(id&63)) != 0 && slices.Contains(s.ids, id) }
+
+// publish returns the values that have come since it was last called.
+func (s *set) publish() []valueID {
+	news := s.ids[s.published:]
+	s.published = int32(len(s.ids))
+	return news
+}

@@ -17,7 +17,6 @@ type cell struct {
 	set
 	sort   sort
 	queued bool
-	sent   int32 // how many values have been passed on
 
 	place    *place
 	next     *cell // of the same place
@@ -113,7 +112,7 @@ func (p *propagator) pull(c *cell, source *place) {
 			return
 		}
 		from.into = append(from.into, c)
-		p.addAll(c, from.ids[:from.sent])
+		p.addAll(c, from.ids[:from.published])
 	}
 }
 
@@ -127,7 +126,7 @@ func (p *propagator) watch(at *place, s sort, visit func(*value)) {
 	}
 	c := p.ask(at, s)
 	c.watchers = append(c.watchers, visit)
-	for _, id := range c.ids[:c.sent] {
+	for _, id := range c.ids[:c.published] {
 		visit(p.values[id])
 	}
 }
@@ -136,7 +135,7 @@ func (at *place) isConstant() bool { return at.sure != nil && at.rule == nil }
 
 // saturated reports whether nothing that could be added to a cell would matter.
 func (c *cell) saturated() bool {
-	return c.sort == forms && c.open != 0 || c.sort != funs && c.open&Widened != 0 && len(c.ids) > c.sort.limit()
+	return c.sort == forms && c.open != 0 || c.sort != funs && c.full
 }
 
 // offer adds a value to a cell, if it is of the cell's sort.
@@ -147,18 +146,20 @@ func (p *propagator) offer(c *cell, v *value) {
 }
 
 func (p *propagator) addAll(c *cell, ids []valueID) {
-	for _, id := range ids {
-		if c.saturated() {
-			return
-		}
-		grew, dropped := c.add(id, c.sort.limit())
-		if grew && !c.queued {
-			c.queued = true
-			p.grown = append(p.grown, c)
-		}
-		if dropped && c.sort == funs {
+	drop := func(id valueID) {
+		if c.sort == funs {
 			p.lost(p.values[id])
 		}
+	}
+	for _, id := range ids {
+		if c.saturated() {
+			break
+		}
+		c.add(id, c.sort.limit(), drop)
+	}
+	if len(c.ids) > int(c.published) && !c.queued {
+		c.queued = true
+		p.grown = append(p.grown, c)
 	}
 }
 
@@ -202,8 +203,8 @@ func (p *propagator) connect(c *cell) {
 }
 
 func (p *propagator) passOn(c *cell) {
-	news, into, watchers := c.ids[c.sent:], c.into, c.watchers
-	c.sent, c.queued = int32(len(c.ids)), false
+	news, into, watchers := c.publish(), c.into, c.watchers
+	c.queued = false
 	for _, to := range into {
 		p.addAll(to, news)
 	}
