@@ -27,9 +27,14 @@
 // A place is something that holds values, such as a variable or a function's
 // result. A question is a place and a sort, such as "the funs in X", and its
 // answer is a cell: a set that only grows. Cells pass on just what is new. A
-// cell that reaches its cap keeps what it has and is marked as widened, which
-// opens the nodes that depend on it. So each subset edge carries a bounded
-// number of values, and the work is linear in the number of such edges.
+// cell that overflows its cap is widened, which opens the nodes that depend on
+// it. So each subset edge carries a bounded number of values, and cycles need
+// no collapsing.
+//
+// In a large program the shared parameters of library functions tie nearly all
+// data together, and distant answers are mostly false. So questions are answered
+// nearest first, out to a horizon that a budget sets, and the rest are widened.
+// A program of ordinary size never meets its horizon.
 //
 // Throw edges decide no other edge, although thrown values do. They are traced
 // through the finished call graph.

@@ -48,7 +48,7 @@ func (s *solver) raised(m *module, r region, class exceptionClass) *place {
 			}
 		}
 		for _, f := range exceptions.callees {
-			s.pull(c, s.raisedBy(f, class))
+			s.pullFrom(c, s.raisedBy(f, class), 1)
 		}
 	})
 	return exceptions.reasons[class]
@@ -68,7 +68,7 @@ func (s *solver) pullRaised(c *cell, m *module, st *step, class exceptionClass) 
 	switch st.kind {
 	case flowgraph.Call:
 		if f, ok := m.runs(st); ok {
-			s.pull(c, s.raisedBy(f, class))
+			s.pullFrom(c, s.raisedBy(f, class), 1)
 		}
 	case flowgraph.Raise:
 		if name, reason := m.Raised(&m.Nodes[st.node]); name == "" || name == classNames[class] {

@@ -1,6 +1,10 @@
 package cfa
 
-import "erlflow/flowgraph"
+import (
+	"math/bits"
+
+	"erlflow/flowgraph"
+)
 
 // A function is the places of a function or a fun. Each is made on first use.
 type function struct {
@@ -32,29 +36,30 @@ func (s *solver) parameter(f Func, i int) *place {
 		if s.function(f).entered {
 			s.pull(c, s.unknown)
 		}
-		if c.sort != funs && s.isLibrary(f) {
-			s.pull(c, s.open(widened))
-		} else if !c.saturated() {
-			s.eachCaller(f, func(m *module, call *flowgraph.Node) { s.pull(c, s.operand(m, call, i)) })
+		if c.saturated() {
+			return
 		}
+		distance := s.remoteness(f)
+		s.eachCaller(f, func(m *module, call *flowgraph.Node) {
+			if m.id == f.Module {
+				s.pull(c, s.operand(m, call, i))
+			} else {
+				s.pullFrom(c, s.operand(m, call, i), distance)
+			}
+		})
 	})
 }
 
-// maxClients is how many modules may call a function before it counts as a library's.
-const maxClients = 8
-
-// isLibrary reports whether so many modules call a function that its
-// parameters would mix their data. Then only funs are followed into it.
-func (s *solver) isLibrary(f Func) bool {
-	clients, last := 0, f.Module
+// remoteness is the distance from a function to its callers in other modules.
+// It grows with their number: a library's parameters join code that has nothing to do with each other.
+func (s *solver) remoteness(f Func) int32 {
+	clients, last := uint(0), f.Module
 	for _, c := range s.callersOf(f) {
 		if c.module != last && c.module != f.Module {
-			if clients, last = clients+1, c.module; clients > maxClients {
-				return true
-			}
+			clients, last = clients+1, c.module
 		}
 	}
-	return false
+	return int32(1 + 3*(bits.Len(clients)-1))
 }
 
 func (s *solver) parameterOf(f Func, i int) *place {
@@ -72,11 +77,11 @@ func (s *solver) result(f Func) *place {
 			s.pull(c, s.unknown)
 		}
 		if end := &m.Nodes[m.Funcs[f.ID].Return]; !end.Dead {
-			s.pull(c, s.operand(m, end, 0))
+			s.pullFrom(c, s.operand(m, end, 0), 1)
 		}
 		for _, st := range m.stepsOf(f.ID) {
 			if st.tail {
-				s.pull(c, s.variable(m, m.Nodes[st.node].Result))
+				s.pullFrom(c, s.variable(m, m.Nodes[st.node].Result), 1)
 			}
 		}
 	})

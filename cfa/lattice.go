@@ -24,7 +24,7 @@ func (s sort) limit() int {
 	if s == funs || s == receivers {
 		return 256
 	}
-	return 48
+	return 64
 }
 
 // A valueID indexes solver.values. The first few are the open values, which are

@@ -53,10 +53,10 @@ func (a *application) message(at *site, described *model.Message) {
 func (s *solver) newMessage(at *site, described *model.Message, payload *place) *message {
 	msg := &message{
 		site: at, channel: described.Channel, behaviour: described.Behaviour,
-		payload: payload, forms: s.ask(payload, forms), receivers: s.union(),
+		payload: payload, forms: s.ask(payload, forms, 0), receivers: s.union(),
 	}
 	if msg.channel != model.Start {
-		msg.senders = s.ask(s.self(at.caller()), anything)
+		msg.senders = s.ask(s.self(at.caller()), anything, 0)
 	}
 	if msg.channel == model.Call {
 		msg.reply = s.union(s.unknown)

@@ -15,8 +15,10 @@ type place struct {
 // A cell is the values of one sort in one place.
 type cell struct {
 	set
-	sort   sort
-	queued bool
+	sort      sort
+	queued    bool
+	connected bool
+	distance  int32 // from the nearest site that depends on it
 
 	place    *place
 	next     *cell // of the same place
@@ -29,9 +31,12 @@ type cell struct {
 
 // A propagator solves subset constraints on demand.
 type propagator struct {
-	values []*value
-	fresh  []*cell // asked for, and not yet connected
-	grown  []*cell
+	values  []*value
+	cells   int       // how many there are
+	fresh   [][]*cell // by distance: asked for, and not yet connected
+	horizon int       // no cell is connected that is further than this
+	nearest int       // no fresh cell is nearer than this
+	grown   []*cell
 	// lost is told of each fun that widening leaves out.
 	lost func(*value)
 
@@ -82,32 +87,53 @@ func (p *propagator) union(sources ...*place) *place {
 func (p *propagator) include(at, source *place) {
 	at.sources = append(at.sources, source)
 	for c := at.cells; c != nil; c = c.next {
-		p.pull(c, source)
+		if c.connected {
+			p.pull(c, source)
+		}
 	}
 }
 
 // ask returns a cell of a place. It fills as the solver runs.
-func (p *propagator) ask(at *place, s sort) *cell {
-	for c := at.cells; c != nil; c = c.next {
-		if c.sort == s {
-			return c
-		}
+func (p *propagator) ask(at *place, s sort, distance int32) *cell {
+	c := at.cells
+	for c != nil && c.sort != s {
+		c = c.next
 	}
-	c := p.cellSlab.next()
-	c.sort, c.place, c.next, at.cells = s, at, at.cells, c
-	c.ids, c.into = c.firstIDs[:0], c.firstInto[:0]
-	p.fresh = append(p.fresh, c)
+	if c == nil {
+		c = p.cellSlab.next()
+		c.sort, c.place, c.next, at.cells = s, at, at.cells, c
+		c.ids, c.into = c.firstIDs[:0], c.firstInto[:0]
+		p.cells++
+	} else if c.connected || c.distance <= distance {
+		return c
+	}
+	for len(p.fresh) <= int(distance) {
+		p.fresh = append(p.fresh, nil)
+	}
+	c.distance, p.fresh[distance], p.nearest = distance, append(p.fresh[distance], c), min(p.nearest, int(distance))
 	return c
 }
 
 // pull makes a cell include what a place holds of its sort.
+//
+// For funs and receivers that adds no distance. So a fun that does not escape
+// is never beyond the horizon of its calls, nor a receive beyond that of its process.
 func (p *propagator) pull(c *cell, source *place) {
+	if c.sort == funs || c.sort == receivers {
+		p.pullFrom(c, source, 0)
+	} else {
+		p.pullFrom(c, source, 1)
+	}
+}
+
+// pullFrom is pull for a place that is some distance away.
+func (p *propagator) pullFrom(c *cell, source *place, distance int32) {
 	switch {
 	case c.saturated():
 	case source.isConstant():
 		p.offer(c, source.sure)
 	default:
-		from := p.ask(source, c.sort)
+		from := p.ask(source, c.sort, c.distance+distance)
 		if last := len(from.into) - 1; from == c || last >= 0 && from.into[last] == c {
 			return
 		}
@@ -117,14 +143,16 @@ func (p *propagator) pull(c *cell, source *place) {
 }
 
 // watch calls visit once for each value of a sort that a place holds, now or later.
-func (p *propagator) watch(at *place, s sort, visit func(*value)) {
+func (p *propagator) watch(at *place, s sort, visit func(*value)) { p.watchFrom(at, s, 0, visit) }
+
+func (p *propagator) watchFrom(at *place, s sort, distance int32, visit func(*value)) {
 	if at.isConstant() {
 		if at.sure.is(s) {
 			visit(at.sure)
 		}
 		return
 	}
-	c := p.ask(at, s)
+	c := p.ask(at, s, distance)
 	c.watchers = append(c.watchers, visit)
 	for _, id := range c.ids[:c.published] {
 		visit(p.values[id])
@@ -163,23 +191,47 @@ func (p *propagator) addAll(c *cell, ids []valueID) {
 	}
 }
 
-// run goes on to the fixed point.
-//
-// Questions are connected before answers move, and the newest answer moves
-// first. Sources are asked after their users, so this is close to topological order.
-func (p *propagator) run(ctx context.Context) error {
+// The horizon starts at firstHorizon, and moves out by a stride at a time.
+const (
+	firstHorizon = 8
+	stride       = 2
+)
+
+// run goes on to the fixed point, nearest questions first. It moves the horizon
+// out for as long as there are fewer cells than the budget. What is then still beyond it is widened.
+func (p *propagator) run(ctx context.Context, budget int) error {
 	for steps := 0; ; steps++ {
-		switch {
+		for p.nearest < len(p.fresh) && len(p.fresh[p.nearest]) == 0 {
+			p.nearest++
+		}
+		switch waiting := p.nearest < len(p.fresh); {
 		case steps%4096 == 0 && ctx.Err() != nil:
 			return ctx.Err()
-		case len(p.fresh) > 0:
-			p.connect(pop(&p.fresh))
+		case waiting && p.nearest <= p.horizon:
+			p.connect(pop(&p.fresh[p.nearest]))
 		case len(p.grown) > 0:
+			// The newest first: sources are asked after their users, so this is close to topological order.
 			p.passOn(pop(&p.grown))
-		default:
+		case !waiting:
 			return nil
+		case p.horizon < firstHorizon || p.cells < budget:
+			p.horizon = max(p.horizon+stride, firstHorizon)
+		default:
+			p.giveUp()
 		}
 	}
+}
+
+// giveUp widens the cells beyond the horizon. One that is asked again from nearer is still connected then.
+func (p *propagator) giveUp() {
+	for _, cells := range p.fresh {
+		for _, c := range cells {
+			if !c.connected {
+				p.offer(c, p.values[widened])
+			}
+		}
+	}
+	p.fresh, p.nearest = nil, 0
 }
 
 func pop[T any](stack *[]T) T {
@@ -190,6 +242,10 @@ func pop[T any](stack *[]T) T {
 }
 
 func (p *propagator) connect(c *cell) {
+	if c.connected {
+		return
+	}
+	c.connected = true
 	sources := c.place.sources
 	switch {
 	case c.place.rule != nil:

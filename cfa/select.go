@@ -9,7 +9,7 @@ func (s *solver) selection(base *place, of sort, pull func(*cell, *value)) *plac
 		return base
 	}
 	return s.ruled(func(c *cell) {
-		s.watch(base, of, func(v *value) {
+		s.watchFrom(base, of, c.distance+1, func(v *value) {
 			switch {
 			case v.isOpen():
 				s.offer(c, v)
@@ -24,7 +24,7 @@ func (s *solver) selection(base *place, of sort, pull func(*cell, *value)) *plac
 func (s *solver) element(base *place, i int, test func(*shape) bool) *place {
 	return s.selection(base, tuples, func(c *cell, v *value) {
 		if (v.size < 0 || i <= int(v.size)) && (test == nil || test(&v.shape)) {
-			s.pull(c, v.part(i))
+			s.pullFrom(c, v.part(i), 1)
 		}
 	})
 }
@@ -46,7 +46,7 @@ func (s *solver) recordField(base *place, record *flowgraph.Record, i int) *plac
 }
 
 func (s *solver) elements(list *place) *place {
-	return s.selection(list, lists, func(c *cell, v *value) { s.pull(c, v.part(0)) })
+	return s.selection(list, lists, func(c *cell, v *value) { s.pullFrom(c, v.part(0), 1) })
 }
 
 // sublist returns the place of a list that has some of the elements of another, in some order.
@@ -82,7 +82,7 @@ func (s *solver) valueAt(base *place, key *shape) *place {
 	return s.selection(base, maps, func(c *cell, v *value) {
 		for _, e := range v.entries() {
 			if e.key.knownShape().mayEqual(key) {
-				s.pull(c, e.value)
+				s.pullFrom(c, e.value, 1)
 			}
 		}
 	})

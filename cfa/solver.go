@@ -27,7 +27,7 @@ func (c *Cache) Solve(ctx context.Context, program *flowgraph.Program) (*Edges, 
 	}
 	s := newSolver(l)
 	for more := true; more; more = s.guessServers() {
-		if err := s.run(ctx); err != nil {
+		if err := s.run(ctx, s.budget()); err != nil {
 			return nil, err
 		}
 	}
@@ -76,6 +76,21 @@ type solver struct {
 	found     []Edge
 	// The functions whose exceptions a library hands back to a caller in another process.
 	calledRemotely []Func
+}
+
+// The budget grows with the program. The least is enough for most applications to be solved in full.
+const (
+	leastBudget  = 20_000
+	nodesPerCell = 5
+)
+
+// budget is the number of cells past which the horizon stays where it is.
+func (s *solver) budget() int {
+	nodes := 0
+	for _, u := range s.units {
+		nodes += len(u.Nodes)
+	}
+	return max(leastBudget, nodes/nodesPerCell)
 }
 
 // A module is a unit with its places.

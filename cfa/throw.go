@@ -35,7 +35,7 @@ func (s *solver) askReasons(m *module) {
 		if form := shapeOf(m.Module, reason); form.class != anyClass {
 			r.reasons = []shape{form}
 		} else {
-			r.asked = s.ask(s.term(m, reason), forms)
+			r.asked = s.ask(s.term(m, reason), forms, 0)
 		}
 		s.raises = append(s.raises, r)
 	}
