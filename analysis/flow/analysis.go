@@ -1,0 +1,176 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"erlflow/analysis/flow/internal/reach"
+	"erlflow/cfa"
+	"erlflow/flowgraph"
+)
+
+type (
+	// A Def is a definition in some module of the program.
+	Def = flowgraph.Ref[flowgraph.VarID]
+	// A Use is a use in some module of the program.
+	Use = flowgraph.Ref[flowgraph.UseID]
+)
+
+func compareRefs[ID ~int32](a, b flowgraph.Ref[ID]) int {
+	return cmp.Or(cmp.Compare(a.Module, b.Module), cmp.Compare(a.ID, b.ID))
+}
+
+func compareFlows(a, b Flow) int { return cmp.Or(compareRefs(a.Use, b.Use), compareRefs(a.Def, b.Def)) }
+
+// DefaultBudget is the memory, in bytes, that the sets of one level may take.
+const DefaultBudget = 1 << 30
+
+// Options narrow an analysis. The zero value follows every join through the whole program.
+type Options struct {
+	// Scope is the modules within which flows are followed; nil for all.
+	Scope []flowgraph.ModuleID
+	// Without is joins that no level asked for will have. Leaving them out saves work.
+	Without Level
+	// Budget takes the place of DefaultBudget, unless it is 0.
+	Budget int
+}
+
+// An Analysis answers questions about the flows of one scope. It works only
+// when asked, keeps what it has found, and is safe for concurrent use.
+type Analysis struct {
+	edges *cfa.Edges
+	opts  Options
+	calls func() *callGraph
+
+	whole func() *graph // it never changes
+	// Each level has its own lock, so that levels are solved in parallel and each only once.
+	levels [Full + 1]struct {
+		sync.Mutex
+		set *Set
+	}
+
+	mu     sync.Mutex
+	partly *graph // what the slices have needed so far
+}
+
+// Analyze prepares to analyze the program that has the given edges. It costs next to nothing.
+func Analyze(edges *cfa.Edges, opts Options) *Analysis {
+	opts.Budget = cmp.Or(opts.Budget, DefaultBudget)
+	opts.Scope = slices.Compact(slices.Sorted(slices.Values(opts.Scope)))
+	a := &Analysis{edges: edges, opts: opts}
+	a.calls = sync.OnceValue(func() *callGraph { return newCallGraph(edges) })
+	a.whole = sync.OnceValue(a.buildAll)
+	return a
+}
+
+// scope returns the modules of the scope, in order.
+func (a *Analysis) scope() []flowgraph.ModuleID {
+	if a.opts.Scope != nil {
+		return a.opts.Scope
+	}
+	return slices.Collect(flowgraph.Range[flowgraph.ModuleID]{End: flowgraph.ModuleID(len(a.edges.Program.Modules))}.All())
+}
+
+func (a *Analysis) buildAll() *graph {
+	g, vars := newGraph(a.edges, a.opts), 0
+	for _, id := range a.scope() {
+		vars += len(g.module(id).Vars)
+	}
+	g.scoped = true
+	g.vertices, g.edges = slices.Grow(g.vertices, vars*3/2), slices.Grow(g.edges, vars*3/2)
+	for _, id := range a.scope() {
+		m := g.module(id)
+		for fn := range m.Functions() {
+			g.build(g.function(m, fn))
+		}
+	}
+	for id := range g.edges {
+		g.resolve(edgeID(id))
+	}
+	g.summaries = summaries{}
+	return g
+}
+
+// At returns all the flows of a level. It fails only if ctx is cancelled.
+func (a *Analysis) At(ctx context.Context, level Level) (*Set, error) {
+	known := &a.levels[level]
+	known.Lock()
+	defer known.Unlock()
+	if known.set != nil {
+		return known.set, nil
+	}
+	solved, err := a.solve(ctx, a.whole(), level, nil)
+	if err != nil {
+		return nil, err
+	}
+	known.set = newSet(a, level, solved)
+	return known.set, nil
+}
+
+// solve solves a slice of a graph, or all of it. Past the budget, it settles for a weaker level.
+func (a *Analysis) solve(ctx context.Context, g *graph, level Level, part *slice) (*solution, error) {
+	for rung := len(Ladder) - 1; ; rung-- {
+		s := &solution{graph: g, level: level, slice: part, calls: a.calls}
+		err := s.solve(ctx, a.opts.Budget)
+		if !errors.Is(err, reach.ErrBudget) {
+			return s, err
+		}
+		for Ladder[rung].Allows(level) {
+			rung--
+		}
+		level &= Ladder[rung]
+		rung++
+	}
+}
+
+// From returns the flows from one definition, in the order of [Set.All]. It reads only the code that they touch.
+func (a *Analysis) From(def Def, level Level) (flows []Flow) {
+	a.onSlice(level, func(s *slice) { s.from(def) }, func(s *solution) { flows = s.from(def) })
+	return flows
+}
+
+// To returns the flows to one use, in the order of [Set.All]. It reads only the code that they touch.
+func (a *Analysis) To(use Use, level Level) (flows []Flow) {
+	a.onSlice(level, func(s *slice) { s.to(use) }, func(s *solution) { flows = s.to(use) })
+	return flows
+}
+
+// Levels returns the levels at which a flow holds.
+func (a *Analysis) Levels(f Flow) (levels Levels) {
+	a.onSlice(Full, func(s *slice) { s.from(f.Def) }, func(full *solution) {
+		if !full.has(f) {
+			return
+		}
+		for level := Pairs; level <= Full; level = (level + 1) | Alias {
+			if levels.Has(level) {
+				continue
+			}
+			if s, _ := a.solve(context.Background(), full.graph, level, full.slice); s.has(f) {
+				levels = levels.Union(Needing(level))
+			}
+		}
+	})
+	return levels
+}
+
+// Witness is like [Set.Witness], but reads only the code that the flow touches.
+func (a *Analysis) Witness(f Flow, level Level) (chain Chain) {
+	a.onSlice(level, func(s *slice) { s.from(f.Def) }, func(s *solution) { chain = s.witness(f) })
+	return chain
+}
+
+// onSlice cuts a slice, solves it, and reads the solution while the graph holds still.
+func (a *Analysis) onSlice(level Level, cut func(*slice), read func(*solution)) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.partly == nil {
+		a.partly = newGraph(a.edges, a.opts)
+	}
+	part := newSlice(a.partly, level)
+	cut(part)
+	solved, _ := a.solve(context.Background(), a.partly, level, part) // only a context could make it fail
+	read(solved)
+}

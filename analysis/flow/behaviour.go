@@ -1,0 +1,198 @@
+package flow
+
+import (
+	"slices"
+
+	"erlflow/analysis/flow/internal/shape"
+	"erlflow/cfa"
+	"erlflow/cfa/model"
+	"erlflow/flowgraph"
+)
+
+// A server is what a behaviour keeps between the callbacks of a module.
+type server struct {
+	*model.Behaviour
+	kept vertex // the first of those below, or 0 until needed
+}
+
+const (
+	keptState = iota
+	keptData
+	keptContinue
+	keptAnswer // a reply in a state machine's actions, which may answer any waiting call
+	keptCount
+)
+
+var (
+	keeps   = how{route: leave, needs: Alias | Result, join: State}
+	sends   = how{route: jump, needs: Alias | Message, join: Send}
+	answers = how{route: leave, needs: Alias | Result | Message, join: Send}
+	starts  = how{route: jump, needs: Alias, join: Argument}
+)
+
+// callback returns the part that a function plays in a behaviour, or nil.
+func (f *function) callback() *model.Callback {
+	if f.module.server == nil {
+		return nil
+	}
+	return f.module.server.Callback(f.module.Module, f.id)
+}
+
+// kept returns one of the things that the behaviour of a callback keeps.
+func (b builder) kept(which vertex) vertex {
+	if b.m.server.kept == 0 {
+		b.m.server.kept = b.newExits(b.fn, keptCount)
+	}
+	return b.m.server.kept + which
+}
+
+// returned returns a field of what a callback returns through a port.
+func (b builder) returned(p *port, r model.Return, position int) value {
+	if position == 0 {
+		return value{}
+	}
+	return b.part(value{at: p.outlet}, b.tagged(r.Tag, r.Size, position))
+}
+
+func (b builder) tagged(tag string, size, position int) label {
+	return label{b.shapes.Tuple(size, b.atom(tag).shape), field(position)}
+}
+
+// serve makes the edges from one callback to the next.
+func (b builder) serve(callback *model.Callback) {
+	p := b.wholePort(b.fn)
+	if p.outlet == 0 {
+		return
+	}
+	for i, role := range callback.Params {
+		switch inlet := p.inlets + vertex(i); {
+		case role == model.State:
+			b.copyTo(value{at: b.kept(keptState)}, inlet)
+		case role == model.Data:
+			b.copyTo(value{at: b.kept(keptData)}, inlet)
+		case role == model.Payload && callback.On == model.Continue:
+			b.copyTo(value{at: b.kept(keptContinue)}, inlet)
+		}
+	}
+	for _, r := range callback.Returns {
+		b.connect(b.returned(p, r, r.State), b.kept(keptState), keeps, label{})
+		b.connect(b.returned(p, r, r.Data), b.kept(keptData), keeps, label{})
+		b.connect(b.part(b.returned(p, r, r.Continue), b.tagged("continue", 2, 2)), b.kept(keptContinue), keeps, label{})
+		b.connect(b.answersIn(b.returned(p, r, r.Actions)), b.kept(keptAnswer), answers, label{})
+	}
+}
+
+// answersIn returns the replies in an action or a list of them.
+func (b builder) answersIn(actions value) value {
+	return b.part(b.either(actions, b.element(actions)), b.tagged("reply", 3, 3))
+}
+
+// replies returns the vertex that has the replies to the requests which come through a port.
+func (b builder) replies(p *port, callback *model.Callback) vertex {
+	if p.replies != 0 || p.outlet == 0 {
+		return p.replies
+	}
+	p.replies = b.newExits(b.fn, 1)
+	for _, r := range callback.Returns {
+		b.copyTo(b.returned(p, r, r.Reply), p.replies)
+		b.copyTo(b.answersIn(b.returned(p, r, r.Actions)), p.replies)
+	}
+	if b.m.server.Behaviour == model.GenStatem && b.mayAnswerLater(p) {
+		b.copyTo(value{at: b.kept(keptAnswer)}, p.replies)
+	}
+	return p.replies
+}
+
+// message makes the edges for a send, a request, a start or a reply.
+func (c *library) message(m *model.Message) {
+	payload, h := c.value(m.Payload), sends
+	if m.Channel == model.Start {
+		h = starts
+	} else if !c.follows(Message) {
+		return
+	}
+	if m.Channel == model.Call {
+		c.returned = value{at: c.box(c.fn, c.id)}
+	}
+	for _, t := range c.callees {
+		callback := t.callback()
+		switch {
+		case t.Via == cfa.Child:
+		case t.To.ID != t.Import:
+			c.connect(payload, c.box(t.function, t.To.ID), h, label{})
+		case callback != nil:
+			c.request(t, callback, payload, h)
+		}
+	}
+}
+
+func (c *library) request(t target, callback *model.Callback, payload value, h how) {
+	i := slices.Index(callback.Params, model.Payload)
+	if i < 0 {
+		return
+	}
+	args := make([]value, t.Arity)
+	args[i] = payload
+	p := c.port(t.function, args, t.Rows)
+	c.connect(payload, p.inlets+vertex(i), h, label{})
+	if c.returned.at != 0 {
+		c.connect(value{at: c.graph.builder(t.function).replies(p, callback)}, c.returned.at, answers, label{})
+	}
+	if callback.Children != nil {
+		c.children(callback, p)
+	}
+}
+
+// children makes the edges from what a supervisor's init returns to the start functions.
+func (c *library) children(init *model.Callback, p *port) {
+	specs := library{builder: c.builder, returned: c.through(value{at: p.outlet}, returns, label{})}
+	for _, list := range init.Children {
+		start := c.either(specs.sequence(list).items...)
+		for _, t := range c.callees {
+			if t.Via != cfa.Child {
+				continue
+			}
+			mfa := c.shapes.Tuple(3, c.atom(t.module.Name).shape, c.atom(t.Name).shape, shape.Any)
+			for i, arg := range c.spread(c.part(start, label{mfa, 3}), t.Arity) {
+				c.connect(arg, c.wholePort(t.function).inlets+vertex(i), starts, label{})
+			}
+		}
+	}
+}
+
+// mayAnswerLater reports whether a state machine may keep the From of a call
+// that comes through a port. It cannot if each row only puts it in {reply, From, _}.
+func (b builder) mayAnswerLater(p *port) bool {
+	if p.rows == nil {
+		return true
+	}
+	events := make(map[flowgraph.VarID]bool)
+	for _, row := range p.rows {
+		b.m.Walk(b.m.List(b.m.Clauses[row].Patterns)[0], func(_ flowgraph.TermID, t *flowgraph.Term) {
+			if t.Kind == flowgraph.Bind {
+				events[flowgraph.VarID(t.Ref)] = true
+			}
+		})
+	}
+	for _, use := range b.m.Uses[b.fn.Uses.Start:b.fn.Uses.End] {
+		if events[use.Var] && !b.returnsAnswer(use.Node) {
+			return true
+		}
+	}
+	return false
+}
+
+// returnsAnswer reports whether a node builds a reply action as part of the function's result.
+func (b builder) returnsAnswer(id flowgraph.NodeID) bool {
+	n := &b.m.Nodes[id]
+	if n.Kind != flowgraph.Eval || b.m.Terms[n.Term].Kind != flowgraph.Tuple {
+		return false
+	}
+	if tag, _ := b.m.Atom(b.m.Kids(n.Term)[0]); tag != "reply" {
+		return false
+	}
+	for n.Kind == flowgraph.Eval && b.m.Vars[n.Result].Kind == flowgraph.Temp {
+		n = &b.m.Nodes[n.Next]
+	}
+	return n.Kind == flowgraph.Eval && b.m.Vars[n.Result].Kind == flowgraph.Ret && n.Func == b.fn.id
+}

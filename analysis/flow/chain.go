@@ -1,0 +1,138 @@
+package flow
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+
+	"erlflow/flowgraph"
+)
+
+// A ChainCount is a number of chains, or a bound on it.
+type ChainCount struct {
+	N    int
+	More bool // there are more than N
+}
+
+// ChainBudget is the default number of chains in a module past which counting stops.
+const ChainBudget = 100_000
+
+// CountChains counts the chains of the flows that belong to a module, up to the budget.
+func (s *Set) CountChains(module flowgraph.ModuleID, budget int) (count ChainCount) {
+	if s.CountModule(module) > budget {
+		return ChainCount{budget, true} // each flow has a chain
+	}
+	c := s.chains(func(*chains) bool { count.N++; return count.N <= budget })
+	if c.inModule(module, s.uses(module)); count.N > budget || c.exhausted() || s.Incomplete() != nil {
+		return ChainCount{max(count.N-1, 0), true}
+	}
+	return count
+}
+
+// ChainsInModule yields the chains of the flows that belong to a module. They
+// may be exponentially many. The steps have no Carrier, and a chain is valid until the next.
+func (s *Set) ChainsInModule(module flowgraph.ModuleID) iter.Seq[Chain] {
+	return func(yield func(Chain) bool) {
+		s.chains(func(c *chains) bool { return yield(c.chain()) }).inModule(module, s.uses(module))
+	}
+}
+
+// Chains yields the chains of a flow, as ChainsInModule does.
+func (s *Set) Chains(f Flow) iter.Seq[Chain] {
+	return func(yield func(Chain) bool) {
+		c := s.chains(func(c *chains) bool { return c.defs[len(c.defs)-1] != f.Def || yield(c.chain()) })
+		if c.start = c.defines(f.Def); s.Has(f) {
+			c.to(f.Use)
+		}
+	}
+}
+
+// Recommended returns the highest level of the Ladder at which the chains of a module stay within the budget.
+func (a *Analysis) Recommended(ctx context.Context, module flowgraph.ModuleID, budget int) (Level, error) {
+	for i, level := range Ladder[1:] {
+		set, err := a.At(ctx, level)
+		if err != nil || set.CountChains(module, budget).More {
+			return Ladder[i], err
+		}
+	}
+	return Full, nil
+}
+
+// chains enumerates chains from their ends. Routes that pass the same definitions are one chain.
+type chains struct {
+	*tracer
+	found func(*chains) bool
+	start vertex // if not 0, the only definition from which chains are wanted
+	end   vertex
+
+	// The chain so far, the last du-pair first.
+	defs   []Def
+	route  []link
+	buffer Chain
+}
+
+func (s *Set) chains(found func(*chains) bool) *chains {
+	c := &chains{tracer: s.solved.tracer(), found: found}
+	c.matchesCalls = true
+	return c
+}
+
+func (c *chains) inModule(module flowgraph.ModuleID, uses flowgraph.Range[flowgraph.UseID]) {
+	for id := range uses.All() {
+		if !c.to(Use{Module: module, ID: id}) {
+			return
+		}
+	}
+}
+
+func (c *chains) to(use Use) bool {
+	c.end = c.reads(use)
+	return c.extend(c.ends(use))
+}
+
+// extend puts each definition of the links before the chain in turn, and reports whether to go on.
+func (c *chains) extend(links []link) bool {
+	slices.SortStableFunc(links, func(a, b link) int {
+		return cmp.Or(cmp.Compare(c.original(a.at), c.original(b.at)), cmp.Compare(a.at, b.at), cmp.Compare(a.calls, b.calls))
+	})
+	links = slices.CompactFunc(links, func(a, b link) bool { return a.place == b.place })
+	c.work += len(links) / 8
+	for len(links) > 0 && !c.exhausted() {
+		n := 1
+		for n < len(links) && c.original(links[n].at) == c.original(links[0].at) {
+			n++
+		}
+		if !c.prepend(links[:n]) {
+			return false
+		}
+		links = links[n:]
+	}
+	return !c.exhausted()
+}
+
+// prepend puts one definition before the chain, given all the links from it.
+func (c *chains) prepend(same []link) bool {
+	v := c.original(same[0].at)
+	wanted := c.start == 0 || c.start == v || slices.ContainsFunc(same, func(l link) bool { return c.arrives(c.start, l.at) })
+	if !wanted || !c.arrives(v, c.end) || c.calls().cut(c.defs, c.def(v)) < len(c.defs) {
+		return true
+	}
+	c.defs, c.route = append(c.defs, c.def(v)), append(c.route, same[0])
+	var earlier []link
+	for _, l := range same {
+		earlier = append(earlier, c.before(l.place)...)
+	}
+	more := c.found(c) && c.extend(earlier)
+	c.defs, c.route = c.defs[:len(c.defs)-1], c.route[:len(c.route)-1]
+	return more
+}
+
+func (c *chains) chain() Chain {
+	c.buffer = c.buffer[:0]
+	join := Start
+	for i, l := range slices.Backward(c.route) {
+		c.buffer, join = append(c.buffer, Step{Join: join, Flow: Flow{c.defs[i], l.use}}), l.join
+	}
+	return c.buffer
+}

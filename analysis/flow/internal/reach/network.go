@@ -1,0 +1,93 @@
+// Package reach finds which tokens reach each node of a directed graph, for
+// all the tokens at once.
+//
+// It collapses the cycles of plain arcs, and then pushes sparse bit sets
+// through what is left in topological order, passing on only what a node has
+// gained. An arc may have a filter, and arcs may be added on the way; either
+// can close a cycle, which costs further sweeps.
+package reach
+
+// A Node is a node of a Network, from 0.
+type Node int32
+
+// A Filter names a test that the tokens on an arc must pass. Filter 0 passes all.
+type Filter int32
+
+// A Network is a directed graph.
+type Network struct {
+	first []int32 // of each node, the last arc added, or 0
+	arcs  []arc
+}
+
+type arc struct {
+	to     Node
+	next   int32
+	filter Filter
+}
+
+// NewNetwork returns a network of the given nodes, with room for some arcs.
+func NewNetwork(nodes, arcs int) *Network {
+	return &Network{first: make([]int32, nodes), arcs: make([]arc, 1, arcs+1)}
+}
+
+// AddNode adds a node.
+func (n *Network) AddNode() Node {
+	n.first = append(n.first, 0)
+	return Node(len(n.first) - 1)
+}
+
+// AddArc adds an arc.
+func (n *Network) AddArc(from, to Node, filter Filter) {
+	n.arcs = append(n.arcs, arc{to, n.first[from], filter})
+	n.first[from] = int32(len(n.arcs) - 1)
+}
+
+// Components returns the strongly connected component of each node, over the
+// arcs without a filter, and their number. Such arcs lead to higher
+// components; where they leave a choice, the nodes' order stays.
+func (n *Network) Components() (of []Node, count int) {
+	t := tarjan{Network: n, low: make([]Node, len(n.first))}
+	for v := len(n.first) - 1; v >= 0; v-- {
+		if t.low[v] == 0 {
+			t.visit(Node(v))
+		}
+	}
+	for v := range t.low {
+		t.low[v] += t.found
+	}
+	return t.low, int(t.found)
+}
+
+// A tarjan is the state of Tarjan's algorithm. A node's low is 0 until it is
+// visited, then a height on the stack, and at last -k in the k-th component found.
+type tarjan struct {
+	*Network
+	low   []Node
+	stack []Node
+	found Node
+}
+
+func (t *tarjan) visit(v Node) {
+	t.stack = append(t.stack, v)
+	height := Node(len(t.stack))
+	t.low[v] = height
+	for i := t.first[v]; i != 0; i = t.arcs[i].next {
+		a := t.arcs[i]
+		if a.filter != 0 {
+			continue
+		}
+		if t.low[a.to] == 0 {
+			t.visit(a.to)
+		}
+		if low := t.low[a.to]; low > 0 {
+			t.low[v] = min(t.low[v], low)
+		}
+	}
+	if t.low[v] == height {
+		t.found++
+		for _, w := range t.stack[height-1:] {
+			t.low[w] = -t.found
+		}
+		t.stack = t.stack[:height-1]
+	}
+}

@@ -1,0 +1,129 @@
+package reach
+
+import (
+	"cmp"
+	"iter"
+	"math/bits"
+	"slices"
+)
+
+// A Token is something that travels through a Network.
+type Token int32
+
+// A Word is the tokens 64*Index+i, for each bit i of Bits.
+type Word struct {
+	Index int32
+	Bits  uint64
+}
+
+// Tokens yields the tokens of the word in order.
+func (w Word) Tokens() iter.Seq[Token] {
+	return func(yield func(Token) bool) {
+		for rest := w.Bits; rest != 0 && yield(Token(w.Index<<6)+Token(bits.TrailingZeros64(rest))); rest &= rest - 1 {
+		}
+	}
+}
+
+// Keep returns the tokens of the word that pass a test.
+func (w Word) Keep(test func(Token) bool) Word {
+	for t := range w.Tokens() {
+		if !test(t) {
+			w.Bits &^= 1 << (t & 63)
+		}
+	}
+	return w
+}
+
+// A Set is a sparse set of tokens: the words that are not empty, in order.
+// Sets never change, so nodes with equal sets can share one.
+type Set []Word
+
+// Len returns the number of tokens.
+func (s Set) Len() (n int) {
+	for _, w := range s {
+		n += bits.OnesCount64(w.Bits)
+	}
+	return n
+}
+
+// Has reports whether a token is in the set.
+func (s Set) Has(t Token) bool {
+	i, ok := slices.BinarySearchFunc(s, int32(t>>6), func(w Word, index int32) int { return cmp.Compare(w.Index, index) })
+	return ok && s[i].Bits&(1<<(t&63)) != 0
+}
+
+// All yields the tokens in order.
+func (s Set) All() iter.Seq[Token] {
+	return func(yield func(Token) bool) {
+		for _, w := range s {
+			for t := range w.Tokens() {
+				if !yield(t) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// An arena makes sets. It holds one union in the making.
+type arena struct {
+	free    []Word
+	made    int // words, ever
+	dense   []uint64
+	touched []int32
+}
+
+// reserve returns an empty set with room for n words, for keep to finish.
+func (a *arena) reserve(n int) Set {
+	if len(a.free) < n {
+		a.free = make([]Word, max(n, min(max(a.made, 256), 1<<16)))
+	}
+	return a.free[:0]
+}
+
+func (a *arena) keep(s Set) Set {
+	a.free, a.made = a.free[len(s):], a.made+len(s)
+	return slices.Clip(s)
+}
+
+// add puts a word into the union.
+func (a *arena) add(w Word) {
+	if a.dense[w.Index] == 0 {
+		a.touched = append(a.touched, w.Index)
+	}
+	a.dense[w.Index] |= w.Bits
+}
+
+// take ends the union, and returns what it has beyond old.
+func (a *arena) take(old Set) Set {
+	for _, w := range old {
+		a.dense[w.Index] &^= w.Bits
+	}
+	slices.Sort(a.touched)
+	s := a.reserve(len(a.touched))
+	for _, i := range a.touched {
+		if a.dense[i] != 0 {
+			s, a.dense[i] = append(s, Word{i, a.dense[i]}), 0
+		}
+	}
+	a.touched = a.touched[:0]
+	return a.keep(s)
+}
+
+func (a *arena) union(x, y Set) Set {
+	if len(x) == 0 {
+		return y
+	}
+	s := a.reserve(len(x) + len(y))
+	for len(x) > 0 && len(y) > 0 {
+		switch {
+		case x[0].Index < y[0].Index:
+			s, x = append(s, x[0]), x[1:]
+		case x[0].Index > y[0].Index:
+			s, y = append(s, y[0]), y[1:]
+		default:
+			s, x, y = append(s, Word{x[0].Index, x[0].Bits | y[0].Bits}), x[1:], y[1:]
+		}
+	}
+	return a.keep(append(append(s, x...), y...))
+}

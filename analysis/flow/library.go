@@ -1,0 +1,285 @@
+package flow
+
+import (
+	"slices"
+
+	"erlflow/analysis/flow/internal/shape"
+	"erlflow/cfa/model"
+	"erlflow/flowgraph"
+)
+
+// A library is one call of a modelled function, while its edges are made.
+type library struct {
+	builder
+	id      flowgraph.NodeID
+	args    []value
+	callees []target
+
+	item, acc, returned value
+	results             sequence
+}
+
+func (b builder) libraryCall(id flowgraph.NodeID, n *flowgraph.Node, described *model.Model) {
+	c := library{builder: b, id: id}
+	to := b.result(id, n)
+	calls := described.Loop != nil || described.Apply != nil || described.Message != nil
+	if !calls && to == 0 {
+		return
+	}
+	if c.args = b.operands(make([]value, 0, n.Args.Len()), n.Args); calls {
+		c.callees = b.targets(nil, id)
+	}
+	switch {
+	case described.Loop != nil:
+		c.loop(described.Loop, b.handlerOf(n))
+	case described.Apply != nil:
+		c.apply(described.Apply, b.handlerOf(n))
+	case described.Message != nil:
+		c.message(described.Message)
+	}
+	if to == 0 {
+		return
+	}
+	result := c.value(described.Result)
+	b.copyTo(result, to)
+	if described.Apply == nil && described.Message == nil { // those may return errors that the model leaves out
+		b.define(n, result.shape)
+	}
+}
+
+// loop calls the fun once for each element, where there are few, and else once for them all.
+func (c *library) loop(l *model.Loop, handler vertex) {
+	over := sequence{items: []value{{}}, exact: true}
+	if l.Over != nil {
+		over = c.sequence(l.Over)
+	}
+	c.acc, c.results.exact = c.value(l.Init), over.exact
+	if !over.exact {
+		over.items = []value{c.either(over.items...)}
+		if l.Next != nil {
+			init := c.acc
+			c.acc = value{at: c.newVertex()}
+			c.copyTo(init, c.acc.at)
+		}
+	}
+	for _, c.item = range over.items {
+		args := make([]value, len(l.Args))
+		for i, arg := range l.Args {
+			args[i] = c.value(arg)
+		}
+		c.newReturned()
+		for _, t := range c.callees {
+			c.call(t.function, c.args[l.Fun], args, c.returned.at, handler)
+		}
+		c.results.items = append(c.results.items, c.value(l.Yield))
+		if over.exact {
+			c.acc = c.value(l.Next)
+		} else {
+			c.copyTo(c.value(l.Next), c.acc.at)
+		}
+	}
+}
+
+func (c *library) newReturned() {
+	if len(c.callees) > 0 && c.follows(Result) {
+		c.returned = value{at: c.newVertex()}
+	}
+}
+
+func (c *library) apply(a *model.Apply, handler vertex) {
+	switch a.Where {
+	case model.Later:
+		return
+	case model.Here:
+		c.newReturned()
+	case model.Remote:
+		c.newReturned()
+		handler = 0
+	case model.Child:
+		handler = 0
+	}
+	closure, list := c.value(a.Fun), c.value(a.Args)
+	for _, t := range c.callees {
+		c.call(t.function, closure, c.spread(list, t.Arity), c.returned.at, handler)
+	}
+}
+
+// spread returns the elements of an argument list. Handing them over needs no structure awareness.
+func (b builder) spread(list value, arity int) []value {
+	opens := how{op: load, needs: Alias, join: Argument}
+	args := make([]value, arity)
+	for i := range args {
+		args[i] = b.through(list, opens, anyHead)
+		args[i].shape = b.partShape(list.shape, head)
+		if rest := b.partShape(list.shape, tail); i+1 < arity {
+			list = b.through(list, opens, anyTail)
+			list.shape = rest
+		}
+	}
+	return args
+}
+
+// value makes the edges for an expression of the model's algebra, which may be nil.
+func (c *library) value(v *model.Value) value {
+	if v == nil {
+		return value{}
+	}
+	switch v.Op {
+	case model.Fresh, model.Opaque, model.Self, model.Spawned, model.Whereis, model.MakeFun:
+		return value{}
+	case model.Arg:
+		return c.args[v.N]
+	case model.Atom:
+		return c.atom(v.Atom)
+	case model.Item:
+		return c.item
+	case model.Acc:
+		return c.acc
+	case model.Returned:
+		return c.returned
+	case model.If:
+		return c.choose(v)
+	case model.Tuple:
+		parts := make([]value, len(v.Kids))
+		for i, kid := range v.Kids {
+			parts[i] = c.value(kid)
+		}
+		return c.tuple(parts...)
+	case model.Element:
+		return c.part(c.value(v.Kids[0]), label{shape.AnyTuple, c.position(v.By)})
+	case model.SetElement:
+		return c.setElement(c.value(v.Kids[0]), c.position(v.By), c.value(v.Kids[1]))
+	case model.FromElements:
+		return c.fromElements(c.sequence(v.Kids[0]))
+	case model.Cons:
+		return c.cons(0, c.value(v.Kids[0]), c.value(v.Kids[1]))
+	case model.Nth:
+		return c.nth(v)
+	case model.Drop:
+		return c.drop(c.value(v.Kids[0]), v.By)
+	case model.Append:
+		return c.appended(c.sequence(v.Kids[0]), c.value(v.Kids[1]))
+	case model.Get, model.Put, model.Remove, model.Retain, model.Merge, model.FromPairs:
+		return c.onMap(v)
+	default:
+		return c.list(c.sequence(v))
+	}
+}
+
+// choose makes the edges for the sides of an If that can be taken.
+func (c *library) choose(v *model.Value) value {
+	may, must := true, false
+	switch by := v.By; by.Kind {
+	case model.Has:
+		key, known := c.args[by.Args[0]].shape, c.shapes.Get(c.args[by.Args[1]].shape)
+		must = c.shapes.Constant(key) && known.Kinds == shape.Map && slices.Contains(known.Kids[:], key)
+	case model.KeyPosition:
+		may, must = c.finds(by, c.args[by.Args[2]].shape)
+	case model.Property:
+		may, must = c.finds(by, c.args[by.Args[1]].shape)
+	default:
+	}
+	switch {
+	case must:
+		return c.value(v.Kids[0])
+	case may:
+		return c.either(c.value(v.Kids[0]), c.value(v.Kids[1]))
+	default:
+		return c.value(v.Kids[1])
+	}
+}
+
+// number returns the value of a selector, if the source tells it.
+func (c *library) number(by model.Selector) (n int, known bool) {
+	switch by.Kind {
+	case model.Const:
+		return by.Args[0], true
+	case model.Int:
+		n, known := c.shapes.IntOf(c.args[by.Args[0]].shape)
+		return int(n), known
+	case model.Length:
+		return c.shapes.Length(c.args[by.Args[0]].shape, maxUnrolled)
+	default:
+		return 0, false
+	}
+}
+
+func (c *library) position(by model.Selector) field {
+	if n, known := c.number(by); known {
+		return field(n)
+	}
+	return anyField
+}
+
+// setElement moves the other elements to a tuple of unknown shape, as what the old shape told may be false now.
+func (c *library) setElement(old value, position field, element value) value {
+	result, rest := c.newVertex(), old
+	c.connect(element, result, stores, label{shape.AnyTuple, position})
+	if position > shape.Width {
+		c.copyTo(c.rebuild(old, shape.AnyTuple, position), result)
+		return value{at: result}
+	}
+	for f := field(1); f <= maxUnrolled; f++ {
+		if l := (label{shape.AnyTuple, f}); f != position {
+			c.connect(c.part(old, l), result, stores, l)
+		}
+		rest = c.rebuild(rest, shape.AnyTuple, f)
+	}
+	c.connect(c.part(rest, label{shape.AnyTuple, anyField}), result, stores, label{shape.AnyTuple, anyField})
+	return value{at: result}
+}
+
+func (c *library) fromElements(s sequence) value {
+	if s.exact {
+		return c.tuple(s.items...)
+	}
+	return c.through(c.either(s.items...), stores, label{shape.AnyTuple, anyField})
+}
+
+// key returns the field of the one key that a selector names.
+func (c *library) key(by model.Selector) field {
+	switch by.Kind {
+	case model.Key:
+		return c.keyField(c.args[by.Args[0]])
+	case model.ConstKey:
+		return c.keyField(c.atom(by.Atom))
+	default:
+		return anyField
+	}
+}
+
+func (c *library) onMap(v *model.Value) value {
+	if v.Op == model.FromPairs {
+		result := c.newVertex()
+		for _, pair := range c.sequence(v.Kids[0]).items {
+			c.put(result, shape.AnyMap, c.part(pair, label{shape.AnyTuple, 1}), c.part(pair, label{shape.AnyTuple, 2}))
+		}
+		return value{at: result, shape: shape.AnyMap}
+	}
+	old, key := c.value(v.Kids[0]), c.key(v.By)
+	switch v.Op {
+	case model.Get:
+		return c.part(old, label{shape.AnyMap, key})
+	case model.Put:
+		result := c.newVertex()
+		c.copyTo(c.rebuild(old, shape.AnyMap, key), result)
+		c.put(result, shape.AnyMap, c.value(v.Kids[1]), c.value(v.Kids[2]))
+		return value{at: result, shape: c.mapShape([]field{key})}
+	case model.Merge:
+		newer := c.value(v.Kids[1])
+		return c.either(c.rebuild(old, shape.AnyMap, c.knownKeys(newer.shape)...), c.rebuild(newer, shape.AnyMap))
+	case model.Remove:
+		return c.rebuild(old, shape.AnyMap, key)
+	default:
+		return c.rebuild(old, shape.AnyMap)
+	}
+}
+
+func (c *library) knownKeys(id shape.ID) (fields []field) {
+	if s := c.shapes.Get(id); s.Kinds == shape.Map {
+		for _, key := range s.Kids {
+			fields = append(fields, field(key))
+		}
+	}
+	return fields
+}

@@ -1,0 +1,180 @@
+package flow
+
+import (
+	"slices"
+
+	"erlflow/analysis/flow/internal/shape"
+	"erlflow/flowgraph"
+)
+
+// How many rows of a node can keep values from later ones. It keeps huge functions linear.
+const maxShadowingRows = 64
+
+// A table is the shapes of the patterns of a node's rows.
+type table struct {
+	flowgraph.Range[flowgraph.ClauseID]
+	columns int
+	shapes  []shape.ID
+	// decisive is the patterns that alone decide whether their row is taken.
+	decisive []cellOfTable
+}
+
+type cellOfTable struct {
+	row    flowgraph.ClauseID
+	column int
+}
+
+func (t *table) row(row flowgraph.ClauseID) []shape.ID {
+	return t.shapes[int(row-t.Start)*t.columns:][:t.columns]
+}
+
+// table reads the rows of a Branch or a Receive.
+func (b builder) table(n *flowgraph.Node, columns int) table {
+	t := table{Range: n.Rows, columns: columns, shapes: make([]shape.ID, n.Rows.Len()*columns)}
+	for row := range n.Rows.All() {
+		c := &b.m.Clauses[row]
+		refutable, column := 0, 0
+		for i, pattern := range b.m.List(c.Patterns) {
+			if t.row(row)[i] = b.shapeOf(pattern, c.Guard, constantDepth); t.row(row)[i] != shape.Any {
+				refutable, column = refutable+1, i
+			}
+		}
+		if refutable == 1 && row+1 < n.Rows.End && len(t.decisive) < maxShadowingRows && b.shapesDecide(c) {
+			t.decisive = append(t.decisive, cellOfTable{row, column})
+		}
+	}
+	return t
+}
+
+// shapesDecide reports whether the shapes of a row's patterns tell all that its guard asks.
+func (b builder) shapesDecide(c *flowgraph.Clause) bool {
+	tests := b.conjuncts(c.Guard)
+	if len(tests) != 1 {
+		return c.Guard == 0
+	}
+	tested, _ := b.typeTest(tests[0])
+	return tested != 0 && slices.ContainsFunc(b.m.List(c.Patterns), func(id flowgraph.TermID) bool {
+		return b.m.Terms[id].Kind == flowgraph.Bind && b.m.Terms[id].Ref == int32(tested)
+	})
+}
+
+// feasible appends the rows that subjects of the given shapes can take.
+func (b builder) feasible(rows []flowgraph.ClauseID, t *table, subjects []value) []flowgraph.ClauseID {
+	for row := range t.All() {
+		may, must := true, true
+		for i, pattern := range t.row(row) {
+			if may = b.shapes.Overlap(pattern, subjects[i].shape); !may {
+				break
+			}
+			must = must && b.shapes.Covers(pattern, subjects[i].shape)
+		}
+		if !may {
+			continue
+		}
+		if rows = append(rows, row); must && b.shapesDecide(&b.m.Clauses[row]) {
+			break
+		}
+	}
+	return rows
+}
+
+// matchRow makes the edges from the subjects to the variables of a row.
+func (b builder) matchRow(t *table, row flowgraph.ClauseID, subjects []value) {
+	c := &b.m.Clauses[row]
+	for i, pattern := range b.m.List(c.Patterns) {
+		if !b.binds(pattern) {
+			continue
+		}
+		subject, s := subjects[i], t.row(row)[i]
+		for _, earlier := range t.decisive {
+			if earlier.row >= row {
+				break
+			}
+			if taken := t.row(earlier.row)[i]; earlier.column == i && !b.shapes.Get(taken).Picky && b.shapes.Overlap(taken, s) {
+				subject = b.narrow(subject, missed, int32(taken))
+			}
+		}
+		b.match(pattern, c.Guard, s, subject)
+	}
+}
+
+// binds reports whether a pattern hands its subject, or a part of it, to a variable.
+func (b builder) binds(pattern flowgraph.TermID) bool {
+	switch t := &b.m.Terms[pattern]; t.Kind {
+	case flowgraph.Bind:
+		return true
+	case flowgraph.Both, flowgraph.Tuple, flowgraph.List, flowgraph.Map, flowgraph.Native, flowgraph.Exact:
+		return !t.Ground && slices.ContainsFunc(b.m.List(t.Kids), b.binds)
+	default:
+		return false
+	}
+}
+
+// matchAlone is match for a pattern that is not in a table.
+func (b builder) matchAlone(pattern, guard flowgraph.TermID, subject value) {
+	if b.binds(pattern) {
+		b.match(pattern, guard, b.shapeOf(pattern, guard, constantDepth), subject)
+	}
+}
+
+// match makes the edges from a subject to the variables of a pattern of the shape s.
+func (b builder) match(pattern, guard flowgraph.TermID, s shape.ID, subject value) {
+	t, kids := &b.m.Terms[pattern], b.m.Kids(pattern)
+	switch t.Kind {
+	case flowgraph.Bind:
+		to := b.fn.variable(flowgraph.VarID(t.Ref))
+		subject = b.matching(subject, s)
+		b.vertices[to].shape = subject.shape
+		b.copyTo(subject, to)
+	case flowgraph.Both:
+		for _, kid := range kids {
+			if b.m.Terms[kid].Kind == flowgraph.Bind {
+				b.match(kid, guard, s, subject)
+			} else {
+				b.matchAlone(kid, guard, subject)
+			}
+		}
+	case flowgraph.Tuple:
+		if subject.filter != 0 {
+			subject = b.settle(subject)
+		}
+		for i, kid := range kids {
+			b.matchPart(kid, guard, subject, label{s, field(i + 1)})
+		}
+	case flowgraph.List:
+		last := len(kids) - 1
+		for i, kid := range kids[:last] {
+			if b.matchPart(kid, guard, subject, label{s, head}); i == last-1 {
+				b.matchPart(kids[last], guard, subject, label{s, tail})
+			} else {
+				subject, s = b.part(subject, label{s, tail}), b.partShape(s, tail)
+			}
+		}
+	case flowgraph.Map, flowgraph.Native:
+		for _, entry := range kids {
+			key := b.m.Kids(entry)[0]
+			b.matchPart(b.m.Kids(entry)[1], guard, subject, label{s, b.patternKey(key)})
+		}
+	default:
+	}
+}
+
+// patternKey knows only constants: a caller may ask for a head's edges before the variables have shapes.
+func (b builder) patternKey(key flowgraph.TermID) field {
+	if b.m.Terms[key].Ground {
+		return b.keyField(b.operand(key))
+	}
+	return anyField
+}
+
+func (b builder) matchPart(pattern, guard flowgraph.TermID, carrier value, l label) {
+	t := &b.m.Terms[pattern]
+	switch {
+	case t.Kind == flowgraph.Bind && b.guardedShape(flowgraph.VarID(t.Ref), guard) == shape.Any:
+		to := b.fn.variable(flowgraph.VarID(t.Ref))
+		b.vertices[to].shape = b.partShape(carrier.shape, l.field)
+		b.connect(carrier, to, loads, l)
+	case b.binds(pattern):
+		b.match(pattern, guard, b.shapeOf(pattern, guard, constantDepth), b.part(carrier, l))
+	}
+}

@@ -1,0 +1,204 @@
+package flow
+
+import (
+	"slices"
+
+	"erlflow/analysis/flow/internal/shape"
+	"erlflow/cfa/model"
+)
+
+// Up to this many elements, the library's functions keep positions apart.
+const maxUnrolled = 8
+
+// A sequence is the elements of a list in a model.
+type sequence struct {
+	items []value
+	exact bool // the items are the list, one by one; else any element may be any item
+}
+
+func someOf(items ...value) sequence { return sequence{items: items} }
+
+// items takes a list apart.
+func (b builder) items(list value) sequence {
+	n, known := b.shapes.Length(list.shape, maxUnrolled)
+	if !known {
+		return someOf(b.element(list))
+	}
+	s := sequence{items: make([]value, n), exact: true}
+	for i := range n {
+		if s.items[i] = b.part(list, anyHead); i+1 < n {
+			list = b.part(list, anyTail)
+		}
+	}
+	return s
+}
+
+// list puts a list together.
+func (b builder) list(s sequence) value {
+	if s.exact {
+		return b.onto(s.items, value{shape: shape.Empty})
+	}
+	return b.listWith(b.either(s.items...))
+}
+
+func (b builder) onto(items []value, list value) value {
+	for _, item := range slices.Backward(items) {
+		list = b.cons(0, item, list)
+	}
+	return list
+}
+
+// structural returns a list that counts as taken out of a structure, even where it has stayed as it was.
+func (b builder) structural(list value) value {
+	same := b.through(list, how{needs: loads.needs, join: Element}, label{})
+	same.shape = list.shape
+	return same
+}
+
+func (b builder) appended(s sequence, rest value) value {
+	if rest = b.structural(rest); s.exact {
+		return b.onto(s.items, rest)
+	}
+	return b.either(b.list(s), b.repeat(rest, stores))
+}
+
+func (c *library) drop(list value, by model.Selector) value {
+	n, known := c.number(by)
+	if !known || n == 0 || n > maxUnrolled {
+		return c.repeat(c.structural(list), loads)
+	}
+	for range n {
+		list = c.part(list, anyTail)
+	}
+	return list
+}
+
+func (c *library) nth(v *model.Value) value {
+	if n, known := c.number(v.By); known && n >= 1 && n <= maxUnrolled {
+		list := c.value(v.Kids[0])
+		for range n - 1 {
+			list = c.part(list, anyTail)
+		}
+		return c.part(list, anyHead)
+	}
+	s := c.sequence(v.Kids[0])
+	if v.By.Kind != model.KeyPosition && v.By.Kind != model.Property {
+		return c.either(s.items...)
+	}
+	var found []value
+	pattern := c.sought(v.By)
+	for _, item := range s.items {
+		if c.shapes.Overlap(pattern, item.shape) {
+			found = append(found, c.matching(item, pattern))
+		}
+		if s.exact && c.shapes.Covers(pattern, item.shape) {
+			break
+		}
+	}
+	return c.either(found...)
+}
+
+// sought returns a pattern for the elements that a KeyPosition or a Property can find.
+func (c *library) sought(by model.Selector) shape.ID {
+	key, position := c.args[by.Args[0]].shape, 1
+	s := shape.Shape{Kinds: shape.Tuple}
+	if by.Kind == model.KeyPosition {
+		n, _ := c.shapes.IntOf(c.args[by.Args[1]].shape)
+		position = int(n)
+	}
+	// The lists module compares keys with ==, to which 1 and 1.0 are equal.
+	if _, isInt := c.shapes.IntOf(key); isInt || !c.shapes.Constant(key) || position < 1 || position > shape.Width {
+		s.Picky = true
+	} else {
+		s.Kids[position-1] = key
+	}
+	return c.shapes.Intern(s)
+}
+
+// finds reports whether a KeyPosition or a Property may, and must, find an element in a list.
+func (c *library) finds(by model.Selector, list shape.ID) (may, must bool) {
+	pattern := c.sought(by)
+	for ; c.shapes.Get(list).Kinds == shape.Cons; list = c.partShape(list, tail) {
+		item := c.partShape(list, head)
+		if by.Kind == model.Property && !c.shapes.Covers(c.shapes.Tuple(2), item) {
+			return true, false
+		}
+		if c.shapes.Covers(pattern, item) {
+			return true, true
+		}
+		may = may || c.shapes.Overlap(pattern, item)
+	}
+	return may || list != shape.Empty, false
+}
+
+// sequence makes the edges for an expression of the model's algebra that is a list, and returns its elements.
+func (c *library) sequence(v *model.Value) sequence {
+	switch v.Op {
+	case model.Results:
+		return c.results
+	case model.Elements:
+		return c.elements(c.value(v.Kids[0]))
+	case model.Repeat:
+		return someOf(c.value(v.Kids[0]))
+	case model.Pairs:
+		m := c.value(v.Kids[0])
+		return someOf(c.tuple(c.part(m, label{shape.AnyMap, keys}), c.part(m, label{shape.AnyMap, anyField})))
+	case model.Take, model.Reverse, model.Pick, model.Omit, model.Replace, model.Concat, model.Zip, model.Each:
+		return c.rearrange(v, c.sequence(v.Kids[0]))
+	default:
+		return c.items(c.value(v))
+	}
+}
+
+func (c *library) elements(tuple value) sequence {
+	known := c.shapes.Get(tuple.shape)
+	if known.Kinds != shape.Tuple || known.Which == 0 || known.Which-1 > maxUnrolled {
+		return someOf(c.part(tuple, label{shape.AnyTuple, anyField}))
+	}
+	s := sequence{exact: true}
+	for f := field(1); f < field(known.Which); f++ {
+		s.items = append(s.items, c.part(tuple, label{shape.AnyTuple, f}))
+	}
+	return s
+}
+
+// rearrange applies an operation on lists to the elements of its first operand.
+func (c *library) rearrange(v *model.Value, s sequence) sequence {
+	s.items = slices.Clone(s.items)
+	switch v.Op {
+	case model.Take:
+		n, known := c.number(v.By)
+		if s.exact = s.exact && known; s.exact {
+			s.items = s.items[:min(n, len(s.items))]
+		}
+	case model.Reverse:
+		slices.Reverse(s.items)
+	case model.Replace:
+		return someOf(append(s.items, c.value(v.Kids[1]))...)
+	case model.Concat:
+		all := sequence{exact: s.exact}
+		for _, list := range s.items {
+			inner := c.items(list)
+			all.items, all.exact = append(all.items, inner.items...), all.exact && inner.exact
+		}
+		return all
+	case model.Zip:
+		other := c.sequence(v.Kids[1])
+		if !s.exact || !other.exact || len(s.items) != len(other.items) {
+			return someOf(c.tuple(c.either(s.items...), c.either(other.items...)))
+		}
+		for i := range s.items {
+			s.items[i] = c.tuple(s.items[i], other.items[i])
+		}
+	case model.Each:
+		outer := c.item
+		for i := range s.items {
+			c.item = s.items[i]
+			s.items[i] = c.value(v.Kids[1])
+		}
+		c.item = outer
+	default:
+		s.exact = false
+	}
+	return s
+}

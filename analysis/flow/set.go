@@ -1,0 +1,123 @@
+package flow
+
+import (
+	"iter"
+	"slices"
+
+	"erlflow/cfa"
+	"erlflow/flowgraph"
+)
+
+// A Set is the flows of one level. A flow belongs to the named function of its
+// use. A Set is safe for concurrent use.
+type Set struct {
+	Level Level
+
+	solved *solution
+	scope  []flowgraph.ModuleID
+	counts []int // by index in graph.functions
+}
+
+func newSet(a *Analysis, level Level, solved *solution) *Set {
+	s := &Set{Level: level, solved: solved, scope: a.scope(), counts: make([]int, len(solved.functions))}
+	sizes := make([]int32, len(solved.vertices))
+	for _, f := range solved.functions[1:] {
+		for id := range f.Uses.All() {
+			v := solved.reads(Use{Module: f.module.id, ID: id})
+			if sizes[v] == 0 {
+				sizes[v] = int32(solved.at(solved.origins, v).Len())
+			}
+			s.counts[f.index] += int(sizes[v])
+		}
+	}
+	return s
+}
+
+// Count returns the number of flows.
+func (s *Set) Count() (n int) {
+	for _, count := range s.counts {
+		n += count
+	}
+	return n
+}
+
+// CountModule returns the number of flows that belong to a module.
+func (s *Set) CountModule(module flowgraph.ModuleID) (n int) {
+	for id := range s.code(module).Functions() {
+		n += s.CountFunc(cfa.Func{Module: module, ID: id})
+	}
+	return n
+}
+
+// CountFunc returns the number of flows that belong to a named function.
+func (s *Set) CountFunc(fn cfa.Func) int {
+	if m := s.solved.modules[fn.Module]; m != nil && m.functions[fn.ID] != nil {
+		return s.counts[m.functions[fn.ID].index]
+	}
+	return 0
+}
+
+// CountTo returns the number of flows to a use.
+func (s *Set) CountTo(use Use) int { return s.solved.at(s.solved.origins, s.solved.reads(use)).Len() }
+
+// Has reports whether a flow is in the set.
+func (s *Set) Has(f Flow) bool { return s.solved.has(f) }
+
+// All yields the flows, ordered by use and then by definition.
+func (s *Set) All() iter.Seq[Flow] {
+	return func(yield func(Flow) bool) {
+		for _, module := range s.scope {
+			for f := range s.InModule(module) {
+				if !yield(f) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// InModule yields the flows that belong to a module, in the order of All.
+func (s *Set) InModule(module flowgraph.ModuleID) iter.Seq[Flow] {
+	return s.toAll(module, s.uses(module))
+}
+
+// InFunc yields the flows that belong to a named function, in the order of All.
+func (s *Set) InFunc(fn cfa.Func) iter.Seq[Flow] {
+	return s.toAll(fn.Module, s.code(fn.Module).Funcs[fn.ID].Uses)
+}
+
+// To yields the flows to a use, in the order of All.
+func (s *Set) To(use Use) iter.Seq[Flow] { return slices.Values(s.solved.to(use)) }
+
+func (s *Set) toAll(module flowgraph.ModuleID, uses flowgraph.Range[flowgraph.UseID]) iter.Seq[Flow] {
+	return func(yield func(Flow) bool) {
+		for id := range uses.All() {
+			for _, f := range s.solved.to(Use{Module: module, ID: id}) {
+				if !yield(f) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Incomplete names the modules whose flows exceeded the budget. The set has only their flows of a weaker level.
+func (s *Set) Incomplete() (names []string) {
+	if s.solved.level != s.Level {
+		for _, module := range s.scope {
+			names = append(names, s.code(module).Name)
+		}
+	}
+	return names
+}
+
+// Witness returns a shortest chain of a flow, or nil if the flow is not in the set.
+func (s *Set) Witness(f Flow) Chain { return s.solved.witness(f) }
+
+func (s *Set) code(module flowgraph.ModuleID) *flowgraph.Module {
+	return s.solved.cfa.Program.Modules[module]
+}
+
+func (s *Set) uses(module flowgraph.ModuleID) flowgraph.Range[flowgraph.UseID] {
+	return flowgraph.Range[flowgraph.UseID]{Start: 1, End: flowgraph.UseID(len(s.code(module).Uses))}
+}

@@ -1,0 +1,294 @@
+package flow
+
+import (
+	"context"
+	"math"
+	"slices"
+	"unsafe"
+
+	"erlflow/analysis/flow/internal/reach"
+	"erlflow/analysis/flow/internal/shape"
+	"erlflow/flowgraph"
+)
+
+// A solution tells which stores and which definitions reach each vertex, at one level.
+//
+// Where values may leave calls, each vertex is two nodes of the network. At the
+// first, the value is in no call that it has entered; at the last, it may be.
+type solution struct {
+	*graph
+	level Level
+	slice *slice // nil for the whole graph
+	calls func() *callGraph
+
+	phases  reach.Node
+	network *reach.Network
+
+	stores   []access // by token
+	carriers *reach.Spread
+
+	defs    []vertex      // by token
+	tokens  []reach.Token // by member, of one that is a definition
+	origins *reach.Spread
+}
+
+// An access is a store or a load between two nodes.
+type access struct {
+	label
+	from, to reach.Node
+	edge     edgeID
+}
+
+func (s *solution) size() int {
+	if s.slice == nil {
+		return len(s.vertices)
+	}
+	return len(s.slice.members)
+}
+
+// member returns the vertex with the given number in the solution.
+func (s *solution) member(i int) vertex {
+	if s.slice == nil {
+		return vertex(i)
+	}
+	return s.slice.members[i]
+}
+
+// number is the inverse of member.
+func (s *solution) number(v vertex) (i reach.Node, ok bool) {
+	if s.slice == nil {
+		return reach.Node(v), true
+	}
+	index, ok := s.slice.index[v]
+	return reach.Node(index), ok
+}
+
+// at returns the tokens that reach a vertex, in either phase.
+func (s *solution) at(spread *reach.Spread, v vertex) reach.Set {
+	if i, ok := s.number(v); ok && spread != nil {
+		return spread.At((i+1)*s.phases - 1)
+	}
+	return nil
+}
+
+func (s *solution) solve(ctx context.Context, bytes int) error {
+	budget := bytes / int(unsafe.Sizeof(reach.Word{}))
+	if s.level == Pairs {
+		budget = math.MaxInt // there is nothing weaker to settle for
+	}
+	if loads := s.connect(); len(loads) > 0 && len(s.stores) > 0 {
+		if err := s.bridge(ctx, loads, budget); err != nil {
+			return err
+		}
+	}
+	err := s.spreadDefinitions(ctx, budget)
+	s.network = nil
+	return err
+}
+
+// connect makes the network of the edges that pass values on. It notes the stores and returns the loads.
+func (s *solution) connect() (loads []access) {
+	if s.phases = 1; s.level.Allows(Result) && s.follows(Result) {
+		s.phases = 2
+	}
+	last := s.phases - 1
+	s.network = reach.NewNetwork(s.size()*int(s.phases), s.size()*int(2*s.phases-1))
+	for i := range s.size() {
+		from := reach.Node(i) * s.phases
+		if last > 0 {
+			s.network.AddArc(from, from+last, 0)
+		}
+		for id, e := range s.out(s.member(i)) {
+			to, ok := s.number(e.to)
+			if !ok || !s.level.Allows(e.needs) {
+				continue
+			}
+			switch to *= s.phases; e.route {
+			case enter:
+				s.network.AddArc(from+last, to+last, reach.Filter(e.filter))
+			case leave:
+				s.network.AddArc(from, to, reach.Filter(e.filter))
+			case jump:
+				s.network.AddArc(from+last, to, reach.Filter(e.filter))
+			case local, shortcut:
+				for phase := range s.phases {
+					switch a := (access{e.label, from + phase, to + phase, id}); e.op {
+					case pass:
+						s.network.AddArc(a.from, a.to, reach.Filter(e.filter))
+					case store:
+						s.stores = append(s.stores, a)
+					case load:
+						loads = append(loads, a)
+					}
+				}
+			}
+		}
+	}
+	return loads
+}
+
+// bridge sends each store as a token wherever its carrier goes. Where it meets
+// a load that opens it, a new arc leads from what was stored to what is loaded.
+func (s *solution) bridge(ctx context.Context, loads []access, budget int) error {
+	spread := s.network.Spread(len(s.stores))
+	for t, store := range s.stores {
+		spread.Seed(spread.Component(store.to), reach.Token(t), reach.Token(t+1))
+	}
+	first, next := make([]int32, spread.Components()), make([]int32, len(loads)) // the loads at each component, from 1
+	for i, load := range loads {
+		c := spread.Component(load.from)
+		next[i], first[c] = first[c], int32(i+1)
+	}
+	// Loads that open the same stores share a hub, or the arcs would be quadratically many.
+	hubs := make(map[reach.Word]reach.Node)
+	source := func(opened reach.Word) reach.Node {
+		if opened.Bits&(opened.Bits-1) == 0 {
+			for t := range opened.Tokens() {
+				return s.stores[t].from
+			}
+		}
+		hub, ok := hubs[opened]
+		if !ok {
+			hub = spread.AddNode()
+			hubs[opened] = hub
+			for t := range opened.Tokens() {
+				spread.AddArc(s.stores[t].from, hub)
+			}
+		}
+		return hub
+	}
+	spread.Admit = func(f reach.Filter, w reach.Word) reach.Word {
+		return w.Keep(func(t reach.Token) bool { return s.admits(filter(f), s.stores[t].label) })
+	}
+	spread.Gained = func(c reach.Node, tokens reach.Set) {
+		if int(c) >= len(first) {
+			return
+		}
+		for i := first[c]; i != 0; i = next[i-1] {
+			load := &loads[i-1]
+			for _, w := range tokens {
+				if w = w.Keep(func(t reach.Token) bool { return s.opens(load.label, s.stores[t].label) }); w.Bits != 0 {
+					spread.AddArc(source(w), load.to)
+				}
+			}
+		}
+	}
+	s.carriers = spread
+	return spread.Run(ctx, budget)
+}
+
+// isDefinition reports whether a vertex is that of a definition, and not a port's stand-in for one.
+func (g *graph) isDefinition(v vertex) bool {
+	info := &g.vertices[v]
+	return info.def != 0 && g.functions[info.owner].variable(info.def) == v
+}
+
+// spreadDefinitions sends each definition as a token wherever its values go.
+// The tokens are numbered by component, which keeps the sets dense.
+func (s *solution) spreadDefinitions(ctx context.Context, budget int) error {
+	spread := s.network.Spread(s.size())
+	component := func(i int) reach.Node { return spread.Component(reach.Node(i) * s.phases) }
+	ends := make([]reach.Token, spread.Components())
+	for i := range s.size() {
+		if s.isDefinition(s.member(i)) {
+			ends[component(i)]++
+		}
+	}
+	var count reach.Token
+	for c, n := range ends {
+		if n > 0 {
+			spread.Seed(reach.Node(c), count, count+n)
+		}
+		ends[c], count = count, count+n
+	}
+	s.defs, s.tokens = make([]vertex, count), make([]reach.Token, s.size())
+	shaped := make([]uint64, count/64+1)
+	for i := range s.size() {
+		if v := s.member(i); s.isDefinition(v) {
+			t := ends[component(i)]
+			ends[component(i)]++
+			if s.defs[t], s.tokens[i] = v, t; s.vertices[v].shape != shape.Any {
+				shaped[t/64] |= 1 << (t % 64)
+			}
+		}
+	}
+	spread.Admit = func(f reach.Filter, w reach.Word) reach.Word {
+		if s.filters.rebuilds(filter(f)) {
+			return reach.Word{}
+		}
+		tested := reach.Word{Index: w.Index, Bits: w.Bits & shaped[w.Index]}
+		passed := tested.Keep(func(t reach.Token) bool { return s.admits(filter(f), label{s.vertices[s.defs[t]].shape, itself}) })
+		w.Bits &^= tested.Bits &^ passed.Bits
+		return w
+	}
+	s.origins = spread
+	return spread.Run(ctx, budget)
+}
+
+// find returns the function of a node, if the graph has it.
+func (g *graph) find(module flowgraph.ModuleID, node flowgraph.NodeID) *function {
+	m := g.modules[module]
+	if m == nil || node == 0 {
+		return nil
+	}
+	id := m.Nodes[node].Func
+	if f := m.functions[id]; f != nil {
+		return f
+	}
+	return m.functions[m.Funcs[id].Owner]
+}
+
+// reads returns the vertex that a use reads, or 0 if the use is not measured.
+func (g *graph) reads(use Use) vertex {
+	m := g.cfa.Program.Modules[use.Module]
+	u := &m.Uses[use.ID]
+	if f := g.find(use.Module, u.Node); f != nil && m.Measured(u.Node) {
+		return f.read(u)
+	}
+	return 0
+}
+
+// defines returns the vertex of a definition, or 0.
+func (g *graph) defines(def Def) vertex {
+	if f := g.find(def.Module, g.cfa.Program.Modules[def.Module].Vars[def.ID].Node); f != nil {
+		return f.variable(def.ID)
+	}
+	return 0
+}
+
+// arrives reports whether the values of the definition at one vertex come to another.
+func (s *solution) arrives(def, at vertex) bool {
+	i, ok := s.number(def)
+	return ok && def != 0 && s.at(s.origins, at).Has(s.tokens[i])
+}
+
+func (s *solution) has(f Flow) bool { return s.arrives(s.defines(f.Def), s.reads(f.Use)) }
+
+func (s *solution) to(use Use) []Flow {
+	origins := s.at(s.origins, s.reads(use))
+	flows := make([]Flow, 0, origins.Len())
+	for t := range origins.All() {
+		flows = append(flows, Flow{s.def(s.defs[t]), use})
+	}
+	slices.SortFunc(flows, compareFlows)
+	return flows
+}
+
+func (s *solution) from(def Def) (flows []Flow) {
+	start, scanned := s.defines(def), make(map[*function]bool)
+	for i := range s.size() {
+		v := s.member(i)
+		if !s.arrives(start, v) || scanned[s.owner(v)] {
+			continue
+		}
+		f := s.owner(v)
+		scanned[f] = true
+		for id := range f.Uses.All() {
+			if use := (Use{Module: f.module.id, ID: id}); s.arrives(start, s.reads(use)) {
+				flows = append(flows, Flow{def, use})
+			}
+		}
+	}
+	slices.SortFunc(flows, compareFlows)
+	return flows
+}
