@@ -112,18 +112,12 @@ func (a *Analysis) At(ctx context.Context, level Level) (*Set, error) {
 
 // solve solves a slice of a graph, or all of it. Past the budget, it settles for a weaker level.
 func (a *Analysis) solve(ctx context.Context, g *graph, level Level, part *slice) (*solution, error) {
-	for rung := len(Ladder) - 1; ; rung-- {
-		s := &solution{graph: g, level: level, slice: part, calls: a.calls}
-		err := s.solve(ctx, a.opts.Budget)
-		if !errors.Is(err, reach.ErrBudget) {
-			return s, err
-		}
-		for Ladder[rung].Allows(level) {
-			rung--
-		}
-		level &= Ladder[rung]
-		rung++
+	s := &solution{graph: g, level: level, slice: part, calls: a.calls}
+	if err := s.solve(ctx, a.opts.Budget); !errors.Is(err, reach.ErrBudget) {
+		return s, err
 	}
+	rung := slices.IndexFunc(Ladder, func(l Level) bool { return l.Allows(level) })
+	return a.solve(ctx, g, level&Ladder[rung-1], part)
 }
 
 // From returns the flows from one definition, in the order of [Set.All]. It reads only the code that they touch.
