@@ -116,7 +116,7 @@ func runBuild(ctx context.Context, config Config, build Build, job func(modules 
 		}
 		return etf.Tuple{texts(append([]string{folder}, absolute(build.Paths)...)), job(modules)}
 	}
-	status, err := s.run(append(ownVM("erl"), "-eval", s.shim.boot("erlflow_run:main()", "erlflow_run")))
+	status, err := s.run(s.shim.ownVM("erl", "erlflow_run"))
 	if status == 0 && broken.Load() {
 		status = 1
 	}

@@ -107,7 +107,7 @@ func (c *compiler) launch(ctx context.Context) error {
 	}
 	defer theirOutput.Close()
 
-	argv := append(ownVM(filepath.Join(c.root, "bin", "erl")), "-eval", c.shim.boot("erlflow_compiler:main()", "erlflow_compiler"), "-s", "erlang", "halt")
+	argv := c.shim.ownVM(filepath.Join(c.root, "bin", "erl"), "erlflow_compiler")
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	// The user's flags are for the tests' VM, and may name a node or start something.
 	cmd.Env = append(os.Environ(), c.shim.env(), "ERL_FLAGS=", "ERL_AFLAGS=", "ERL_ZFLAGS=", "ERL_CRASH_DUMP_SECONDS=0")

@@ -60,7 +60,8 @@ func (s *shim) env() string { return "ERLFLOW_SHIM=" + s.dir }
 // noSpinning are flags that keep idle schedulers from taking the CPU that the replay needs.
 const noSpinning = "+sbwt none +sbwtdcpu none +sbwtdio none"
 
-// ownVM returns the start of the command for a VM that only we use.
-func ownVM(erl string) []string {
-	return append([]string{erl}, strings.Fields(noSpinning+" +B +fnu -boot no_dot_erlang -noshell -enable-feature all")...)
+// ownVM returns the command for a VM that runs the main function of one of the shim's modules.
+func (s *shim) ownVM(erl, module string) []string {
+	flags := strings.Fields(noSpinning + " +B +fnu -boot no_dot_erlang -noshell -enable-feature all")
+	return append(append([]string{erl}, flags...), "-eval", s.boot(module+":main()", module), "-eval", "halt(1)")
 }
