@@ -130,8 +130,11 @@ func (p *process) failureWithArgs(reason, args term.Term) *term.Exception {
 func (in *instr) traceEntry() term.Term {
 	if in.frame == nil {
 		f := in.fn
-		h, at := f.module.heap, f.module.position(in.node.At)
-		location := h.List(h.Tuple(atomFile, h.String(at.File)), h.Tuple(atomLine, term.Int(at.Line)))
+		h, location := f.module.heap, term.Nil
+		if !f.module.trusted { // the lines of our library would be taken for OTP's
+			at := f.module.position(in.node.At)
+			location = h.List(h.Tuple(atomFile, h.String(at.File)), h.Tuple(atomLine, term.Int(at.Line)))
+		}
 		in.frame = h.Tuple(f.mfa.module, f.name, term.Int(f.arity), location)
 	}
 	return in.frame

@@ -25,7 +25,8 @@ func (m *machine) show(t term.Term) (text string) {
 
 // explain puts an exception into words, with the frames of its stack trace.
 func (m *machine) explain(e *term.Exception) string {
-	text, shown := e.Class.String()+": "+m.show(e.Reason), 0
+	text, shown := e.Class.String()+": ", 0
+	text += strings.ReplaceAll(m.show(e.Reason), "\n", "\n"+strings.Repeat(" ", len(text)))
 	for cell, ok := e.Stack.(*term.Cons); ok && shown < traceDepth; cell, ok = cell.Tail.(*term.Cons) {
 		entry := term.Elems(cell.Head, 4)
 		if shown++; entry == nil || nameOf(entry[0]) == callModule || nameOf(entry[0]) == "eunit" {

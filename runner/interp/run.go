@@ -134,8 +134,8 @@ func (m *machine) runSchedule(seed uint64) (stopped string) {
 	for i, text := range m.config.Calls {
 		s.beginTest(trace.Test{Framework: "call", Function: text})
 		value, failure := s.await(m.calls[i].function(1))
-		if test := m.active[0].index; failure == "" && m.tests[test].Value == "" {
-			m.tests[test].Value = s.show(value)
+		if test := &m.tests[m.active[0].index]; failure == "" && seed == m.config.Seed {
+			test.Value = s.show(value)
 		}
 		s.endTests(failure)
 	}

@@ -22,7 +22,7 @@ type (
 )
 
 var modules = map[string][]table{
-	"erlang":  {operators, typeTests, structures, conversions, externalFormat},
+	"erlang":  {operators, typeTests, structures, conversions, externalFormat, hashes},
 	"lists":   {listFuncs},
 	"maps":    {mapFuncs},
 	"binary":  {binaryFuncs},

@@ -140,6 +140,10 @@ type search struct {
 
 func newSearch(h heap, a args) *search {
 	s := &search{subject: h.Bytes(a[0])}
+	const checksEmptySince = 26
+	if len(s.subject) == 0 && a[2] == term.Nil && h.Release < checksEmptySince {
+		return s
+	}
 	if term.IsList(a[1]) {
 		s.patterns = binaries(h, a[1])
 	} else {

@@ -1,25 +1,50 @@
 package bif
 
 import (
+	"bytes"
+	"encoding/binary"
 	"math/big"
+	"slices"
 
 	"erlflow/erlparse/etf"
 	"erlflow/runner/interp/term"
 )
 
 var externalFormat = table{
-	"term_to_binary/1": func(h heap, a args) value { return h.Binary(etf.Encode(toExternal(h, a[0], 0))) },
-	"binary_to_term/1": func(h heap, a args) value {
-		const compressed, mostExpansion = "\x83P", 64
-		data := h.Bytes(a[0])
-		if len(data) > len(compressed) && string(data[:len(compressed)]) == compressed {
-			panic(&term.Unsupported{What: "erlang:binary_to_term/1 on compressed data"})
+	"term_to_binary/1": with(termToBinary, term.Nil),
+	"term_to_binary/2": termToBinary,
+	"binary_to_term/1": with(binaryToTerm, term.Nil),
+	"binary_to_term/2": binaryToTerm,
+}
+
+// termToBinary never compresses, as OTP does not where that would gain nothing.
+func termToBinary(h heap, a args) value {
+	for opt := range h.Each(a[1]) {
+		key, _ := option(opt)
+		term.Require(slices.Contains([]string{"compressed", "compressed:", "deterministic", "minor_version:"}, key))
+	}
+	return h.Binary(etf.Encode(toExternal(h, a[0], 0)))
+}
+
+func binaryToTerm(h heap, a args) value {
+	const compressed, mostExpansion = "\x83P", 64
+	d := importer{h, h.Atom}
+	for opt := range h.Each(a[1]) {
+		if name(opt) == "used" {
+			panic(&term.Unsupported{What: "the option used of erlang:binary_to_term/2"})
 		}
-		h.Reserve(len(data), mostExpansion)
-		t, err := etf.Decode(data)
-		term.Require(err == nil)
-		return FromExternal(h, t)
-	},
+		term.Require(name(opt) == "safe")
+		d.atom = h.ExistingAtom
+	}
+	data := h.Bytes(a[0])
+	size := len(data)
+	if packed, ok := bytes.CutPrefix(data, []byte(compressed)); ok && len(packed) >= 4 {
+		size += int(binary.BigEndian.Uint32(packed))
+	}
+	h.Reserve(size, mostExpansion)
+	t, err := etf.Decode(data)
+	term.Require(err == nil)
+	return d.term(t, 0)
 }
 
 func toExternal(h heap, t value, depth int) etf.Term {
@@ -74,14 +99,20 @@ func toExternal(h heap, t value, depth int) etf.Term {
 var noExternalForm = &term.Unsupported{What: "the external format of pids, references, closures and native records"}
 
 // FromExternal returns the value of a decoded external term.
-func FromExternal(h *term.Heap, t etf.Term) term.Term { return fromExternal(h, t, 0) }
+func FromExternal(h *term.Heap, t etf.Term) term.Term { return importer{h, h.Atom}.term(t, 0) }
 
-func fromExternal(h heap, t etf.Term, depth int) value {
+type importer struct {
+	heap
+	atom func(name string) term.Atom
+}
+
+func (d importer) term(t etf.Term, depth int) value {
+	h := d.heap
 	depth = h.Descend(depth)
 	all := func(elems []etf.Term) []value {
 		values := h.Slots(len(elems))
 		for i, elem := range elems {
-			values[i] = fromExternal(h, elem, depth)
+			values[i] = d.term(elem, depth)
 		}
 		return values
 	}
@@ -93,17 +124,17 @@ func fromExternal(h heap, t etf.Term, depth int) value {
 	case float64:
 		return term.Float(t)
 	case etf.Atom:
-		return h.Atom(string(t))
+		return d.atom(string(t))
 	case etf.Tuple:
 		return &term.Tuple{Elems: all(t)}
 	case etf.List:
 		return h.List(all(t)...)
 	case etf.Improper:
-		return h.Prepend(all(t.Elems), fromExternal(h, t.Tail, depth))
+		return h.Prepend(all(t.Elems), d.term(t.Tail, depth))
 	case etf.Map:
 		m := term.EmptyMap
 		for _, pair := range t {
-			m = h.Put(m, fromExternal(h, pair.Key, depth), fromExternal(h, pair.Value, depth))
+			m = h.Put(m, d.term(pair.Key, depth), d.term(pair.Value, depth))
 		}
 		return m
 	case etf.Binary:
@@ -111,7 +142,7 @@ func fromExternal(h heap, t etf.Term, depth int) value {
 	case etf.Bitstring:
 		return h.Window(h.Binary([]byte(string(t.Bytes))), 0, 8*len(t.Bytes)-8+t.LastBits)
 	case etf.Export:
-		return &term.Fun{Module: h.Atom(string(t.Module)), Name: h.Atom(string(t.Name)), Arity: t.Arity}
+		return &term.Fun{Module: d.atom(string(t.Module)), Name: d.atom(string(t.Name)), Arity: t.Arity}
 	}
 	panic(noExternalForm)
 }

@@ -69,6 +69,9 @@ func graphemes(h heap, a args) value {
 // recase takes a constructor because a Caser has state.
 func recase(caser func() cases.Caser) Func {
 	return func(h heap, a args) value {
+		if !term.IsList(a[0]) && !term.IsBinary(a[0]) {
+			panic(term.Failure("badarg", a[0]))
+		}
 		text := chardata(h, a[0])
 		h.Work(len(text))
 		if text = caser().String(text); term.IsList(a[0]) {
@@ -94,6 +97,7 @@ var unicodeFuncs = table{
 func normalize(form norm.Form, as func(heap, string) value) Func {
 	const mostExpansion = 11 // in bytes, of any character under any form
 	return func(h heap, a args) value {
+		term.Require(term.IsList(a[0]) || term.IsBinary(a[0]))
 		text := chardata(h, a[0])
 		h.Reserve(len(text), mostExpansion)
 		h.Work(len(text))
@@ -200,7 +204,11 @@ func charactersToList(h heap, a args) value {
 func charactersToBinary(h heap, a args) value {
 	to, w := encodingOf(a[2]), h.BuildBits()
 	d := decoder{heap: h, from: encodingOf(a[1]), last: to.last, emit: func(c rune) { w.Encode(to.Segment, term.Int(c), 8) }}
-	return d.decode(a[0], func() value { return w.Bits() })
+	input := a[0]
+	if cell, ok := input.(*term.Cons); ok && cell.Tail == term.Nil && term.IsBinary(cell.Head) {
+		input = cell.Head // OTP then gives the rest as a binary
+	}
+	return d.decode(input, func() value { return w.Bits() })
 }
 
 var ioLibFuncs = table{

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/rivo/uniseg"
+
 	"erlflow/runner/interp/term"
 )
 
@@ -222,13 +224,34 @@ func (f *formatter) textOf(t term.Term, unicode bool) []rune {
 }
 
 func (f *formatter) chars(d directive, t term.Term) string {
-	chars := f.textOf(t, d.style.Unicode)
-	n := or(d.precision, min(len(chars), or(d.width, len(chars))))
-	term.Require(n >= 0)
-	if n == d.width && n > len(chars) {
-		n = len(chars)
+	text := string(f.textOf(t, d.style.Unicode))
+	if d.width == absent && d.precision == absent {
+		return text
 	}
-	return f.adjust(d, string(chars[:min(n, len(chars))])+f.repeat(d.pad, max(n-len(chars), 0)))
+	limit := or(d.precision, d.width)
+	term.Require(limit >= 0)
+	text, n := firstChars(text, limit, d.style.Unicode)
+	if d.precision != absent && d.precision != d.width {
+		text, n = text+f.repeat(d.pad, limit-n), limit
+	}
+	if d.width != absent {
+		d.width += utf8.RuneCountInString(text) - n
+	}
+	return f.adjust(d, text)
+}
+
+// firstChars returns up to limit characters, or grapheme clusters, and their number.
+func firstChars(text string, limit int, clusters bool) (first string, n int) {
+	rest := text
+	for state := -1; n < limit && rest != ""; n++ {
+		if clusters {
+			_, rest, _, state = uniseg.FirstGraphemeClusterInString(rest, state)
+		} else {
+			_, size := utf8.DecodeRuneInString(rest)
+			rest = rest[size:]
+		}
+	}
+	return text[:len(text)-len(rest)], n
 }
 
 func (f *formatter) integer(d directive) string {

@@ -21,7 +21,7 @@ bin_to_list(Binary, Start, Length) -> bin_to_list(Binary, {Start, Length}).
 
 -spec compile_pattern(pattern()) -> pattern().
 compile_pattern(Pattern) ->
-    nomatch = binary:match(<<>>, Pattern),
+    nomatch = binary:match(<<>>, Pattern, [{scope, {0, 0}}]),
     Pattern.
 
 -spec encode_hex(binary(), lowercase | uppercase) -> binary().

@@ -18,15 +18,17 @@
 %% OTP's traversals fail in this way on an argument that is no list at all.
 -define(LIST(L), case L of [_ | _] -> L; [] -> L end).
 
+-define(BEYOND_FIRST(N), N > 1, (is_integer(N) orelse ?OTP_RELEASE < 27)).
+
 %%% Taking lists apart
 
 -spec nth(pos_integer(), [T]) -> T.
 nth(1, [X | _]) -> X;
-nth(N, [_ | Xs]) when N > 1 -> nth(N - 1, Xs).
+nth(N, [_ | Xs]) when ?BEYOND_FIRST(N) -> nth(N - 1, Xs).
 
 -spec nthtail(non_neg_integer(), [T]) -> [T].
 nthtail(1, [_ | Xs]) -> Xs;
-nthtail(N, [_ | Xs]) when N > 1 -> nthtail(N - 1, Xs);
+nthtail(N, [_ | Xs]) when ?BEYOND_FIRST(N) -> nthtail(N - 1, Xs);
 nthtail(0, Xs) when is_list(Xs) -> Xs.
 
 -spec last([T, ...]) -> T.
@@ -312,7 +314,7 @@ by_element(N) when is_integer(N), N > 0 -> fun(X, Y) -> element(N, X) =< element
 %%% Sorting
 
 -spec sort(order(T), [T]) -> [T].
-sort(Before, Xs) -> merge_all(Before, mapped(fun(X) -> [X] end, Xs)).
+sort(Before, Xs) when is_function(Before, 2); length(Xs) > 1 -> merge_all(Before, mapped(fun(X) -> [X] end, Xs)).
 
 -spec usort(order(T), [T]) -> [T].
 usort(Before, Xs) when is_function(Before, 2) -> distinct(Before, sort(Before, Xs)).

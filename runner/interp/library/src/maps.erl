@@ -34,9 +34,14 @@ to_list(Map) when ?OTP_RELEASE >= 26 -> pairs(Map);
 to_list(Map) -> maps:'$pairs'(Map).
 
 pairs([Pairs | '$iterator']) -> Pairs;
-pairs({Key, Value, Next}) -> [{Key, Value} | pairs(Next)];
-pairs(none) -> [];
+pairs(Source) when is_tuple(Source); Source =:= none -> unfold(Source, Source);
 pairs(Map) -> maps:'$pairs'(Map).
+
+unfold({Key, Value, Next}, Source) -> [{Key, Value} | unfold(Next, Source)];
+unfold([Pairs | '$iterator'], _) -> Pairs;
+unfold(none, _) -> [];
+unfold(_, {_, _, _}) when ?OTP_RELEASE < 26 -> error(badarg);
+unfold(_, Source) -> error({badmap, Source}).
 
 %% The map is checked before the fun.
 pairs(Map, F, Arity) ->

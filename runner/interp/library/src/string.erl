@@ -18,6 +18,14 @@
 
 clusters(Text) -> string:to_graphemes(Text).
 
+%% Those of a text to search for.
+sought(Pattern) when is_list(Pattern); is_binary(Pattern) -> clusters(Pattern);
+sought(_) -> error(badarg).
+
+%% Those of a text to search in.
+searched(Text) when is_list(Text); is_binary(Text) -> clusters(Text);
+searched(Other) -> error({badmatch, Other}).
+
 like(Text, Clusters) when is_binary(Text) -> unicode:characters_to_binary(Clusters);
 like(_, Clusters) -> lists:flatten(Clusters).
 
@@ -36,6 +44,7 @@ is_empty([First | Rest]) -> is_empty(First) andalso is_empty(Rest);
 is_empty(Text) -> Text =:= [] orelse Text =:= <<>>.
 
 -spec equal(text(), text()) -> boolean().
+equal([], B) -> is_empty(B);
 equal(A, B) -> clusters(A) =:= clusters(B).
 
 -spec equal(text(), text(), boolean()) -> boolean().
@@ -65,9 +74,11 @@ titlecase(Text) ->
     end.
 
 -spec slice(text(), non_neg_integer()) -> text().
-slice(Text, Start) -> slice(Text, Start, infinity).
+slice(Text, Start) when is_integer(Start), Start >= 0 -> slice(Text, Start, infinity).
 
 -spec slice(text(), non_neg_integer(), non_neg_integer() | infinity) -> text().
+slice(Text, 0, infinity) -> Text;
+slice(Text, _, 0) -> like(Text, []);
 slice(Text, Start, infinity) -> slice(Text, Start, length(Text));
 slice(Text, Start, N) when is_integer(Start), Start >= 0, is_integer(N), N >= 0 ->
     like(Text, lists:sublist(clusters(Text), Start + 1, N)).
@@ -94,7 +105,10 @@ take(Text, Set) -> take(Text, Set, false).
 take(Text, Set, Complement) -> take(Text, Set, Complement, leading).
 
 -spec take(text(), [cluster()], boolean(), side()) -> {text(), text()}.
-take(Text, Set, Complement, Side) when is_list(Set), is_boolean(Complement) ->
+take(Text, [], false, leading) -> {like(Text, []), Text};
+take(Text, _, _, _) when Text =:= []; Text =:= <<>> -> {Text, Text};
+take(Text, Set, Complement, Side) when is_boolean(Complement) ->
+    is_list(Set) orelse error(badarg),
     {Front, Back} = part(fun(C) -> lists:member(C, Set) =/= Complement end, clusters(Text), Side),
     {like(Text, Front), like(Text, Back)}.
 
@@ -110,14 +124,17 @@ trim(Text) -> trim(Text, both).
 trim(Text, Side) -> trim(Text, Side, ?WHITESPACE).
 
 -spec trim(text(), side() | both, [cluster()]) -> text().
-trim(Text, leading, Set) -> element(2, take(Text, Set, false, leading));
-trim(Text, trailing, Set) -> element(1, take(Text, Set, false, trailing));
+trim(Text, _, []) -> Text;
+trim(Text, leading, Set) when is_list(Set) -> element(2, take(Text, Set, false, leading));
+trim(Text, trailing, Set) when is_list(Set) -> element(1, take(Text, Set, false, trailing));
 trim(Text, both, Set) -> trim(trim(Text, leading, Set), trailing, Set).
 
 -spec chomp(text()) -> text().
 chomp(Text) -> trim(Text, trailing, ["\r\n", $\n]).
 
 -spec lexemes(text(), [cluster()]) -> [text()].
+lexemes([], _) -> [];
+lexemes(Text, []) -> [Text];
 lexemes(Text, Separators) when is_list(Separators) -> [like(Text, Word) || Word <- tokens(clusters(Text), Separators)].
 
 -spec nth_lexeme(text(), pos_integer(), [cluster()]) -> text().
@@ -129,8 +146,10 @@ after_prefix([C | Clusters], [C | Prefix]) -> after_prefix(Clusters, Prefix);
 after_prefix(_, _) -> nomatch.
 
 -spec prefix(text(), text()) -> text() | nomatch.
+prefix(Text, []) -> Text;
 prefix(Text, Prefix) ->
-    case after_prefix(clusters(Text), clusters(Prefix)) of
+    Sought = sought(Prefix),
+    case after_prefix(clusters(Text), Sought) of
         nomatch -> nomatch;
         Rest -> like(Text, Rest)
     end.
@@ -156,8 +175,9 @@ find(Text, Pattern) -> find(Text, Pattern, leading).
 -spec find(text(), text(), side()) -> text() | nomatch.
 find(Text, Pattern, _) when Pattern =:= []; Pattern =:= <<>> -> Text;
 find(Text, Pattern, Side) ->
-    case search(clusters(Text), clusters(Pattern), Side) of
-        {_, After} -> like(Text, clusters(Pattern) ++ After);
+    Sought = sought(Pattern),
+    case search(searched(Text), Sought, Side) of
+        {_, After} -> like(Text, Sought ++ After);
         nomatch -> nomatch
     end.
 
@@ -166,13 +186,13 @@ split(Text, Pattern) -> split(Text, Pattern, leading).
 
 -spec split(text(), text(), side() | all) -> [text()].
 split(Text, Pattern, Where) ->
-    case is_empty(Pattern) of
-        true -> [Text];
-        false -> [like(Text, Part) || Part <- parts(clusters(Text), clusters(Pattern), Where)]
+    case sought(Pattern) of
+        [] -> [Text];
+        Sought -> [like(Text, Part) || Part <- parts(searched(Text), Sought, Where)]
     end.
 
 parts(Clusters, Pattern, Where) ->
-    case search(Clusters, Pattern, if Where =:= trailing -> trailing; true -> leading end) of
+    case search(Clusters, Pattern, case Where of all -> leading; leading -> leading; trailing -> trailing end) of
         {Before, After} when Where =:= all -> [Before | parts(After, Pattern, all)];
         {Before, After} -> [Before, After];
         nomatch -> [Clusters]
@@ -225,6 +245,8 @@ join([], Separator) when is_list(Separator) -> [];
 join([First | Rest], Separator) -> First ++ lists:append([Separator ++ String || String <- Rest]).
 
 -spec tokens(string(), string()) -> [string()].
+tokens(_, Separators) when not is_list(Separators) -> error({case_clause, Separators});
+tokens(String, []) when not is_list(String) -> error({case_clause, String});
 tokens(String, Separators) ->
     case lists:splitwith(outside(Separators), lists:dropwhile(among(Separators), String)) of
         {[], []} -> [];
@@ -274,7 +296,7 @@ substr(String, Start, N) -> lists:sublist(substr(String, Start), N).
 sub_string(String, Start) -> substr(String, Start).
 
 -spec sub_string(string(), pos_integer(), pos_integer()) -> string().
-sub_string(String, Start, Stop) when is_integer(Start), is_integer(Stop) -> substr(String, Start, Stop - Start + 1).
+sub_string(String, Start, Stop) when is_integer(Start), is_integer(Stop); ?OTP_RELEASE < 26 -> substr(String, Start, Stop - Start + 1).
 
 -spec strip(string()) -> string().
 strip(String) -> strip(String, both).
