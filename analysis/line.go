@@ -62,7 +62,11 @@ func (f *statementFinder) walk(n ast.Node) {
 		f.add(n.Body...)
 		f.add(n.After...)
 	case *ast.Comprehension:
-		f.add(n.Qualifiers...)
+		for _, qualifier := range n.Qualifiers {
+			if !f.sameLine(qualifier, n.Templates[0]) { // cover gives such a line to the template
+				f.add(qualifier)
+			}
+		}
 		for _, template := range n.Templates {
 			if _, isBlock := template.(*ast.Block); !isBlock {
 				f.add(template)
@@ -87,6 +91,10 @@ func (f *statementFinder) add(statements ...ast.Expr) {
 			f.found = append(f.found, statement{file.Position(offset).Line, first})
 		}
 	}
+}
+
+func (f *statementFinder) sameLine(a, b ast.Expr) bool {
+	return f.Tree.Files.Position(anchor(a)).Line == f.Tree.Files.Position(anchor(b)).Line
 }
 
 // anchor returns the token whose line a statement counts for.

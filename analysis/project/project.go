@@ -104,6 +104,10 @@ func open(files *tree, paths []string, config Config) (*Project, error) {
 	if len(p.Modules) == 0 {
 		return nil, fmt.Errorf("%w in %s", ErrNoModules, strings.Join(paths, ", "))
 	}
+	// Whoever names one module alone wants it, whatever it is called.
+	if only := p.Modules[0]; len(p.Modules) == 1 && only.Path == filepath.Clean(paths[0]) && !isTestDir(files.name(filepath.Dir(only.Path))) {
+		only.Test = false
+	}
 	f.configure()
 	if err := f.selectCode(); err != nil {
 		return nil, err

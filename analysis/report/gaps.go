@@ -10,6 +10,7 @@ import (
 
 	"erlflow/analysis"
 	"erlflow/analysis/flow"
+	"erlflow/flowgraph"
 )
 
 // A stop is a line of source that a route passes.
@@ -40,6 +41,10 @@ func stops(ctx context.Context, f analysis.Flow) ([]stop, error) {
 	}
 	var all []stop
 	for i, step := range route {
+		// A return lies on its function's last line, which the value need not pass.
+		if i < len(route)-1 && step.At.Module.Graph.Nodes[step.At.Node].Kind == flowgraph.Return {
+			continue
+		}
 		source := strings.TrimSpace(step.At.SourceLine())
 		if last := len(all) - 1; last < 0 || all[last].File != step.At.File || all[last].Line != step.At.Line {
 			all = append(all, stop{Place: step.At, Source: source})
@@ -103,6 +108,11 @@ func WriteFlow(w io.Writer, f analysis.Flow, hasData bool) {
 // WriteRoute writes the lines of source that a flow's shortest chain passes.
 func WriteRoute(ctx context.Context, w io.Writer, f analysis.Flow) error {
 	route, err := stops(ctx, f)
+	writeStops(w, route)
+	return err
+}
+
+func writeStops(w io.Writer, route []stop) {
 	var rows [][]string
 	for i, s := range route {
 		if i == 0 || s.Function != route[i-1].Function {
@@ -111,25 +121,33 @@ func WriteRoute(ctx context.Context, w io.Writer, f analysis.Flow) error {
 		rows = append(rows, []string{"    " + strconv.Itoa(s.Line), "|", clip(s.Source, 76), s.Note})
 	}
 	writeTable(w, "rlll", rows)
-	return err
 }
 
-// WriteGaps writes groups of gaps. Of each group the first few gaps have their routes, or else all.
+// WriteGaps writes groups of gaps with their routes. Unless allRoutes is set, of
+// the gaps that share a definition only the first has its route, and the rest their uses.
 func WriteGaps(ctx context.Context, w io.Writer, groups []analysis.GapGroup, allRoutes bool) error {
-	const routes = 2
 	for i, group := range groups {
 		where := group.Where
 		fmt.Fprintf(w, "%d. %s through %s in %s (%s)\n\n", i+1, Plural(len(group.Gaps), "gap"), name(where), where.Function, where)
-		for j, gap := range group.Gaps {
+		var leading []analysis.Flow
+		further := map[flow.Def][]stop{}
+		for _, gap := range group.Gaps {
+			if uses, seen := further[gap.ID.Def]; seen && !allRoutes {
+				further[gap.ID.Def] = append(uses, stop{gap.To, strings.TrimSpace(gap.To.SourceLine()), "as " + name(gap.To)})
+			} else {
+				leading, further[gap.ID.Def] = append(leading, gap), nil
+			}
+		}
+		for _, gap := range leading {
 			fmt.Fprintf(w, "%s: %s never reached %s %s\n", gap.From, name(gap.From), name(gap.To), near(gap.To, gap.From))
-			if j < routes || allRoutes {
-				if err := WriteRoute(ctx, w, gap); err != nil {
-					return err
-				}
+			if err := WriteRoute(ctx, w, gap); err != nil {
+				return err
 			}
-			if j < routes || allRoutes || j == len(group.Gaps)-1 {
-				fmt.Fprintln(w)
+			if uses := further[gap.ID.Def]; len(uses) > 0 {
+				fmt.Fprintln(w, "    Nor did it reach:")
+				writeStops(w, uses)
 			}
+			fmt.Fprintln(w)
 		}
 	}
 	return nil

@@ -32,7 +32,7 @@ const (
 
 // page is parsed on first use, so that other commands do not wait for it.
 var page = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("page").Funcs(template.FuncMap{
+	return template.Must(template.New("page").Option("missingkey=zero").Funcs(template.FuncMap{
 		"percent": percent, "ratio": ratio, "feasibility": feasibility, "plural": Plural, "name": name, "grade": grade, "anchor": anchor,
 		"meaning": func(level string) string { return levelMeanings[level] },
 	}).Parse(pageTemplate))

@@ -41,7 +41,7 @@ func writeMarkdown(ctx context.Context, w io.Writer, s *analysis.Summary, functi
 	if len(groups) == 0 {
 		return nil
 	}
-	fmt.Fprintf(w, "### What to test next\n\nBoth ends of each of these flows ran, but no test took a value from one to the other. There are %s in %s.\n\n",
+	fmt.Fprintf(w, "### What to test next\n\nBoth ends of each of these flows ran, but no test took a value from one to the other. In all: %s in %s.\n\n",
 		Plural(CountGaps(groups), "gap"), Plural(len(groups), "group"))
 	for _, group := range groups[:min(len(groups), markdownGaps)] {
 		gap := group.Gaps[0]
@@ -49,7 +49,7 @@ func writeMarkdown(ctx context.Context, w io.Writer, s *analysis.Summary, functi
 		if err := WriteRoute(ctx, &route, gap); err != nil {
 			return err
 		}
-		fmt.Fprintf(w, "**%s** never reached **%s** (%s, line %d)\n\n", markdownText(name(gap.From)), markdownText(name(gap.To)), markdownText(gap.From.File), gap.From.Line)
+		fmt.Fprintf(w, "**%s** never reached **%s** (%s, line %d)\n\n", markdownText(name(gap.From)), markdownText(name(gap.To)), markdownText(s.Snapshot.Project.Rel(gap.From.File)), gap.From.Line)
 		// Each line of a route is indented by four, so no source can close the fence.
 		fmt.Fprintf(w, "```text\n%s```\n\n", route.String())
 	}
@@ -83,6 +83,10 @@ func markdownTable(w io.Writer, s *analysis.Summary, functions bool) {
 		fmt.Fprintf(w, "| %s |", title)
 		for _, name := range names {
 			c := figures[name]
+			if c.Required == 0 {
+				fmt.Fprint(w, " - |")
+				continue
+			}
 			fmt.Fprintf(w, " %s |", strings.TrimSuffix(fmt.Sprintf("%s (%d/%d), %s", percent(c), c.Covered, c.Required, feasibility(c)), ", "))
 		}
 		fmt.Fprintln(w)

@@ -29,7 +29,7 @@ Gaps that one new test is likely to close are grouped, and the most useful come 
 	level.register(cmd)
 	asJSON := jsonFlag(cmd)
 	limit := cmd.Flags().Uint("limit", 0, "show only the first `N` groups")
-	cmd.Flags().BoolVar(&details.routes, "routes", false, "give the route of every gap, not just of the first two in a group")
+	cmd.Flags().BoolVar(&details.routes, "routes", false, "give the route of every gap, also of those that share their definition with another")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		c, err := in.coverage(cmd, paths, dataRequired)
 		if err != nil {
