@@ -8,45 +8,56 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"erlflow/erlparse"
 	"erlflow/erlparse/etf"
 	"erlflow/internal/erltest"
-	"erlflow/runner/interp"
 )
 
 const workload = "testdata/workload.erl"
 
-// BenchmarkBesideInt runs with coverage on, and reports how many times as long OTP's interpreter takes at its best of three.
+// command builds erlflow. It returns a function that covers a call of the workload
+// with an empty cache, and gives the processor time from start to summary.
+func command(b *testing.B) func(call string) time.Duration {
+	erlflow := filepath.Join(b.TempDir(), "erlflow")
+	log, err := exec.CommandContext(b.Context(), "go", "build", "-o", erlflow, "erlflow/cmd/erlflow").CombinedOutput()
+	require.NoError(b, err, "%s", log)
+	return func(call string) time.Duration {
+		dir := b.TempDir()
+		cmd := exec.CommandContext(b.Context(), erlflow, "cover", workload, "--runner", "embedded", "--data", filepath.Join(dir, "data"), "--call", call)
+		cmd.Env = append(cmd.Environ(), "ERLFLOW_CACHE="+dir)
+		log, err := cmd.CombinedOutput()
+		require.NoError(b, err, "%s", log)
+		return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	}
+}
+
+// BenchmarkBesideInt reports how many times as much processor time OTP's interpreter
+// takes as we do with coverage on. Neither side's start-up counts.
 func BenchmarkBesideInt(b *testing.B) {
 	path, err := filepath.Abs(workload)
 	require.NoError(b, err)
-	tree := parse(b, workload, erlparse.Options{})
-	for _, name := range []string{"recursion", "lists", "maps", "messages"} {
+	cover := command(b)
+	for _, name := range []string{"recursion", "lists", "maps", "messages", "all"} {
 		b.Run(name, func(b *testing.B) {
-			peer := erltest.Eval(b, `{Path, Name} = In,
-				{ok, _} = file:copy(Path, "workload.erl"), {ok, _} = compile:file(workload, [debug_info]), {module, _} = int:i(workload),
-				lists:min([element(1, timer:tc(workload, Name, [])) || _ <- [1, 2, 3]])`, etf.Tuple{etf.String(path), etf.Atom(name)})
+			var ours, theirs time.Duration
 			for b.Loop() {
-				execute(b, interp.Config{Calls: []string{"workload:" + name + "()"}}, tree).value(b)
+				ours += cover("workload:"+name+"()") - cover("ok")
+				theirs += time.Millisecond * time.Duration(erltest.Eval(b, `{Path, Name} = In,
+					{ok, _} = file:copy(Path, "workload.erl"), {ok, _} = compile:file(workload, [debug_info]), {module, _} = int:i(workload),
+					statistics(runtime), workload:Name(), element(2, statistics(runtime))`, etf.Tuple{etf.String(path), etf.Atom(name)}).(int64))
 			}
-			b.ReportMetric(float64(peer.(int64))*float64(time.Microsecond)*float64(b.N)/float64(b.Elapsed()), "int/ours")
+			b.ReportMetric(float64(ours.Milliseconds())/float64(b.N), "our-cpu-ms/op")
+			b.ReportMetric(float64(theirs)/float64(ours), "int/ours")
 		})
 	}
 }
 
-// BenchmarkCommandBesideErl times the whole command on a small module, with an empty cache, beside erlc and erl.
+// BenchmarkCommandBesideErl times the whole command on a small module, beside erlc and erl.
 func BenchmarkCommandBesideErl(b *testing.B) {
-	erlflow := filepath.Join(b.TempDir(), "erlflow")
-	log, err := exec.CommandContext(b.Context(), "go", "build", "-o", erlflow, "erlflow/cmd/erlflow").CombinedOutput()
-	require.NoError(b, err, "%s", log)
+	cover := command(b)
 	var ours, theirs time.Duration
 	for b.Loop() {
-		dir := b.TempDir()
-		b.Setenv("ERLFLOW_CACHE", dir)
 		start := time.Now()
-		log, err := exec.CommandContext(b.Context(), erlflow, "cover", workload, "--runner", "embedded",
-			"--data", filepath.Join(dir, "data"), "--call", "workload:small()").CombinedOutput()
-		require.NoError(b, err, "%s", log)
+		cover("workload:small()")
 		ours += time.Since(start)
 		start = time.Now()
 		onBEAM(b, workload, "workload:small()")
