@@ -1,9 +1,6 @@
 package abstract
 
 import (
-	"strings"
-	"unicode/utf8"
-
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/source"
 )
@@ -17,10 +14,9 @@ type annotator struct {
 	shift   int    // what that mark adds to the file's lines
 	resumed int    // the real line of the mark just before, if the preprocessor wrote it
 
-	// The last place that was looked up. Counting on from it keeps a very long line linear.
-	file   *source.File
-	offset int
-	place  source.Position
+	// Neighbouring nodes often have one position, and then share its term.
+	last     source.Pos
+	lastTerm term
 }
 
 func (a *annotator) anno(p source.Pos) term {
@@ -30,7 +26,10 @@ func (a *annotator) anno(p source.Pos) term {
 	case p == 0:
 		return generated(a.location(a.enclosing))
 	}
-	return a.location(p)
+	if p != a.last {
+		a.last, a.lastTerm = p, a.location(p)
+	}
+	return a.lastTerm
 }
 
 func generated(location term) term {
@@ -61,7 +60,7 @@ func (a *annotator) mark(m *ast.FileMark) (anno term) {
 	if m.Explicit {
 		anno, a.resumed = generated(anno), 0
 	}
-	a.marked, a.shift = place.File, m.Line-place.Line
+	a.marked, a.shift, a.last = place.File, m.Line-place.Line, 0
 	return anno
 }
 
@@ -69,21 +68,7 @@ func (a *annotator) position(p source.Pos) source.Position {
 	if a.files == nil {
 		return source.Position{}
 	}
-	file, offset := a.files.Locate(p)
-	if file == nil {
-		return source.Position{}
-	}
-	from, to := min(offset, a.offset), max(offset, a.offset)
-	switch {
-	case file != a.file || to-from > a.place.Column || strings.Contains(file.Text[from:to], "\n"):
-		a.place = file.Position(offset)
-	case offset > a.offset:
-		a.place.Column += utf8.RuneCountInString(file.Text[from:to])
-	default:
-		a.place.Column -= utf8.RuneCountInString(file.Text[from:to])
-	}
-	a.file, a.offset = file, offset
-	return a.place
+	return a.files.Position(p)
 }
 
 // parseAnno reads an annotation: a line, {Line, Column}, or a list of

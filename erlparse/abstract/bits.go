@@ -12,8 +12,8 @@ import (
 	"erlflow/erlparse/etf"
 )
 
-// maxLiteralBits bounds one literal binary, since a few characters can ask for any size.
-const maxLiteralBits = 64 << 20
+// maxSizedBits bounds what the sizes in one literal binary ask for, since a few characters can ask for any amount.
+const maxSizedBits = 1 << 16
 
 // A bitBuffer is a bit string that grows.
 type bitBuffer struct {
@@ -59,13 +59,14 @@ type segmentType struct {
 // binary evaluates a literal binary. Floats of 16 bits are not supported.
 func (v *evaluator) binary(e *ast.Binary) term {
 	var b bitBuffer
+	sized := 0
 	for _, s := range e.Segments {
 		t, values := v.segmentType(s), list{v.value(s.Value)}
 		if _, ok := s.Value.(*ast.String); ok {
 			values = values[0].(list)
 		}
 		for _, value := range values {
-			if v.err != nil || b.bits+t.bits > maxLiteralBits || !b.writeValue(value, t) {
+			if sized += max(t.bits, 0); v.err != nil || sized > maxSizedBits || !b.writeValue(value, t) {
 				return v.reject()
 			}
 		}
@@ -98,7 +99,7 @@ func (v *evaluator) segmentType(s *ast.Segment) segmentType {
 		unit = 8
 	}
 	size, ok := v.value(s.Size).(int64)
-	if !ok || size < 0 || size > maxLiteralBits || unit > 256 {
+	if !ok || size < 0 || size > maxSizedBits/int64(max(unit, 1)) {
 		v.reject()
 	}
 	t.bits = int(size) * max(unit, 1)

@@ -17,6 +17,9 @@ func appendTerm(b []byte, t Term) []byte {
 		if !ok {
 			return appendOther(b, t)
 		}
+		if cap(b)-len(b) < len(b)/8 {
+			b = slices.Grow(b, len(b)) // append alone grows a large slice by a quarter at a time
+		}
 		b = appendSize(b, len(tuple), smallTupleExt, largeTupleExt)
 		if len(tuple) == 0 {
 			return b

@@ -10,17 +10,16 @@ import (
 // comprehension's filter that is one counts as false when it raises or gives
 // no boolean; any other filter raises then.
 func (n *Names) IsGuardTest(e ast.Expr) bool {
-	g := guardSyntax{Names: n}
 	if call, ok := e.(*ast.Call); ok {
 		module, f, _ := callee(call)
 		if isRecordTest(module, f) && n.release >= 29 && !is[*ast.Atom](call.Args[1]) {
 			return false
 		}
 		if module == "" && IsOldTypeTest(f.Name, f.Arity) {
-			return !n.overrides(f) && g.all(call.Args...)
+			return !n.overrides(f) && n.all(call.Args...)
 		}
 	}
-	return g.allows(e)
+	return n.allows(e)
 }
 
 // overrides reports whether the module gives the plain name f a meaning of its own.
@@ -56,64 +55,61 @@ func callee(call *ast.Call) (module string, f ast.FuncName, ok bool) {
 	return "", f, false
 }
 
-// guardSyntax recognizes guard expressions.
-type guardSyntax struct {
-	*Names
-	defaults map[*ast.FieldDecl]bool // verdicts so far: defaults may nest deeply, or in a circle
+func (n *Names) all(es ...ast.Expr) bool {
+	return !slices.ContainsFunc(es, func(e ast.Expr) bool { return !n.allows(e) })
 }
 
-func (g *guardSyntax) all(es ...ast.Expr) bool {
-	return !slices.ContainsFunc(es, func(e ast.Expr) bool { return !g.allows(e) })
-}
-
-func (g *guardSyntax) allows(e ast.Expr) bool {
+// allows reports whether e, which may be absent, is a guard expression.
+func (n *Names) allows(e ast.Expr) bool {
 	switch e := e.(type) {
 	case nil, *ast.Var, *ast.Atom, *ast.Integer, *ast.Float, *ast.String, *ast.RecordIndex:
 		return true
 	case *ast.Tuple:
-		return g.all(e.Elems...)
+		return n.all(e.Elems...)
 	case *ast.List:
-		return g.all(e.Elems...) && g.allows(e.Tail)
+		return n.all(e.Elems...) && n.allows(e.Tail)
 	case *ast.Map:
-		return g.allows(e.Base) &&
-			!slices.ContainsFunc(e.Fields, func(f *ast.MapField) bool { return !g.all(f.Key, f.Value) })
+		return n.allows(e.Base) &&
+			!slices.ContainsFunc(e.Fields, func(f *ast.MapField) bool { return !n.all(f.Key, f.Value) })
 	case *ast.Binary:
-		return !slices.ContainsFunc(e.Segments, func(s *ast.Segment) bool { return !g.all(s.Value, s.Size) })
+		return !slices.ContainsFunc(e.Segments, func(s *ast.Segment) bool { return !n.all(s.Value, s.Size) })
 	case *ast.RecordAccess:
-		return g.allows(e.Base)
+		return n.allows(e.Base)
 	case *ast.Record:
-		return e.Base == nil && g.allowsDefaults(e) &&
-			!slices.ContainsFunc(e.Fields, func(f *ast.RecordField) bool { return !g.allows(f.Value) })
+		return e.Base == nil && n.allowsDefaults(e) &&
+			!slices.ContainsFunc(e.Fields, func(f *ast.RecordField) bool { return !n.allows(f.Value) })
 	case *ast.Unary:
-		return g.allows(e.X)
+		return n.allows(e.X)
 	case *ast.Infix:
-		return (isShortCircuit(e.Op) || isGuardOperator(e.Op, 2)) && g.all(e.X, e.Y)
+		return (isShortCircuit(e.Op) || isGuardOperator(e.Op, 2)) && n.all(e.X, e.Y)
 	case *ast.Call:
-		return g.isGuardCall(e) && g.all(e.Args...)
+		return n.isGuardCall(e) && n.all(e.Args...)
 	}
 	return false
 }
 
 // allowsDefaults reports whether a guard may evaluate the defaults that e leaves in force.
-func (g *guardSyntax) allowsDefaults(e *ast.Record) bool {
-	decl := g.records[e.Name.Name]
-	if decl == nil || e.Name.Module != "" || slices.ContainsFunc(e.Fields, isWildcardField) {
+func (n *Names) allowsDefaults(e *ast.Record) bool {
+	barred := n.barredDefaults[e.Name.Name]
+	if len(barred) == 0 || e.Name.Module != "" || slices.ContainsFunc(e.Fields, isWildcardField) {
 		return true
 	}
-	if g.defaults == nil {
-		g.defaults = map[*ast.FieldDecl]bool{}
+	given := map[string]bool{}
+	for _, field := range e.Fields {
+		if name, ok := field.Name.(*ast.Atom); ok {
+			given[name.Name] = true
+		}
 	}
+	return !slices.ContainsFunc(barred, func(name string) bool { return !given[name] })
+}
+
+// noteDefaults finds the defaults of a record that no guard may evaluate. They can name earlier records only.
+func (n *Names) noteDefaults(decl *ast.RecordDecl) {
 	for _, field := range decl.Fields {
-		if _, seen := g.defaults[field]; !seen {
-			g.defaults[field] = false
-			g.defaults[field] = g.allows(field.Default)
-		}
-		given := func(f *ast.RecordField) bool { return isAtom(f.Name, field.Name.Name) }
-		if !g.defaults[field] && !slices.ContainsFunc(e.Fields, given) {
-			return false
+		if !n.allows(field.Default) {
+			n.barredDefaults[decl.Name] = append(n.barredDefaults[decl.Name], field.Name.Name)
 		}
 	}
-	return true
 }
 
 func isWildcardField(f *ast.RecordField) bool { return is[*ast.Var](f.Name) }

@@ -18,6 +18,7 @@ type Names struct {
 	imports         map[ast.FuncName]string
 	exports         map[ast.FuncName]bool
 	records         map[string]*ast.RecordDecl
+	barredDefaults  map[string][]string // by record, the fields whose default no guard may evaluate
 	importedRecords map[string]string
 	exportedRecords map[string]bool
 	suppressed      map[ast.FuncName]bool // by {no_auto_import, [...]}
@@ -34,12 +35,18 @@ func NewNames(m *ast.Module) *Names {
 		imports:         map[ast.FuncName]string{},
 		exports:         map[ast.FuncName]bool{},
 		records:         map[string]*ast.RecordDecl{},
+		barredDefaults:  map[string][]string{},
 		importedRecords: map[string]string{},
 		exportedRecords: map[string]bool{},
 		suppressed:      map[ast.FuncName]bool{},
 	}
 	for _, form := range m.Forms {
 		n.declare(form)
+	}
+	for _, form := range m.Forms {
+		if decl, ok := form.(*ast.RecordDecl); ok {
+			n.noteDefaults(decl)
+		}
 	}
 	n.exportAll, n.suppressAll = n.HasOption("export_all"), n.HasOption("no_auto_import")
 	for _, list := range n.OptionValues("no_auto_import") {

@@ -194,7 +194,7 @@ func (c *checker) recordInGuard(e *ast.Record) {
 		c.errorf(e, "creating a record in a guard is only supported for tuple records")
 	default:
 		c.recordExpr(e, c.guardExpr)
-		if syntax := (guardSyntax{Names: c.names}); !c.inMatchSpec && !syntax.allowsDefaults(e) {
+		if !c.inMatchSpec && !c.names.allowsDefaults(e) {
 			c.illegalGuard(e)
 		}
 	}

@@ -10,8 +10,8 @@ import (
 )
 
 // builtinTypes gives each type that the language defines the first release that has it, or 0 for all.
-var builtinTypes = func() map[ast.FuncName]int {
-	types := map[ast.FuncName]int{{Name: "dynamic"}: 26, {Name: "record"}: 29}
+var builtinTypes = func() bifSet {
+	types := bifSet{{Name: "dynamic"}: 26, {Name: "record"}: 29}
 	for arity, names := range []string{
 		`any arity atom binary bitstring bool boolean byte char float function identifier integer iodata
 		iolist list map maybe_improper_list mfa module neg_integer nil no_return node non_neg_integer none
@@ -29,7 +29,7 @@ var builtinTypes = func() map[ast.FuncName]int {
 
 // IsBuiltinType reports whether a release defines the type. Release 0 is the newest.
 func IsBuiltinType(t ast.FuncName, release int) bool {
-	return bifSet(builtinTypes).has(t, cmp.Or(release, newestRelease))
+	return builtinTypes.has(t, cmp.Or(release, newestRelease))
 }
 
 // CheckTypes returns the errors in the types, specs and callbacks of m. None

@@ -3,11 +3,9 @@ package preprocess
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"erlflow/erlparse/scan"
@@ -77,15 +75,8 @@ func readDisk(path string) (string, error) {
 	case info.Size() > maxFileSize:
 		return "", errTooLarge
 	}
-	f, err := os.Open(path)
-	if err != nil {
-		return "", errors.Unwrap(err)
-	}
-	defer func() { _ = f.Close() }()
-	var text strings.Builder
-	text.Grow(int(info.Size()))
-	_, err = io.CopyN(&text, f, info.Size())
-	return text.String(), err
+	data, err := os.ReadFile(path)
+	return string(data), errors.Unwrap(err)
 }
 
 // header returns the file at path, which it reads only once.

@@ -127,12 +127,7 @@ type definition struct {
 }
 
 // set makes m the only macro of its name.
-func (t *macroTable) set(m *macro) {
-	if t.byName == nil {
-		t.byName = map[string]*definition{}
-	}
-	t.byName[m.name] = &definition{macro: m}
-}
+func (t *macroTable) set(m *macro) { t.byName[m.name] = &definition{macro: m} }
 
 // define adds m, whose name is the given token.
 func (t *macroTable) define(m *macro, name scan.Token) *syntax.Error {

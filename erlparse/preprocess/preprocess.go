@@ -46,18 +46,19 @@ type reader struct {
 	bases    map[*file]source.Pos
 	included int // the bytes of all inclusions so far
 
-	macros       macroTable
 	fuel         int  // what is left of the module's budget for expansion
 	pastPrefix   bool // a form has come that -feature may not follow
 	withoutTests bool // the macros of test builds count as undefined
 }
 
-// buffers hold the tokens of the form at hand. They pass from one module to the next.
+// buffers are the memory that no tree refers to. They pass from one module to the next.
 type buffers struct {
-	scanned, pending, body, expanded []scan.Token
+	scanned, pending, body, expanded []scan.Token // of the form at hand
+
+	macros macroTable // some headers define thousands
 }
 
-var spareBuffers = sync.Pool{New: func() any { return new(buffers) }}
+var spareBuffers = sync.Pool{New: func() any { return &buffers{macros: macroTable{byName: map[string]*definition{}}} }}
 
 // Read returns the unchecked tree of the module at path, or nil if the file
 // cannot be read. The options must have a release and a loader.
@@ -76,6 +77,7 @@ func Read(path string, opts Options) (*ast.Module, []source.Diagnostic) {
 		fuel:     moduleFuel,
 	}
 	defer spareBuffers.Put(r.buffers)
+	clear(r.macros.byName)
 	maps.Copy(r.module.Features, opts.Features)
 	r.applyFeatures()
 	r.enter(newFile(path, text), path)

@@ -90,6 +90,7 @@ func TestEncodings(t *testing.T) {
 		"%% -*- coding: Latin-1 -*-\nf() -> \"\xe9\".":      "",
 		"\n%% coding = latin-1-unix\nf() -> \"\xe9\".":      "",
 		"%% coding: utf-8\n%% coding: latin-1\nf()->\"é\".": "",
+		"f() ->\r\"é\".\r":                                  "m.erl:1:7: Warning: lines end in a carriage return alone",
 		"\n\n%% coding: latin-1\nf() -> \"\xe9\".":          "m.erl:4:9: cannot translate from UTF-8",
 	} {
 		m, diagnostics := read(files{"m.erl": text}, preprocess.Options{})

@@ -37,18 +37,18 @@ type File struct {
 
 	once  sync.Once
 	lines []uint32 // the offset at which each line starts
+	tails []uint32 // the offset of each byte that starts no code point, so that a long line need not be counted
 }
 
 func (f *File) lineStarts() []uint32 {
 	f.once.Do(func() {
 		f.lines = make([]uint32, 1, strings.Count(f.Text, "\n")+1)
-		for offset := 0; ; {
-			i := strings.IndexByte(f.Text[offset:], '\n')
-			if i < 0 {
-				return
+		for offset, c := range []byte(f.Text) {
+			if c == '\n' {
+				f.lines = append(f.lines, uint32(offset+1))
+			} else if !utf8.RuneStart(c) {
+				f.tails = append(f.tails, uint32(offset))
 			}
-			offset += i + 1
-			f.lines = append(f.lines, uint32(offset))
 		}
 	})
 	return f.lines
@@ -63,7 +63,10 @@ func (f *File) LineOf(offset int) int {
 // Position returns the place of a byte offset in the file.
 func (f *File) Position(offset int) Position {
 	line := f.LineOf(offset)
-	return Position{f.Path, line, utf8.RuneCountInString(f.Text[f.lines[line-1]:offset]) + 1}
+	start := f.lines[line-1]
+	before, _ := slices.BinarySearch(f.tails, start)
+	upTo, _ := slices.BinarySearch(f.tails, uint32(offset))
+	return Position{f.Path, line, offset - int(start) - (upTo - before) + 1}
 }
 
 // Line returns the text of a line without its ending, or "" past the last.
