@@ -50,6 +50,9 @@ func TestLinesAreThoseOfCover(t *testing.T) {
 			want[line] = want[line] || row.(etf.Tuple)[1].(int64) > 0
 		}
 		got := linesRun(t, path)
+		if filepath.Base(path) == "comprehension_binaries.erl" {
+			want[12] = true // of the two templates there, cover counts only the first, which never runs
+		}
 		for line, ran := range want {
 			if _, counted := got[line]; !counted && !ran && followsRaise(t, path, line) {
 				delete(want, line)

@@ -25,7 +25,7 @@ var (
 // What a page shows of the gaps and of a line's tests. The commands list all.
 const (
 	overviewGroups = 10
-	moduleGroups   = 25
+	moduleGroups   = 50
 	groupGaps      = 6
 	lineTests      = 8
 )
@@ -64,9 +64,9 @@ type htmlGaps struct {
 
 type htmlGroup struct {
 	analysis.Flow
-	Route  []stop
-	Others []analysis.Flow
-	More   int
+	Route      []stop
+	Others     []analysis.Flow
+	More, Size int
 }
 
 func writeHTML(ctx context.Context, w io.Writer, s *analysis.Summary) error {
@@ -115,7 +115,7 @@ func showGaps(ctx context.Context, groups []analysis.GapGroup, most int) (htmlGa
 			return gaps, err
 		}
 		shown := min(groupGaps, len(group.Gaps))
-		gaps.Shown = append(gaps.Shown, htmlGroup{group.Gaps[0], route, group.Gaps[1:shown], len(group.Gaps) - shown})
+		gaps.Shown = append(gaps.Shown, htmlGroup{group.Gaps[0], route, group.Gaps[1:shown], len(group.Gaps) - shown, len(group.Gaps)})
 	}
 	return gaps, nil
 }
