@@ -60,6 +60,9 @@ func (s *solver) serve(m *module) {
 // install lets a callback take messages, and hand the state on to the next one.
 func (s *solver) install(m *module, f Func, callback *model.Callback) {
 	sv := m.server
+	s.function(f).callback = true
+	s.include(s.self(f), sv.pid)
+	s.include(s.self(f), s.open(shared)) // a test may call it too
 	s.include(sv.inbox, s.inbox(f))
 	s.include(sv.handlers, s.constant(value{sort: receivers, fun: f}))
 	for i, role := range callback.Params {

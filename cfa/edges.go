@@ -22,7 +22,7 @@ type Edges struct {
 
 	sites     []siteFacts // in order
 	siteIndex map[Node]int32
-	entered   []bool // by the index of a function
+	roles     []role // by the index of a function
 	processes []Process
 	looseIndex
 }
@@ -63,9 +63,9 @@ func (s *solver) finish(ctx context.Context) (*Edges, error) {
 		facts := &e.sites[i]
 		facts.node, facts.why, facts.callee, facts.edges, rest = at.node, at.why, at.callee, rest[:n], rest[n:]
 	}
-	e.entered = make([]bool, len(s.functions))
+	e.roles = make([]role, len(s.functions))
 	for i := range s.functions {
-		e.entered[i] = s.functions[i].entered
+		e.roles[i] = s.functions[i].role
 	}
 	e.processes = s.census()
 	var err error
@@ -204,7 +204,7 @@ func (e *Edges) Why(from Node) Openness {
 }
 
 // Entered reports whether code outside the scope may call a function.
-func (e *Edges) Entered(f Func) bool { return e.entered[e.index(f)] }
+func (e *Edges) Entered(f Func) bool { return e.roles[e.index(f)].entered }
 
 // A Site is a node whose edges depend on values: a dynamic call, a call of a
 // function that takes a fun, a spawn, a send, a request or a reply.

@@ -13,7 +13,13 @@ type function struct {
 	inbox           *place // the receives that it may run
 	replies         *place // of a callback
 	visitor         *process
-	entered         bool
+	role
+}
+
+// A role says who calls a function, beside the callers in scope.
+type role struct {
+	entered  bool // code outside the scope
+	callback bool // a behaviour's loop
 }
 
 func (s *solver) function(f Func) *function { return &s.functions[s.index(f)] }

@@ -25,7 +25,7 @@ func (e *Edges) looseTargets(at *siteFacts) []Node {
 				if n.Kind == flowgraph.Import && e.Entered(Func{Module: u.id, ID: n.Func}) {
 					e.imports = append(e.imports, node)
 				}
-				if u.receives(n) {
+				if e.receives(u, n) {
 					e.receivers = append(e.receivers, node)
 				}
 			}
@@ -37,8 +37,8 @@ func (e *Edges) looseTargets(at *siteFacts) []Node {
 	return e.imports
 }
 
-func (u *unit) receives(n *flowgraph.Node) bool {
-	return n.Kind == flowgraph.Receive || n.Kind == flowgraph.Import && u.behaviour.Callback(u.Module, n.Func) != nil
+func (e *Edges) receives(u *unit, n *flowgraph.Node) bool {
+	return n.Kind == flowgraph.Receive || n.Kind == flowgraph.Import && e.roles[u.base+int32(n.Func)].callback
 }
 
 // LooseFrom yields the loose edges that leave a node, by target. They are computed as they are asked for.
@@ -83,7 +83,7 @@ func (e *Edges) loose(at *siteFacts, to Node) (Edge, bool) {
 	u, n := e.node(to)
 	edge := Edge{From: at.node, To: to, Loose: true}
 	switch {
-	case at.letter != nil && u.receives(n):
+	case at.letter != nil && e.receives(u, n):
 		edge.Via, edge.Rows = at.letter.via(), at.letter.rowsAt(u, to.ID)
 	case at.letter == nil && n.Kind == flowgraph.Import && at.callee.allows(u, n.Func) && e.Entered(Func{Module: u.id, ID: n.Func}):
 		edge.Via, edge.Rows = at.callee.via, AllRows

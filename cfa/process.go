@@ -43,10 +43,7 @@ func (s *solver) self(f Func) *place {
 		if c.sort < anything {
 			return
 		}
-		if m.behaviour.Callback(m.Module, f.ID) != nil {
-			s.pull(c, m.server.pid)
-			s.pull(c, s.open(shared)) // a test may call it too
-		} else if m.entered[f.ID] {
+		if m.entered[f.ID] && !fn.callback {
 			s.pull(c, s.visitor(f).pid)
 		}
 		s.eachCaller(f, func(m *module, call *flowgraph.Node) { s.pull(c, s.self(m.function(call.Func))) })
