@@ -22,8 +22,8 @@ func (b *block) invocation(n *flowgraph.Node) form {
 		return at.node("call", at.atom(callee.Name), args)
 	case callee.Module != "erlang":
 		return at.call(callee.Module, callee.Name, args...)
-	case callee.Arity == 0 && withoutLog[callee.Name] != "":
-		return at.call(probes, withoutLog[callee.Name])
+	case showsLog(callee.Name, callee.Arity):
+		return at.hidingLog(callee.Name, args)
 	case n.Kind == flowgraph.Send && n.Bare:
 		return at.operation("!", args)
 	default:
@@ -37,16 +37,6 @@ func (b *block) funRef(n *flowgraph.Node) form {
 		return at.node("fun", tuple{atom("function"), atom(callee.Name), int64(callee.Arity)})
 	}
 	return at.node("fun", tuple{atom("function"), at.atom(callee.Module), at.atom(callee.Name), at.integer(callee.Arity)})
-}
-
-// builtin evaluates a Builtin. After a failure it runs once more, to fail in the
-// open: the compiler then needs no handler for it, just as in a guard.
-func (b *block) builtin(id flowgraph.NodeID, n *flowgraph.Node) {
-	at, value := b.at, b.invocation(n)
-	if failed := b.faulty(id); failed != nil {
-		value = at.try(list{value}, nil, list{at.handler(at.wildcard(), at.wildcard(), at.wildcard(), append(failed.body, value)...)}, nil)
-	}
-	b.result(n, value)
 }
 
 // call evaluates a call or a send, and reports whether control comes back from it.

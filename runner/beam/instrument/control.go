@@ -36,7 +36,7 @@ func (b *block) step(id flowgraph.NodeID, n *flowgraph.Node, to *goal) flowgraph
 	case flowgraph.Match:
 		return b.match(id, n, to)
 	case flowgraph.Builtin:
-		b.builtin(id, n)
+		b.result(n, b.guarded(id, b.invocation(n)))
 	case flowgraph.Closure:
 		b.result(n, b.closure(n))
 	case flowgraph.FunRef:

@@ -44,7 +44,9 @@ compile({forms, Forms, Original}) ->
             #{options := Given, source := Source} -> [{source, Source} | Given];
             _ -> Recorded
         end,
-    compile:noenv_forms(lists:map(fun lenient/1, Forms), [return_errors | lists:filter(fun still_applies/1, Options)]);
+    %% The optimizer takes more time than all else, and saves little beside the probes.
+    Ours = [return_errors, no_ssa_opt],
+    compile:noenv_forms(lists:map(fun lenient/1, Forms), Ours ++ lists:filter(fun still_applies/1, Options));
 compile({file, Path, Options, Folders}) ->
     ok = code:add_pathsz(Folders),
     compile:noenv_file(Path, [binary, debug_info, return_errors | lists:map(fun option/1, Options)]).

@@ -6,7 +6,7 @@
 %% receives a message, so it leaves the mailbox as it is.
 -module(erlflow_probe).
 
--export([path/1, path/2, path_with/2, stamp/0, as_tail_call/2, dictionary/0, keys/0, clear/0]).
+-export([path/1, path/2, path_with/2, stamp/0, as_tail_call/2, without_log/2, clear/0]).
 
 -include("erlflow.hrl").
 
@@ -128,16 +128,15 @@ as_tail_call({Module, Name, Arity}, Stack) ->
         _ -> Stack
     end.
 
-%% These take the place of get/0, get_keys/0 and erase/0.
+%% Takes our entry out of what get/0, get_keys/0 or process_info/1,2 has returned.
+-spec without_log(get | get_keys | process_info, term()) -> term().
+without_log(get, Entries) -> lists:keydelete(?LOG, 1, Entries);
+without_log(get_keys, Keys) -> lists:delete(?LOG, Keys);
+without_log(process_info, {dictionary, Entries}) -> {dictionary, without_log(get, Entries)};
+without_log(process_info, Items) when is_list(Items) -> [without_log(process_info, Item) || Item <- Items];
+without_log(process_info, Item) -> Item.
 
--spec dictionary() -> [{term(), term()}].
-dictionary() ->
-    lists:keydelete(?LOG, 1, get()).
-
--spec keys() -> [term()].
-keys() ->
-    lists:delete(?LOG, get_keys()).
-
+%% Takes the place of erase/0.
 -spec clear() -> [{term(), term()}].
 clear() ->
     Log = erase(?LOG),
