@@ -11,7 +11,7 @@
 //
 // A machine holds what lasts for a run: code, accounts and results. For each
 // schedule it starts a system, which is to it what a node is to Erlang. One
-// goroutine runs it all. The scheduler is seeded and the clock is virtual, so a
+// goroutine runs it all, while another feeds the sink. The scheduler is seeded and the clock is virtual, so a
 // run repeats exactly.
 //
 // # Invariants

@@ -43,6 +43,11 @@ func (c *compiler) test(id flowgraph.TermID) test {
 			return !decisive
 		}
 	case t.Kind == flowgraph.Op && comparisons[c.graph.Strings[t.Ref]] != nil:
+		if c.isOperand(kids[0]) && c.isOperand(kids[1]) {
+			holds, operands := comparisons[c.graph.Strings[t.Ref]], c.operands(t.Kids)
+			x, y := operands[0], operands[1]
+			return func(p *process) bool { return holds(p.heap, x.get(p), y.get(p)) }
+		}
 		holds, x, y := comparisons[c.graph.Strings[t.Ref]], c.guardExpr(kids[0]), c.guardExpr(kids[1])
 		return func(p *process) bool {
 			a, b := x(p), y(p)
@@ -65,11 +70,15 @@ func (c *compiler) guardExpr(id flowgraph.TermID) expr {
 	}
 }
 
+func (c *compiler) isOperand(id flowgraph.TermID) bool {
+	return c.graph.Terms[id].Ground || c.graph.Terms[id].Kind == flowgraph.UseOf
+}
+
 func (c *compiler) mayFail(id flowgraph.TermID) bool {
-	t := &c.graph.Terms[id]
-	if t.Ground || t.Kind == flowgraph.UseOf {
+	if c.isOperand(id) {
 		return false
 	}
+	t := &c.graph.Terms[id]
 	isTypeTest := t.Kind == flowgraph.Op && t.Kids.Len() == 1 && strings.HasPrefix(c.graph.Strings[t.Ref], "is_")
 	return !isTypeTest || slices.ContainsFunc(c.graph.Kids(id), c.mayFail)
 }

@@ -35,14 +35,18 @@ func (c *compiler) site(id trace.SiteID) *site {
 	return s
 }
 
-// batchSize is the number of words from which events go to the sink before the turn is over.
-const batchSize = 1 << 15
-
 // report adds the event of a site, which may be nil. The result is that of a call that has returned.
 func (p *process) report(s *site, result term.Term) {
-	if s == nil {
-		return
+	switch {
+	case s == nil:
+	case s.payload == nil:
+		p.events = append(p.events, s.event)
+	default:
+		p.reportPayload(s, result)
 	}
+}
+
+func (p *process) reportPayload(s *site, result term.Term) {
 	// A limit may strike in a selector, and must not leave half an event.
 	words := append(p.events, s.event) //nolint:gocritic // assigned below
 	for _, selector := range s.payload {
@@ -58,16 +62,16 @@ func (p *process) flush() {
 	if len(p.events) == 0 {
 		return
 	}
-	events := p.events
+	id, events := p.id, p.events
 	p.events, p.reported = events[:0], true
 	if test := p.currentTest(); test != p.test {
 		p.test = test
-		p.sink.Attribute(p.id, test)
+		p.relay.later(func(sink trace.Sink) { sink.Attribute(id, test) })
 	}
 	if p.born != trace.Direct {
 		events, p.born = slices.Insert(events, 0, trace.Born, p.born), trace.Direct
 	}
-	p.sink.Events(p.id, events)
+	p.relay.events(id, events)
 }
 
 // retire tells the sink that a process has no more events.
@@ -75,13 +79,12 @@ func (p *process) retire() {
 	if !p.reported {
 		return
 	}
-	name := ""
-	if p.lastName != nil {
-		name = term.As[term.Atom](p.lastName).String()
-	}
+	id, initial, name := p.id, p.initial, nameOf(p.lastName)
 	p.reported = false
-	p.sink.Describe(p.id, p.initial.String(), name)
-	p.sink.Exit(p.id)
+	p.relay.later(func(sink trace.Sink) {
+		sink.Describe(id, initial.String(), name)
+		sink.Exit(id)
+	})
 }
 
 // takeTag returns the origin of the message that the process is sending.

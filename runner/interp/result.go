@@ -10,12 +10,14 @@ import (
 
 // results are those of a run's tests. A test that runs under several schedules has one.
 type results struct {
-	tests       []TestResult // the ID of each is its index plus one
-	took        []time.Duration
-	index       map[trace.Test]int
-	seen        map[trace.Test]int // how often in this schedule, since generated tests may share a line
-	active      []activeTest       // more than one if a call runs EUnit
-	resultBytes int
+	tests        []TestResult // the ID of each is its index plus one
+	took         []time.Duration
+	unfinished   map[int]bool // the tests whose end the sink has yet to hear of
+	lastSchedule bool
+	index        map[trace.Test]int
+	seen         map[trace.Test]int // how often in this schedule, since generated tests may share a line
+	active       []activeTest       // more than one if a call runs EUnit
+	resultBytes  int
 }
 
 type activeTest struct {
@@ -45,7 +47,8 @@ func (s *system) beginTest(test trace.Test) {
 		s.resultBytes += testSize + len(test.Detail)
 		i = len(s.tests)
 		s.index[test], s.tests, s.took = i, append(s.tests, TestResult{Test: test, Outcome: trace.Passed, Seed: s.seed}), append(s.took, 0)
-		s.sink.BeginTest(trace.TestID(i+1), test)
+		s.unfinished[i] = true
+		s.relay.drain().BeginTest(trace.TestID(i+1), test)
 	}
 	s.active = append(s.active, activeTest{index: i, started: time.Now()})
 }
@@ -65,6 +68,9 @@ func (s *system) endTest(failure string) {
 		result.Outcome, result.Value, result.Message, result.Seed = trace.Failed, "", s.withSeed(failure), s.seed
 		s.resultBytes += len(failure)
 	}
+	if s.lastSchedule {
+		s.finishTest(ended.index)
+	}
 }
 
 func (s *system) endTests(failure string) {
@@ -80,9 +86,17 @@ func (s *system) withSeed(message string) string {
 	return fmt.Sprintf("%s\nunder the schedule with seed %d; --seed %[2]d repeats it", message, s.seed)
 }
 
+func (m *machine) finishTest(i int) {
+	if m.unfinished[i] {
+		delete(m.unfinished, i)
+		m.relay.drain().EndTest(trace.TestID(i+1), m.tests[i].Outcome, m.took[i])
+	}
+}
+
 func (m *machine) finishTests() []TestResult {
-	for i, test := range m.tests {
-		m.sink.EndTest(trace.TestID(i+1), test.Outcome, m.took[i])
+	m.relay.drain()
+	for i := range m.tests {
+		m.finishTest(i)
 	}
 	return m.tests
 }

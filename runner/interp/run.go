@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 
 	"erlflow/erlparse"
 	"erlflow/erlparse/ast"
@@ -26,7 +25,7 @@ type machine struct {
 	calls  []*module // for each of the calls, with it as the only function
 	system *system   // of the schedule at hand
 
-	sink        trace.Sink
+	relay       relay
 	events      []uint32 // of the running process
 	lastTag     uint32
 	lastProcess trace.Process
@@ -39,17 +38,17 @@ type machine struct {
 // must be [Keys]. It fails only for a bad call, before anything has run, when
 // ctx is done, or for a fault of its own or of the sink's.
 func Run(ctx context.Context, config Config, sink trace.Sink) (result *Result, err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			result, err = nil, fmt.Errorf("the embedded interpreter failed: %v\n%s", fault, debug.Stack())
-		}
-	}()
 	config.Release, config.Limits = cmp.Or(config.Release, erlparse.NewestRelease), config.Limits.orDefault()
 	config.Output = cmp.Or(config.Output, io.Discard)
 	timed, cancel := context.WithTimeoutCause(ctx, config.Limits.Time, fmt.Errorf("reached the time limit of %v", config.Limits.Time))
 	defer cancel()
 
 	m := newMachine(timed, config, sink)
+	defer func() {
+		if fault := errors.Join(asError(recover()), m.relay.wait()); fault != nil {
+			result, err = nil, fmt.Errorf("the embedded interpreter failed: %w", fault)
+		}
+	}()
 	for _, text := range config.Calls {
 		call, err := m.parseCall(text)
 		if err != nil {
@@ -59,6 +58,7 @@ func Run(ctx context.Context, config Config, sink trace.Sink) (result *Result, e
 	}
 	var stopped string
 	for i := 0; i < max(config.Schedules, 1) && stopped == ""; i++ {
+		m.lastSchedule = i+1 >= config.Schedules
 		stopped = m.runSchedule(config.Seed + uint64(i))
 	}
 	result = &Result{Tests: m.finishTests(), Stopped: stopped}
@@ -69,7 +69,7 @@ func Run(ctx context.Context, config Config, sink trace.Sink) (result *Result, e
 }
 
 func newMachine(ctx context.Context, config Config, sink trace.Sink) *machine {
-	m := &machine{config: config, sink: sink, boot: newBoot(), results: results{index: map[trace.Test]int{}}}
+	m := &machine{config: config, relay: relay{sink: sink}, boot: newBoot(), results: results{index: map[trace.Test]int{}, unfinished: map[int]bool{}}}
 	limits := config.Limits
 	m.heap = term.NewHeap(ctx, config.Release, term.Limits{Steps: limits.Steps, Memory: limits.Memory, Atoms: limits.Atoms}, m)
 	m.linker = linker{

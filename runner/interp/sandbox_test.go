@@ -58,7 +58,7 @@ func TestLimitsStopTheRunAndCannotBeCaught(t *testing.T) {
 		`term_to_binary(m:shared(99))`:                                  "memory",
 		`binary_to_term(<<131, 80, -1:32, 0>>)`:                         "memory",
 		`m:forever(fun() -> self() ! make_ref() end)`:                   "memory",
-		`m:forever(fun() -> put(make_ref(), <<0:8000>>) end)`:                    "memory",
+		`m:forever(fun() -> put(make_ref(), <<0:8000>>) end)`:           "memory",
 		`m:forever(fun() -> monitor(process, self()) end)`:              "memory",
 		`m:forever(fun() -> erlang:send_after(9999999, self(), x) end)`: "memory",
 		`1 bsl (1 bsl 40)`:                                              "bits in an integer",

@@ -9,7 +9,12 @@ import (
 )
 
 // Compare orders two terms as < does: an integer and a float of one value are equal.
-func (h *Heap) Compare(a, b Term) int { return h.compare(a, b, false, 0) }
+func (h *Heap) Compare(a, b Term) int {
+	if x, y, ok := ints(a, b); ok {
+		return cmp.Compare(x, y)
+	}
+	return h.compare(a, b, false, 0)
+}
 
 // CompareKeys orders two terms as the keys of a map: every integer comes before every float.
 func (h *Heap) CompareKeys(a, b Term) int { return h.compare(a, b, true, 0) }

@@ -1,6 +1,7 @@
 package term
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 )
@@ -46,19 +47,45 @@ func (m *Map) Len() int { return m.size }
 
 // search returns the place of key in a leaf, or the child of an inner node that could hold it.
 func (h *Heap) search(n *node, key Term) (i int, found bool) {
-	if Is[Atom](key) {
+	if n.children != nil {
+		if i, found = h.bisect(n.keys[1:], key); found {
+			i++
+		}
+		return i, found
+	}
+	if atom, ok := key.(Atom); ok {
 		// Comparing the pointers of all keys is quicker than the names of a few.
-		if i = slices.Index(n.keys, key); i >= 0 && n.children == nil {
-			return i, true
+		for i, other := range n.keys {
+			if other, ok := other.(Atom); ok && other == atom {
+				return i, true
+			}
 		}
 	}
-	if n.children == nil {
-		return slices.BinarySearchFunc(n.keys, key, h.CompareKeys)
+	return h.bisect(n.keys, key)
+}
+
+// bisect is slices.BinarySearchFunc, with no call for a pair of small integers.
+func (h *Heap) bisect(keys []Term, key Term) (int, bool) {
+	x, small := key.(Int)
+	low, high := 0, len(keys)
+	for low < high {
+		var order int
+		middle := int(uint(low+high) / 2)
+		if y, ok := keys[middle].(Int); ok && small {
+			order = cmp.Compare(y, x)
+		} else {
+			order = h.CompareKeys(keys[middle], key)
+		}
+		switch {
+		case order == 0:
+			return middle, true
+		case order < 0:
+			low = middle + 1
+		default:
+			high = middle
+		}
 	}
-	if i, found = slices.BinarySearchFunc(n.keys[1:], key, h.CompareKeys); found {
-		i++
-	}
-	return i, found
+	return low, false
 }
 
 // Get returns the value of key in m, or nil.
@@ -118,7 +145,7 @@ func (h *Heap) insert(n *node, key, value Term) (*node, int) {
 	case n.children != nil:
 		child, added := h.insert(n.children[i], key, value)
 		if len(child.keys) <= fanout {
-			return &node{keys: n.keys, children: splice(n.children, i, 1, child)}, added
+			return n.withChild(i, child), added
 		}
 		left, right := child.split()
 		return &node{keys: splice(n.keys, i+1, 0, right.keys[0]), children: splice(n.children, i, 1, left, right)}, added
@@ -126,6 +153,17 @@ func (h *Heap) insert(n *node, key, value Term) (*node, int) {
 		return &node{keys: n.keys, values: splice(n.values, i, 1, value)}, 0
 	}
 	return &node{keys: splice(n.keys, i, 0, key), values: splice(n.values, i, 0, value)}, 1
+}
+
+// withChild returns a copy of an inner node. It is the commonest copy, and takes one allocation.
+func (n *node) withChild(i int, child *node) *node {
+	c := new(struct {
+		node
+		storage [fanout]*node
+	})
+	c.keys, c.children = n.keys, append(c.storage[:0], n.children...)
+	c.children[i] = child
+	return &c.node
 }
 
 // copyNode charges for a copy of n. In a run of updates, each copy replaces the one before.
@@ -172,7 +210,7 @@ func (h *Heap) remove(n *node, key Term) *node {
 	i, _ := h.search(n, key)
 	if n.children != nil {
 		if child := h.remove(n.children[i], key); child != nil {
-			return &node{keys: n.keys, children: splice(n.children, i, 1, child)}
+			return n.withChild(i, child)
 		}
 	}
 	switch {
