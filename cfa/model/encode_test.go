@@ -1,0 +1,105 @@
+package model_test
+
+import (
+	"strings"
+
+	"erlflow/cfa/model"
+	"erlflow/erlparse/etf"
+)
+
+// The names under which the Erlang side knows the constants, in the order of their declarations.
+var (
+	ops = names(`arg fresh atom if opaque item acc returned results self spawned whereis make_fun
+		tuple element set_element elements from_elements
+		cons nth drop take append reverse pick omit replace concat zip each repeat
+		get put remove retain merge pairs from_pairs`)
+	selectors = names(`none const const_key int key length size has key_position property greater less tag
+		count dropped kept lengths keys iterated_keys pair_keys list_keys`)
+	places   = names("here child remote later")
+	roles    = names("other payload from event state data")
+	channels = map[model.Channel]etf.Atom{
+		model.Info: "info", model.Call: "call", model.Cast: "cast", model.Start: "start", model.Continue: "continue", model.Reply: "reply",
+	}
+)
+
+func names(text string) (atoms []etf.Atom) {
+	for name := range strings.FieldsSeq(text) {
+		atoms = append(atoms, etf.Atom(name))
+	}
+	return atoms
+}
+
+func fields(keysAndValues ...etf.Term) (m etf.Map) {
+	for i := 0; i < len(keysAndValues); i += 2 {
+		m = append(m, etf.Pair{Key: etf.Atom(keysAndValues[i].(string)), Value: keysAndValues[i+1]})
+	}
+	return m
+}
+
+func encode(m *model.Model) etf.Term {
+	parts := []etf.Term{"result", value(m.Result)}
+	if l := m.Loop; l != nil {
+		parts = append(parts, "loop", fields("fun", l.Fun+1, "over", value(l.Over), "args", values(l.Args),
+			"yield", value(l.Yield), "init", value(l.Init), "next", value(l.Next), "count", selector(l.Count)))
+	}
+	if a := m.Apply; a != nil {
+		parts = append(parts, "apply", fields("where", places[a.Where], "fun", value(a.Fun),
+			"module", value(a.Module), "name", value(a.Name), "args", value(a.Args)))
+	}
+	if msg := m.Message; msg != nil {
+		behaviour := etf.Atom("none")
+		if msg.Behaviour != nil {
+			behaviour = etf.Atom(msg.Behaviour.Name)
+		}
+		parts = append(parts, "message", fields("channel", channels[msg.Channel], "behaviour", behaviour,
+			"to", value(msg.To), "payload", value(msg.Payload), "module", value(msg.Module)))
+	}
+	if r := m.Register; r != nil {
+		parts = append(parts, "register", fields("name", value(r.Name), "pid", value(r.Pid)))
+	}
+	return fields(parts...)
+}
+
+func value(v *model.Value) etf.Term {
+	switch {
+	case v == nil:
+		return etf.Atom("none")
+	case v.Op == model.Arg:
+		return etf.Tuple{ops[v.Op], v.N + 1}
+	case v.Op == model.Atom:
+		return etf.Tuple{ops[v.Op], etf.Atom(v.Atom)}
+	default:
+		return etf.Tuple{ops[v.Op], selector(v.By), values(v.Kids)}
+	}
+}
+
+func values(all []*model.Value) etf.List {
+	list := etf.List{}
+	for _, v := range all {
+		list = append(list, value(v))
+	}
+	return list
+}
+
+func selector(s model.Selector) etf.Term {
+	if s.Kind == model.Const {
+		return etf.Tuple{selectors[s.Kind], s.Args[0]}
+	}
+	args := etf.List{}
+	for _, arg := range s.Args[:s.Kind.Arity()] {
+		args = append(args, arg+1)
+	}
+	return etf.Tuple{selectors[s.Kind], args}
+}
+
+func encodeRoles(params []model.Role) (list etf.List) {
+	for _, role := range params {
+		list = append(list, roles[role])
+	}
+	return list
+}
+
+func encodeReturn(r model.Return) etf.Term {
+	return fields("tag", etf.Atom(r.Tag), "size", r.Size, "state", r.State, "data", r.Data,
+		"reply", r.Reply, "continue", r.Continue, "actions", r.Actions)
+}
