@@ -1,6 +1,8 @@
 package cfa
 
 import (
+	"slices"
+
 	"erlflow/cfa/model"
 	"erlflow/flowgraph"
 )
@@ -226,13 +228,19 @@ func argumentShapes(callback *model.Callback, channel model.Channel, form shape)
 func (s *solver) startChildren(at *site, init Func, callback *model.Callback) {
 	a := &application{solver: s, returned: s.result(init)}
 	for _, children := range callback.Children {
+		// Under this strategy, each start_child adds arguments.
+		extended := slices.Contains(s.modules[init.Module].Strings, "simple_one_for_one")
 		s.watch(s.elements(a.eval(children)), tuples, func(start *value) {
 			switch {
 			case start.isOpen():
 				at.why |= start.id.openness()
 			case start.size == 3 || start.size < 0:
 				c := s.newCall(at, Child)
-				s.spread(c, start.part(3))
+				if extended {
+					s.spreadAnywhere(c, start.part(3))
+				} else {
+					s.spread(c, start.part(3))
+				}
 				s.callNamed(c, start.part(1), start.part(2))
 			}
 		})

@@ -32,7 +32,11 @@ func (s *solver) modelled(m *module, id flowgraph.NodeID, described *model.Model
 			s.register(a.eval(r.Name), a.eval(r.Pid))
 		}
 	}
-	return a.eval(described.Result)
+	result := a.eval(described.Result)
+	if a.spawned != nil && described.Apply == nil { // a behaviour may fail to start
+		return s.union(result, s.atom("ignore"), s.tupleOf(s.atom("error"), s.unknown))
+	}
+	return result
 }
 
 func (a *application) loop(at *site, l *model.Loop) {
@@ -53,9 +57,12 @@ func (a *application) loop(at *site, l *model.Loop) {
 }
 
 func (a *application) apply(at *site, apply *model.Apply) {
-	via := Dynamic
-	if apply.Where != model.Here {
-		via = Spawn
+	via := Spawn
+	switch {
+	case apply.Where == model.Here:
+		via = Dynamic
+	case apply.Supervised:
+		via, at.why = Child, Shared // the supervisor may have a start function of its own
 	}
 	c := a.newCall(at, via)
 	a.returned = c.result

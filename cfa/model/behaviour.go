@@ -99,13 +99,14 @@ var (
 
 	Supervisor = &Behaviour{"supervisor", []Callback{
 		{Name: "init", On: Start, Params: []Role{Payload}, Children: []*Value{
-			Each.of(childSpecs, Get.by(Selector{Kind: ConstKey, Atom: "start"}, item)),
+			Each.of(childSpecs, Get.by(startKey, item)),
 			Each.of(childSpecs, second(item)),
 		}},
 	}}
 
 	okState      = []Return{{Tag: "ok", Size: 2, State: 2}, {Tag: "ok", Size: 3, State: 2}}
 	serverGoesOn = []Return{{Tag: "noreply", Size: 2, State: 2}, {Tag: "noreply", Size: 3, State: 2, Continue: 3}, {Tag: "stop", Size: 3, State: 3}}
+	startKey     = Selector{Kind: ConstKey, Atom: "start"}
 	childSpecs   = second(second(returned))
 	transitions  = slices.Concat(keeping("keep_state"), keeping("repeat_state"), []Return{
 		{Tag: "next_state", Size: 3, State: 2, Data: 3},

@@ -85,6 +85,9 @@ func selector(s model.Selector) etf.Term {
 	if s.Kind == model.Const {
 		return etf.Tuple{selectors[s.Kind], s.Args[0]}
 	}
+	if s.Kind == model.ConstKey {
+		return etf.Tuple{selectors[s.Kind], etf.Atom(s.Atom)}
+	}
 	args := etf.List{}
 	for _, arg := range s.Args[:s.Kind.Arity()] {
 		args = append(args, arg+1)

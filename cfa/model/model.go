@@ -54,6 +54,7 @@ type Loop struct {
 // An Apply calls a function whose arguments are in a list.
 type Apply struct {
 	Where        Where
+	Supervised   bool   // it is Later, and a supervisor runs it to start a child
 	Fun          *Value // or else:
 	Module, Name *Value
 	Args         *Value     // a list; nil for none

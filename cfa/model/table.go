@@ -83,8 +83,8 @@ func listFunctions(t table) {
 	}
 	def("sublist", 3, Opaque.of(a1))
 	def("subtract", 2, Opaque.of(a1))
-	def("min", 1, Opaque.of(Nth.by(Length.of(a1), a1)))
-	def("max", 1, Opaque.of(Nth.by(Length.of(a1), a1)))
+	def("min", 1, Opaque.of(Nth.of(a1)))
+	def("max", 1, Opaque.of(Nth.of(a1)))
 }
 
 func listLoops(t table) {
@@ -100,7 +100,7 @@ func listLoops(t table) {
 	each("takewhile", nil, Take.by(Count.of(), a2))
 	each("dropwhile", nil, Drop.by(Dropped.of(a2), a2))
 	each("splitwith", nil, Tuple.of(Take.by(Count.of(), a2), Drop.by(Count.of(), a2)))
-	each("search", nil, Opaque.of(Tuple.of(atom("value"), Nth.by(Length.of(a2), a2))))
+	each("search", nil, Opaque.of(If.of(Tuple.of(atom("value"), Nth.of(a2)), atom("false"))))
 	each("flatmap", returned, Opaque.of(Concat.of(results)))
 	each("filtermap", second(returned), Opaque.of(Append.by(Length.of(a2), a2, results)))
 

@@ -25,7 +25,7 @@ func processes(t table) {
 		t.add(module, "spawn_opt", Model{Result: Opaque.of(either), Apply: ofMFA(Child, a1, a2, a3)}, 4)
 	}
 	spawns(t, "erlang", "spawn_monitor", Tuple.of(spawned, fresh))
-	started := Opaque.of(Tuple.of(atom("ok"), spawned)) // by convention, what the child gives init_ack
+	started := Opaque.of(If.of(Tuple.of(atom("ok"), spawned), fresh)) // by convention, what the child gives init_ack
 	t.add("proc_lib", "start", Model{Result: started, Apply: ofMFA(Child, a1, a2, a3)}, 3, 4, 5)
 	t.add("proc_lib", "start_link", Model{Result: started, Apply: ofMFA(Child, a1, a2, a3)}, 3, 4, 5)
 
@@ -67,6 +67,12 @@ func remoteCalls(t table) {
 	for _, module := range []string{"rpc", "erpc"} {
 		t.add(module, "call", Model{Result: returned, Apply: ofMFA(Remote, a2, a3, a4)}, 4, 5)
 	}
+	t.add("rpc", "block_call", Model{Result: returned, Apply: ofMFA(Remote, a2, a3, a4)}, 4, 5)
+	t.add("rpc", "async_call", Model{Result: fresh, Apply: ofMFA(Later, a2, a3, a4)}, 4)
+	t.add("rpc", "multicall", Model{Result: fresh, Apply: ofMFA(Later, a1, a2, a3)}, 3)
+	t.add("rpc", "multicall", Model{Result: fresh, Apply: ofMFA(Later, a2, a3, a4)}, 5)
+	t.add("erpc", "multicall", Model{Result: fresh, Apply: ofMFA(Later, a2, a3, a4)}, 4, 5)
+	t.add("erpc", "multicast", Model{Result: fresh, Apply: ofMFA(Later, a2, a3, a4)}, 4)
 	t.add("erpc", "call", Model{Result: returned, Apply: ofFun(Remote, a2, nil)}, 2, 3)
 	t.add("rpc", "cast", Model{Result: fresh, Apply: ofMFA(Child, a2, a3, a4)}, 4)
 	t.add("erpc", "cast", Model{Result: fresh, Apply: ofMFA(Child, a2, a3, a4)}, 4)
@@ -91,6 +97,9 @@ func servers(t table) {
 		t.add(b.Name, "reply", Model{Result: atom("ok"), Message: &Message{Channel: Reply, To: a1, Payload: a2}}, 2)
 	}
 	starts(Supervisor, "start_link", 2)
+	start := If.of(Get.by(startKey, a2), second(a2))
+	child := &Apply{Where: Later, Supervised: true, Module: first(start), Name: second(start), Args: Element.by(at(3), start)}
+	t.add("supervisor", "start_child", Model{Result: fresh, Apply: child}, 2)
 
 	for _, name := range []string{"start", "start_link"} {
 		t.add("gen_event", name, Model{Result: ok}, 0)

@@ -20,9 +20,10 @@ const (
 	Arg   Op = iota // argument N, from 0
 	Fresh           // a new value that holds nothing of the program's, such as a number or []
 	Atom            // a constant
-	If              // X if By is not 0, else Y; with no By, which only an Opaque can hold, either
+	If              // X if By is not 0, else Y
 	// Opaque is X by a route that no runner follows. Flows end there, but the
-	// funs, pids and atoms in X still make edges.
+	// funs, pids and atoms in X still make edges. Within X an If, an Nth or a
+	// Concat may have no By, and then stands for every choice.
 	Opaque
 
 	Item     // the current element of a Loop or an Each

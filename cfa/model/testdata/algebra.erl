@@ -32,6 +32,7 @@ operate(elements, N, [X]) -> [element(I, X) || I <- lists:seq(1, N)];
 operate(from_elements, N, [X]) -> list_to_tuple(take(N, X));
 operate(cons, _, [X, ?FRESH]) -> [X];
 operate(cons, _, [X, Y]) -> [X | Y];
+operate(nth, none, [X]) -> X;
 operate(nth, I, [X]) when I > 0 -> hd(drop(I - 1, X));
 operate(nth, 0, _) -> ?FRESH;
 operate(drop, N, [X]) -> drop(N, X);
@@ -45,7 +46,8 @@ operate(concat, none, [X]) -> X;
 operate(concat, Lengths, [X]) -> concat(Lengths, X);
 operate(zip, _, [X, Y]) -> lists:zip(X, Y);
 operate(repeat, N, [X]) -> [X || _ <- lists:seq(1, N)];
-operate(get, {keys, [Key]}, [X]) -> maps:get(Key, X, ?FRESH);
+operate(get, {keys, [Key]}, [X]) when is_map_key(Key, X) -> map_get(Key, X);
+operate(get, _, _) -> ?FRESH;
 operate(put, {keys, [Key]}, [X, Key, Z]) -> X#{Key => Z};
 operate(remove, {keys, Keys}, [X]) -> maps:without(Keys, X);
 operate(retain, {keys, Keys}, [X]) -> {'$within', maps:with(Keys, X)};
@@ -58,6 +60,7 @@ operate(make_fun, _, [M, F, A]) -> fun M:F/A.
 
 -spec select(tuple(), env()) -> term().
 select({const, N}, _) -> N;
+select({const_key, Atom}, _) -> {keys, [Atom]};
 select({Kind, Positions}, #{args := Args, result := Result}) ->
     selector(Kind, [lists:nth(N, Args) || N <- Positions], Result).
 

@@ -4,8 +4,8 @@
 -module(effects).
 -export([check/1, isolated/1]).
 
-%% For the arguments that no model names: options, a node, a timeout and a delay.
--define(FILLERS, [[], node(), infinity, 1]).
+%% For the arguments that no model names: options, nodes, a timeout and a delay.
+-define(FILLERS, [[node()], [], node(), infinity, 1]).
 
 %% These came with OTP 27.
 -define(RECENT(M, F, A), (M =:= timer andalso (F =:= apply_after orelse F =:= apply_interval) andalso A < 4)).
@@ -62,7 +62,10 @@ call(M, hibernate, Args) ->
     receive {'DOWN', Ref, _, _, normal} -> ok end,
     receive {target, Pid, Passed} -> self() ! {target, self(), Passed}, the_reply end;
 call(M, F, Args) ->
-    apply(M, F, Args).
+    case apply(M, F, Args) of
+        {Failed, Refusal} when Failed =:= error; Failed =:= badrpc -> error(Refusal);
+        Result -> Result
+    end.
 
 -spec spawned(term()) -> term().
 spawned({ok, Pid}) -> Pid;
@@ -75,6 +78,10 @@ positions({_, _, Kids}) -> lists:flatmap(fun positions/1, Kids);
 positions(_) -> [].
 
 -spec parts(module(), atom(), map()) -> [{term(), term()}].
+parts(supervisor, start_child, _) ->
+    Spec = {id, {callbacks, target, [{return, ignore}]}, temporary, 10, worker, []},
+    {ok, Supervisor} = supervisor:start_link(callbacks, payload(start, supervisor)),
+    [{{arg, 1}, Supervisor}, {{arg, 2}, Spec}];
 parts(M, F, #{apply := #{'fun' := Fun, module := Module, name := Name, args := Args}}) ->
     [{Fun, case Args of none -> fun callbacks:target/0; _ -> fun callbacks:target/1 end},
      {Module, callbacks}, {Args, [the_payload]},
@@ -108,6 +115,8 @@ payload(_, _) -> the_payload.
 -spec shows(atom(), term(), map()) -> boolean().
 shows(result, _, _) ->
     true;
+shows(apply, #{module := {element, _, [Either]}}, Env) ->
+    lists:member({callbacks, target, callbacks:await(target)}, algebra:eval(Either, Env));
 shows(apply, #{where := Where, args := Args}, Env = #{spawned := Spawned}) ->
     receive
         {target, Pid, Passed} ->
@@ -115,8 +124,7 @@ shows(apply, #{where := Where, args := Args}, Env = #{spawned := Spawned}) ->
             case Where of
                 here -> Pid =:= self();
                 child -> Pid =/= self() andalso (Pid =:= Spawned orelse not is_pid(Spawned));
-                later -> catch timer:cancel(Spawned), Pid =/= self();
-                remote -> true
+                _ -> true
             end
     after 5000 -> error({never_called, target})
     end;
