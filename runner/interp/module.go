@@ -143,9 +143,11 @@ func (m *module) resolve(callee *flowgraph.Callee) *function {
 	return m.machine.link(mfa{term.NewAtom(callee.Module), term.NewAtom(callee.Name), callee.Arity}, m.trusted)
 }
 
-// exports reports whether other modules may call a function. eunit.hrl exports the tests.
+// exports reports whether other modules may call a function. Tests are
+// exported by a parse transform, which eunit.hrl or the options of a test build name.
 func (m *module) exports(f *flowgraph.Func) bool {
-	return f.Exported || f.Arity == 0 && (strings.HasSuffix(f.Name, "_test") || strings.HasSuffix(f.Name, "_test_")) && m.usesEUnit()
+	isTest := f.Arity == 0 && (strings.HasSuffix(f.Name, "_test") || strings.HasSuffix(f.Name, "_test_"))
+	return f.Exported || isTest && (m.usesEUnit() || slices.Contains(m.machine.config.EUnit, m.graph.Name))
 }
 
 func (m *module) usesEUnit() bool {

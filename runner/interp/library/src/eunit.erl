@@ -137,13 +137,13 @@ end_failed(Why) ->
     failed.
 
 begin_test(Stage, #place{module = Module, function = Function, line = Line, title = Title}) ->
-    Parts = [["line ", integer_to_list(Line)] || Line > 0] ++ [text(Title) || Title =/= ""] ++ [Stage || Stage =/= ""],
+    Parts = [integer_to_list(Line) || Line > 0] ++ [text(Title) || Title =/= ""] ++ [Stage || Stage =/= ""],
     erlflow:begin_test(Module, Function, join(Parts)).
 
 text(Title) ->
     try io_lib:format("~ts", [Title]) catch error:badarg -> io_lib:format("~tP", [Title, 20]) end.
 
-join([First, Second | Rest]) -> [First, ": " | join([Second | Rest])];
+join([First, Second | Rest]) -> [First, " " | join([Second | Rest])];
 join(Parts) -> Parts.
 
 %% A place names its worker by a key of the dictionary, so that one that has died can be replaced.
