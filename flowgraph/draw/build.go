@@ -94,6 +94,10 @@ func (b *builder) open(f funcRef) {
 	m := b.program.Modules[f.Module]
 	folds := fold(m, f.ID, b.Limits, b.Reveal)
 	b.opened[f] = folds
+	label := Label
+	if b.Named {
+		label = (*flowgraph.Module).FormatNode
+	}
 	framed := map[flowgraph.FuncID]bool{}
 	for id := range m.Funcs[f.ID].Nodes.All() {
 		n, at := &m.Nodes[id], folds.at(id)
@@ -110,7 +114,7 @@ func (b *builder) open(f funcRef) {
 		}
 		node := Node{ID: folds.standIn(id), Kind: KindFold, Frame: frameID(m, frame), Extent: ExtentOf(m, n.Span), Hidden: at.hides}
 		if at.shown {
-			node.Kind, node.Label, node.Tail = kindNames[n.Kind], label(m, id, b.Named), n.Tail
+			node.Kind, node.Label, node.Tail = kindNames[n.Kind], label(m, id), n.Tail
 			node.State, node.Rows = b.state(nodeRef{Module: f.Module, ID: id}), b.rows(f.Module, id, folds)
 		} else {
 			node.Label = count(at.hides, "more step")

@@ -17,6 +17,9 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
+	"golang.org/x/text/encoding/charmap"
+
+	"erlflow/erlparse/source"
 )
 
 // The limits of one project.
@@ -165,4 +168,15 @@ func wanted(name string) bool {
 	base := path.Base(name)
 	return !strings.HasPrefix(base, ".") &&
 		(base == "Makefile" || slices.Contains([]string{".erl", ".hrl", ".inc", ".app", ".src", ".config", ".mk", ".infeasible"}, path.Ext(base)))
+}
+
+// Encode returns the bytes of a file that has the given text: Latin-1 if its coding comment says so and it can be.
+func Encode(text string) string {
+	if read, _ := source.Decode(text); read == text {
+		return text
+	}
+	if latin1, err := charmap.ISO8859_1.NewEncoder().String(text); err == nil {
+		return latin1
+	}
+	return text
 }

@@ -1,0 +1,50 @@
+package server
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// An Announcement tells an editor how to reach the server of a project.
+type Announcement struct {
+	Version int    `json:"version"` // of this format
+	URL     string `json:"url"`
+	Token   string `json:"token"`
+	Project string `json:"project"` // its ID in the API
+	Root    string `json:"root"`    // the project's folder
+	Dir     string `json:"dir"`     // the folder from which the API's relative paths start
+	PID     int    `json:"pid"`
+}
+
+// Announce writes the server's announcement for its owner's eyes alone, and
+// returns the function that withdraws it. The file lies in the cache and not in
+// the project, where the token might be committed or served to others.
+func (s *Server) Announce(url string) (withdraw func(), err error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	path := AnnouncementFile(s.config.CacheDir, s.Home.Root)
+	text, _ := json.Marshal(Announcement{1, url, s.config.Token, s.Home.ID, s.Home.Root, dir, os.Getpid()}) // it is plain data
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, err
+	}
+	draft := path + "." + newID()
+	if err := os.WriteFile(draft, text, 0o600); err != nil {
+		return nil, err
+	}
+	return func() {
+		if now, _ := os.ReadFile(path); bytes.Equal(now, text) { // a later server may have taken over
+			os.Remove(path)
+		}
+	}, os.Rename(draft, path)
+}
+
+// AnnouncementFile returns where the server of the project in a folder, given by its absolute path, announces itself.
+func AnnouncementFile(cacheDir, root string) string {
+	return filepath.Join(cacheDir, "servers", fmt.Sprintf("%x.json", sha256.Sum256([]byte(root))))
+}

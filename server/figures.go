@@ -1,0 +1,195 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"erlflow/analysis"
+	"erlflow/analysis/criteria"
+	"erlflow/analysis/flow"
+	"erlflow/server/workspace"
+)
+
+func (s *Server) figureRoutes(a api) {
+	query(a, operation{id: "get-summary", route: "GET /projects/{project}/summary", summary: "Sum up the coverage at each level"}, getSummary)
+	query(a, operation{id: "list-figures", route: "GET /projects/{project}/figures", summary: "List the coverage of each module or function"}, listFigures)
+	query(a, operation{id: "list-lines", route: "GET /projects/{project}/lines", summary: "List the coverage of each line of a module"}, listLines)
+}
+
+// Narrowing is the part of an input that narrows an answer to some of the code.
+type Narrowing struct {
+	Unit   string `query:"unit" doc:"Only this unit, so that no other is analyzed"`
+	Module string `query:"module" doc:"Only this module"`
+}
+
+// A part is the code that a Narrowing names. The zero part is all of it.
+type part struct {
+	unit   *analysis.UnitCoverage
+	module *analysis.Module
+}
+
+func (in Narrowing) part(state *workspace.State) (p part, err error) {
+	if in.Module != "" {
+		if p.module, err = findModule(state, in.Module); err != nil {
+			return p, err
+		}
+		if p.unit, _ = state.Coverage.Unit(p.module); p.unit == nil {
+			err = notFound("the module %s is not measured: it is %s code", in.Module, p.module.Choice.Module)
+		}
+	} else if in.Unit != "" {
+		i := slices.IndexFunc(state.Coverage.Units, func(u *analysis.UnitCoverage) bool { return u.Name == in.Unit })
+		if i < 0 {
+			return p, notFound("the project has no unit %q", in.Unit)
+		}
+		p.unit = state.Coverage.Units[i]
+	}
+	return p, err
+}
+
+func (p part) has(m *analysis.Module) bool { return p.module == nil || p.module == m }
+
+// summarize returns the summary of the unit that holds a part, and the modules of the part.
+func summarize(ctx context.Context, state *workspace.State, in Narrowing, q workspace.Question) (*analysis.Summary, []*analysis.ModuleSummary, error) {
+	p, err := in.part(state)
+	if err != nil {
+		return nil, nil, err
+	}
+	q.Unit = p.unit
+	summary, err := state.Summary(ctx, q)
+	if err != nil {
+		return nil, nil, err
+	}
+	return summary, slices.DeleteFunc(slices.Clone(summary.Modules), func(m *analysis.ModuleSummary) bool { return !p.has(m.Module) }), nil
+}
+
+// A Summary is the coverage of a project, a unit or a module.
+type Summary struct {
+	Levels      []Figure `json:"levels" doc:"The ladder, and the level that was asked for"`
+	Criteria    []Figure `json:"criteria"`
+	Unpredicted int      `json:"unpredicted" doc:"The flows that happened and that the analysis did not list; each is a fault of erlflow's"`
+	Limited     []string `json:"limited,omitempty" doc:"Where the analysis ran out of its budget, so that flows are missing"`
+}
+
+// A Figure is the coverage of one level or criterion.
+type Figure struct {
+	Name    string `json:"name"`
+	Meaning string `json:"meaning,omitempty"`
+	analysis.Count
+}
+
+func getSummary(ctx context.Context, state *workspace.State, in struct {
+	InProject
+	Narrowing
+	AtLevel
+	Criteria bool `query:"criteria" doc:"Count every criterion that has data, not just lines, branches and functions"`
+}) (*Summary, error) {
+	summary, modules, err := summarize(ctx, state, in.Narrowing, workspace.Question{Level: in.level(), Criteria: in.Criteria})
+	if err != nil {
+		return nil, err
+	}
+	figures := summary.Figures
+	if in.Module != "" {
+		figures = modules[0].Figures
+	}
+	result := &Summary{Unpredicted: summary.Unpredicted, Limited: summary.Limited}
+	for _, level := range summary.Levels {
+		result.Levels = append(result.Levels, Figure{Name: level.String(), Count: figures[level.String()]})
+	}
+	for _, name := range summary.Criteria {
+		figure := Figure{Name: name, Count: figures[name]}
+		if c, err := criteria.Named(name); err == nil {
+			figure.Meaning = c.Summary
+		}
+		result.Criteria = append(result.Criteria, figure)
+	}
+	return result, nil
+}
+
+// Figures is the coverage of a module or a function.
+type Figures struct {
+	Module   string           `json:"module"`
+	Function string           `json:"function,omitempty" doc:"Its ID"`
+	File     string           `json:"file"`
+	Counts   analysis.Figures `json:"counts" doc:"By the name of a level, or lines, branches or functions; what is missing is zero"`
+	Gaps     int              `json:"gaps" doc:"The groups of gaps that lie in it"`
+}
+
+func listFigures(ctx context.Context, state *workspace.State, in struct {
+	InProject
+	Narrowing
+	AtLevel
+	Paging
+	Of      string `query:"of" enum:"modules,functions" default:"modules"`
+	Sort    string `query:"sort" doc:"name, gaps, or a key of counts, the worst first; by default the level"`
+	Reverse bool   `query:"reverse"`
+}) (none Page[Figures], err error) {
+	summary, modules, err := summarize(ctx, state, in.Narrowing, workspace.Question{Level: in.level()})
+	if err != nil {
+		return none, err
+	}
+	key := cmp.Or(in.Sort, in.level().String())
+	isLevel := func(level flow.Level) bool { return level.String() == key }
+	if key != "name" && key != "gaps" && !slices.Contains(summary.Criteria, key) && !slices.ContainsFunc(summary.Levels, isLevel) {
+		return none, invalid(fmt.Errorf("cannot sort by %q: give name, gaps, %s or a level of the ladder", key, strings.Join(summary.Criteria, ", ")))
+	}
+	groups, err := gapsIn(ctx, state, in.Narrowing, in.level())
+	if err != nil {
+		return none, err
+	}
+	gaps := map[string]int{} // by module and by function
+	for _, group := range groups {
+		for _, name := range homesOf(group) {
+			gaps[name]++
+		}
+	}
+	var rows []Figures
+	for _, m := range modules {
+		if in.Of == "modules" {
+			rows = append(rows, Figures{m.Name, "", m.Path, m.Figures, gaps[m.Name]})
+			continue
+		}
+		for _, f := range m.Functions {
+			rows = append(rows, Figures{m.Name, f.Place.Function, m.Path, f.Figures, gaps[f.Place.Function]})
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b Figures) int {
+		switch x, y := a.Counts[key].Feasible(), b.Counts[key].Feasible(); key {
+		case "name":
+			return cmp.Or(cmp.Compare(a.Module, b.Module), cmp.Compare(a.Function, b.Function))
+		case "gaps":
+			return b.Gaps - a.Gaps
+		default:
+			return cmp.Or(cmp.Compare(x.Percent(), y.Percent()), y.Required-x.Required)
+		}
+	})
+	if in.Reverse {
+		slices.Reverse(rows)
+	}
+	return page(in.Paging, slices.Values(rows), itself), nil
+}
+
+// A LineCoverage is what happened on a line.
+type LineCoverage struct {
+	Line       int            `json:"line"`
+	Executable bool           `json:"executable"`
+	Hits       uint64         `json:"hits"`
+	Flows      analysis.Count `json:"flows" doc:"Those whose use is on the line"`
+}
+
+func listLines(ctx context.Context, state *workspace.State, in struct {
+	InProject
+	AtLevel
+	Paging
+	Module string `query:"module" required:"true"`
+}) (Page[LineCoverage], error) {
+	_, modules, err := summarize(ctx, state, Narrowing{Module: in.Module}, workspace.Question{Level: in.level()})
+	if err != nil {
+		return Page[LineCoverage]{}, err
+	}
+	return page(in.Paging, slices.Values(modules[0].Lines), func(l *analysis.Line) LineCoverage {
+		return LineCoverage{l.Number, l.Executable, l.Hits, l.Flows}
+	}), nil
+}

@@ -1,0 +1,223 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+
+	"erlflow/analysis"
+	"erlflow/analysis/flow"
+	"erlflow/analysis/site"
+	"erlflow/cfa"
+	"erlflow/flowgraph"
+	"erlflow/server/workspace"
+)
+
+func (s *Server) flowRoutes(a api) {
+	query(a, operation{id: "list-flows", route: "GET /projects/{project}/flows", summary: "List the flows that end in a function, or those to or from a variable"}, listFlows)
+	query(a, operation{id: "get-flow", route: "GET /projects/{project}/flow", summary: "Describe a flow, with a shortest chain"}, getFlow)
+	query(a, operation{id: "list-gaps", route: "GET /projects/{project}/gaps", summary: "List the groups of gaps, the most useful first"}, listGaps)
+}
+
+// A Flow is a definition and a use that a chain joins.
+type Flow struct {
+	From    Spot   `json:"from"`
+	To      Spot   `json:"to"`
+	Covered bool   `json:"covered"`
+	Hits    uint64 `json:"hits"`
+}
+
+func describeFlow(f analysis.Flow) Flow {
+	return Flow{unitSpot(f.Unit.Unit, site.OfDef(f.ID.Def)), unitSpot(f.Unit.Unit, site.OfUse(f.ID.Use)), f.Covered, f.Hits}
+}
+
+type flowsInput struct {
+	InProject
+	AtLevel
+	Paging
+	Function  string `query:"function" doc:"The flows whose use is in this function"`
+	Into      string `query:"into" doc:"Where the value of this definition or use comes from"`
+	OutOf     string `query:"out_of" doc:"Where the value of this definition or use goes"`
+	Uncovered bool   `query:"uncovered" doc:"Only those that no test made"`
+	Written   bool   `query:"written" doc:"Only those whose ends are both variables of the source"`
+}
+
+func listFlows(ctx context.Context, state *workspace.State, in flowsInput) (none Page[Flow], err error) {
+	id := in.Function + in.Into + in.OutOf
+	if id == "" || id != in.Function && id != in.Into && id != in.OutOf {
+		return none, invalid(errors.New("give one of function, into and out_of"))
+	}
+	at, err := findSite(state, id)
+	if err != nil {
+		return none, err
+	}
+	all, err := in.flows(ctx, at)
+	if err != nil {
+		return none, err
+	}
+	u, level := at.unit, in.level()
+	wanted := func(yield func(flow.Flow) bool) {
+		for f := range all {
+			from, to := u.Modules[f.Def.Module], u.Modules[f.Use.Module]
+			written := from.Graph.Vars[f.Def.ID].Kind == flowgraph.Named && to.Graph.Vars[to.Graph.Uses[f.Use.ID].Var].Kind == flowgraph.Named
+			counts := from.Counts(site.OfDef(f.Def)) && to.Counts(site.OfUse(f.Use))
+			if counts && (written || !in.Written) && (!in.Uncovered || !u.Covered(f, level)) && !yield(f) {
+				return
+			}
+		}
+	}
+	return page(in.Paging, wanted, func(f flow.Flow) Flow { return describeFlow(u.Describe(f, level)) }), nil
+}
+
+func (in flowsInput) flows(ctx context.Context, at found) (iter.Seq[flow.Flow], error) {
+	g, level := at.module.Graph, in.level()
+	node, _ := at.Locate(g)
+	var flows []flow.Flow
+	switch {
+	case in.Function == "" && at.Kind != site.Def && at.Kind != site.Use:
+		return nil, invalid(errors.New("into and out_of take the ID of a definition or a use"))
+	case at.unit == nil:
+		return slices.Values(flows), nil
+	case in.Function != "":
+		set, err := at.unit.FlowsAt(ctx, level)
+		if err != nil {
+			return nil, err
+		}
+		return set.InFunc(cfa.Func{Module: at.Module, ID: g.Funcs[g.Nodes[node].Func].Owner}), nil
+	}
+	a, err := at.unit.Flows(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case in.OutOf != "":
+		for _, def := range definitions(g, at.Ref) {
+			flows = append(flows, a.From(flow.Def{Module: at.Module, ID: def}, level)...)
+		}
+	case at.Kind == site.Use:
+		flows = a.To(at.Use(), level)
+	default: // what comes to a definition shows at a use of it
+		for r := range variablesOf(g, at.Ref) {
+			flows = slices.DeleteFunc(a.To(r.Use(), level), func(f flow.Flow) bool { return f.Def == at.Def() })
+			if g.Uses[r.ID].Var == flowgraph.VarID(at.ID) {
+				break
+			}
+		}
+	}
+	return slices.Values(flows), nil
+}
+
+// OneFlow is the part of an input that names a flow.
+type OneFlow struct {
+	From string `query:"from" required:"true" doc:"The ID of the definition"`
+	To   string `query:"to" required:"true" doc:"The ID of the use"`
+}
+
+func (in OneFlow) find(state *workspace.State) (*analysis.UnitCoverage, flow.Flow, error) {
+	from, err := findSite(state, in.From)
+	if err != nil {
+		return nil, flow.Flow{}, err
+	}
+	to, err := findSite(state, in.To)
+	if err != nil {
+		return nil, flow.Flow{}, err
+	}
+	if from.Kind != site.Def || to.Kind != site.Use || from.unit == nil || from.unit != to.unit {
+		return nil, flow.Flow{}, invalid(errors.New("a flow goes from a definition to a use, in the measured code of one unit"))
+	}
+	return from.unit, flow.Flow{Def: from.Def(), Use: to.Use()}, nil
+}
+
+// A FlowDetail is a flow with its story.
+type FlowDetail struct {
+	Flow
+	Needs []string `json:"needs" doc:"The weakest levels at which it is a flow"`
+	Steps []Step   `json:"steps" doc:"A shortest chain; none if it is no flow at the level"`
+	Tests []string `json:"tests" doc:"The tests that made it"`
+}
+
+// A Step is a place that a value passes.
+type Step struct {
+	How string `json:"how" enum:"start,copy,argument,element,return,throw,capture,send,state,use,carrier" doc:"How the value gets there"`
+	At  Spot   `json:"at"`
+}
+
+func describeChain(u *analysis.Unit, chain flow.Chain) []Step {
+	steps := []Step{}
+	for _, pair := range chain {
+		for _, carrier := range pair.Carrier {
+			steps = append(steps, Step{analysis.CarrierStep, unitSpot(u, site.OfUse(carrier))})
+		}
+		steps = append(steps, Step{pair.Join.String(), unitSpot(u, site.OfDef(pair.Def))}, Step{analysis.UseStep, unitSpot(u, site.OfUse(pair.Use))})
+	}
+	return steps
+}
+
+func getFlow(ctx context.Context, state *workspace.State, in struct {
+	InProject
+	AtLevel
+	OneFlow
+}) (*FlowDetail, error) {
+	u, f, err := in.find(state)
+	if err != nil {
+		return nil, err
+	}
+	a, err := u.Flows(ctx)
+	if err != nil {
+		return nil, err
+	}
+	level := in.level()
+	detail := &FlowDetail{
+		Flow: describeFlow(u.Describe(f, level)), Needs: []string{},
+		Steps: describeChain(u.Unit, a.Witness(f, level)), Tests: state.Coverage.TestNames(u.Flow(f, level)),
+	}
+	for _, weakest := range a.Levels(f).Weakest() {
+		detail.Needs = append(detail.Needs, weakest.String())
+	}
+	return detail, nil
+}
+
+// A GapGroup is gaps that one new test is likely to close. A gap is an uncovered flow whose ends have both run.
+type GapGroup struct {
+	Where Spot   `json:"where" doc:"The definition at which the routes that no test took join those that ran"`
+	Gaps  []Flow `json:"gaps" doc:"At most 20, the most useful first"`
+	Total int    `json:"total"`
+}
+
+const gapsOfGroup = 20
+
+// homesOf returns the names of the modules and the IDs of the functions in which a group's first gap starts and ends.
+func homesOf(group analysis.GapGroup) []string {
+	from, to := group.Gaps[0].From, group.Gaps[0].To
+	homes := []string{from.Module.Name, to.Module.Name, from.Function, to.Function}
+	slices.Sort(homes)
+	return slices.Compact(homes)
+}
+
+func gapsIn(ctx context.Context, state *workspace.State, in Narrowing, level flow.Level) ([]analysis.GapGroup, error) {
+	p, err := in.part(state)
+	if err != nil {
+		return nil, err
+	}
+	groups, err := state.Gaps(ctx, p.unit, level)
+	return slices.DeleteFunc(slices.Clone(groups), func(group analysis.GapGroup) bool {
+		return !p.has(group.Gaps[0].From.Module) && !p.has(group.Gaps[0].To.Module)
+	}), err
+}
+
+func listGaps(ctx context.Context, state *workspace.State, in struct {
+	InProject
+	Narrowing
+	AtLevel
+	Paging
+	Function string `query:"function" doc:"Only the groups whose first gap starts or ends in this function"`
+}) (Page[GapGroup], error) {
+	groups, err := gapsIn(ctx, state, in.Narrowing, in.level())
+	groups = slices.DeleteFunc(groups, func(group analysis.GapGroup) bool {
+		return in.Function != "" && !slices.Contains(homesOf(group), in.Function)
+	})
+	return page(in.Paging, slices.Values(groups), func(group analysis.GapGroup) GapGroup {
+		gaps := page(Paging{Limit: gapsOfGroup}, slices.Values(group.Gaps), describeFlow)
+		return GapGroup{placeSpot(group.Where), gaps.Items, gaps.Total}
+	}), err
+}

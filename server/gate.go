@@ -1,0 +1,53 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"runtime/debug"
+
+	"github.com/danielgtaylor/huma/v2"
+)
+
+// A gate lets some work run, lets some more wait, and refuses the rest.
+type gate struct {
+	what              string
+	admitted, running chan struct{}
+}
+
+func newGate(what string, running, waiting int) *gate {
+	return &gate{what, make(chan struct{}, running+waiting), make(chan struct{}, running)}
+}
+
+// admit takes a place in the queue. Unless it fails, it must be followed by pass.
+func (g *gate) admit() error {
+	select {
+	case g.admitted <- struct{}{}:
+		return nil
+	default:
+		running := cap(g.running)
+		busy := fmt.Sprintf("the server is busy: %d %s are running and %d are waiting", running, g.what, cap(g.admitted)-running)
+		return huma.ErrorWithHeaders(huma.Error429TooManyRequests(busy), http.Header{"Retry-After": {"2"}})
+	}
+}
+
+// pass waits for its turn, and does the work. A panic costs that work only.
+func (g *gate) pass(ctx context.Context, work func() error) error {
+	defer func() { <-g.admitted }()
+	select {
+	case g.running <- struct{}{}:
+		defer func() { <-g.running }()
+		return contained(work)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func contained(work func() error) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("erlflow failed: %v\n%s", fault, debug.Stack())
+		}
+	}()
+	return work()
+}

@@ -1,0 +1,115 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"erlflow/analysis"
+	"erlflow/cfa"
+	"erlflow/flowgraph"
+	"erlflow/flowgraph/draw"
+	"erlflow/flowgraph/draw/layout"
+	"erlflow/server/workspace"
+)
+
+func (s *Server) graphRoutes(a api) {
+	query(a, operation{id: "get-graph", route: "GET /projects/{project}/graph", summary: "Draw functions node by node, or a module's functions folded"}, s.getGraph)
+}
+
+// A Graph is a trimmed flow graph with its picture.
+type Graph struct {
+	draw.View
+	SVG string `json:"svg"`
+}
+
+type graphInput struct {
+	InProject
+	Functions []string `query:"function,explode" maxItems:"32" doc:"A function to draw node by node; repeatable"`
+	Module    string   `query:"module" doc:"A module whose other functions are drawn folded"`
+	Reveal    []string `query:"reveal,explode" maxItems:"64" doc:"The ID of a node, row or fold to show whatever the limits; repeatable"`
+	Hide      []string `query:"hide,explode" enum:"call,throw,message" doc:"A kind of edge to leave out; repeatable"`
+	Named     bool     `query:"named" doc:"Label nodes in the named-definition form"`
+}
+
+func (s *Server) getGraph(ctx context.Context, state *workspace.State, in graphInput) (*Graph, error) {
+	var open, folded []function
+	for _, id := range in.Functions {
+		m, f, err := findFunction(state, id)
+		if err != nil {
+			return nil, err
+		}
+		open = append(open, function{m, f})
+	}
+	if in.Module != "" {
+		m, err := findModule(state, in.Module)
+		if err != nil {
+			return nil, err
+		}
+		for _, exported := range []bool{true, false} { // the limits cut from the end
+			for id, f := range m.Graph.Functions() {
+				if f.Exported == exported {
+					folded = append(folded, function{m, id})
+				}
+			}
+		}
+	} else if len(open) == 0 {
+		return nil, invalid(errors.New("give a function or a module to draw"))
+	}
+	view, err := drawView(ctx, state, open, folded, in)
+	if err != nil {
+		return nil, err
+	}
+	svg, err := view.SVG(ctx, s.layouts)
+	if errors.Is(err, layout.ErrTooTangled) {
+		err = invalid(err)
+	}
+	return &Graph{*view, string(svg)}, err
+}
+
+func drawView(ctx context.Context, state *workspace.State, open, folded []function, in graphInput) (*draw.View, error) {
+	c := state.Coverage
+	options := draw.Options{Reveal: in.Reveal, Named: in.Named, Limits: draw.Readable}
+	program := flowgraph.NewProgram()
+	var unit *analysis.Unit
+	if all := slices.Concat(open, folded); len(all) > 0 {
+		// A module that is not measured has its nodes, and no computed edges.
+		if unit, _ = c.Snapshot.Unit(edgeScope, all[0].module); unit == nil {
+			program = flowgraph.NewProgram(all[0].module.Graph)
+		} else {
+			program = unit.Program
+		}
+	}
+	refs := func(functions []function) (refs []cfa.Func) {
+		for _, f := range functions {
+			if id := slices.Index(program.Modules, f.module.Graph); id >= 0 {
+				refs = append(refs, cfa.Func{Module: flowgraph.ModuleID(id), ID: f.id})
+			}
+		}
+		return refs
+	}
+	options.Open, options.Folded = refs(open), refs(folded)
+	if unit == nil {
+		return draw.New(program, options), nil
+	}
+
+	links, err := unit.Links(ctx)
+	if err != nil {
+		return nil, err
+	}
+	options.Links = func(f cfa.Func) []draw.Link {
+		return slices.DeleteFunc(links(f), func(link draw.Link) bool { return slices.Contains(in.Hide, string(link.Kind)) })
+	}
+	if c.HasData {
+		options.Ran = func(n cfa.Node) bool {
+			u, module := c.Unit(unit.Modules[n.Module])
+			return u.Node(cfa.Node{Module: module, ID: n.ID}).Hits > 0
+		}
+		options.Taken = func(row flowgraph.Ref[flowgraph.ClauseID]) bool {
+			u, module := c.Unit(unit.Modules[row.Module])
+			row.Module = module
+			return u.Row(row).Hits > 0
+		}
+	}
+	return draw.New(program, options), nil
+}

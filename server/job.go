@@ -1,0 +1,154 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"erlflow/analysis"
+	"erlflow/analysis/criteria"
+	"erlflow/analysis/store"
+	"erlflow/runner/interp"
+	"erlflow/runner/trace"
+	"erlflow/server/db"
+	"erlflow/server/workspace"
+)
+
+// runLimits are the interpreter's own, but for the output, which is stored.
+var runLimits = interp.Limits{Output: 1 << 20}
+
+// A runner holds the runs that have not ended.
+type runner struct {
+	gate *gate
+	mu   sync.Mutex
+	jobs []*job
+}
+
+// A job is a run in progress. It is an io.Writer for the program's output.
+type job struct {
+	id, project string
+	cancel      context.CancelFunc
+	done        chan struct{} // closed once the run is stored
+
+	mu     sync.Mutex
+	run    Run
+	output strings.Builder
+}
+
+func (r *runner) of(project string) []*job {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(r.jobs), func(j *job) bool { return j.project != project })
+}
+
+func (r *runner) find(in InRun) *job {
+	for _, j := range r.of(in.Project) {
+		if j.id == in.Run {
+			return j
+		}
+	}
+	return nil
+}
+
+// start queues a run, unless too many wait.
+func (s *Server) start(p *workspace.Project, request RunRequest) (*job, error) {
+	r := &s.runs
+	if err := r.gate.admit(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(s.life)
+	j := &job{id: newID(), project: p.ID, cancel: cancel, done: make(chan struct{})}
+	j.run = Run{ID: j.id, Request: request, State: Waiting, Started: time.Now().UTC()}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.jobs = append(r.jobs, j)
+	s.background.Go(func() {
+		var coverage bytes.Buffer
+		err := r.gate.pass(ctx, func() error { return j.execute(ctx, p, &coverage) })
+		report, _ := json.Marshal(j.conclude(ctx, err)) // it is plain data
+		err = s.db.AddRun(context.WithoutCancel(ctx), p.ID, j.id, report, coverage.Bytes())
+		if err != nil && !errors.Is(err, db.ErrNotFound) { // the project may have been deleted
+			fmt.Fprintln(s.config.Log, "erlflow: cannot store a run:", err)
+		}
+		cancel()
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.jobs = slices.DeleteFunc(r.jobs, func(other *job) bool { return other == j })
+		close(j.done)
+	})
+	return j, nil
+}
+
+func (j *job) execute(ctx context.Context, p *workspace.Project, coverage *bytes.Buffer) error {
+	j.update(func(run *Run) { run.State = Running })
+	state, err := p.Current(ctx)
+	if err != nil {
+		return err
+	}
+	request := j.report().Request
+	recorded, err := criteria.Choose(request.Criteria)
+	if err != nil {
+		return err
+	}
+	result, err := state.Source.Cover(ctx, analysis.Tests{
+		Runner: analysis.Embedded, Calls: request.Calls, EUnit: request.EUnit, Scope: state.Coverage.Scope, Criteria: recorded,
+		Schedules: request.Schedules, Limits: runLimits, Stdout: j,
+		Progress: func(store.Test) { j.update(func(run *Run) { run.Finished++ }) },
+	})
+	if err != nil {
+		return err
+	}
+	j.update(func(run *Run) {
+		run.Problem, run.Finished = result.Stopped, max(len(result.Results), run.Finished/max(request.Schedules, 1))
+		for _, test := range result.Results {
+			name := strings.TrimSpace(strings.TrimPrefix(test.Module+":", ":") + test.Function + " " + test.Detail)
+			run.Results = append(run.Results, TestResult{name, string(test.Outcome), test.Value, test.Message})
+			if test.Outcome == trace.Failed {
+				run.Failures++
+			}
+		}
+	})
+	return result.Data.Encode(coverage)
+}
+
+// conclude returns the report of a run that has ended. Until that is stored, the job goes on being reported as running.
+func (j *job) conclude(ctx context.Context, err error) Run {
+	run := j.report()
+	switch {
+	case ctx.Err() != nil:
+		run.State, run.Problem = Cancelled, ""
+	case err != nil:
+		run.State, run.Problem = Failed, err.Error()
+	case run.Failures > 0 || run.Problem != "":
+		run.State = Failed
+	default:
+		run.State = Passed
+	}
+	return run
+}
+
+func (j *job) update(change func(*Run)) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	change(&j.run)
+}
+
+func (j *job) report() Run {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	run := j.run
+	run.Output, run.Seconds = j.output.String(), time.Since(run.Started).Seconds()
+	return run
+}
+
+func (j *job) Write(text []byte) (int, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.output.Write(text)
+}

@@ -1,0 +1,224 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"maps"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"erlflow/analysis"
+	"erlflow/analysis/project"
+	"erlflow/erlparse/source"
+	"erlflow/server/db"
+	"erlflow/server/demo"
+	"erlflow/server/upload"
+	"erlflow/server/workspace"
+)
+
+func (s *Server) projectRoutes(a api) {
+	handle(a, operation{id: "list-projects", route: "GET /projects", summary: "List the projects", light: true}, s.listProjects)
+	handle(a, operation{id: "create-project", route: "POST /projects", summary: "Upload a project", status: http.StatusCreated}, s.createProject)
+	query(a, operation{id: "get-project", route: "GET /projects/{project}", summary: "Describe a project as it is now", light: true},
+		func(_ context.Context, state *workspace.State, _ InProject) (*Project, error) { return describeProject(state), nil })
+	handle(a, operation{id: "edit-project", route: "PATCH /projects/{project}", summary: "Add, replace or remove uploaded files"}, s.editProject)
+	register(a, operation{id: "delete-project", route: "DELETE /projects/{project}", summary: "Delete an uploaded project and its runs", light: true}, s.deleteProject)
+}
+
+// An Upload is files from a client.
+type Upload struct {
+	Files   map[string]string `json:"files,omitempty" doc:"Text by relative path"`
+	Encoded map[string][]byte `json:"encoded,omitempty" doc:"Bytes in base64 by relative path, for other encodings and for archives (.zip, .tar, .tar.gz), which are unpacked"`
+}
+
+func (u *Upload) addTo(files map[string]string) error {
+	tree := upload.NewTree(files)
+	for _, name := range slices.Sorted(maps.Keys(u.Encoded)) {
+		if err := tree.Unpack(name, u.Encoded[name]); err != nil {
+			return invalid(err)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(u.Files)) {
+		if err := tree.Add(name, upload.Encode(u.Files[name])); err != nil {
+			return invalid(err)
+		}
+	}
+	return nil
+}
+
+// A ProjectEntry is a project in the listing.
+type ProjectEntry struct {
+	ID      string    `json:"id"`
+	Name    string    `json:"name"`
+	OnDisk  bool      `json:"on_disk" doc:"It is served from the disk, and cannot be edited or deleted here"`
+	Created time.Time `json:"created"`
+	Home    bool      `json:"home" doc:"The server was started for it"`
+}
+
+// A Project is a project as it is now.
+type Project struct {
+	ID       string `json:"id"`
+	Name     string `json:"name"`
+	OnDisk   bool   `json:"on_disk"`
+	Revision int64  `json:"revision" doc:"Rises whenever the sources or the coverage may have changed"`
+	OTP      int    `json:"otp" doc:"The OTP release whose language is read"`
+	Modules  int    `json:"modules"`
+	Units    []Unit `json:"units" doc:"The groups of modules within which flows are followed: by default the applications"`
+	Errors   int    `json:"errors"`
+	Warnings int    `json:"warnings"`
+
+	HasCoverage bool             `json:"has_coverage"`
+	Tests       int              `json:"tests"`
+	Runners     []string         `json:"runners,omitempty"`
+	Stale       []analysis.Stale `json:"stale,omitempty" doc:"The modules that have changed since they were measured"`
+	Notices     []string         `json:"notices,omitempty" doc:"Why some coverage may be missing"`
+}
+
+// A Unit is modules that are analyzed together.
+type Unit struct {
+	Name    string `json:"name"`
+	Modules int    `json:"modules"`
+	Bytes   int64  `json:"bytes"`
+}
+
+func describeProject(state *workspace.State) *Project {
+	c := state.Coverage
+	p := &Project{
+		ID: state.Project.ID, Name: state.Project.Name, OnDisk: state.Project.Disk != nil, Revision: state.Revision,
+		OTP: state.Source.Project.Release, Modules: len(c.Snapshot.Modules), Units: []Unit{},
+		HasCoverage: c.HasData, Tests: len(c.Tests), Runners: c.Runners, Stale: c.Stale, Notices: slices.Concat(state.Notices, c.Incomplete),
+	}
+	for _, u := range c.Units {
+		unit := Unit{Name: u.Name, Modules: len(u.Modules)}
+		for _, m := range u.Modules {
+			unit.Bytes += m.Size
+		}
+		p.Units = append(p.Units, unit)
+	}
+	for _, d := range diagnosticsOf(state.Source) {
+		if d.Severity == source.Error {
+			p.Errors++
+		} else {
+			p.Warnings++
+		}
+	}
+	return p
+}
+
+func (s *Server) listProjects(ctx context.Context, in *struct{ Paging }) (Page[ProjectEntry], error) {
+	all, err := s.workspace.List(ctx)
+	return page(in.Paging, slices.Values(all), func(p db.Project) ProjectEntry {
+		return ProjectEntry{p.ID, p.Name, p.OnDisk, time.Unix(p.Created, 0).UTC(), p.ID == s.Home.ID}
+	}), err
+}
+
+// A NewProject is a project to store.
+type NewProject struct {
+	Name string `json:"name,omitempty" maxLength:"200" doc:"By default that of the first application or module"`
+	Upload
+}
+
+func (s *Server) createProject(ctx context.Context, in *struct{ Body NewProject }) (*Project, error) {
+	files := map[string]string{}
+	if err := in.Body.addTo(files); err != nil {
+		return nil, err
+	}
+	opened, err := workspace.OpenFiles(files, project.Config{})
+	if err != nil {
+		return nil, invalid(err)
+	}
+	name := opened.Modules[0].Name
+	if app := opened.Apps[0]; len(opened.Modules) > 1 && app.Dir != "" {
+		name = cmp.Or(strings.Trim(path.Base(app.Name), "/."), name)
+	}
+	id := newID()
+	if err := s.db.AddProject(ctx, id, cmp.Or(strings.TrimSpace(in.Body.Name), name), files); err != nil {
+		return nil, err
+	}
+	return s.describe(ctx, id)
+}
+
+func newID() string { return strings.ToLower(rand.Text()[:10]) }
+
+func (s *Server) describe(ctx context.Context, id string) (*Project, error) {
+	state, err := s.current(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return describeProject(state), nil
+}
+
+// An Edit is a change to a project's files.
+type Edit struct {
+	Upload
+	Remove []string `json:"remove,omitempty" doc:"The paths of files to remove"`
+}
+
+func (s *Server) editProject(ctx context.Context, in *struct {
+	InProject
+	Body Edit
+}) (*Project, error) {
+	p, err := s.uploaded(ctx, in.Project)
+	if err != nil {
+		return nil, err
+	}
+	err = s.db.EditFiles(ctx, p.ID, func(files map[string]string) error {
+		for _, name := range in.Body.Remove {
+			delete(files, name)
+		}
+		if err := in.Body.addTo(files); err != nil {
+			return err
+		}
+		_, err := workspace.OpenFiles(files, project.Config{})
+		return invalid(err)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.describe(ctx, p.ID)
+}
+
+func (s *Server) deleteProject(ctx context.Context, in *InProject) (*nothing, error) {
+	p, err := s.uploaded(ctx, in.Project)
+	if err != nil {
+		return nil, err
+	}
+	for _, job := range s.runs.of(p.ID) {
+		job.cancel()
+	}
+	return nil, s.workspace.Delete(ctx, p)
+}
+
+// uploaded returns a project that may be changed.
+func (s *Server) uploaded(ctx context.Context, id string) (*workspace.Project, error) {
+	p, err := s.workspace.Project(ctx, id)
+	if err == nil && p.Disk != nil {
+		return nil, huma.Error409Conflict("the server does not change or delete a project on disk")
+	}
+	return p, err
+}
+
+// addDemo stores the demo and runs its tests, unless an earlier start has.
+func (s *Server) addDemo(ctx context.Context) (*workspace.Project, error) {
+	if err := s.db.AddProject(ctx, "demo", demo.Name, demo.Files()); err != nil {
+		return nil, err
+	}
+	p, err := s.workspace.Project(ctx, "demo")
+	if err != nil {
+		return nil, err
+	}
+	if runs, err := s.db.Coverage(ctx, p.ID); err != nil || len(runs) > 0 {
+		return p, err
+	}
+	job, err := s.start(p, RunRequest{EUnit: true, Criteria: []string{"all"}})
+	if err == nil {
+		<-job.done
+	}
+	return p, err
+}

@@ -1,0 +1,171 @@
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"erlflow/analysis/criteria"
+	"erlflow/erlparse"
+)
+
+func (s *Server) runRoutes(a api) {
+	const one = "/projects/{project}/runs/{run}"
+	handle(a, operation{id: "start-run", route: "POST /projects/{project}/runs", summary: "Run calls or the EUnit tests in the embedded interpreter", status: http.StatusAccepted, light: true}, s.startRun)
+	handle(a, operation{id: "list-runs", route: "GET /projects/{project}/runs", summary: "List the runs, the newest first, without their results and output", light: true}, s.listRuns)
+	handle(a, operation{id: "get-run", route: "GET " + one, summary: "Describe a run", light: true}, s.getRun)
+	handle(a, operation{id: "cancel-run", route: "POST " + one + "/cancel", summary: "Stop a run, keeping what it has covered", light: true}, s.cancelRun)
+	register(a, operation{id: "delete-run", route: "DELETE " + one, summary: "Delete a run and its coverage", light: true}, s.deleteRun)
+}
+
+// A RunRequest says what to run.
+type RunRequest struct {
+	Calls     []string `json:"calls,omitempty" maxItems:"100" doc:"Expressions, each run in a fresh process"`
+	EUnit     bool     `json:"eunit,omitempty" doc:"Run the EUnit tests of all modules"`
+	Criteria  []string `json:"criteria,omitempty" doc:"The criteria to record beside those that every run has, or all"`
+	Schedules int      `json:"schedules,omitempty" minimum:"0" maximum:"100" doc:"Run everything under this many orders of the processes"`
+}
+
+// A RunState says how far a run is, or how it ended.
+type RunState string
+
+// The states.
+const (
+	Waiting   RunState = "waiting"
+	Running   RunState = "running"
+	Passed    RunState = "passed"
+	Failed    RunState = "failed"
+	Cancelled RunState = "cancelled"
+)
+
+// A Run is one running of tests. Its coverage is added to the project's when it ends.
+type Run struct {
+	ID       string       `json:"id"`
+	Request  RunRequest   `json:"request"`
+	State    RunState     `json:"state" enum:"waiting,running,passed,failed,cancelled"`
+	Started  time.Time    `json:"started"`
+	Seconds  float64      `json:"seconds"`
+	Finished int          `json:"finished" doc:"The tests that have ended so far"`
+	Failures int          `json:"failures"`
+	Problem  string       `json:"problem,omitempty" doc:"Why it ended early: a limit, or something that the interpreter refuses"`
+	Results  []TestResult `json:"results,omitempty"`
+	Output   string       `json:"output,omitempty" doc:"What the program has printed"`
+}
+
+// A TestResult is the end of a call or a test.
+type TestResult struct {
+	Name    string `json:"name"`
+	Outcome string `json:"outcome" enum:"passed,failed,skipped"`
+	Value   string `json:"value,omitempty" doc:"What a call returned"`
+	Message string `json:"message,omitempty" doc:"Why it failed"`
+}
+
+// InRun is the part of an input that names a run.
+type InRun struct {
+	InProject
+	Run string `path:"run" doc:"The run's ID"`
+}
+
+func (r RunRequest) check() error {
+	if len(r.Calls) == 0 && !r.EUnit {
+		return errors.New("there is nothing to run: give calls, or set eunit")
+	}
+	for i, call := range r.Calls {
+		if _, _, err := erlparse.ParseExprs(fmt.Sprint("call ", i+1), call); err != nil {
+			return err
+		}
+	}
+	_, err := criteria.Choose(r.Criteria)
+	return err
+}
+
+func (s *Server) startRun(ctx context.Context, in *struct {
+	InProject
+	Body RunRequest
+}) (Run, error) {
+	p, err := s.workspace.Project(ctx, in.Project)
+	if err != nil {
+		return Run{}, err
+	}
+	if err := in.Body.check(); err != nil {
+		return Run{}, invalid(err)
+	}
+	job, err := s.start(p, in.Body)
+	if err != nil {
+		return Run{}, err
+	}
+	return job.report(), nil
+}
+
+func (s *Server) listRuns(ctx context.Context, in *struct {
+	InProject
+	Paging
+}) (none Page[Run], err error) {
+	if _, err := s.workspace.Project(ctx, in.Project); err != nil {
+		return none, err
+	}
+	// A job is stored before it is forgotten, so reading in this order misses none.
+	var runs []Run
+	for _, job := range s.runs.of(in.Project) {
+		runs = append(runs, job.report())
+	}
+	reports, err := s.db.Reports(ctx, in.Project)
+	if err != nil {
+		return none, err
+	}
+	for _, report := range reports {
+		var stored Run
+		if err := json.Unmarshal(report, &stored); err != nil {
+			return none, err
+		}
+		runs = append(slices.DeleteFunc(runs, func(r Run) bool { return r.ID == stored.ID }), stored)
+	}
+	slices.SortFunc(runs, func(a, b Run) int { return b.Started.Compare(a.Started) })
+	return page(in.Paging, slices.Values(runs), func(r Run) Run {
+		r.Results, r.Output = nil, ""
+		return r
+	}), nil
+}
+
+func (s *Server) getRun(ctx context.Context, in *struct {
+	InRun
+	Wait int `query:"wait" minimum:"0" maximum:"120" doc:"Wait up to this many seconds for the run to end"`
+}) (Run, error) {
+	if job := s.runs.find(in.InRun); job != nil {
+		select {
+		case <-job.done:
+		case <-ctx.Done():
+			return Run{}, ctx.Err()
+		case <-time.After(time.Duration(in.Wait) * time.Second):
+			return job.report(), nil
+		}
+	}
+	return s.storedRun(ctx, in.InRun)
+}
+
+func (s *Server) storedRun(ctx context.Context, in InRun) (run Run, err error) {
+	report, err := s.db.Report(ctx, in.Project, in.Run)
+	if err != nil {
+		return run, fmt.Errorf("run %q: %w", in.Run, err)
+	}
+	return run, json.Unmarshal(report, &run)
+}
+
+func (s *Server) cancelRun(ctx context.Context, in *InRun) (Run, error) {
+	if job := s.runs.find(*in); job != nil {
+		job.cancel()
+		<-job.done
+	}
+	return s.storedRun(ctx, *in)
+}
+
+func (s *Server) deleteRun(ctx context.Context, in *InRun) (*nothing, error) {
+	if _, err := s.cancelRun(ctx, in); err != nil {
+		return nil, err
+	}
+	return nil, s.db.DeleteRun(ctx, in.Project, in.Run)
+}

@@ -1,0 +1,141 @@
+// Package server is the REST API, and serves the browser UI that uses it.
+//
+// Handlers translate: they take a project's current workspace.State, ask
+// package analysis, and shape the answer. Each file has one part of the API,
+// with its types and its routes. /openapi.json is made from those.
+//
+// # Invariants
+//
+//   - A request for the API has the token, and names this server as its Host and Origin.
+//   - Uploaded code is read from memory and run in the embedded interpreter, and never meets the disk or a VM.
+//   - No request names a file for the server to read: it gets only what the analysis has read.
+//   - Work waits at a gate, is refused when too much waits, and ends with its request.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humachi"
+	"github.com/go-chi/chi/v5"
+	"github.com/go-chi/chi/v5/middleware"
+
+	"erlflow/flowgraph/draw"
+	"erlflow/flowgraph/draw/layout"
+	"erlflow/server/db"
+	"erlflow/server/workspace"
+	"erlflow/web"
+)
+
+// The limits on requests and runs.
+const (
+	MaxRequestBytes = 32 << 20
+	RequestTimeout  = 5 * time.Minute
+	RunningRequests = 16 // of those that analyze
+	WaitingRequests = 64
+	RunningRuns     = 2
+	WaitingRuns     = 8
+)
+
+// A Config says what to serve, and to whom.
+type Config struct {
+	Token    string
+	Hosts    []string // names by which the server may be asked for, beside localhost and its own address
+	Database string   // the SQLite file
+	CacheDir string
+	Disk     *workspace.Disk // nil to serve the demo
+	Version  string
+	Log      io.Writer // takes the server's own faults; may be nil
+}
+
+// A Server is an http.Handler.
+type Server struct {
+	http.Handler
+	// Home is the project that the server was started for: that on disk, or the demo.
+	Home *workspace.Project
+
+	config    Config
+	db        *db.DB
+	workspace *workspace.Workspace
+	layouts   *layout.Engine
+	requests  *gate
+	runs      runner
+
+	life       context.Context // of the work that outlasts a request
+	stop       context.CancelFunc
+	background sync.WaitGroup
+}
+
+// New opens the database and the project. With no project on disk it runs the demo's tests, unless that is done.
+func New(ctx context.Context, config Config) (*Server, error) {
+	if config.Token == "" {
+		return nil, errors.New("the server needs a token")
+	}
+	config.Log = cmp.Or(config.Log, io.Discard)
+	store, err := db.Open(ctx, config.Database)
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{
+		config: config, db: store, workspace: workspace.New(store), layouts: layout.NewEngine(config.CacheDir),
+		requests: newGate("requests", RunningRequests, WaitingRequests),
+		runs:     runner{gate: newGate("runs", RunningRuns, WaitingRuns)},
+	}
+	s.life, s.stop = context.WithCancel(ctx)
+	s.Handler = s.routes()
+	// The first layout compiles Graphviz, which nobody should wait for. A fault shows again at the next.
+	s.background.Go(func() { _, _ = s.layouts.Place(s.life, &layout.Graph{}) })
+	if config.Disk != nil {
+		s.Home, err = s.workspace.Serve(ctx, *config.Disk)
+	} else {
+		s.Home, err = s.addDemo(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	s.background.Go(func() { _, _ = s.Home.Current(s.life) })
+	return s, nil
+}
+
+// Close cancels the runs, stores what they have covered, and closes the database.
+func (s *Server) Close() error {
+	s.stop()
+	s.background.Wait()
+	return s.db.Close()
+}
+
+func (s *Server) routes() http.Handler {
+	router := chi.NewRouter()
+	router.Use(s.guard, middleware.GetHead)
+
+	config := huma.DefaultConfig("erlflow", cmp.Or(s.config.Version, "devel"))
+	config.Info.Description = "Flow graphs and data-flow test coverage for Erlang."
+	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil // the pages load from a CDN
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	config.Security = []map[string][]string{{"token": {}}}
+	api := api{huma.NewGroup(humachi.New(router, config), apiPrefix), s}
+	s.analyzeRoutes(api)
+	s.projectRoutes(api)
+	s.sourceRoutes(api)
+	s.figureRoutes(api)
+	s.graphRoutes(api)
+	s.siteRoutes(api)
+	s.flowRoutes(api)
+	s.runRoutes(api)
+
+	router.Get("/css/graph.css", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/css; charset=utf-8")
+		_, _ = io.WriteString(w, draw.Stylesheet)
+	})
+	router.HandleFunc(apiPrefix+"/*", func(w http.ResponseWriter, r *http.Request) {
+		refuse(w, http.StatusNotFound, "the API has no "+r.Method+" "+r.URL.Path+"; /openapi.json lists what it has")
+	})
+	router.Get("/*", http.FileServerFS(web.Files()).ServeHTTP)
+	return router
+}

@@ -1,0 +1,212 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"iter"
+	"slices"
+
+	"erlflow/analysis"
+	"erlflow/analysis/site"
+	"erlflow/cfa"
+	"erlflow/erlparse/source"
+	"erlflow/flowgraph"
+	"erlflow/flowgraph/draw"
+	"erlflow/server/workspace"
+)
+
+func (s *Server) siteRoutes(a api) {
+	query(a, operation{id: "get-site", route: "GET /projects/{project}/site", summary: "Describe a node, a row, a definition or a use, by ID or by position"}, getSite)
+	query(a, operation{id: "list-edges", route: "GET /projects/{project}/edges", summary: "List the call, throw and message edges of a node"}, listEdges)
+}
+
+// A Site is a node, a row, a definition or a use.
+type Site struct {
+	Spot
+	Kind      string   `json:"kind" enum:"node,row,def,use"`
+	Module    string   `json:"module"`
+	Label     string   `json:"label" doc:"Its text, on one line"`
+	Measured  bool     `json:"measured"`
+	Hits      uint64   `json:"hits" doc:"How often its node or row ran"`
+	Tests     []string `json:"tests" doc:"The tests that ran it"`
+	Variables []Spot   `json:"variables" doc:"What a node or a row defines and uses; for a variable, its other places"`
+}
+
+var siteKinds = map[site.Kind]string{site.Node: "node", site.Row: "row", site.Def: "def", site.Use: "use"}
+
+// mostVariables bounds Site.Variables.
+const mostVariables = 200
+
+func getSite(_ context.Context, state *workspace.State, in struct {
+	InProject
+	ID     string `query:"id" example:"cart:total/2#4"`
+	File   string `query:"file"`
+	Line   int    `query:"line" minimum:"1"`
+	Column int    `query:"column" default:"1" minimum:"1" doc:"In code points, from 1"`
+}) (*Site, error) {
+	var at found
+	var err error
+	switch {
+	case in.ID != "":
+		at, err = findSite(state, in.ID)
+	case in.File != "" && in.Line > 0:
+		at, err = siteAt(state, source.Position{File: in.File, Line: in.Line, Column: in.Column})
+	default:
+		err = invalid(errors.New("give an id, or a file and a line"))
+	}
+	if err != nil {
+		return nil, err
+	}
+	g := at.module.Graph
+	node, _ := at.Locate(g)
+	result := &Site{
+		Spot: spotOf(at.module, at.Ref), Kind: siteKinds[at.Kind], Module: at.module.Name,
+		Measured: at.unit != nil && g.Measured(node), Tests: []string{}, Variables: []Spot{},
+	}
+	ran := site.OfNode(cfa.Node{Module: at.Module, ID: node})
+	if row := rowOf(g, at.Ref); row != 0 {
+		ran.Kind, ran.ID = site.Row, int32(row)
+	}
+	switch at.Kind {
+	case site.Node:
+		result.Label = draw.Label(g, node)
+	case site.Row:
+		result.Label = g.FormatRow(flowgraph.ClauseID(at.ID))
+	default:
+		result.Label = result.Text
+	}
+	if result.Measured {
+		tally := at.unit.Site(ran)
+		result.Hits, result.Tests = tally.Hits, state.Coverage.TestNames(tally)
+	}
+	for r := range variablesOf(g, at.Ref) {
+		if len(result.Variables) < mostVariables {
+			result.Variables = append(result.Variables, spotOf(at.module, r))
+		}
+	}
+	return result, nil
+}
+
+// sitesOf yields the sites of a named function: variables first, then rows, then nodes.
+func sitesOf(g *flowgraph.Module, id flowgraph.FuncID) iter.Seq[site.Ref] {
+	f := &g.Funcs[id]
+	return func(yield func(site.Ref) bool) {
+		span := func(kind site.Kind, start, end int32) bool {
+			for id := start; id < end; id++ {
+				if isMerge := kind == site.Def && g.Vars[id].Node == 0; !isMerge && !yield(site.Ref{Kind: kind, ID: id}) {
+					return false
+				}
+			}
+			return true
+		}
+		_ = span(site.Def, int32(f.Vars.Start), int32(f.Vars.End)) && span(site.Use, int32(f.Uses.Start), int32(f.Uses.End)) &&
+			span(site.Row, int32(f.Clauses.Start), int32(f.Clauses.End)) && span(site.Node, int32(f.Nodes.Start), int32(f.Nodes.End))
+	}
+}
+
+// definitions returns a definition itself, those that reach a use, and none for another site.
+func definitions(g *flowgraph.Module, r site.Ref) []flowgraph.VarID {
+	switch r.Kind {
+	case site.Def:
+		return []flowgraph.VarID{flowgraph.VarID(r.ID)}
+	case site.Use:
+		return slices.Collect(g.Reaching(flowgraph.UseID(r.ID)))
+	default:
+		return nil
+	}
+}
+
+// variablesOf yields the definitions and uses in a node or a row, or the others of the same variable.
+func variablesOf(g *flowgraph.Module, of site.Ref) iter.Seq[site.Ref] {
+	home, _ := of.Locate(g)
+	own := definitions(g, of)
+	return func(yield func(site.Ref) bool) {
+		for r := range sitesOf(g, g.Funcs[g.Nodes[home].Func].Owner) {
+			if r.Module = of.Module; r == of || r.Kind != site.Def && r.Kind != site.Use {
+				continue
+			}
+			node, _ := r.Locate(g)
+			belongs := node == home && rowOf(g, r) == rowOf(g, of)
+			if own != nil {
+				belongs = slices.ContainsFunc(definitions(g, r), func(v flowgraph.VarID) bool { return slices.Contains(own, v) })
+			}
+			if belongs && !yield(r) {
+				return
+			}
+		}
+	}
+}
+
+// siteAt returns the written variable at a position, or else the smallest row or node around it.
+func siteAt(state *workspace.State, at source.Position) (found, error) {
+	m := state.Reader(at.File)
+	if m == nil {
+		return found{}, notFound("no module reads the file %q", at.File)
+	}
+	g := m.Graph
+	covers := func(span source.Span) bool {
+		e := draw.ExtentOf(g, span)
+		return e.File == at.File && (e.Line < at.Line || e.Line == at.Line && e.Column <= at.Column) &&
+			(at.Line < e.EndLine || at.Line == e.EndLine && at.Column < e.EndColumn)
+	}
+	for id, f := range g.Functions() {
+		if f.Import == 0 || !covers(f.Span) {
+			continue
+		}
+		best, size := site.Ref{Kind: site.Node, ID: int32(f.Import)}, f.Span.End-f.Span.Start+1
+		for r := range sitesOf(g, id) {
+			_, span := r.Locate(g)
+			vars := definitions(g, r)
+			written := vars == nil || g.Files.Text(span) == g.VarName(vars[0])
+			if written && span.End-span.Start < size && covers(span) {
+				best, size = r, span.End-span.Start
+			}
+		}
+		return locate(state, m, best), nil
+	}
+	return found{}, notFound("there is no function at %s:%d:%d", at.File, at.Line, at.Column)
+}
+
+// A Link is a call, throw or message edge.
+type Link struct {
+	Kind     string `json:"kind" enum:"call,throw,message"`
+	Via      string `json:"via" doc:"How it comes about, such as direct, dynamic, spawn or request"`
+	Outgoing bool   `json:"outgoing" doc:"It leaves the node that was asked about"`
+	From     Spot   `json:"from"`
+	To       Spot   `json:"to"`
+}
+
+// Links is a page of a node's edges, the outgoing first.
+type Links struct {
+	Page[Link]
+	Open []string `json:"open,omitempty" doc:"Why the node may also reach code that no edge names: leaves, unknown, widened or shared"`
+}
+
+// Edges cross applications, wherever flows end.
+const edgeScope = analysis.AllScope
+
+func listEdges(ctx context.Context, state *workspace.State, in struct {
+	InProject
+	Paging
+	Site string `query:"site" required:"true" doc:"The ID of the node, or of something in it"`
+}) (*Links, error) {
+	at, err := findSite(state, in.Site)
+	if err != nil {
+		return nil, err
+	}
+	var all []cfa.Edge
+	var open []string
+	var node cfa.Node
+	var u *analysis.Unit
+	node.ID, _ = at.Locate(at.module.Graph)
+	if u, node.Module = state.Coverage.Snapshot.Unit(edgeScope, at.module); u != nil {
+		edges, err := u.Edges(ctx)
+		if err != nil {
+			return nil, err
+		}
+		all, open = slices.AppendSeq(slices.Collect(edges.From(node)), edges.To(node)), edges.Why(node).Names()
+	}
+	return &Links{page(in.Paging, slices.Values(all), func(e cfa.Edge) Link {
+		return Link{e.Kind().String(), e.Via.String(), e.From == node, unitSpot(u, site.OfNode(e.From)), unitSpot(u, site.OfNode(e.To))}
+	}), open}, nil
+}

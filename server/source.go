@@ -1,0 +1,192 @@
+package server
+
+import (
+	"bytes"
+	"context"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"erlflow/analysis"
+	"erlflow/analysis/site"
+	"erlflow/erlparse/scan"
+	"erlflow/flowgraph"
+	"erlflow/flowgraph/draw"
+	"erlflow/server/workspace"
+)
+
+func (s *Server) sourceRoutes(a api) {
+	query(a, operation{id: "list-files", route: "GET /projects/{project}/files", summary: "List the files"}, listFiles)
+	query(a, operation{id: "list-diagnostics", route: "GET /projects/{project}/diagnostics", summary: "List the faults in the source"}, listDiagnostics)
+	query(a, operation{id: "get-source", route: "GET /projects/{project}/source", summary: "Read a file, with the kinds of its words"}, getSource)
+	query(a, operation{id: "get-form", route: "GET /projects/{project}/form", summary: "Read a function in the named-definition form"}, getForm)
+	query(a, operation{id: "list-functions", route: "GET /projects/{project}/functions", summary: "List or search the functions"}, listFunctions)
+}
+
+// A File is a module's file or, in an uploaded project, any file.
+type File struct {
+	Path    string `json:"path"`
+	Module  string `json:"module,omitempty"`
+	Unit    string `json:"unit,omitempty"`
+	Omitted string `json:"omitted,omitempty" doc:"Why the module is not measured: test, generated or excluded"`
+}
+
+func listFiles(_ context.Context, state *workspace.State, in struct {
+	InProject
+	Paging
+}) (Page[File], error) {
+	files := map[string]File{}
+	for path := range state.Uploaded {
+		files[path] = File{Path: path}
+	}
+	for _, m := range state.Coverage.Snapshot.Modules {
+		files[m.Path] = File{Path: m.Path, Module: m.Name, Omitted: string(m.Choice.Module)}
+	}
+	for _, u := range state.Coverage.Units {
+		for _, m := range u.Modules {
+			files[m.Path] = File{Path: m.Path, Module: m.Name, Unit: u.Name}
+		}
+	}
+	return page(in.Paging, slices.Values(slices.Sorted(maps.Keys(files))), func(path string) File { return files[path] }), nil
+}
+
+func diagnosticsOf(s *analysis.Snapshot) []analysis.Diagnostic {
+	return analysis.Diagnostics(slices.Concat(s.Project.Warnings, s.Diagnostics))
+}
+
+func listDiagnostics(_ context.Context, state *workspace.State, in struct {
+	InProject
+	Paging
+	File string `query:"file" doc:"Only those in this file"`
+}) (Page[analysis.Diagnostic], error) {
+	wanted := slices.DeleteFunc(diagnosticsOf(state.Source), func(d analysis.Diagnostic) bool { return in.File != "" && d.File != in.File })
+	return page(in.Paging, slices.Values(wanted), itself), nil
+}
+
+// A Source is the text of a file.
+type Source struct {
+	Path     string     `json:"path"`
+	Editable bool       `json:"editable"`
+	CRLF     bool       `json:"crlf" doc:"Its lines end in CR LF"`
+	Lines    []CodeLine `json:"lines"`
+}
+
+// A CodeLine is a line of Erlang.
+type CodeLine struct {
+	Text  string `json:"text"`
+	Kinds string `json:"kinds" doc:"A letter for each code point: k keyword, v variable, s string, n number, c comment, or else a space"`
+	Site  string `json:"site,omitempty" doc:"In the named-definition form, the ID of the line's node or row"`
+}
+
+func getSource(_ context.Context, state *workspace.State, in struct {
+	InProject
+	File string `query:"file" required:"true"`
+}) (*Source, error) {
+	file := state.File(in.File)
+	if file == nil {
+		return nil, notFound("the project has no source file %q", in.File)
+	}
+	_, uploaded := state.Uploaded[in.File]
+	return &Source{in.File, uploaded, strings.Contains(file.Text, "\r\n"), colour(file.Text, state.Source.Project.Release)}, nil
+}
+
+// colour splits a text into lines, and marks the kinds of its words.
+func colour(text string, release int) []CodeLine {
+	kinds := bytes.Repeat([]byte{' '}, len(text))
+	for token := range scan.All(text, scan.Dialect{Release: release, Maybe: release >= 27}) {
+		if class := draw.TokenClass(token.Kind); class != "" {
+			for i := token.Start; i < token.End; i++ {
+				kinds[i] = class[0]
+			}
+		}
+	}
+	var lines []CodeLine
+	for line := range strings.SplitSeq(text, "\n") {
+		content, letters := strings.TrimSuffix(line, "\r"), kinds[:0]
+		for i := range len(content) {
+			if utf8.RuneStart(content[i]) {
+				letters = append(letters, kinds[i])
+			}
+		}
+		lines = append(lines, CodeLine{Text: content, Kinds: string(bytes.TrimRight(letters, " "))})
+		kinds = kinds[min(len(line)+1, len(kinds)):]
+	}
+	return lines
+}
+
+func getForm(_ context.Context, state *workspace.State, in struct {
+	InProject
+	Function string `query:"function" required:"true" example:"cart:total/2"`
+}) (*Source, error) {
+	m, id, err := findFunction(state, in.Function)
+	if err != nil {
+		return nil, err
+	}
+	lines := colour(m.Graph.FormatFunc(id), state.Source.Project.Release)
+	for i, line := range m.Graph.Lines(id) {
+		if line.Row != 0 {
+			lines[i].Site = draw.RowID(m.Graph, line.Row)
+		} else if line.Node != 0 {
+			lines[i].Site = draw.NodeID(m.Graph, line.Node)
+		}
+	}
+	return &Source{Path: m.Path, Lines: lines}, nil
+}
+
+// A Function is a named function.
+type Function struct {
+	ID       string      `json:"id" example:"cart:total/2"`
+	Module   string      `json:"module"`
+	Name     string      `json:"name" example:"total/2"`
+	Exported bool        `json:"exported"`
+	Measured bool        `json:"measured"`
+	Extent   draw.Extent `json:"extent"`
+}
+
+func listFunctions(_ context.Context, state *workspace.State, in struct {
+	InProject
+	Paging
+	Module string `query:"module" doc:"Only those of this module, in the order of its source"`
+	Search string `query:"search" doc:"Only those whose module:name/arity has all these words, the shortest first"`
+}) (Page[Function], error) {
+	modules := state.Coverage.Snapshot.Modules
+	if in.Module != "" {
+		m, err := findModule(state, in.Module)
+		if err != nil {
+			return Page[Function]{}, err
+		}
+		modules = []*analysis.Module{m}
+	}
+	type match struct {
+		function
+		name string
+	}
+	var matches []match
+	words := strings.Fields(strings.ToLower(in.Search))
+	for _, m := range modules {
+		for id, f := range m.Graph.Functions() {
+			name := strings.ToLower(m.Graph.Name + ":" + f.Name + "/" + strconv.Itoa(f.Arity))
+			if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(name, word) }) {
+				matches = append(matches, match{function{m, id}, name})
+			}
+		}
+	}
+	if len(words) > 0 {
+		slices.SortStableFunc(matches, func(a, b match) int { return len(a.name) - len(b.name) })
+	}
+	return page(in.Paging, slices.Values(matches), func(found match) Function { return found.describe() }), nil
+}
+
+// A function is a named function of a module.
+type function struct {
+	module *analysis.Module
+	id     flowgraph.FuncID
+}
+
+func (f function) describe() Function {
+	g := f.module.Graph
+	decl, id := &g.Funcs[f.id], g.MFA(f.id).String()
+	return Function{id, f.module.Name, id[len(site.Prefix(g.Name))+1:], decl.Exported, !decl.Outside, draw.ExtentOf(g, decl.Span)}
+}

@@ -1,0 +1,138 @@
+package workspace
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"erlflow/analysis"
+	"erlflow/analysis/flow"
+	"erlflow/analysis/infeasible"
+	"erlflow/analysis/project"
+	"erlflow/analysis/site"
+	"erlflow/erlparse/source"
+)
+
+// A State is a project at one moment. It is immutable, and safe for concurrent use.
+type State struct {
+	Project  *Project
+	Revision int64 // higher in each later state
+	// Source is the code as it is written, from which tests are run. Coverage has a
+	// snapshot of its own, with the code as it ran, and all IDs are from that.
+	Source   *analysis.Snapshot
+	Coverage *analysis.Coverage
+	Uploaded map[string]string // the files of an uploaded project
+	Notices  []string          // what went wrong in reading it, beside the source's diagnostics
+
+	files     map[string]*source.File
+	readers   map[string]*analysis.Module // for each file, a module that has it
+	modules   map[string]*analysis.Module // by the name in IDs
+
+	summaries, gaps sync.Map // by Question
+}
+
+func (s *State) index() {
+	s.files, s.readers, s.modules = map[string]*source.File{}, map[string]*analysis.Module{}, map[string]*analysis.Module{}
+	for _, m := range slices.Backward(s.Source.Modules) {
+		ran := s.Coverage.Snapshot.Module(m.Name)
+		s.modules[site.Prefix(m.Name)], s.modules[site.Prefix(ran.Graph.Name)] = ran, ran
+		for _, f := range m.Graph.Files.Files() {
+			s.files[f.Path], s.readers[f.Path] = f, ran
+		}
+	}
+}
+
+// File returns a source file that a module has read, or an uploaded file, or else nil. It never reads the disk.
+func (s *State) File(path string) *source.File {
+	if raw, uploaded := s.Uploaded[path]; uploaded && s.files[path] == nil {
+		text, _ := source.Decode(raw)
+		return &source.File{Path: path, Text: text}
+	}
+	return s.files[path]
+}
+
+// Reader returns the module in a file or, for a header, one that includes it. It may return nil.
+func (s *State) Reader(path string) *analysis.Module { return s.readers[path] }
+
+// Module returns the module of a name, which may be quoted as an atom, or nil.
+func (s *State) Module(name string) *analysis.Module {
+	if m := s.modules[name]; m != nil {
+		return m
+	}
+	return s.Coverage.Snapshot.Module(name)
+}
+
+// inputs returns the paths whose change may change the state. A folder changes when a file in it comes or goes.
+func (s *State) inputs() (paths []string) {
+	p := s.Source.Project
+	paths = append(paths, p.Root, filepath.Join(p.Root, project.ConfigFile), filepath.Join(p.Root, infeasible.FileName))
+	dirs := []string{p.Root}
+	for _, app := range p.Apps {
+		dirs = append(dirs, app.Dir)
+		if app.Dir != p.Root {
+			paths = append(paths, filepath.Dir(app.Dir))
+		}
+	}
+	for _, dir := range dirs {
+		for _, name := range []string{".", "src", "include", "test", "rebar.config", "Makefile"} {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+	}
+	for _, m := range p.Modules {
+		paths = append(paths, m.Path, filepath.Dir(m.Path))
+	}
+	for path := range s.files {
+		paths = append(paths, path)
+	}
+	return append(paths, s.Project.Disk.Paths...)
+}
+
+// Within returns the coverage of one unit alone, so that no other is analyzed, or all of it for nil.
+func (s *State) Within(u *analysis.UnitCoverage) *analysis.Coverage {
+	part := *s.Coverage
+	if u != nil {
+		part.Units = []*analysis.UnitCoverage{u}
+	}
+	return &part
+}
+
+// A Question says which figures are wanted.
+type Question struct {
+	Unit     *analysis.UnitCoverage // nil for all
+	Level    flow.Level
+	Criteria bool
+}
+
+// Summary returns the figures, and keeps them.
+func (s *State) Summary(ctx context.Context, q Question) (*analysis.Summary, error) {
+	return remember(&s.summaries, q, func() (*analysis.Summary, error) {
+		request := analysis.Request{Level: q.Level}
+		if q.Criteria {
+			request.Criteria = s.Coverage.Criteria()
+		}
+		return s.Within(q.Unit).Summary(ctx, request)
+	})
+}
+
+// Gaps returns all the gaps of a unit, or of all for nil, and keeps them.
+func (s *State) Gaps(ctx context.Context, u *analysis.UnitCoverage, level flow.Level) ([]analysis.GapGroup, error) {
+	if !s.Coverage.HasData {
+		return nil, nil
+	}
+	return remember(&s.gaps, Question{Unit: u, Level: level}, func() ([]analysis.GapGroup, error) {
+		return s.Within(u).Gaps(ctx, level, analysis.Filter{})
+	})
+}
+
+// remember lets two first callers both compute: the costly part, the flows, is done only once below it.
+func remember[T any](kept *sync.Map, q Question, compute func() (T, error)) (T, error) {
+	if answer, ok := kept.Load(q); ok {
+		return answer.(T), nil
+	}
+	answer, err := compute()
+	if err == nil {
+		kept.Store(q, answer)
+	}
+	return answer, err
+}
