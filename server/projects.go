@@ -26,7 +26,9 @@ func (s *Server) projectRoutes(a api) {
 	handle(a, operation{id: "list-projects", route: "GET /projects", summary: "List the projects", light: true}, s.listProjects)
 	handle(a, operation{id: "create-project", route: "POST /projects", summary: "Upload a project", status: http.StatusCreated}, s.createProject)
 	query(a, operation{id: "get-project", route: "GET /projects/{project}", summary: "Describe a project as it is now", light: true},
-		func(_ context.Context, state *workspace.State, _ InProject) (*Project, error) { return describeProject(state), nil })
+		func(_ context.Context, state *workspace.State, _ InProject) (*Project, error) {
+			return describeProject(state), nil
+		})
 	handle(a, operation{id: "edit-project", route: "PATCH /projects/{project}", summary: "Add, replace or remove uploaded files"}, s.editProject)
 	register(a, operation{id: "delete-project", route: "DELETE /projects/{project}", summary: "Delete an uploaded project and its runs", light: true}, s.deleteProject)
 }

@@ -37,7 +37,7 @@ var branchLabels = map[flowgraph.Form]string{
 // Label returns a node in the words of its source: a made-up variable is shown as the expression that it names.
 func Label(m *flowgraph.Module, id flowgraph.NodeID) string {
 	n := &m.Nodes[id]
-	text := excerpt(m, n.Span)
+	text := Excerpt(m, n.Span)
 	if text == "" { // a module from a beam has no source
 		return m.FormatNode(id)
 	}
@@ -45,7 +45,7 @@ func Label(m *flowgraph.Module, id flowgraph.NodeID) string {
 	case flowgraph.Import:
 		var params []string
 		for v := range m.Funcs[n.Func].Params.All() {
-			params = append(params, varLabel(m, v))
+			params = append(params, VarLabel(m, v))
 		}
 		return "import(" + strings.Join(params, ", ") + ")"
 	case flowgraph.Return:
@@ -67,13 +67,13 @@ func Label(m *flowgraph.Module, id flowgraph.NodeID) string {
 	return text
 }
 
-// varLabel returns a variable as people know it: by its name or, if it is made up, by what it names.
-func varLabel(m *flowgraph.Module, id flowgraph.VarID) string {
+// VarLabel returns a variable as people know it: by its name or, if it is made up, by what it names.
+func VarLabel(m *flowgraph.Module, id flowgraph.VarID) string {
 	v := &m.Vars[id]
 	if v.Kind == flowgraph.Arg {
 		return fmt.Sprintf("arg %d", v.Ref)
 	}
-	if text := excerpt(m, v.Span); v.Kind != flowgraph.Named && text != "" {
+	if text := Excerpt(m, v.Span); v.Kind != flowgraph.Named && text != "" {
 		return text
 	}
 	return m.VarName(id)
@@ -84,15 +84,15 @@ func operands(m *flowgraph.Module, n *flowgraph.Node, separator string) string {
 	for _, id := range m.List(n.Args) {
 		text := m.FormatTerm(id)
 		if t := &m.Terms[id]; t.Kind == flowgraph.UseOf {
-			text = excerpt(m, m.Uses[t.Ref].Span)
+			text = Excerpt(m, m.Uses[t.Ref].Span)
 		}
 		texts = append(texts, text)
 	}
 	return strings.Join(texts, separator)
 }
 
-// excerpt returns the start of a span's source on one line.
-func excerpt(m *flowgraph.Module, span source.Span) string {
+// Excerpt returns the start of a span's source on one line.
+func Excerpt(m *flowgraph.Module, span source.Span) string {
 	text := m.Files.Text(span)
 	if len(text) > longestExcerpt {
 		text = strings.ToValidUTF8(text[:longestExcerpt], "") + "…"

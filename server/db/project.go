@@ -17,7 +17,9 @@ type Project struct {
 
 const selectProjects = "SELECT id, name, on_disk, revision, created FROM projects "
 
-func projectFields(p *Project) []any { return []any{&p.ID, &p.Name, &p.OnDisk, &p.Revision, &p.Created} }
+func projectFields(p *Project) []any {
+	return []any{&p.ID, &p.Name, &p.OnDisk, &p.Revision, &p.Created}
+}
 
 // Projects returns all projects, the newest first.
 func (d *DB) Projects(ctx context.Context) ([]Project, error) {

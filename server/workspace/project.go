@@ -49,7 +49,7 @@ func (p *Project) Current(ctx context.Context) (*State, error) {
 	}
 	state.Revision = began.UnixMicro()
 	if p.Disk != nil {
-		p.watch = newWatch(append(state.inputs(), p.Disk.Data...), began)
+		p.watch = newWatch(append(state.inputs(), p.Disk.Data), began)
 	}
 	p.state, p.stored = state, row.Revision
 	return state, nil
@@ -110,9 +110,7 @@ func (p *Project) readData(ctx context.Context, s *State) (sum *store.Data, err 
 		}
 	}
 	if p.Disk != nil {
-		for _, path := range p.Disk.Data {
-			add(store.Read(path))
-		}
+		add(store.Read(p.Disk.Data))
 	}
 	runs, err := p.db.Coverage(ctx, p.ID)
 	for _, run := range runs {

@@ -25,9 +25,9 @@ type State struct {
 	Uploaded map[string]string // the files of an uploaded project
 	Notices  []string          // what went wrong in reading it, beside the source's diagnostics
 
-	files     map[string]*source.File
-	readers   map[string]*analysis.Module // for each file, a module that has it
-	modules   map[string]*analysis.Module // by the name in IDs
+	files   map[string]*source.File
+	readers map[string]*analysis.Module // for each file, a module that has it
+	modules map[string]*analysis.Module // by the name in IDs
 
 	summaries, gaps sync.Map // by Question
 }

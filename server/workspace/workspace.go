@@ -8,6 +8,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -28,7 +29,7 @@ const keptInMemory = 8
 type Disk struct {
 	Paths  []string
 	Config project.Config
-	Data   []string       // the coverage files; none for the project's own
+	Data   string         // the coverage file; "" for the project's own
 	Scope  analysis.Scope // "" for that of the coverage
 }
 
@@ -54,9 +55,7 @@ func (w *Workspace) Serve(ctx context.Context, disk Disk) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(disk.Data) == 0 {
-		disk.Data = []string{analysis.DataFile(opened.Root)}
-	}
+	disk.Data = cmp.Or(disk.Data, analysis.DataFile(opened.Root))
 	// The ID is the same at each start, so that the project keeps its runs and its URLs.
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", root, disk.Paths))
 	p := w.newProject(hex.EncodeToString(sum[:5]), filepath.Base(root))
