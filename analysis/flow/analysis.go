@@ -90,7 +90,7 @@ func (a *Analysis) buildAll() *graph {
 	for id := range g.edges {
 		g.resolve(edgeID(id))
 	}
-	g.summaries = summaries{}
+	g.summaries, g.shortcuts = summaries{}, shortcuts{}
 	return g
 }
 
@@ -103,6 +103,12 @@ func (a *Analysis) At(ctx context.Context, level Level) (*Set, error) {
 		return known.set, nil
 	}
 	solved, err := a.solve(ctx, a.whole(), level, nil)
+	if errors.Is(err, reach.ErrBudget) {
+		var weaker *Set
+		if weaker, err = a.At(ctx, level.weaker()); err == nil {
+			solved = weaker.solved
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -110,14 +116,24 @@ func (a *Analysis) At(ctx context.Context, level Level) (*Set, error) {
 	return known.set, nil
 }
 
-// solve solves a slice of a graph, or all of it. Past the budget, it settles for a weaker level.
+// solve solves a slice of a graph, or all of it.
 func (a *Analysis) solve(ctx context.Context, g *graph, level Level, part *slice) (*solution, error) {
 	s := &solution{graph: g, level: level, slice: part, calls: a.calls}
-	if err := s.solve(ctx, a.opts.Budget); !errors.Is(err, reach.ErrBudget) {
-		return s, err
+	return s, s.solve(ctx, a.opts.Budget)
+}
+
+// solveSlice settles for a weaker level where it must, as At does.
+func (a *Analysis) solveSlice(part *slice, level Level) *solution {
+	s, err := a.solve(context.Background(), part.graph, level, part)
+	if err != nil {
+		return a.solveSlice(part, level.weaker())
 	}
-	rung := slices.IndexFunc(Ladder, func(l Level) bool { return l.Allows(level) })
-	return a.solve(ctx, g, level&Ladder[rung-1], part)
+	return s
+}
+
+// weaker returns what is left of a level, other than Pairs, on the next rung down the Ladder.
+func (l Level) weaker() Level {
+	return l & Ladder[slices.IndexFunc(Ladder, func(rung Level) bool { return rung.Allows(l) })-1]
 }
 
 // From returns the flows from one definition, in the order of [Set.All]. It reads only the code that they touch.
@@ -142,7 +158,7 @@ func (a *Analysis) Levels(f Flow) (levels Levels) {
 			if levels.Has(level) {
 				continue
 			}
-			if s, _ := a.solve(context.Background(), full.graph, level, full.slice); s.has(f) {
+			if a.solveSlice(full.slice, level).has(f) {
 				levels = levels.Union(Needing(level))
 			}
 		}
@@ -165,6 +181,5 @@ func (a *Analysis) onSlice(level Level, cut func(*slice), read func(*solution)) 
 	}
 	part := newSlice(a.partly, level)
 	cut(part)
-	solved, _ := a.solve(context.Background(), a.partly, level, part) // only a context could make it fail
-	read(solved)
+	read(a.solveSlice(part, level))
 }

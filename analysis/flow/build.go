@@ -79,7 +79,7 @@ func (w *walker) visit(id flowgraph.NodeID, n *flowgraph.Node) {
 			w.matchRow(&t, row, []value{{at: w.box(w.fn, id)}})
 		}
 	case flowgraph.Raise:
-		w.raise(n)
+		w.raise(id, n)
 	case flowgraph.Handler:
 		w.handle(id, n)
 	case flowgraph.Catch:

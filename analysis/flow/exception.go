@@ -28,9 +28,12 @@ func (b builder) handlerOf(n *flowgraph.Node) vertex {
 	return b.box(b.fn, n.Handler)
 }
 
-func (b builder) raise(n *flowgraph.Node) {
+func (b builder) raise(id flowgraph.NodeID, n *flowgraph.Node) {
 	name, term := b.m.Raised(n)
 	reason, class, f := b.operand(term), shape.Any, ofComputedClass
+	if reason.at == 0 || !b.follows(Result) || len(b.targets(nil, id)) == 0 {
+		return
+	}
 	if name != "" {
 		class, f = b.atom(name).shape, ofKnownClass
 	}

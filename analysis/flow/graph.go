@@ -26,6 +26,7 @@ type graph struct {
 	shapes *shape.Table
 	filters
 	summaries
+	shortcuts
 }
 
 // A vertex is a variable, or a place without a name that values pass.
@@ -122,6 +123,7 @@ func newGraph(edges *cfa.Edges, opts Options) *graph {
 		cfa: edges, without: opts.Without, modules: make(map[flowgraph.ModuleID]*module),
 		functions: make([]*function, 1), vertices: make([]vertexInfo, 1), edges: make([]edge, 1), sites: make([]site, 1),
 		boxes: make(map[cfa.Node]vertex), shapes: shape.NewTable(),
+		shortcuts: shortcuts{loaded: make(map[prefix]vertex), stored: make(map[suffix]vertex)},
 	}
 	for _, id := range opts.Scope {
 		g.module(id)

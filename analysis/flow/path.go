@@ -31,7 +31,7 @@ func (g *graph) depth(s stack) int { return int(g.top(s).depth) }
 
 func (g *graph) push(s stack, l label, repeated bool, maxRun int) stack {
 	top := g.top(s)
-	switch {
+	switch l.shape = g.shapes.Outline(l.shape); {
 	case !g.isTail(l):
 		return stack(g.cells.intern(cell{label: l, rest: s, depth: top.depth + 1}))
 	case top.repeated:

@@ -127,56 +127,6 @@ func (s *solution) connect() (loads []access) {
 	return loads
 }
 
-// bridge sends each store as a token wherever its carrier goes. Where it meets
-// a load that opens it, a new arc leads from what was stored to what is loaded.
-func (s *solution) bridge(ctx context.Context, loads []access, budget int) error {
-	spread := s.network.Spread(len(s.stores))
-	for t, store := range s.stores {
-		spread.Seed(spread.Component(store.to), reach.Token(t), reach.Token(t+1))
-	}
-	first, next := make([]int32, spread.Components()), make([]int32, len(loads)) // the loads at each component, from 1
-	for i, load := range loads {
-		c := spread.Component(load.from)
-		next[i], first[c] = first[c], int32(i+1)
-	}
-	// Loads that open the same stores share a hub, or the arcs would be quadratically many.
-	hubs := make(map[reach.Word]reach.Node)
-	source := func(opened reach.Word) reach.Node {
-		if opened.Bits&(opened.Bits-1) == 0 {
-			for t := range opened.Tokens() {
-				return s.stores[t].from
-			}
-		}
-		hub, ok := hubs[opened]
-		if !ok {
-			hub = spread.AddNode()
-			hubs[opened] = hub
-			for t := range opened.Tokens() {
-				spread.AddArc(s.stores[t].from, hub)
-			}
-		}
-		return hub
-	}
-	spread.Admit = func(f reach.Filter, w reach.Word) reach.Word {
-		return w.Keep(func(t reach.Token) bool { return s.admits(filter(f), s.stores[t].label) })
-	}
-	spread.Gained = func(c reach.Node, tokens reach.Set) {
-		if int(c) >= len(first) {
-			return
-		}
-		for i := first[c]; i != 0; i = next[i-1] {
-			load := &loads[i-1]
-			for _, w := range tokens {
-				if w = w.Keep(func(t reach.Token) bool { return s.opens(load.label, s.stores[t].label) }); w.Bits != 0 {
-					spread.AddArc(source(w), load.to)
-				}
-			}
-		}
-	}
-	s.carriers = spread
-	return spread.Run(ctx, budget)
-}
-
 // isDefinition reports whether a vertex is that of a definition, and not a port's stand-in for one.
 func (g *graph) isDefinition(v vertex) bool {
 	info := &g.vertices[v]
@@ -212,12 +162,13 @@ func (s *solution) spreadDefinitions(ctx context.Context, budget int) error {
 			}
 		}
 	}
+	var admitted verdicts[reach.Filter]
 	spread.Admit = func(f reach.Filter, w reach.Word) reach.Word {
 		if s.filters.rebuilds(filter(f)) {
 			return reach.Word{}
 		}
 		tested := reach.Word{Index: w.Index, Bits: w.Bits & shaped[w.Index]}
-		passed := tested.Keep(func(t reach.Token) bool { return s.admits(filter(f), label{s.vertices[s.defs[t]].shape, itself}) })
+		passed := admitted.keep(f, tested, func(t reach.Token) bool { return s.admits(filter(f), label{s.vertices[s.defs[t]].shape, itself}) })
 		w.Bits &^= tested.Bits &^ passed.Bits
 		return w
 	}

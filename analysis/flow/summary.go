@@ -13,7 +13,6 @@ const (
 type summaries struct {
 	byEnds   map[[2]vertex]*summary // by inlet and outlet
 	cells    interner[cell]
-	resolved []bool     // by edge
 	running  int        // how many summaries wait for others
 	open     []*summary // those that may still grow
 	restless []*summary // those that recursion has given more work
@@ -41,39 +40,6 @@ type caller struct {
 	*summary
 	path
 	site siteID
-}
-
-// resolve makes a call take its argument back to the call itself: by shortcuts,
-// or if the summary has been given up, by forgetting where the value came from.
-func (g *graph) resolve(id edgeID) {
-	if g.edges[id].route != enter || g.edges[id].site == 0 {
-		return
-	}
-	if int(id) >= len(g.resolved) {
-		g.resolved = append(g.resolved, make([]bool, cap(g.edges)-len(g.resolved))...)
-	}
-	if g.resolved[id] {
-		return
-	}
-	g.resolved[id] = true
-	e := g.edges[id]
-	s := g.summary(&e)
-	if s.givenUp {
-		g.edges[id].route = jump
-		return
-	}
-	site := g.sites[e.site]
-	arg := value{at: e.from, use: e.use, filter: e.filter}
-	c := shortcuts{builder: g.builder(site.caller), arg: arg}
-	c.add(s.returned, site.result)
-	c.add(s.raised, site.handler)
-}
-
-// resolveIfGivenUp is resolve for a walk that has no use for the shortcuts.
-func (g *graph) resolveIfGivenUp(id edgeID) {
-	if e := g.edges[id]; e.route == enter && e.site != 0 && g.summary(&e).givenUp {
-		g.resolve(id)
-	}
 }
 
 // summary returns the summary for an edge that enters a call. It is complete unless another is running.
@@ -181,58 +147,4 @@ func (g *graph) resume(c caller, through path, raised bool, run int) {
 		to = g.sites[c.site].handler
 	}
 	g.concatenate(c.path, through, run, func(p path) { g.arrive(c.summary, to, p) })
-}
-
-// shortcuts makes the edges that stand for the paths of one argument through a call.
-type shortcuts struct {
-	builder
-	arg    value
-	loaded map[stack]value
-}
-
-func (c *shortcuts) add(paths []path, to vertex) {
-	if to == 0 {
-		return
-	}
-	for _, p := range paths {
-		v := c.load(p.loads)
-		v.filter = c.filters.both(v.filter, p.filter)
-		c.connect(c.store(v, p.stores), to, how{route: shortcut, needs: p.needs, join: Return}, label{})
-	}
-}
-
-func (c *shortcuts) load(s stack) value {
-	if s == 0 {
-		return c.arg
-	}
-	v, ok := c.loaded[s]
-	if !ok {
-		if c.loaded == nil {
-			c.loaded = make(map[stack]value)
-		}
-		top := c.top(s)
-		v = c.step(c.load(top.rest), load, top)
-		c.loaded[s] = v
-	}
-	return v
-}
-
-func (c *shortcuts) store(v value, s stack) value {
-	if s == 0 {
-		return v
-	}
-	top := c.top(s)
-	return c.step(c.store(v, top.rest), store, top)
-}
-
-func (c *shortcuts) step(v value, op op, step cell) value {
-	h := how{route: shortcut, needs: Alias | Result, join: Return}
-	if v.filter != 0 || step.repeated {
-		v = c.through(v, h, label{})
-	}
-	if h.op = op; !step.repeated {
-		return c.through(v, h, step.label)
-	}
-	c.connect(v, v.at, h, step.label)
-	return v
 }

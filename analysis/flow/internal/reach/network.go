@@ -4,7 +4,8 @@
 // It collapses the cycles of plain arcs, and then pushes sparse bit sets
 // through what is left in topological order, passing on only what a node has
 // gained. An arc may have a filter, and arcs may be added on the way; either
-// can close a cycle, which costs further sweeps.
+// can close a cycle, which costs further sweeps. When those grow costly, it
+// collapses the new cycles too.
 package reach
 
 // A Node is a node of a Network, from 0.
@@ -90,4 +91,53 @@ func (t *tarjan) visit(v Node) {
 		}
 		t.stack = t.stack[:height-1]
 	}
+}
+
+// condense returns the component of each node, and the network of the
+// components. They are in reverse postorder over all arcs, those with filters too.
+func (n *Network) condense() (of []Node, condensed *Network) {
+	of, count := n.Components()
+	condensed = NewNetwork(count, len(n.arcs))
+	for v, first := range n.first {
+		for i := first; i != 0; i = n.arcs[i].next {
+			if a := n.arcs[i]; of[v] != of[a.to] {
+				condensed.AddArc(of[v], of[a.to], a.filter)
+			}
+		}
+	}
+	o := postorder{Network: condensed, rank: make([]Node, count), left: Node(count)}
+	for c := count - 1; c >= 0; c-- {
+		o.visit(Node(c))
+	}
+	first := make([]int32, count)
+	for c, rank := range o.rank {
+		first[rank-1] = condensed.first[c]
+	}
+	condensed.first = first
+	for i := 1; i < len(condensed.arcs); i++ {
+		condensed.arcs[i].to = o.rank[condensed.arcs[i].to] - 1
+	}
+	for v := range of {
+		of[v] = o.rank[of[v]] - 1
+	}
+	return of, condensed
+}
+
+// A postorder ranks nodes from the last down to 1.
+type postorder struct {
+	*Network
+	rank []Node
+	left Node
+}
+
+func (o *postorder) visit(v Node) {
+	if o.rank[v] != 0 {
+		return
+	}
+	o.rank[v] = -1
+	for i := o.first[v]; i != 0; i = o.arcs[i].next {
+		o.visit(o.arcs[i].to)
+	}
+	o.rank[v] = o.left
+	o.left--
 }

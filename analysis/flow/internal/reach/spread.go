@@ -13,24 +13,34 @@ var ErrBudget = errors.New("the sets of tokens exceed the budget")
 // A word that is read costs less than one that is kept, by this factor.
 const readsPerWord = 64
 
+// What an added arc costs, in both networks and with room to grow.
+const wordsPerArc = 4
+
+// To collapse the cycles again pays once this many words have been read for each arc.
+const readsPerCollapse = 2
+
 // A Spread is tokens on their way through a network.
 type Spread struct {
 	// Admit returns the tokens of a word that pass a filter.
 	Admit func(Filter, Word) Word
-	// Gained, if set, hears of the tokens that are new in a component. It may add nodes and arcs.
-	Gained func(component Node, tokens Set)
+	// Gained hears of the tokens that reach Watched[i], each at least once. It may add nodes and arcs.
+	Watched []Node
+	Gained  func(i int, tokens Set)
 
 	network   *Network
 	component []Node
 	condensed *Network
-	sets      []Set // by component
+	watchers  *Network // from components to indexes in Watched
+	sets      []Set    // by component
 
 	arena
 	inbox   []int32 // of each component, the last letter, or 0
 	letters []letter
 	spare   int32 // the first of the letters that have been read
 	pending *bitset.BitSet
-	reads   int
+
+	reads                 int // words, ever
+	collapsedAt, arcsThen int // the reads and the arcs at the last collapse
 }
 
 // A letter is tokens that wait to enter a component.
@@ -42,20 +52,51 @@ type letter struct {
 
 // Spread collapses the network's cycles and prepares for tokens below the given bound.
 func (n *Network) Spread(tokens int) *Spread {
-	component, count := n.Components()
-	s := &Spread{
-		network: n, component: component, condensed: NewNetwork(count, len(n.arcs)),
-		sets: make([]Set, count), inbox: make([]int32, count), letters: make([]letter, 1), pending: bitset.New(uint(count)),
-		arena: arena{dense: make([]uint64, tokens/64+1)},
+	s := &Spread{network: n, letters: make([]letter, 1), arena: arena{dense: make([]uint64, tokens/64+1)}}
+	s.collapse()
+	return s
+}
+
+// collapse finds the components anew. One that has grown starts again, with its parts' tokens as letters.
+func (s *Spread) collapse() {
+	old, sets, inbox := s.component, s.sets, s.inbox
+	s.component, s.condensed = s.network.condense()
+	count := len(s.condensed.first)
+	s.sets, s.inbox, s.pending = make([]Set, count), make([]int32, count), bitset.New(uint(count))
+	s.collapsedAt, s.arcsThen = s.reads, len(s.network.arcs)
+	if old == nil {
+		return
 	}
-	for v, first := range n.first {
-		for i := first; i != 0; i = n.arcs[i].next {
-			if a := n.arcs[i]; component[v] != component[a.to] {
-				s.condensed.AddArc(component[v], component[a.to], a.filter)
-			}
+	now, parts := make([]Node, len(sets)), make([]int32, count)
+	for v, c := range old {
+		now[c] = s.component[v]
+	}
+	for _, c := range now {
+		parts[c]++
+	}
+	for was, c := range now {
+		if parts[c] == 1 {
+			s.sets[c] = sets[was]
+		} else {
+			s.post(c, sets[was], 0)
+		}
+		for i := inbox[was]; i != 0; {
+			next := s.letters[i].next
+			s.deliver(c, i)
+			i = next
 		}
 	}
-	return s
+	s.findWatchers()
+}
+
+func (s *Spread) findWatchers() {
+	if len(s.Watched) == 0 {
+		return
+	}
+	s.watchers = NewNetwork(len(s.sets), len(s.Watched))
+	for i, v := range s.Watched {
+		s.watchers.AddArc(s.component[v], Node(i), 0)
+	}
 }
 
 // Components returns the number of components.
@@ -91,7 +132,7 @@ func (s *Spread) AddArc(from, to Node) {
 		s.network.AddArc(from, to, 0)
 		s.condensed.AddArc(x, y, 0)
 		s.post(y, s.sets[x], 0)
-		s.made++
+		s.made += wordsPerArc
 	}
 }
 
@@ -104,13 +145,22 @@ func (s *Spread) post(component Node, tokens Set, filter Filter) {
 		i, s.letters = int32(len(s.letters)), append(s.letters, letter{})
 	}
 	s.spare = s.letters[i].next
-	s.letters[i], s.inbox[component] = letter{tokens, filter, s.inbox[component]}, i
+	s.letters[i] = letter{tokens: tokens, filter: filter}
+	s.deliver(component, i)
+}
+
+func (s *Spread) deliver(component Node, letter int32) {
+	s.letters[letter].next, s.inbox[component] = s.inbox[component], letter
 	s.pending.Set(uint(component))
 }
 
 // Run moves the tokens until none can go further. The budget is in words of memory.
 func (s *Spread) Run(ctx context.Context, budget int) error {
+	s.findWatchers()
 	for turn := 0; s.pending.Any(); {
+		if arcs := len(s.network.arcs); arcs > s.arcsThen && s.reads-s.collapsedAt > readsPerCollapse*arcs {
+			s.collapse()
+		}
 		for c, ok := s.pending.NextSet(0); ok; c, ok = s.pending.NextSet(c + 1) {
 			if s.made > budget || s.reads/readsPerWord > budget {
 				return ErrBudget
@@ -122,7 +172,7 @@ func (s *Spread) Run(ctx context.Context, budget int) error {
 			s.visit(Node(c))
 		}
 	}
-	s.condensed, s.inbox, s.letters, s.Admit, s.Gained = nil, nil, nil, nil, nil
+	*s = Spread{component: s.component, sets: s.sets}
 	return nil
 }
 
@@ -136,8 +186,10 @@ func (s *Spread) visit(c Node) {
 		a := s.condensed.arcs[i]
 		s.post(a.to, gained, a.filter)
 	}
-	if s.Gained != nil {
-		s.Gained(c, gained)
+	if w := s.watchers; w != nil && int(c) < len(w.first) {
+		for i := w.first[c]; i != 0; i = w.arcs[i].next {
+			s.Gained(int(w.arcs[i].to), gained)
+		}
 	}
 }
 

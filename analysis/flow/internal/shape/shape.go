@@ -130,6 +130,20 @@ func (t *Table) Picky(id ID) ID {
 	return t.Intern(s)
 }
 
+// Outline returns a shape that forgets all but the constants among the elements of another.
+func (t *Table) Outline(id ID) ID {
+	s := t.shapes[id]
+	for i, kid := range s.Kids {
+		if kid != Empty && !t.Constant(kid) {
+			s.Kids[i] = Any
+		}
+	}
+	if s.Picky = false; s == t.shapes[id] {
+		return id
+	}
+	return t.Intern(s)
+}
+
 // Constant reports whether just one value has the shape, and no other constant's shape has that value.
 func (t *Table) Constant(id ID) bool {
 	s := &t.shapes[id]
