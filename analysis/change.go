@@ -1,12 +1,8 @@
 package analysis
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"fmt"
 	"math"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
@@ -29,29 +25,16 @@ type lineRange struct{ first, last int }
 // ChangesSince asks git what the work tree has changed since it parted from a
 // revision, as a pull request against that revision shows it. Untracked files are all new.
 func ChangesSince(ctx context.Context, p *project.Project, revision string) (*Changes, error) {
-	git := func(args ...string) (string, error) {
-		cmd := exec.CommandContext(ctx, "git", append([]string{"-C", p.Root}, args...)...)
-		out, err := cmd.Output()
-		if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-			err = errors.New(string(bytes.TrimSpace(exit.Stderr)))
-		} else if ok {
-			err = errors.New("git finds no commit in common; a shallow clone needs more history")
-		}
-		if err != nil {
-			return "", fmt.Errorf("cannot compare with %s: %w", revision, err)
-		}
-		return string(out), nil
-	}
-	base, err := git("merge-base", "--end-of-options", revision, "HEAD")
+	repo, err := openRepository(ctx, p, revision)
 	if err != nil {
 		return nil, err
 	}
-	diff, err := git("diff", "--relative", "--unified=0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff", "--no-textconv", "--text",
-		"--find-renames", "--src-prefix=a/", "--dst-prefix=b/", "--ignore-cr-at-eol", strings.TrimSpace(base), "--", "*.erl", "*.hrl")
+	diff, err := repo.git("diff", "--relative", "--unified=0", "--inter-hunk-context=0", "--no-color", "--no-ext-diff", "--no-textconv", "--text",
+		"--find-renames", "--src-prefix=a/", "--dst-prefix=b/", "--ignore-cr-at-eol", repo.base, "--", "*.erl", "*.hrl")
 	if err != nil {
 		return nil, err
 	}
-	untracked, err := git("ls-files", "--others", "--exclude-standard", "-z", "--", "*.erl", "*.hrl")
+	untracked, err := repo.git("ls-files", "--others", "--exclude-standard", "-z", "--", "*.erl", "*.hrl")
 	if err != nil {
 		return nil, err
 	}

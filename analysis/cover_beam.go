@@ -82,4 +82,3 @@ func (s *Snapshot) build(withTests bool) beam.Build {
 	}
 	return b
 }
-

@@ -17,14 +17,16 @@ import (
 
 // The names under which a layer keeps what every run collects.
 const (
-	storedNodes   = "nodes"
-	storedRows    = "rows"
-	storedEdges   = "edges"
-	storedUnowned = "nodes outside tests" // those that also ran for no test in particular, as in a fixture
+	storedNodes = "nodes"
+	storedRows  = "rows"
+	storedEdges = "edges"
 	// These two are followed by the level that the routes need.
 	storedFlows      = "flows "
 	storedLooseFlows = "loose flows "
 )
+
+// StoredUnowned is the name under which a layer keeps the nodes that ran for no test in particular, as in a fixture.
+const StoredUnowned = "nodes outside tests"
 
 // Coverage lays stored coverage over the snapshot. The data may be nil, for the
 // flows alone. The scope may be "", for that of the data, or else AppScope.

@@ -122,7 +122,7 @@ func (c *Coverage) outOfSight(mark *infeasible.Mark) bool {
 			})
 		}
 		u, _ := c.Unit(m)
-		if u == nil || HasErrors(m.diagnostics) || m.leavesOut(a.Function) {
+		if u == nil || m.HasErrors() || m.leavesOut(a.Function) {
 			return true
 		}
 		units = append(units, u)

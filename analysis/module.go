@@ -43,6 +43,9 @@ var serials atomic.Uint64
 // Measured reports whether the module counts: it is not test code, generated or excluded.
 func (c *Code) Measured() bool { return c.Choice.Module == "" }
 
+// HasErrors reports whether some of the module could not be read or lowered.
+func (c *Code) HasErrors() bool { return HasErrors(c.diagnostics) }
+
 // Counts reports whether a site counts: it can run, and neither its function nor its line is left out.
 func (c *Code) Counts(r site.Ref) bool {
 	node, span := r.Locate(c.Graph)

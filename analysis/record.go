@@ -156,7 +156,7 @@ func (w layerWriter) write(u recordedUnit) {
 	for node, tally := range u.coverage.Nodes {
 		w.add(u, storedNodes, tally, site.OfNode(node))
 		if slices.Contains(tally.Tests, 0) {
-			w.add(u, storedUnowned, &replay.Tally{Hits: 1}, site.OfNode(node))
+			w.add(u, StoredUnowned, &replay.Tally{Hits: 1}, site.OfNode(node))
 		}
 	}
 	for row, tally := range u.coverage.Rows {

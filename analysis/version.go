@@ -57,6 +57,11 @@ func (m *Module) isVersion(v *store.Module) bool {
 	return m.Measured() && m.hash() == v.Hash && slices.Equal(m.excluded(), v.Excluded)
 }
 
+// HasSourceOf reports whether the module's file and headers are as they were when a version was measured.
+func (m *Module) HasSourceOf(v *store.Module) bool {
+	return v.Omitted == "" && changedSince(m.Module, v) == ""
+}
+
 // changedSince returns a file of the module that is not as it was when it was measured, or "".
 func changedSince(file *project.Module, v *store.Module) string {
 	for _, s := range v.Sources {

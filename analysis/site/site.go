@@ -138,6 +138,16 @@ func Prefix(module string) string { return format.Atom(module) }
 // ModuleOf returns the module's name in a site's, quoted as it is there.
 func ModuleOf(name store.Site) string { return string(name[:unquotedIndex(string(name), ':')]) }
 
+// StartOf returns the function in a site's name, as lists:map/2, and the line and column at which the site starts.
+func StartOf(name store.Site) (function string, line, column int) {
+	end := unquotedIndex(string(name), ' ')
+	place, _, _ := strings.Cut(strings.TrimSpace(string(name[end:])), "-")
+	lineText, columnText, _ := strings.Cut(place, ":")
+	line, _ = strconv.Atoi(lineText)
+	column, _ = strconv.Atoi(columnText)
+	return string(name[:end]), line, column
+}
+
 // unquotedIndex returns the index of the first c outside quoted atoms, or the length of text.
 func unquotedIndex(text string, c byte) int {
 	quoted := false

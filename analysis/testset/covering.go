@@ -1,0 +1,81 @@
+package testset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"erlflow/analysis"
+	"erlflow/analysis/flow"
+	"erlflow/analysis/site"
+	"erlflow/analysis/store"
+	"erlflow/erlparse/source"
+	"erlflow/flowgraph"
+)
+
+// CoveringLine returns the tests that ran code that starts at a spot: a statement
+// of the line or, for a line with none, such as a clause's head, a clause or an expression.
+func CoveringLine(c *analysis.Coverage, at analysis.Spot) ([]store.Test, error) {
+	var sum store.Tally
+	found := false
+	for _, u := range c.Units {
+		for id, m := range u.Modules {
+			if !slices.ContainsFunc(m.Graph.Files.Files(), func(f *source.File) bool { return at.InFile(m, f.Path) }) {
+				continue
+			}
+			tallies := talliesAt(u, flowgraph.ModuleID(id), at)
+			if line, ok := c.LineTallies(m, analysis.Filter{})[at.Line]; ok && at.Column == 0 && at.InFile(m, m.Path) {
+				tallies = []store.Tally{line}
+			}
+			for _, t := range tallies {
+				sum, found = sum.Plus(t), true
+			}
+		}
+	}
+	if !found {
+		return nil, fmt.Errorf("no measured code starts at %s:%d", at.File, at.Line)
+	}
+	return Of(c, sum), nil
+}
+
+// talliesAt prefers rows to nodes, since every call passes the nodes at the head of a function's first clause.
+func talliesAt(u *analysis.UnitCoverage, module flowgraph.ModuleID, at analysis.Spot) (tallies []store.Tally) {
+	m := u.Modules[module]
+	gather := func(kind site.Kind, count int) {
+		for id := int32(1); int(id) < count; id++ {
+			if r := (site.Ref{Module: module, Kind: kind, ID: id}); m.Counts(r) && at.Matches(m.Place(r)) {
+				tallies = append(tallies, u.Site(r))
+			}
+		}
+	}
+	if gather(site.Row, len(m.Graph.Clauses)); len(tallies) == 0 {
+		gather(site.Node, len(m.Graph.Nodes))
+	}
+	return tallies
+}
+
+// CoveringFlow returns the tests that made a flow of the level between two spots.
+func CoveringFlow(ctx context.Context, c *analysis.Coverage, from, to analysis.Spot, level flow.Level) ([]store.Test, error) {
+	flows, err := c.FlowsBetween(ctx, from, to, level)
+	if err != nil {
+		return nil, err
+	}
+	if len(flows) == 0 {
+		return nil, errors.New("there is no such flow at the level " + level.String())
+	}
+	var sum store.Tally
+	for _, f := range flows {
+		sum = sum.Plus(f.Unit.Flow(f.ID, level))
+	}
+	return Of(c, sum), nil
+}
+
+// Of returns the tests of a tally.
+func Of(c *analysis.Coverage, t store.Tally) []store.Test {
+	tests := make([]store.Test, len(t.Tests))
+	for i, test := range t.Tests {
+		tests[i] = c.Tests[test]
+	}
+	return tests
+}

@@ -1,0 +1,146 @@
+package testset
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"erlflow/analysis"
+	"erlflow/analysis/site"
+	"erlflow/analysis/store"
+	"erlflow/erlparse/abstract"
+	"erlflow/erlparse/ast"
+	"erlflow/erlparse/source"
+	"erlflow/flowgraph"
+)
+
+// A point is a line and a column.
+type point struct{ line, column int }
+
+func (p point) compare(q point) int { return cmp.Or(p.line-q.line, p.column-q.column) }
+
+// A region is changed code, in the text that was measured. It includes both its ends.
+type region struct {
+	start, end point
+	why        string
+}
+
+func everywhere(why string) region { return region{end: point{line: math.MaxInt32}, why: why} }
+
+// regions are the changes to the code of one layer, by site.Prefix for a whole module, or by function.
+type regions map[string][]region
+
+// why says which change has a site in it, or "".
+func (all regions) why(name store.Site) string {
+	if whole := all[site.ModuleOf(name)]; len(whole) > 0 {
+		return whole[0].why
+	}
+	function, line, column := site.StartOf(name)
+	at := point{line, column}
+	for _, r := range all[function] {
+		if r.start.compare(at) <= 0 && at.compare(r.end) <= 0 {
+			return r.why
+		}
+	}
+	return ""
+}
+
+// search selects the tests that met some requirement with a site in changed code. Through
+// flows that includes a test that only used a value which such code had made for another.
+func (s *selector) search(layer *store.Layer, differing []string) {
+	changed := regions{}
+	measured := map[string]bool{}
+	for i := range layer.Modules {
+		v := &layer.Modules[i]
+		measured[v.Name] = true
+		s.locate(changed, v, slices.Contains(differing, v.Name))
+	}
+	for _, name := range differing {
+		if before, _ := s.of(name); !measured[name] && before != nil && !before.Test {
+			s.giveUp("%s has changed, and was not measured", name)
+		}
+	}
+	reasons := make([]string, len(s.data.Tests))
+	for table, tallies := range layer.Criteria {
+		for key, tally := range tallies {
+			for _, name := range key.Sites() {
+				why := changed.why(name)
+				if why == "" {
+					continue
+				}
+				if table == analysis.StoredUnowned {
+					s.giveUp("%s, and some of that code ran outside any test, as in a fixture", why)
+				}
+				for _, test := range tally.Tests {
+					reasons[test] = min(cmp.Or(reasons[test], why), why) // any will do, if it is always the same
+				}
+			}
+		}
+	}
+	for test, why := range reasons {
+		if why != "" {
+			s.add(s.data.Tests[test].TestID, why)
+		}
+	}
+}
+
+// locate finds where a measured version of a module differs from the two that are compared.
+func (s *selector) locate(changed regions, v *store.Module, differs bool) {
+	base, other := s.of(v.Name)
+	if other != nil && other.HasSourceOf(v) {
+		base, other = other, base
+	}
+	whole := func(why string) { changed[site.Prefix(v.Name)] = []region{everywhere(why)} }
+	switch isBase := base != nil && base.HasSourceOf(v); {
+	case !differs && (isBase || v.Omitted != ""):
+	case differs && v.Tree == nil && base != nil && other != nil && compare(outlineOf(base), outlineOf(other)).isOfTestsOnly():
+	case differs && v.Tree == nil:
+		s.giveUp("%s has changed, and was not measured", v.Name)
+	case !isBase:
+		whole(v.Name + " was measured in another version")
+	case other == nil:
+		whole(v.Name + " is new or gone")
+	default:
+		a := outlineOf(base)
+		c := compare(a, outlineOf(other))
+		if c.newExport {
+			whole("the exports of " + v.Name + " have changed")
+		}
+		s.locateFunctions(changed, v, a, c)
+	}
+}
+
+func (s *selector) locateFunctions(changed regions, v *store.Module, base *outline, c change) {
+	ran := map[ast.FuncName]*ast.Function{}
+	if tree, err := abstract.Decode(v.Tree); err == nil { // without it, whole functions count as changed
+		for _, form := range tree.Forms {
+			if f, ok := form.(*ast.Function); ok {
+				ran[f.FuncName] = f
+			}
+		}
+	}
+	at := func(pos source.Pos) point {
+		p := base.Tree.Files.Position(pos)
+		return point{p.Line, p.Column}
+	}
+	for name, clauses := range c.functions {
+		function := flowgraph.MFA{Module: base.Graph.Name, Name: name.Name, Arity: name.Arity}.String()
+		why := function + " has changed"
+		switch f := ran[name]; {
+		case slices.Contains(v.Excluded, fmt.Sprintf("%s/%d", name.Name, name.Arity)):
+			s.giveUp("%s, and was not measured", why)
+		case f == nil || len(clauses) == 0 || !new(differ).equal(f.Clauses, base.functions[name].Clauses):
+			changed[function] = []region{everywhere(why)} // a parse transform may have moved things
+		default:
+			for _, clause := range clauses {
+				changed[function] = append(changed[function], region{at(clause.Body[0].Where().Start), at(clause.End - 1), why})
+				// A body whose value is dropped may have no node, so the clause's row stands in.
+				// A function's first clause always has one, and every call passes its start.
+				if clause != base.functions[name].Clauses[0] {
+					changed[function] = append(changed[function], region{at(clause.Start), at(clause.Start), why})
+				}
+			}
+		}
+	}
+}
