@@ -88,9 +88,8 @@ func (c *Coverage) Marks(ctx context.Context) ([]Mark, error) {
 	return rows, nil
 }
 
-// MarkFaults returns a diagnostic for each mark that is malformed, covered or unmatched.
-func (c *Coverage) MarkFaults(ctx context.Context) ([]source.Diagnostic, error) {
-	marks, err := c.Marks(ctx)
+// MarkFaults returns a diagnostic for each mark that is malformed, and for each of the given ones that is covered or unmatched.
+func (c *Coverage) MarkFaults(marks []Mark) []source.Diagnostic {
 	faults := slices.Clone(c.markErrors)
 	for _, m := range marks {
 		at := source.Position{File: MarksFile(c.Snapshot.Project), Line: m.Line, Column: 1}
@@ -107,7 +106,7 @@ func (c *Coverage) MarkFaults(ctx context.Context) ([]source.Diagnostic, error) 
 		}
 		faults = append(faults, fault)
 	}
-	return faults, err
+	return faults
 }
 
 // outOfSight reports whether a mark may hold for another choice of inputs or of scope.

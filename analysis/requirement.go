@@ -2,9 +2,11 @@ package analysis
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"erlflow/analysis/criteria"
 	"erlflow/analysis/flow"
@@ -12,6 +14,7 @@ import (
 	"erlflow/analysis/site"
 	"erlflow/analysis/store"
 	"erlflow/flowgraph"
+	"erlflow/flowgraph/draw"
 )
 
 // A Requirement is one thing that a criterion demands, as the front ends list it.
@@ -64,12 +67,71 @@ func (u *UnitCoverage) requirement(index *infeasible.Index, c *criteria.Criterio
 	}
 }
 
+// Requirement returns the flow in the form of a requirement, whose criterion is infeasible.Flow.
+func (f Flow) Requirement() Requirement {
+	sites := criteria.Requirement{site.OfDef(f.ID.Def), site.OfUse(f.ID.Use)}
+	return Requirement{
+		ID: f.Unit.NewMark(infeasible.Flow, sites, "").ID(), Criterion: infeasible.Flow, Places: []Place{f.From, f.To},
+		Covered: f.Covered, Hits: f.Hits, Infeasible: f.Infeasible, Unit: f.Unit, Sites: sites, Tally: f.Unit.Flow(f.ID, f.Level),
+	}
+}
+
+// places gives a Text to nodes and rows too.
 func (u *Unit) places(sites []site.Ref) []Place {
 	places := make([]Place, len(sites))
 	for i, r := range sites {
-		places[i] = u.Place(r)
+		g := u.Modules[r.Module].Graph
+		if places[i] = u.Place(r); r.Kind == site.Node {
+			places[i].Text = nodeText(g, &g.Nodes[r.ID])
+		} else if r.Kind == site.Row {
+			places[i].Text = rowText(g, flowgraph.ClauseID(r.ID))
+		}
 	}
 	return places
+}
+
+func nodeText(g *flowgraph.Module, n *flowgraph.Node) string {
+	switch text := draw.Excerpt(g, n.Span); n.Kind {
+	case flowgraph.Import:
+		return "entry of " + text
+	case flowgraph.Context:
+		return "context of " + text
+	case flowgraph.Return:
+		return "return"
+	case flowgraph.Generate:
+		return "next of " + text
+	case flowgraph.Collect:
+		return "end of " + text
+	default:
+		return text
+	}
+}
+
+// rowText names a row by its clause or, where the source has none, by the outcome that it stands for.
+func rowText(g *flowgraph.Module, id flowgraph.ClauseID) string {
+	row := &g.Clauses[id]
+	n := &g.Nodes[row.Node]
+	isFirst, whole := id == n.Rows.Start, draw.Excerpt(g, n.Span)
+	either := func(first, second string) string {
+		if isFirst {
+			return first
+		}
+		return second
+	}
+	switch {
+	case n.Kind == flowgraph.Generate && id == n.Rows.End-1:
+		return "no more in " + whole
+	case n.Kind == flowgraph.Generate:
+		return either("take from ", "skip in ") + whole
+	case n.Form == flowgraph.AndAlso || n.Form == flowgraph.OrElse:
+		return either("true", "false") + " on the left of " + whole
+	case n.Form == flowgraph.Filter:
+		return either("true ", "false ") + whole
+	case n.Form == flowgraph.Maybe:
+		return either("match ", "no match ") + whole
+	}
+	head, _, _ := strings.Cut(draw.Excerpt(g, row.Span), " ->")
+	return "clause " + head
 }
 
 // A listing is the requirements of a module that pass a filter.
@@ -110,6 +172,7 @@ func (c *Coverage) require(ctx context.Context, criterion *criteria.Criterion, f
 }
 
 // Met returns the tally of each requirement that is covered, given the name of a level, of a criterion, or Lines.
+// With ErrTooMany it returns those that could be listed.
 func (c *Coverage) Met(ctx context.Context, name string, filter Filter) ([]store.Tally, error) {
 	var met []store.Tally
 	add := func(t store.Tally) {
@@ -118,8 +181,13 @@ func (c *Coverage) Met(ctx context.Context, name string, filter Filter) ([]store
 		}
 	}
 	if level, err := flow.ParseLevel(name); err == nil {
-		for f := range c.CoveredFlows(level, filter) {
-			add(f.Unit.Flow(f.ID, level))
+		for _, u := range c.Units {
+			sieves := filter.sieves(u.Unit)
+			for f := range u.arrivals {
+				if sieves.admitFlow(f) {
+					add(u.Flow(f, level))
+				}
+			}
 		}
 		return met, nil
 	}
@@ -141,7 +209,7 @@ func (c *Coverage) Met(ctx context.Context, name string, filter Filter) ([]store
 	listings, err := c.require(ctx, criterion, filter)
 	for _, l := range listings {
 		if len(l.Exceeded) > 0 {
-			return nil, &TooManyError{name, l.module.Name}
+			err = fmt.Errorf("%s in %s: %w", name, l.module.Name, ErrTooMany)
 		}
 		for _, r := range l.Requirements {
 			add(l.tally(r))
@@ -150,26 +218,8 @@ func (c *Coverage) Met(ctx context.Context, name string, filter Filter) ([]store
 	return met, err
 }
 
-// A TooManyError says that a criterion's requirements cannot all be listed.
-type TooManyError struct{ Criterion, Module string }
-
-func (e *TooManyError) Error() string {
-	return fmt.Sprintf("%s has too many requirements of %s to list", e.Module, e.Criterion)
-}
-
-// CoveredFlows yields, in no order, the flows that a value has made by a route of the level. It needs no analysis.
-func (c *Coverage) CoveredFlows(level flow.Level, filter Filter) iter.Seq[Flow] {
-	return func(yield func(Flow) bool) {
-		for _, u := range c.Units {
-			sieves := filter.sieves(u.Unit)
-			for f := range u.arrivals {
-				if u.Covered(f, level) && sieves.admitFlow(f) && !yield(u.Describe(f, level)) {
-					return
-				}
-			}
-		}
-	}
-}
+// ErrTooMany reports that a criterion's requirements cannot all be listed.
+var ErrTooMany = errors.New("there are too many requirements to list")
 
 // LineTallies returns the tally of each executable line of a module, by number.
 func (c *Coverage) LineTallies(m *Module, filter Filter) map[int]store.Tally {

@@ -111,9 +111,11 @@ func (c *Coverage) Summary(ctx context.Context, request Request) (*Summary, erro
 	if err != nil {
 		return nil, err
 	}
-	if s.MarkFaults, err = c.MarkFaults(ctx); err != nil {
+	marks, err := c.Marks(ctx)
+	if err != nil {
 		return nil, err
 	}
+	s.MarkFaults = c.MarkFaults(marks)
 	if s.Processes, err = c.Processes(ctx, request.Filter); err != nil {
 		return nil, err
 	}

@@ -60,3 +60,34 @@ func writeExtra(w io.Writer, rows [][]string) {
 func (r htmlReport) Extras() [][][]string {
 	return slices.DeleteFunc([][][]string{chainTable(r.Summary), processTable(r.Summary)}, func(rows [][]string) bool { return rows == nil })
 }
+
+// OneLine keeps a user's text on one line, and from steering a terminal.
+func OneLine(text string) string { return clip(text, len(text)) }
+
+// Sites returns the places of a requirement on one line, which editors read as a compiler's message.
+func Sites(places []analysis.Place) string {
+	var line strings.Builder
+	fmt.Fprintf(&line, "%s: %s", places[0], name(places[0]))
+	for _, p := range places[1:] {
+		fmt.Fprintf(&line, " -> %s (%s:%d)", name(p), strings.TrimPrefix(near(p, places[0]), "on "), p.Column)
+	}
+	return line.String()
+}
+
+// WriteRequirement writes a requirement on one line.
+func WriteRequirement(w io.Writer, r analysis.Requirement, hasData bool) {
+	fmt.Fprintf(w, "%s #%s%s\n", Sites(r.Places), r.ID, standing(r.Hits, r.Infeasible, hasData))
+}
+
+// standing says in brackets whether something is covered.
+func standing(hits uint64, infeasible string, hasData bool) string {
+	switch {
+	case hits > 0:
+		return " [covered, " + Plural(int(hits), "time") + "]"
+	case infeasible != "":
+		return " [infeasible: " + OneLine(infeasible) + "]"
+	case hasData:
+		return " [not covered]"
+	}
+	return ""
+}

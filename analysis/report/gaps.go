@@ -93,14 +93,9 @@ func near(p, from analysis.Place) string {
 
 // WriteFlow writes a flow on one line, which editors read as a compiler's message.
 func WriteFlow(w io.Writer, f analysis.Flow, hasData bool) {
-	state := ""
-	switch {
-	case f.Covered && f.Loose:
-		state = " [covered, " + Plural(int(f.Hits), "time") + ", not required]"
-	case f.Covered:
-		state = " [covered, " + Plural(int(f.Hits), "time") + "]"
-	case hasData:
-		state = " [not covered]"
+	state := standing(f.Hits, f.Infeasible, hasData)
+	if f.Loose {
+		state = strings.TrimSuffix(state, "]") + ", not required]"
 	}
 	fmt.Fprintf(w, "%s: %s -> %s at %s%s\n", f.From, name(f.From), name(f.To), f.To, state)
 }

@@ -77,6 +77,9 @@ type Test struct {
 	Duration time.Duration `json:"nanoseconds"`
 }
 
+// ID returns the test's ID, also for a type that embeds a Test.
+func (t Test) ID() TestID { return t.TestID }
+
 // A Layer is the coverage of one version of a program.
 type Layer struct {
 	Scope      string   `json:"scope"`

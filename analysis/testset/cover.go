@@ -3,12 +3,39 @@ package testset
 import (
 	"cmp"
 	"container/heap"
+	"context"
 	"encoding/binary"
+	"errors"
 	"slices"
 	"time"
 
+	"erlflow/analysis"
+	"erlflow/analysis/flow"
 	"erlflow/analysis/store"
 )
+
+// Met returns the tallies of what the tests cover, by the names of levels and
+// criteria. With no names it takes every level of the ladder and every criterion of the run.
+func Met(ctx context.Context, c *analysis.Coverage, names []string, filter analysis.Filter) ([]store.Tally, error) {
+	everything := len(names) == 0
+	if everything {
+		for _, level := range flow.Ladder {
+			names = append(names, level.String())
+		}
+		for _, criterion := range c.Criteria() {
+			names = append(names, criterion.Name)
+		}
+	}
+	var all []store.Tally
+	for _, name := range names {
+		met, err := c.Met(ctx, name, filter)
+		if err != nil && (!everything || !errors.Is(err, analysis.ErrTooMany)) {
+			return nil, err
+		}
+		all = append(all, met...)
+	}
+	return all, nil
+}
 
 // A Matrix says which tests meet which requirements.
 type Matrix struct {

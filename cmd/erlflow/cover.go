@@ -72,7 +72,7 @@ func (c *coverRun) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	update, err := store.Begin(c.dataPath(s), c.mode())
+	update, err := store.Begin(c.dataPath(s.Project), c.mode())
 	if err != nil {
 		return err
 	}
@@ -86,7 +86,7 @@ func (c *coverRun) run(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("cannot store the coverage: %w", err)
 	}
 	if cmd.Context().Err() != nil {
-		note(cmd, "the coverage so far is in %s", c.dataPath(s))
+		note(cmd, "the coverage so far is in %s", c.dataPath(s.Project))
 		return context.Canceled
 	}
 	if !c.quiet || len(c.goals.thresholds) > 0 {

@@ -50,18 +50,22 @@ func (in *inputs) load(cmd *cobra.Command, paths []string) (*analysis.Snapshot, 
 
 // open finds the modules at the paths, and prints what is wrong with their build files.
 func (in *inputs) open(cmd *cobra.Command, paths []string) (*project.Project, error) {
-	if len(paths) == 0 {
-		paths = []string{"."}
-	}
 	in.config.Defines = map[string]string{}
 	for _, define := range in.defines {
 		name, value, _ := strings.Cut(define, "=")
 		in.config.Defines[name] = value
 	}
-	p, err := project.Open(paths, in.config)
+	p, err := project.Open(orHere(paths), in.config)
 	if err != nil {
 		return nil, err
 	}
 	printDiagnostics(cmd, p.Warnings)
 	return p, nil
+}
+
+func orHere(paths []string) []string {
+	if len(paths) == 0 {
+		return []string{"."}
+	}
+	return paths
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"erlflow/analysis"
+	"erlflow/analysis/project"
 	"erlflow/analysis/report"
 	"erlflow/analysis/store"
 )
@@ -35,8 +36,8 @@ func (m *measured) registerFilter(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&m.since, "since", "", "show only what touches the lines that changed since the git revision `REV`")
 }
 
-func (m *measured) dataPath(s *analysis.Snapshot) string {
-	return cmp.Or(m.dataFile, analysis.DataFile(s.Project.Root))
+func (m *measured) dataPath(p *project.Project) string {
+	return cmp.Or(m.dataFile, analysis.DataFile(p.Root))
 }
 
 // A need says what a command does about stored coverage.
@@ -57,16 +58,26 @@ func (m *measured) coverage(cmd *cobra.Command, paths []string, need need) (*ana
 	if err := m.completeFilter(cmd, s); err != nil {
 		return nil, err
 	}
-	if need == dataIfNamed && m.dataFile == "" {
-		return s.Coverage(cmd.Context(), nil, m.scope)
-	}
-	data, err := store.Read(m.dataPath(s))
-	if absent := errors.Is(err, fs.ErrNotExist); absent && (need == dataRequired || m.dataFile != "") {
-		return nil, fmt.Errorf("there is no coverage in %s: measure some first, as with erlflow cover -- rebar3 eunit", m.dataPath(s))
-	} else if err != nil && !absent {
+	data, err := m.data(s.Project, need)
+	if err != nil {
 		return nil, err
 	}
 	return s.Coverage(cmd.Context(), data, m.scope)
+}
+
+// data reads the stored coverage. It is nil if there is none, and none is needed.
+func (m *measured) data(p *project.Project, need need) (*store.Data, error) {
+	if need == dataIfNamed && m.dataFile == "" {
+		return nil, nil
+	}
+	data, err := store.Read(m.dataPath(p))
+	switch {
+	case !errors.Is(err, fs.ErrNotExist):
+		return data, err
+	case need == dataRequired || m.dataFile != "":
+		return nil, fmt.Errorf("there is no coverage in %s: measure some first, as with erlflow cover -- rebar3 eunit", m.dataPath(p))
+	}
+	return nil, nil
 }
 
 func (m *measured) completeFilter(cmd *cobra.Command, s *analysis.Snapshot) (err error) {

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"iter"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"erlflow/analysis"
+	"erlflow/analysis/criteria"
+	"erlflow/analysis/report"
+)
+
+const placeHelp = `A PLACE is FILE:LINE, FILE:LINE:COLUMN or FILE:LINE:VARIABLE. The end of a file's path will do.`
+
+// A spot is a flag that names a place.
+type spot struct{ analysis.Spot }
+
+func (*spot) Type() string   { return "place" }
+func (*spot) String() string { return "" }
+
+func (s *spot) Set(text string) (err error) {
+	s.Spot, err = analysis.ParseSpot(text)
+	return err
+}
+
+// flowEnds are the flags that name a flow.
+type flowEnds struct{ from, to spot }
+
+func (e *flowEnds) register(cmd *cobra.Command) {
+	cmd.Flags().Var(&e.from, "from", "the flow's definition is at `PLACE`")
+	cmd.Flags().Var(&e.to, "to", "the flow's use is at `PLACE`")
+}
+
+// wanted are the flags that name some requirements of a criterion.
+type wanted struct {
+	criterion string
+	at        spot
+}
+
+func (w *wanted) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&w.criterion, "criterion", "", "take the requirements of the criterion `NAME`")
+	cmd.Flags().Var(&w.at, "at", "take only the requirements that have a site at `PLACE`")
+	var names []string
+	for _, c := range criteria.All {
+		names = append(names, c.Name+"\t"+c.Summary)
+	}
+	complete(cmd, "criterion", names)
+}
+
+func (w *wanted) find(cmd *cobra.Command, c *analysis.Coverage, filter analysis.Filter) (iter.Seq[analysis.Requirement], error) {
+	criterion, err := criteria.Named(w.criterion)
+	if err != nil {
+		return nil, err
+	}
+	if c.HasData && criterion.Recorded && !c.Collected(criterion.Name) {
+		note(cmd, "no run has recorded %s, so none counts as covered: give cover --criteria %[1]s", criterion.Name)
+	}
+	all, tooMany, err := c.Requirements(cmd.Context(), criterion, filter)
+	for _, excess := range tooMany {
+		note(cmd, "%s, which are not listed", excess)
+	}
+	return func(yield func(analysis.Requirement) bool) {
+		for r := range all {
+			if w.at.MatchesAny(r.Places) && !yield(r) {
+				return
+			}
+		}
+	}, err
+}
+
+type requirementRow struct {
+	analysis.Requirement
+	Tests []string `json:"tests,omitempty"`
+}
+
+func requirementsCommand() *cobra.Command {
+	var in measured
+	var wanted wanted
+	var uncovered, withTests bool
+	var table strings.Builder
+	for _, c := range criteria.All {
+		fmt.Fprintf(&table, "  %-24s %s\n", c.Name, c.Summary)
+	}
+	cmd := &cobra.Command{
+		Use:   "requirements [PATH...] --criterion NAME",
+		Short: "List what a criterion requires, with its coverage",
+		Long:  "List what a criterion requires, with its coverage. The criteria are:\n\n" + table.String() + "\n" + placeHelp,
+		Example: `  erlflow requirements --criterion all-p-uses --uncovered
+  erlflow requirements --criterion all-du-paths --function pool:checkin/2`,
+		GroupID: groupCode,
+	}
+	in.register(cmd)
+	in.registerFilter(cmd)
+	wanted.register(cmd)
+	asJSON := jsonFlag(cmd)
+	cmd.Flags().BoolVar(&uncovered, "uncovered", false, "list only the requirements that no test met")
+	cmd.Flags().BoolVar(&withTests, "tests", false, "name the tests that met each requirement")
+	cobra.CheckErr(cmd.MarkFlagRequired("criterion"))
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		c, err := in.coverage(cmd, paths, dataIfStored)
+		if err != nil {
+			return err
+		}
+		noteCaveats(cmd, c)
+		found, err := wanted.find(cmd, c, in.filter)
+		if err != nil {
+			return err
+		}
+		rows := func(yield func(requirementRow) bool) {
+			for r := range found {
+				row := requirementRow{Requirement: r}
+				if withTests {
+					row.Tests = c.TestNames(r.Tally)
+				}
+				if (!uncovered || !r.Covered) && !yield(row) {
+					return
+				}
+			}
+		}
+		return list(cmd, rows, *asJSON, func(w io.Writer, row requirementRow) {
+			report.WriteRequirement(w, row.Requirement, c.HasData)
+			for _, test := range row.Tests {
+				fmt.Fprintln(w, "    by", report.OneLine(test))
+			}
+		})
+	}
+	return cmd
+}
