@@ -15,10 +15,17 @@ import (
 // meck keeps the code that it mocks under this suffix, for the calls that it passes through.
 const meckSuffix = "_meck_original"
 
-// frameworks lists what erlflow_test wraps, by module.
+// frameworks lists the functions of EUnit and Common Test that the shim wraps, by module.
 var frameworks = map[string][]instrument.Wrapper{
-	"eunit_proc":  {{Function: "start", Hook: "eunit_start"}, {Function: "run_test", Hook: "eunit_test"}},
-	"test_server": {{Function: "run_test_case_apply", Arity: 1, Hook: "ct_case"}, {Function: "run_test_case_eval_fun", Hook: "ct_case_process"}},
+	"eunit_data": {{Function: "parse", Shim: "erlflow_eunit", Hook: "parse"}},
+	"eunit_proc": {
+		{Function: "start", Shim: "erlflow_eunit", Hook: "start"},
+		{Function: "run_test", Shim: "erlflow_eunit", Hook: "run_test"},
+	},
+	"test_server": {
+		{Function: "run_test_case_apply", Arity: 1, Shim: "erlflow_ct", Hook: "run_case"},
+		{Function: "run_test_case_eval_fun", Shim: "erlflow_ct", Hook: "case_process"},
+	},
 }
 
 // A loader decides what the VMs of one installation load in the place of a module.

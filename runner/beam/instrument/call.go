@@ -50,10 +50,8 @@ func (b *block) call(id flowgraph.NodeID, n *flowgraph.Node) bool {
 	if !isPure(b.m.Callee(n), described) {
 		b.report()
 	}
-	var untag list
-	if b.tagged(sites.Arrive) {
-		untag = list{at.call(tags, "unset")}
-	}
+	untag := b.untag
+	b.untag = nil
 	value := b.invocation(n)
 	if failed := b.faulty(id); failed != nil {
 		failed.body = append(untag, failed.body...)

@@ -7,11 +7,11 @@ import (
 	"erlflow/erlparse/etf"
 )
 
-// A Wrapper has calls of a function go to erlflow_test:Hook(Original, Args).
+// A Wrapper has calls of a function go to Shim:Hook(Original, Args).
 type Wrapper struct {
-	Function string
-	Arity    int // 0 for any
-	Hook     string
+	Function   string
+	Arity      int // 0 for any
+	Shim, Hook string
 }
 
 // Wrap returns the forms of a module with the wrappers in place.
@@ -21,7 +21,7 @@ func Wrap(built etf.List, wrappers []Wrapper) (etf.List, error) {
 		found := false
 		for i, f := range forms {
 			if n := parts(f, "function", 5); n != nil && n[2] == atom(w.Function) && (w.Arity == 0 || n[3] == int64(w.Arity)) {
-				forms[i], found = wrap(n, w.Hook), true
+				forms[i], found = w.wrap(n), true
 			}
 		}
 		if !found {
@@ -31,7 +31,7 @@ func Wrap(built etf.List, wrappers []Wrapper) (etf.List, error) {
 	return forms, nil
 }
 
-func wrap(function tuple, hook string) form {
+func (w Wrapper) wrap(function tuple) form {
 	at := lineOf(function[1])
 	arity, _ := function[3].(int64)
 	args := make(list, arity)
@@ -39,7 +39,7 @@ func wrap(function tuple, hook string) form {
 		args[i] = at.variable(atom(fmt.Sprint("Erlflow@", i)))
 	}
 	original := at.node("fun", tuple{atom("clauses"), function[4]})
-	return at.node("function", function[2], arity, list{at.clause(args, at.call("erlflow_test", hook, original, at.list(args...)))})
+	return at.node("function", function[2], arity, list{at.clause(args, at.call(w.Shim, w.Hook, original, at.list(args...)))})
 }
 
 // Copy returns the forms of a module under another name, as meck makes them to

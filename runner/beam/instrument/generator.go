@@ -61,6 +61,7 @@ type block struct {
 	body  list
 	frame []binding // by slot
 	held  held
+	untag list // what must follow the call whose tag has just been set
 	// The values that a comprehension's Yields have given on the way here.
 	yields []form
 }

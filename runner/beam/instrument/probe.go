@@ -100,6 +100,7 @@ func (b *block) selector(n *flowgraph.Node, s trace.Selector, extra []form) form
 	case s.Kind == trace.ElementKey:
 		return at.call(selectors, "key", extra[0])
 	case s.Kind == model.Tag:
+		b.untag = list{at.call(tags, "restore", b.let(at.call(tags, "save")))}
 		return at.call(tags, "set", at.atom(tagKind(model.Of(b.m, n))))
 	}
 	terms := s.Terms[:s.Kind.Arity()]
@@ -134,9 +135,4 @@ func tagKind(described *model.Model) string {
 	default:
 		return "request"
 	}
-}
-
-// tagged reports whether a site sets a tag.
-func (g *generator) tagged(site trace.SiteID) bool {
-	return slices.ContainsFunc(g.plan.Sites[site].Payload, func(s trace.Selector) bool { return s.Kind == model.Tag })
 }

@@ -59,10 +59,15 @@ instead(halt, [Status]) ->
 -spec replacement(module(), binary()) -> binary().
 replacement(Module, Code) ->
     #shared{wanted = Wanted} = persistent_term:get(?LOG),
-    case is_map_key(Module, Wanted) andalso erlflow_collector:call({ask, {load, Module, Code}}) of
+    case is_map_key(Module, Wanted) andalso not rebar3_starts() andalso erlflow_collector:call({ask, {load, Module, Code}}) of
         Instrumented when is_binary(Instrumented) -> Instrumented;
         _ -> Code
     end.
+
+%% Until it compiles, rebar3 loads only its own libraries, and the project may be one of them.
+-spec rebar3_starts() -> boolean().
+rebar3_starts() ->
+    erlang:module_loaded(rebar3) andalso not erlang:module_loaded(rebar_compiler).
 
 -spec unzip(binary()) -> binary().
 unzip(<<"FOR1", _/bits>> = Code) ->

@@ -20,14 +20,14 @@
     counters :: atomics:atomics_ref(),
     logs = erlflow_logs:new() :: erlflow_logs:logs(),
     asked = #{} :: #{integer() => reference()},  % who waits for each answer
-    tests = #{} :: #{reference() => {pos_integer(), integer()}},  % number and start, by the runner's monitor
+    tests = #{} :: #{reference() => {pos_integer(), Runner :: pid(), Start :: integer()}},  % by monitor
     last_test = 0 :: non_neg_integer()
 }).
 
 -type request() ::
     {ask, tuple()}
-    | {begin_test, [pid()], tuple()}
-    | {adopt, pid(), reference()}
+    | {begin_test, pid(), [pid()], tuple()}
+    | {join, pid(), reference()}
     | {end_test, reference(), atom()}
     | finish.
 
@@ -110,21 +110,21 @@ serve({ask, Question}, Alias, #state{asked = Asked} = State) ->
     Id = erlang:unique_integer([positive]),
     send({ask, Id, Question}, State),
     State#state{asked = Asked#{Id => Alias}};
-serve({begin_test, [Runner | _] = Owned, Description}, Alias, #state{last_test = Last} = Before) ->
+serve({begin_test, Runner, Leaders, Description}, Alias, #state{last_test = Last} = Before) ->
     #state{logs = Logs, tests = Tests} = State = send_round(Before),
     Test = Last + 1,
     Begun = erlflow_logs:note({begin_test, Test, Description}, Logs),
     Monitor = monitor(process, Runner),
     Alias ! {Alias, Monitor},
     State#state{
-        logs = lists:foldl(fun(Pid, Acc) -> erlflow_logs:own(Pid, Test, Acc) end, Begun, Owned),
-        tests = Tests#{Monitor => {Test, erlang:monotonic_time(microsecond)}},
+        logs = lists:foldl(fun(Pid, Acc) -> erlflow_logs:own(Pid, Test, Acc) end, Begun, [Runner | Leaders]),
+        tests = Tests#{Monitor => {Test, Runner, erlang:monotonic_time(microsecond)}},
         last_test = Test
     };
-serve({adopt, Pid, Monitor}, Alias, #state{logs = Logs, tests = Tests} = State) ->
+serve({join, Pid, Monitor}, Alias, #state{logs = Logs, tests = Tests} = State) ->
     Alias ! {Alias, ok},
     case Tests of
-        #{Monitor := {Test, _}} -> logs(erlflow_logs:own(Pid, Test, Logs), State);
+        #{Monitor := {Test, _, _}} -> logs(erlflow_logs:own(Pid, Test, Logs), State);
         #{} -> State
     end;
 serve({end_test, Monitor, Outcome}, Alias, State) ->
@@ -148,10 +148,10 @@ obey({halt, Status}, State) ->
 
 -spec end_test(reference(), atom(), #state{}) -> #state{}.
 end_test(Monitor, Outcome, #state{tests = Tests} = Before) ->
-    {{Test, Start}, Others} = maps:take(Monitor, Tests),
+    {{Test, Runner, Start}, Others} = maps:take(Monitor, Tests),
     Took = erlang:monotonic_time(microsecond) - Start,
     #state{logs = Logs} = State = send_round(Before#state{tests = Others}),
-    logs(erlflow_logs:note({end_test, Test, Outcome, Took}, Logs), State).
+    logs(erlflow_logs:note({end_test, Test, Outcome, Took}, erlflow_logs:own(Runner, 0, Logs)), State).
 
 -spec chunk(tuple(), #state{}) -> #state{}.
 chunk({chunk, Pid, Chunk, Size, Identity}, #state{logs = Logs, counters = Counters} = State) ->

@@ -25,7 +25,7 @@
 }).
 -record(logs, {
     open = #{} :: #{pid() => #log{}},
-    owners = #{} :: #{pid() => pos_integer()},  % the tests of runners and group leaders
+    owners = #{} :: #{pid() => non_neg_integer()},  % the tests of runners and group leaders
     last_id = 0 :: non_neg_integer(),
     items = [] :: [tuple()],  % the newest first
     words = 0 :: non_neg_integer()
@@ -118,8 +118,8 @@ note(Item, #logs{items = Items, words = Words} = Logs) ->
 take(#logs{items = Items} = Logs) ->
     {lists:reverse(Items), Logs#logs{items = [], words = 0}}.
 
-%% Gives a test the process, and those that it starts or leads from now on.
--spec own(pid(), pos_integer(), logs()) -> logs().
+%% Gives a test, or with 0 none, the process, and those that it starts or leads from now on.
+-spec own(pid(), non_neg_integer(), logs()) -> logs().
 own(Pid, Test, #logs{open = Open, owners = Owners} = Logs) ->
     Owned = Logs#logs{owners = Owners#{Pid => Test}},
     case Open of

@@ -31,10 +31,15 @@ without_companions(Modules) ->
 
 -spec call(string()) -> boolean().
 call(Text) ->
+    Judge = fun(true) -> passed; (false) -> failed end,
+    erlflow_test:run({call, '', Text, ""}, [], fun(Test) -> in_new_process(Test, Text) end, Judge).
+
+-spec in_new_process(reference(), string()) -> boolean().
+in_new_process(Test, Text) ->
     Caller = self(),
     {Pid, Monitor} = spawn_monitor(fun() ->
-        Judge = fun(ok) -> passed; (_) -> failed end,
-        Caller ! {self(), erlflow_test:run({call, '', Text, ""}, [self()], fun(_) -> evaluate(Text) end, Judge)}
+        erlflow_test:join(Test),
+        Caller ! {self(), evaluate(Text)}
     end),
     receive
         {'DOWN', Monitor, _, _, Reason} ->
@@ -59,7 +64,7 @@ evaluate(Text) ->
                 _ -> ok
             catch
                 Class:Reason:Stack ->
-                    Trim = fun(Module, _, _) -> lists:member(Module, [erl_eval, erlflow_test, ?MODULE]) end,
+                    Trim = fun(Module, _, _) -> lists:member(Module, [erl_eval, ?MODULE]) end,
                     {error, erl_error:format_exception(Class, Reason, Stack, #{stack_trim_fun => Trim})}
             end;
         {error, {_, Module, Description}} ->

@@ -6,7 +6,7 @@
 %% comes straight from there. A token of the program's own is left alone.
 -module(erlflow_tag).
 
--export([set/1, unset/0, birth/0, of_message/0, of_callback/0]).
+-export([save/0, set/1, restore/1, birth/0, of_message/0, of_callback/0]).
 
 -include("erlflow.hrl").
 
@@ -18,7 +18,23 @@
 -type tag() :: ?FIRST_TAG..?MAX_VALUE.
 -type origin() :: ?DIRECT | ?UNKNOWN | tag().
 
-%% Labels what the process sends or spawns until unset/0.
+%% Returns the tag of the event that the process is handing to its handlers, if any.
+-spec save() -> tag() | none.
+save() ->
+    case seq_trace:get_token() of
+        {_, {?LOG, event, Tag, Manager}, _, Manager, _} when Manager =:= self() -> Tag;
+        _ -> none
+    end.
+
+-spec restore(tag() | none) -> ok.
+restore(Saved) ->
+    unset(),
+    case Saved =/= none andalso seq_trace:get_token() of
+        [] -> label(event, Saved);
+        _ -> ok
+    end.
+
+%% Labels what the process sends or spawns until restore/1.
 -spec set(message | request | start | spawn) -> tag().
 set(Kind) ->
     #shared{counters = Counters} = persistent_term:get(?LOG),
@@ -79,8 +95,7 @@ of_callback() ->
         ->
             Origin = origin(seq_trace:get_token()),
             erlflow_probe:stamp(),
-            %% An event goes on to the other handlers.
-            _ = Caller =:= gen_event orelse unset(),
+            restore(if Caller =:= gen_event, Origin =/= ?UNKNOWN -> Origin; true -> none end),
             Origin;
         _ ->
             ?DIRECT
@@ -90,6 +105,8 @@ of_callback() ->
 origin({_, {?LOG, message, Tag, Sender}, 1, Sender, _}) ->
     Tag;
 origin({_, {?LOG, request, Tag, Sender}, _, Sender, _}) ->
+    Tag;
+origin({_, {?LOG, event, Tag, Manager}, _, Manager, _}) when Manager =:= self() ->
     Tag;
 origin({_, {?LOG, start, Tag, Sender}, _, From, _}) ->
     case From =:= Sender orelse is_parent(Sender) of

@@ -25,7 +25,7 @@ type Merge struct {
 // NewMerge starts a merge. The function addPlan is called like a method of the sink.
 func NewMerge(sink trace.Sink, addPlan func(*trace.Plan)) *Merge {
 	m := &Merge{wake: make(chan struct{}, 1), done: make(chan struct{})}
-	go m.run(&sequencer{sink: sink, decoder: newDecoder(addPlan)})
+	go m.run(&sequencer{sink: sink, decoder: newDecoder(addPlan), tests: tests{repeats: map[trace.Test]int{}}})
 	return m
 }
 
@@ -108,7 +108,6 @@ type sequencer struct {
 	closed bool
 
 	lastProcess trace.Process
-	lastTest    trace.TestID
 	lastEntry   int
 }
 

@@ -58,10 +58,8 @@ func (s *sequencer) item(vm *VM, f message.Fields) {
 		s.exit(p)
 	case "begin_test":
 		about := f.Tuple(2)
-		s.lastTest++
-		t := &test{id: s.lastTest}
+		t := s.newTest(trace.Test{Framework: about.Atom(0), Module: about.Atom(1), Function: about.Text(2), Detail: about.Text(3)})
 		vm.tests[id] = t
-		s.sink.BeginTest(t.id, trace.Test{Framework: about.Atom(0), Module: about.Atom(1), Function: about.Text(2), Detail: about.Text(3)})
 		s.schedule(at, func() { s.begin(t) })
 	case "end_test":
 		t := vm.tests[id]

@@ -1,7 +1,9 @@
 package stream
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"erlflow/cfa/model"
@@ -17,12 +19,24 @@ type test struct {
 
 // tests decides which test a process works for.
 type tests struct {
-	running []*test
+	lastTest trace.TestID
+	repeats  map[trace.Test]int
+	running  []*test
 	// The tests of the latest tags. Many messages are never taken, so none is kept for ever.
 	senders [1 << 16]struct {
 		tag  uint32
 		test *test
 	}
+}
+
+// newTest announces a test. Those that a loop makes may look alike, and are then numbered.
+func (s *sequencer) newTest(about trace.Test) *test {
+	if s.repeats[about]++; s.repeats[about] > 1 {
+		about.Detail = strings.TrimSpace(fmt.Sprintf("%s #%d", about.Detail, s.repeats[about]))
+	}
+	s.lastTest++
+	s.sink.BeginTest(s.lastTest, about)
+	return &test{id: s.lastTest}
 }
 
 func (s *sequencer) begin(t *test) {

@@ -1,0 +1,93 @@
+%% Wraps the functions of EUnit that find and run tests, since its listeners hear
+%% of a test only afterwards. Each wrapper gets the original and its arguments.
+-module(erlflow_eunit).
+
+-export([start/2, parse/2, run_test/2]).
+
+-type generator() :: {module(), string()}.
+
+-spec start(function(), [term()]) -> term().
+start(Original, Args) ->
+    erlflow_agent:prepare(),
+    apply(Original, Args).
+
+%% A test that a helper makes can be run again only by the name of its generator.
+%% EUnit expands generators lazily, so the name has to travel down with the tests.
+-spec parse(function(), [term()]) -> tuple().
+parse(Original, [{?MODULE, Generator, Tests} | Rest]) ->
+    hand_down(Generator, parse(Original, [Tests | Rest]));
+parse(Original, [{generator, _, {Module, Name, 0}} | _] = Args) when is_atom(Name) ->
+    case lists:suffix("_test_", atom_to_list(Name)) of
+        true -> hand_down({Module, atom_to_list(Name)}, apply(Original, Args));
+        false -> apply(Original, Args)
+    end;
+parse(Original, Args) ->
+    apply(Original, Args).
+
+-spec hand_down(generator(), tuple()) -> tuple().
+hand_down(Generator, {data, Tests}) ->
+    {data, mark(Generator, Tests)};
+hand_down(Generator, {test, Fun, _, _, _, _} = Test) ->
+    case lists:suffix("_test", string:trim(element(2, name(Test)), trailing, "_")) of
+        true -> Test;
+        false -> setelement(2, Test, generated({Generator, Fun}))
+    end;
+hand_down(Generator, Group) ->
+    Last = tuple_size(Group),
+    case element(Last, Group) of
+        Instantiator when is_function(Instantiator, 1) ->
+            setelement(Last, Group, fun(Fixture) -> mark(Generator, Instantiator(Fixture)) end);
+        Tests ->
+            setelement(Last, Group, mark(Generator, Tests))
+    end.
+
+%% EUnit flattens lists and refuses what is no test before it parses, so those keep their shape.
+-spec mark(generator(), term()) -> term().
+mark(Generator, [First | Rest]) -> [mark(Generator, First) | mark(Generator, Rest)];
+mark(Generator, Tests) when is_function(Tests, 0) -> {?MODULE, Generator, Tests};
+mark(Generator, Tests) when is_tuple(Tests) ->
+    case eunit_lib:is_not_test(Tests) of
+        true -> Tests;
+        false -> {?MODULE, Generator, Tests}
+    end;
+mark(_, Other) -> Other.
+
+%% The record of a test has no room for its generator, so the fun carries that.
+-spec generated({generator(), function()}) -> function().
+generated(Origin) ->
+    fun() -> (element(2, Origin))() end.
+
+-spec name(tuple()) -> generator().
+name({test, Fun, _, _, Location, _}) ->
+    case {erlang:fun_info_mfa(Fun), Location} of
+        {{?MODULE, _, _}, _} ->
+            {env, [{Generator, _}]} = erlang:fun_info(Fun, env),
+            Generator;
+        {_, {Module, Name, _}} ->
+            {Module, written(atom_to_list(Name))}
+    end.
+
+%% The compiler calls a fun in all_test_/0 '-all_test_/0-fun-1-'.
+-spec written(string()) -> string().
+written("-" ++ Generated) -> lists:takewhile(fun(Char) -> Char =/= $/ end, Generated);
+written(Name) -> Name.
+
+%% EUnit gives each test a group leader, which its processes inherit.
+-spec run_test(function(), [tuple()]) -> term().
+run_test(Original, [{test, _Fun, Title, _Timeout, _Location, Line} = Test]) ->
+    {Module, Name} = name(Test),
+    Detail = [integer_to_list(Line) || Line > 0] ++ [text(Title) || Title =/= undefined],
+    Description = {eunit, Module, Name, lists:append(lists:join(" ", Detail))},
+    erlflow_test:run(Description, [group_leader()], fun(_) -> Original(Test) end, fun outcome/1).
+
+-spec text(binary()) -> string().
+text(Title) ->
+    case unicode:characters_to_list(Title) of
+        Text when is_list(Text) -> Text;
+        _ -> binary_to_list(Title)
+    end.
+
+-spec outcome(term()) -> erlflow_test:outcome().
+outcome(ok) -> passed;
+outcome({skipped, _}) -> skipped;
+outcome(_) -> failed.
