@@ -55,17 +55,45 @@ type UnitCoverage struct {
 	*Unit
 	nodes, rows [][]store.Tally // by module
 	edges       map[[2]cfa.Node]store.Tally
-	arrivals    map[flow.Flow][]arrival
+	made        []madeFlow
+	madeIndex   map[flow.Flow]int32
 	others      map[string]map[string]Met // by the name of a criterion, and then by site.Key
 	marks       *infeasible.Marks
+}
+
+// A madeFlow is a flow that some value made.
+type madeFlow struct {
+	flow.Flow
+	arrivals []arrival
+	covered  flow.Levels
+	loose    flow.Levels // by a route with a step that the analysis does not demand
+	foreseen flow.Levels // by any other, in a run of just the code at hand, so that the analysis must list it
 }
 
 // An arrival is the times that a value made a flow by routes that need the same joins.
 type arrival struct {
 	store.Tally
 	needs flow.Level
-	loose bool // the route has a step that the analysis does not demand
-	exact bool // the run measured just the code at hand, so the analysis must have foreseen it
+}
+
+// lookup returns the zero madeFlow for a flow that no value made.
+func (u *UnitCoverage) lookup(f flow.Flow) madeFlow {
+	if i, ok := u.madeIndex[f]; ok {
+		return u.made[i]
+	}
+	return madeFlow{}
+}
+
+// arrive notes an arrival.
+func (u *UnitCoverage) arrive(f flow.Flow, a arrival) *madeFlow {
+	i, ok := u.madeIndex[f]
+	if !ok {
+		i = int32(len(u.made))
+		u.madeIndex[f], u.made = i, append(u.made, madeFlow{Flow: f})
+	}
+	m := &u.made[i]
+	m.arrivals, m.covered = append(m.arrivals, a), m.covered.Union(flow.Needing(a.needs))
+	return m
 }
 
 // A Met is a requirement that was met.
@@ -75,7 +103,7 @@ type Met struct {
 }
 
 func newUnitCoverage(u *Unit) *UnitCoverage {
-	c := &UnitCoverage{Unit: u, edges: map[[2]cfa.Node]store.Tally{}, arrivals: map[flow.Flow][]arrival{}, others: map[string]map[string]Met{}}
+	c := &UnitCoverage{Unit: u, edges: map[[2]cfa.Node]store.Tally{}, madeIndex: map[flow.Flow]int32{}, others: map[string]map[string]Met{}}
 	for _, m := range u.Modules {
 		c.nodes = append(c.nodes, make([]store.Tally, len(m.Graph.Nodes)))
 		c.rows = append(c.rows, make([]store.Tally, len(m.Graph.Clauses)))
@@ -126,7 +154,7 @@ func (u *UnitCoverage) Edge(from, to cfa.Node) store.Tally { return u.edges[[2]c
 
 // Flow says how often a value made a flow by a route of the level.
 func (u *UnitCoverage) Flow(f flow.Flow, level flow.Level) (total store.Tally) {
-	for _, a := range u.arrivals[f] {
+	for _, a := range u.lookup(f).arrivals {
 		if level.Allows(a.needs) {
 			total = total.Plus(a.Tally)
 		}
@@ -136,7 +164,7 @@ func (u *UnitCoverage) Flow(f flow.Flow, level flow.Level) (total store.Tally) {
 
 // Covered reports whether a value made a flow by a route of the level.
 func (u *UnitCoverage) Covered(f flow.Flow, level flow.Level) bool {
-	return slices.ContainsFunc(u.arrivals[f], func(a arrival) bool { return level.Allows(a.needs) })
+	return u.lookup(f).covered.Has(level)
 }
 
 // TestNames returns the names of the tests of a tally. It is never nil.

@@ -29,7 +29,7 @@ type Flow struct {
 // Describe returns the row of a flow at a level.
 func (u *UnitCoverage) Describe(f flow.Flow, level flow.Level) Flow {
 	row := Flow{From: u.Place(site.OfDef(f.Def)), To: u.Place(site.OfUse(f.Use)), Unit: u, ID: f, Level: level}
-	for _, a := range u.arrivals[f] {
+	for _, a := range u.lookup(f).arrivals {
 		if level.Allows(a.needs) {
 			row.Covered, row.Hits = true, row.Hits+a.Hits
 		}
@@ -56,7 +56,7 @@ func (c *Coverage) Flows(ctx context.Context, level flow.Level, filter Filter) (
 					return
 				}
 			}
-			for _, f := range u.unlisted(sets[i], isLoose) {
+			for _, f := range u.unlisted(sets[i], looseLevels) {
 				row := u.Describe(f, level)
 				if row.Loose = true; sieves.admitFlow(f) && !yield(row) {
 					return
@@ -82,22 +82,21 @@ func (c *Coverage) Unpredicted(ctx context.Context, level flow.Level) ([]Flow, e
 	return rows, nil
 }
 
-func isLoose(a arrival) bool { return a.loose }
+func looseLevels(m *madeFlow) flow.Levels { return m.loose }
 
 // unpredicted spares a set that says itself that it lacks flows.
 func (u *UnitCoverage) unpredicted(set *flow.Set) []flow.Flow {
 	if len(set.Incomplete()) > 0 {
 		return nil
 	}
-	return u.unlisted(set, func(a arrival) bool { return a.exact && !a.loose })
+	return u.unlisted(set, func(m *madeFlow) flow.Levels { return m.foreseen })
 }
 
-// unlisted returns, in order, the flows that a set lacks although they had such an arrival at its level.
-func (u *UnitCoverage) unlisted(set *flow.Set, such func(arrival) bool) (found []flow.Flow) {
-	fits := func(a arrival) bool { return such(a) && set.Level.Allows(a.needs) }
-	for f, arrivals := range u.arrivals {
-		if slices.ContainsFunc(arrivals, fits) && !set.Has(f) {
-			found = append(found, f)
+// unlisted returns, in order, the flows that a set lacks although their levels have its own.
+func (u *UnitCoverage) unlisted(set *flow.Set, levels func(*madeFlow) flow.Levels) (found []flow.Flow) {
+	for i := range u.made {
+		if m := &u.made[i]; levels(m).Has(set.Level) && !set.Has(m.Flow) {
+			found = append(found, m.Flow)
 		}
 	}
 	slices.SortFunc(found, func(a, b flow.Flow) int {

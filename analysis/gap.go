@@ -69,7 +69,7 @@ type levelCoverage struct {
 
 func (u *UnitCoverage) at(level flow.Level) levelCoverage {
 	c := levelCoverage{u, level, map[flow.Def]bool{}}
-	for f := range u.arrivals {
+	for _, f := range u.made {
 		c.defined[f.Def] = true
 	}
 	return c

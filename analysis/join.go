@@ -122,7 +122,7 @@ func (j *joiner) join(ctx context.Context, layer *store.Layer) error {
 	}
 	for name, tallies := range layer.Criteria {
 		credit := j.creditor(name, Scope(layer.Scope))
-		for key, tally := range tallies {
+		for key, tally := range tallies.All() {
 			if u, sites := j.resolve(key); u != nil {
 				if err := cmp.Or(ctx.Err(), credit(ctx, u, sites, tally)); err != nil {
 					return err
@@ -156,7 +156,7 @@ type creditor func(ctx context.Context, u *UnitCoverage, sites []site.Ref, tally
 func (j *joiner) creditor(name string, scope Scope) creditor {
 	for _, prefix := range []string{storedFlows, storedLooseFlows} {
 		if needs, err := flow.ParseLevel(strings.TrimPrefix(name, prefix)); strings.HasPrefix(name, prefix) && err == nil {
-			return j.flowCreditor(arrival{needs: needs, loose: prefix == storedLooseFlows, exact: j.exact}, scope)
+			return j.flowCreditor(needs, prefix == storedLooseFlows, scope)
 		}
 	}
 	return func(_ context.Context, u *UnitCoverage, sites []site.Ref, tally store.Tally) error {
@@ -183,10 +183,10 @@ func shaped(sites []site.Ref, kinds ...site.Kind) bool {
 	return slices.EqualFunc(sites, kinds, func(r site.Ref, kind site.Kind) bool { return r.Kind == kind })
 }
 
-// flowCreditor credits arrivals like the given one. A value may have passed
+// flowCreditor credits the flows of one kind of route. A value may have passed
 // through a module that has since changed, so in a unit that has one a flow
 // counts only if the other modules carry it by themselves.
-func (j *joiner) flowCreditor(like arrival, scope Scope) creditor {
+func (j *joiner) flowCreditor(needs flow.Level, loose bool, scope Scope) creditor {
 	unchanged := map[*UnitCoverage]*Unit{}
 	for _, u := range j.Units {
 		if slices.ContainsFunc(u.Modules, func(m *Module) bool { return j.stale[m] }) {
@@ -194,12 +194,12 @@ func (j *joiner) flowCreditor(like arrival, scope Scope) creditor {
 		}
 	}
 	return func(ctx context.Context, u *UnitCoverage, sites []site.Ref, tally store.Tally) error {
-		if !shaped(sites, site.Def, site.Use) || scope != j.Scope && like.needs != flow.Pairs {
+		if !shaped(sites, site.Def, site.Use) || scope != j.Scope && needs != flow.Pairs {
 			return nil
 		}
 		f := flow.Flow{Def: sites[0].Def(), Use: sites[1].Use()}
-		if rest := unchanged[u]; rest != nil && like.needs != flow.Pairs {
-			set, err := rest.FlowsAt(ctx, like.needs)
+		if rest := unchanged[u]; rest != nil && needs != flow.Pairs {
+			set, err := rest.FlowsAt(ctx, needs)
 			if err != nil {
 				return err
 			}
@@ -210,8 +210,11 @@ func (j *joiner) flowCreditor(like arrival, scope Scope) creditor {
 				return nil
 			}
 		}
-		like.Tally = store.Tally{}.Plus(tally)
-		u.arrivals[f] = append(u.arrivals[f], like)
+		if m := u.arrive(f, arrival{tally, needs}); loose {
+			m.loose = m.loose.Union(flow.Needing(needs))
+		} else if j.exact {
+			m.foreseen = m.foreseen.Union(flow.Needing(needs))
+		}
 		return nil
 	}
 }

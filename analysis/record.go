@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -28,6 +29,7 @@ type recorder struct {
 	plans   map[*Module]*trace.Plan
 	units   []recordedUnit
 	begun   map[trace.TestID]trace.Test
+	repeats map[trace.Test]int
 }
 
 type recordedUnit struct {
@@ -40,7 +42,7 @@ func (s *Snapshot) newRecorder(ctx context.Context, tests *Tests, keys trace.Key
 	return &recorder{
 		// The events of an interrupted run are still wanted, and they need edges.
 		Replay: r, ctx: context.WithoutCancel(ctx), tests: tests, snapshot: s, criteria: criteria.NewRecorder(tests.Criteria, r),
-		first: map[string]*Module{}, plans: map[*Module]*trace.Plan{}, begun: map[trace.TestID]trace.Test{},
+		first: map[string]*Module{}, plans: map[*Module]*trace.Plan{}, begun: map[trace.TestID]trace.Test{}, repeats: map[trace.Test]int{},
 	}
 }
 
@@ -90,6 +92,10 @@ func (r *recorder) flush() {
 
 // BeginTest implements trace.Sink.
 func (r *recorder) BeginTest(id trace.TestID, test trace.Test) {
+	// A generator's tests may all have one line and no title. Embedded tells its own apart, and repeats them for each schedule.
+	if r.repeats[test]++; r.repeats[test] > 1 && r.tests.Runner == Beam && test.Framework != "call" {
+		test.Detail = strings.TrimSpace(fmt.Sprintf("%s #%d", test.Detail, r.repeats[test]))
+	}
 	r.begun[id] = test
 	r.Replay.BeginTest(id, test)
 }
@@ -136,6 +142,9 @@ func (r *recorder) data(ran *Snapshot) (*store.Data, error) {
 		} else {
 			r.tests.Warn(name + " is not recorded: the tests took too many chains to follow")
 		}
+	}
+	for _, tallies := range layer.Criteria {
+		tallies.Sort()
 	}
 	modules := slices.DeleteFunc(slices.Collect(maps.Values(ran.byName)), func(m *Module) bool { return m.Test })
 	slices.SortFunc(modules, func(a, b *Module) int { return cmp.Compare(a.Name, b.Name) })

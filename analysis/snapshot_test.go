@@ -26,9 +26,9 @@ var twoApps = files{
 run(Sent) -> relay:pass(Sent, ?EXTRA).
 got(Got) -> other:id(Got).
 `,
-	"apps/one/src/relay.erl":    "-module(relay).\n-export([pass/2]).\npass(X, _) -> front:got(X).\n",
+	"apps/one/src/relay.erl":   "-module(relay).\n-export([pass/2]).\npass(X, _) -> front:got(X).\n",
 	"apps/one/include/one.hrl": "-define(EXTRA, 1).\n",
-	"apps/two/src/other.erl":    "-module(other).\n-export([id/1]).\nid(Far) -> Far.\n",
+	"apps/two/src/other.erl":   "-module(other).\n-export([id/1]).\nid(Far) -> Far.\n",
 }
 
 func with(base, changes files) files {

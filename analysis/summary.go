@@ -232,13 +232,13 @@ func (c *counter) countFlows(set *flow.Set, main, unfiltered bool) {
 			}
 		}
 	}
-	for f, arrivals := range c.arrivals {
-		if !c.Covered(f, set.Level) || !c.sieves.admitFlow(f) {
+	for _, f := range c.made {
+		if !f.covered.Has(set.Level) || !c.sieves.admitFlow(f.Flow) {
 			continue
 		}
-		if count := &counts[f.Use.Module][f.Use.ID]; set.Has(f) {
+		if count := &counts[f.Use.Module][f.Use.ID]; set.Has(f.Flow) {
 			count.Covered++
-		} else if slices.ContainsFunc(arrivals, func(a arrival) bool { return a.loose && set.Level.Allows(a.needs) }) {
+		} else if f.loose.Has(set.Level) {
 			*count = count.Plus(one(true))
 		}
 	}

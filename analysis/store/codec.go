@@ -11,6 +11,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/klauspost/compress/zstd"
 )
@@ -36,9 +37,10 @@ var (
 //
 //	layer     = tree... count criterion...     one tree for each module
 //	criterion = name count tally...            sorted by name
-//	tally     = key hits count test...         sorted by key; each test as its distance from the last
+//	tally     = shared key hits count test...  sorted by key; each test as its distance from the last
 //
 // Numbers are unsigned varints. A tree, a name and a key each follow their length.
+// A key lacks the bytes that it shares with the start of the one before.
 func (d *Data) Encode(w io.Writer) error {
 	sorted := Data{Tests: slices.Clone(d.Tests), Layers: d.Layers}
 	slices.SortFunc(sorted.Tests, func(a, b Test) int { return compareTests(a.TestID, b.TestID) })
@@ -82,15 +84,18 @@ func (e encoder) layer(l *Layer, testIndex []uint32) {
 	var tests []uint32
 	e.number(uint64(len(l.Criteria)))
 	for _, name := range slices.Sorted(maps.Keys(l.Criteria)) {
-		tallies := l.Criteria[name]
+		entries := l.Criteria[name].sorted()
 		e.text(name)
-		e.number(uint64(len(tallies)))
-		for _, key := range slices.Sorted(maps.Keys(tallies)) {
-			tally := tallies[key]
+		e.number(uint64(len(entries)))
+		var previous Key
+		for _, tally := range entries {
 			tests = renumber(tests[:0], tally.Tests, testIndex)
 			slices.Sort(tests)
 			tests = slices.Compact(tests)
-			e.text(string(key))
+			shared := commonPrefix(previous, tally.key)
+			e.number(uint64(shared))
+			e.text(string(tally.key[shared:]))
+			previous = tally.key
 			e.number(tally.Hits)
 			e.number(uint64(len(tests)))
 			last := uint32(0)
@@ -100,6 +105,13 @@ func (e encoder) layer(l *Layer, testIndex []uint32) {
 			}
 		}
 	}
+}
+
+func commonPrefix(a, b Key) (n int) {
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
 }
 
 // Decode reads what Encode wrote.
@@ -148,7 +160,17 @@ type decoder struct {
 	rest   []byte
 	tests  uint64
 	failed bool
+
+	// Keys and lists of tests are cut from blocks, since there are very many.
+	keys     strings.Builder
+	keyBytes int
+	testPool []uint32
 }
+
+const (
+	blockSize  = 1 << 16
+	leastTally = 4 // bytes
+)
 
 func (d *decoder) fail() { d.rest, d.failed = nil, true }
 
@@ -185,16 +207,38 @@ func (d *decoder) layer(l *Layer) {
 	}
 	for range d.count() {
 		tallies := l.Criterion(string(d.bytes()))
-		for range d.count() {
-			key := Key(d.bytes())
-			tallies[key] = d.tally()
+		count, key := d.count(), Key("")
+		tallies.entries = slices.Grow(tallies.entries, min(count, len(d.rest)/leastTally))
+		for ; count > 0 && !d.failed; count-- {
+			key = d.key(key)
+			tallies.Add(key, d.tally())
 		}
 	}
 }
 
+func (d *decoder) key(previous Key) Key {
+	shared, rest := d.number(), d.bytes()
+	if shared > uint64(len(previous)) || d.keyBytes > MaxSize {
+		d.fail()
+		return ""
+	}
+	size := int(shared) + len(rest)
+	if d.keyBytes += size; d.keys.Cap()-d.keys.Len() < size {
+		d.keys.Reset()
+		d.keys.Grow(max(size, blockSize))
+	}
+	d.keys.WriteString(string(previous[:shared]))
+	d.keys.Write(rest)
+	return Key(d.keys.String()[d.keys.Len()-size:])
+}
+
 func (d *decoder) tally() Tally {
 	t := Tally{Hits: d.number()}
-	t.Tests = make([]uint32, d.count())
+	count := d.count()
+	if count > len(d.testPool) {
+		d.testPool = make([]uint32, max(count, blockSize))
+	}
+	t.Tests, d.testPool = d.testPool[:count:count], d.testPool[count:]
 	test := uint64(0)
 	for i := range t.Tests {
 		step := d.number()

@@ -88,7 +88,7 @@ type Layer struct {
 	Incomplete []string `json:"incomplete,omitempty"` // why some of what happened may be missing
 
 	// Criteria holds, by name, the criteria that were collected.
-	Criteria map[string]Tallies `json:"-"`
+	Criteria map[string]*Tallies `json:"-"`
 }
 
 // A Module is a module as it was when it was measured.
@@ -109,31 +109,13 @@ type Source struct {
 	File int    `json:"file"` // its index among the tree's files, or -1
 }
 
-// Tallies are the requirements of a criterion that were met.
-type Tallies map[Key]Tally
-
-// A Tally says how often a requirement was met, and by which tests.
-type Tally struct {
-	Hits  uint64
-	Tests []uint32 // indexes of Data.Tests, in no order and perhaps repeated
-}
-
-// Plus returns the sum of two tallies, with each test once and in order. It changes neither.
-func (t Tally) Plus(u Tally) Tally { return Tally{t.Hits + u.Hits, union(t.Tests, u.Tests)} }
-
-// Add adds to the tally of a key.
-func (t Tallies) Add(key Key, more Tally) {
-	sum := t[key]
-	t[key] = Tally{sum.Hits + more.Hits, append(sum.Tests, more.Tests...)}
-}
-
 // Criterion returns the tallies of a criterion, and notes that it was collected.
-func (l *Layer) Criterion(name string) Tallies {
+func (l *Layer) Criterion(name string) *Tallies {
 	if l.Criteria == nil {
-		l.Criteria = map[string]Tallies{}
+		l.Criteria = map[string]*Tallies{}
 	}
 	if l.Criteria[name] == nil {
-		l.Criteria[name] = Tallies{}
+		l.Criteria[name] = new(Tallies)
 	}
 	return l.Criteria[name]
 }
@@ -184,21 +166,9 @@ func (l *Layer) add(other *Layer, tests []uint32) {
 			l.Modules[i].Tree = m.Tree
 		}
 	}
-	var renumbered []uint32
 	for name, tallies := range other.Criteria {
-		sums := l.Criterion(name)
-		for key, tally := range tallies {
-			renumbered = renumber(renumbered[:0], tally.Tests, tests)
-			sums.Add(key, Tally{tally.Hits, renumbered})
-		}
+		l.Criterion(name).merge(tallies, tests)
 	}
-}
-
-func renumber(dst, tests, index []uint32) []uint32 {
-	for _, test := range tests {
-		dst = append(dst, index[test])
-	}
-	return dst
 }
 
 func union[T cmp.Ordered](a, b []T) []T {

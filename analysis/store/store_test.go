@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -96,8 +97,8 @@ func TestMergingIsTheSameInAnyOrderAndGrouping(t *testing.T) {
 func TestVersionsAreNeverMixed(t *testing.T) {
 	d := sum(run("new", "t1", "x"), run("old", "t2", "y"), run("new", "t3", "x"))
 	require.Len(t, d.Layers, 2)
-	assert.Equal(t, Tallies{"x": {2, []uint32{0, 2}}}, d.Layers[0].Criteria["nodes"])
-	assert.Equal(t, Tallies{"y": {1, []uint32{1}}}, d.Layers[1].Criteria["nodes"])
+	assert.Equal(t, map[Key]Tally{"x": {2, []uint32{0, 2}}}, maps.Collect(d.Layers[0].Criteria["nodes"].All()))
+	assert.Equal(t, map[Key]Tally{"y": {1, []uint32{1}}}, maps.Collect(d.Layers[1].Criteria["nodes"].All()))
 }
 
 func TestAFailureOutlastsASuccess(t *testing.T) {
