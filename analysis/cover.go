@@ -14,6 +14,9 @@ import (
 	"erlflow/runner/interp"
 )
 
+// ErrNothingMeasured reports that a snapshot has no unit.
+var ErrNothingMeasured = errors.New("there is nothing to measure: every module is a test, generated or excluded")
+
 // A Runner is a way to run code.
 type Runner string
 
@@ -66,6 +69,9 @@ type Run struct {
 	Stopped string              // why Embedded ended early
 }
 
+// Empty reports whether no measured code ran.
+func (r *Run) Empty() bool { return r.Data.Layers[0].Criteria[storedNodes] == nil }
+
 // Cover runs tests on the snapshot's code. It stores nothing. An error means
 // that nothing was run: a run that fails, crashes or is cancelled keeps the coverage gathered so far.
 func (s *Snapshot) Cover(ctx context.Context, tests Tests) (run *Run, err error) {
@@ -86,7 +92,7 @@ func (s *Snapshot) Cover(ctx context.Context, tests Tests) (run *Run, err error)
 		}
 	}
 	if len(s.Units(tests.Scope)) == 0 {
-		return nil, errors.New("there is nothing to measure: every module is a test, generated or excluded")
+		return nil, ErrNothingMeasured
 	}
 	if tests.Runner == Beam {
 		return s.coverOnBeam(ctx, &tests)

@@ -183,7 +183,7 @@ func (c *Coverage) Met(ctx context.Context, name string, filter Filter) ([]store
 	if level, err := flow.ParseLevel(name); err == nil {
 		for _, u := range c.Units {
 			sieves := filter.sieves(u.Unit)
-			for f := range u.arrivals {
+			for f := range u.madeIndex {
 				if sieves.admitFlow(f) {
 					add(u.Flow(f, level))
 				}

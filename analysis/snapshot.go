@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"erlflow/analysis/project"
+	"erlflow/cfa"
 	"erlflow/erlparse/source"
 )
 
@@ -20,6 +21,7 @@ type Snapshot struct {
 	byName map[string]*Module
 	mu     sync.Mutex
 	solved map[unitKey]*solution // shared with the snapshots that this one came from
+	caches map[string]*cfa.Cache // likewise, by the name of a unit
 }
 
 // Load parses and lowers the modules of a project, on every core.
@@ -49,7 +51,7 @@ func (s *Snapshot) derive(ctx context.Context, p *project.Project, read func(*pr
 	}
 	next := &Snapshot{
 		Project: p, Modules: slices.DeleteFunc(modules, func(m *Module) bool { return m == nil }), Diagnostics: append(clashes, diagnostics...),
-		byName: make(map[string]*Module, len(modules)), solved: map[unitKey]*solution{},
+		byName: make(map[string]*Module, len(modules)), solved: map[unitKey]*solution{}, caches: map[string]*cfa.Cache{},
 	}
 	current := map[uint64]bool{}
 	for _, m := range next.Modules {
@@ -57,6 +59,7 @@ func (s *Snapshot) derive(ctx context.Context, p *project.Project, read func(*pr
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	maps.Copy(next.caches, s.caches)
 	maps.Copy(next.solved, s.solved)
 	maps.DeleteFunc(next.solved, func(_ unitKey, old *solution) bool {
 		return slices.ContainsFunc(old.serials, func(serial uint64) bool { return !current[serial] })

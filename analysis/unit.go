@@ -53,6 +53,7 @@ type Unit struct {
 type solution struct {
 	Program  *flowgraph.Program
 	serials  []uint64
+	cache    *cfa.Cache
 	edges    memo[*cfa.Edges]
 	flows    memo[*flow.Analysis]
 	criteria memo[*criteria.Unit]
@@ -106,14 +107,17 @@ func (s *Snapshot) newUnit(name string, modules []*Module) *Unit {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.solved[key] == nil {
-		s.solved[key] = &solution{Program: flowgraph.NewProgram(graphs...), serials: serials}
+		if s.caches[name] == nil {
+			s.caches[name] = new(cfa.Cache)
+		}
+		s.solved[key] = &solution{Program: flowgraph.NewProgram(graphs...), serials: serials, cache: s.caches[name]}
 	}
 	return &Unit{name, modules, s.solved[key]}
 }
 
 // Edges returns the unit's call, throw and message edges.
 func (u *solution) Edges(ctx context.Context) (*cfa.Edges, error) {
-	return u.edges.get(ctx, func() (*cfa.Edges, error) { return cfa.Solve(ctx, u.Program) })
+	return u.edges.get(ctx, func() (*cfa.Edges, error) { return u.cache.Solve(ctx, u.Program) })
 }
 
 // Flows returns the analysis of the unit's flows.

@@ -53,6 +53,7 @@ type Update struct {
 type version struct {
 	hash     [sha256.Size]byte
 	modified int64
+	size     int
 }
 
 // Begin starts an update. It fails now, before the tests have taken their
@@ -76,6 +77,9 @@ func Begin(path string, mode Mode) (*Update, error) {
 		return err
 	})
 }
+
+// WouldReplace reports whether Commit would drop coverage that the file held.
+func (u *Update) WouldReplace() bool { return u.mode == Replace && u.before.size > 0 }
 
 // Commit stores the data, and returns all that the file then holds. Even
 // Replace keeps what another run has written since the update began.
@@ -113,7 +117,7 @@ func (u *Update) locked(do func(contents []byte, now version) error) error {
 	if err != nil {
 		return err
 	}
-	return do(contents, version{sha256.Sum256(contents), info.ModTime().UnixNano()})
+	return do(contents, version{sha256.Sum256(contents), info.ModTime().UnixNano(), len(contents)})
 }
 
 // lock locks the file that has the path once the wait is over: the holder before may have renamed another into its place.

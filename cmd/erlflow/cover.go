@@ -68,9 +68,12 @@ func (c *coverRun) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	s, err := c.load(cmd, paths)
+	s, err := c.loadQuietly(cmd, paths)
 	if err != nil {
 		return err
+	}
+	if c.tests.Runner == analysis.Embedded { // on a VM the compiler has its say
+		printDiagnostics(cmd, s.Diagnostics)
 	}
 	update, err := store.Begin(c.dataPath(s.Project), c.mode())
 	if err != nil {
@@ -81,6 +84,10 @@ func (c *coverRun) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	printResults(cmd, run)
+	if run.Empty() && run.Status != 0 && update.WouldReplace() {
+		note(cmd, "none of the measured code ran, so %s is left as it was", c.dataPath(s.Project))
+		return cmp.Or[error](cmd.Context().Err(), exitStatus(run.Status))
+	}
 	data, err := update.Commit(run.Data)
 	if err != nil {
 		return fmt.Errorf("cannot store the coverage: %w", err)
@@ -88,6 +95,9 @@ func (c *coverRun) run(cmd *cobra.Command, args []string) error {
 	if cmd.Context().Err() != nil {
 		note(cmd, "the coverage so far is in %s", c.dataPath(s.Project))
 		return context.Canceled
+	}
+	if run.Empty() {
+		note(cmd, "none of the measured code ran")
 	}
 	if !c.quiet || len(c.goals.thresholds) > 0 {
 		err = c.summarize(cmd, run.Snapshot, data)
@@ -147,9 +157,6 @@ func (c *coverRun) summarize(cmd *cobra.Command, ran *analysis.Snapshot, data *s
 	})
 	if err != nil {
 		return err
-	}
-	if s.Figures[analysis.Functions].Covered == 0 {
-		note(cmd, "none of the measured code ran")
 	}
 	if !c.quiet {
 		err = printTo(cmd, func(w io.Writer) error {

@@ -33,6 +33,15 @@ func (in *inputs) registerSelection(cmd *cobra.Command) {
 
 // load reads the modules at the paths, and prints the faults that it works around.
 func (in *inputs) load(cmd *cobra.Command, paths []string) (*analysis.Snapshot, error) {
+	s, err := in.loadQuietly(cmd, paths)
+	if err == nil {
+		printDiagnostics(cmd, s.Diagnostics)
+	}
+	return s, err
+}
+
+// loadQuietly is for when a build may supply what the source lacks, such as macros and generated headers.
+func (in *inputs) loadQuietly(cmd *cobra.Command, paths []string) (*analysis.Snapshot, error) {
 	p, err := in.open(cmd, paths)
 	if err != nil {
 		return nil, err
@@ -41,8 +50,8 @@ func (in *inputs) load(cmd *cobra.Command, paths []string) (*analysis.Snapshot, 
 	if err != nil {
 		return nil, err
 	}
-	printDiagnostics(cmd, s.Diagnostics)
 	if len(s.Modules) == 0 {
+		printDiagnostics(cmd, s.Diagnostics)
 		return nil, errors.New("none of the modules can be read")
 	}
 	return s, nil

@@ -51,18 +51,23 @@ const (
 
 // coverage reads the source and the stored coverage, and completes the filter.
 func (m *measured) coverage(cmd *cobra.Command, paths []string, need need) (*analysis.Coverage, error) {
-	s, err := m.load(cmd, paths)
+	s, err := m.loadQuietly(cmd, paths)
 	if err != nil {
-		return nil, err
-	}
-	if err := m.completeFilter(cmd, s); err != nil {
 		return nil, err
 	}
 	data, err := m.data(s.Project, need)
 	if err != nil {
 		return nil, err
 	}
-	return s.Coverage(cmd.Context(), data, m.scope)
+	c, err := s.Coverage(cmd.Context(), data, m.scope)
+	if err != nil {
+		return nil, err
+	}
+	printDiagnostics(cmd, c.Snapshot.Diagnostics)
+	if len(c.Units) == 0 {
+		return nil, analysis.ErrNothingMeasured
+	}
+	return c, m.completeFilter(cmd, c.Snapshot)
 }
 
 // data reads the stored coverage. It is nil if there is none, and none is needed.
