@@ -63,7 +63,7 @@ func (s *selector) search(layer *store.Layer, differing []string) {
 	}
 	reasons := make([]string, len(s.data.Tests))
 	for table, tallies := range layer.Criteria {
-		for key, tally := range tallies {
+		for key, tally := range tallies.All() {
 			for _, name := range key.Sites() {
 				why := changed.why(name)
 				if why == "" {
