@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -72,7 +71,7 @@ func TestOTPIsReadAsEppReadsIt(t *testing.T) {
 func BenchmarkBesideEpp(b *testing.B) {
 	opts := erltest.Options(b)
 	jobs, terms := sources(b, "*")
-	theirs := time.Microsecond * time.Duration(erltest.Eval(b, `element(1, timer:tc(fun() ->
+	microseconds := float64(erltest.Eval(b, `element(1, timer:tc(fun() ->
 		lists:foreach(fun({Path, Includes}) -> {ok, _} = epp:parse_file(Path, [{includes, Includes}]) end, In) end))`, terms).(int64))
 	b.ReportAllocs()
 	for b.Loop() {
@@ -82,7 +81,7 @@ func BenchmarkBesideEpp(b *testing.B) {
 			erlparse.Parse(j.path, opts)
 		}
 	}
-	b.ReportMetric(b.Elapsed().Seconds()/float64(b.N)/theirs.Seconds(), "x-epp")
+	b.ReportMetric(float64(b.Elapsed().Microseconds())/float64(b.N)/microseconds, "x-epp")
 }
 
 // BenchmarkReparse is what an editor does after a change to lists.erl.

@@ -78,8 +78,8 @@ func (p *packer) int(n int64) { p.data = binary.AppendVarint(p.data, n) }
 func (p *packer) value(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Struct:
-		for i := range v.NumField() {
-			p.value(v.Field(i))
+		for _, field := range v.Fields() {
+			p.value(field)
 		}
 	case reflect.Slice:
 		p.int(int64(v.Len()))
@@ -179,8 +179,8 @@ func (u *unpacker) int() int64 {
 func (u *unpacker) value(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Struct:
-		for i := range v.NumField() {
-			u.value(v.Field(i))
+		for _, field := range v.Fields() {
+			u.value(field)
 		}
 	case reflect.Slice:
 		if n := int(u.int()); n != 0 && u.require(0 < n && n <= u.slots) {
@@ -230,7 +230,7 @@ func (u *unpacker) pointer(v reflect.Value) {
 
 // implements is reflect's, but quick for the two interfaces of the trees.
 func implements(n reflect.Value, t reflect.Type) bool {
-	_, isForm := n.Interface().(ast.Form)
+	_, isForm := reflect.TypeAssert[ast.Form](n)
 	return t.Kind() == reflect.Interface && isForm == (t == reflect.TypeFor[ast.Form]())
 }
 

@@ -103,7 +103,8 @@ func TestRandomScopes(t *testing.T) {
 	rejected := func(errors []string) map[string]bool {
 		lines := map[string]bool{}
 		for _, e := range errors {
-			lines[e[:strings.Index(e, ":")]] = true
+			line, _, _ := strings.Cut(e, ":")
+			lines[line] = true
 		}
 		return lines
 	}

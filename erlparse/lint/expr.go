@@ -131,7 +131,7 @@ func (c *checker) funRef(e *ast.FunRef) {
 	switch _, imported := c.imports[f]; {
 	case f == recordInfo:
 		c.errorf(e, "illegal record info")
-	case imported && c.names.release >= 29:
+	case imported && c.names.release >= 28:
 		c.complain(e, "creating a fun from imported name %s is not allowed", format.FuncName(f))
 	case imported && !c.names.isAutoImported(f):
 		c.require(e, "function %s undefined", f)

@@ -12,7 +12,7 @@ import (
 func (n *Names) IsGuardTest(e ast.Expr) bool {
 	if call, ok := e.(*ast.Call); ok {
 		module, f, _ := callee(call)
-		if isRecordTest(module, f) && n.release >= 29 && !is[*ast.Atom](call.Args[1]) {
+		if isRecordTest(module, f) && n.release >= 28 && !is[*ast.Atom](call.Args[1]) {
 			return false
 		}
 		if module == "" && IsOldTypeTest(f.Name, f.Arity) {

@@ -94,7 +94,11 @@ func (c *typeChecker) declaration(form ast.Form) {
 			putFirst(c.records, name, foreign)
 		}
 	case *ast.Attribute:
-		for _, name := range funcNames(form.Value) {
+		names := funcNames(form.Value)
+		if form.Name == "export_type" && (!is[*ast.List](form.Value) || len(names) != len(flatten(form.Value))) {
+			c.complain(form, "bad export_type declaration")
+		}
+		for _, name := range names {
 			if form.Name == "export_type" {
 				c.requireType(form, name)
 			} else if form.Name == "optional_callbacks" && c.specs[specName{name, true}] == nil {

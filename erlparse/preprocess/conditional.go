@@ -130,7 +130,7 @@ func (r *reader) holds(tokens []scan.Token) (bool, *syntax.Error) {
 	}
 	switch names := lint.NewNames(&ast.Module{Release: r.Release}); {
 	case len(exprs) != 1:
-	case names.IsGuardTest(exprs[0]), r.Release < 29 && callsUnknown(exprs[0], names):
+	case names.IsGuardTest(exprs[0]), r.Release < 27 && callsUnknown(exprs[0], names):
 		return evaluate(exprs[0]) == yes, nil
 	}
 	return false, syntax.ErrorAt(tokens[1], badCondition)

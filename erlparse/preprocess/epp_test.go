@@ -99,7 +99,7 @@ func TestConditions(t *testing.T) {
 		element(2, {a, b}) =:= b; element(3, {a}) =:= a; hd(tl("ab")) =:= $b; length([a, b]) + tuple_size({a}) =:= 3
 		byte_size(<<1:9>>) + size(<<1:9>>) + bit_size(<<1>>) =:= 11; map_get(a, #{a => true}); is_map_key(b, #{}); map_size(#{}) =:= 0
 		is_list("a"); is_atom(1); is_float(1.0); is_integer(1); is_binary(<<1:1>>); is_boolean(false); erlang:is_number(1)
-		defined(MODULE); defined(absent); defined(1); ?ABSENT; lists:sort([]) =:= []; atom_to_list(a) =:= "a"; 1 +; ?OTP_RELEASE >= 27`, ";") {
+		defined(MODULE); defined(absent); defined(1); absent(1); ?ABSENT; lists:sort([]) =:= []; atom_to_list(a) =:= "a"; 1 +; ?OTP_RELEASE >= 27`, ";") {
 		for line := range strings.Lines(condition) {
 			texts = append(texts, "-if("+strings.TrimSpace(line)+").\n-holds(true).\n-endif.")
 		}

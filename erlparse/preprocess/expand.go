@@ -260,7 +260,7 @@ func (e *expander) nameFunction() *syntax.Error {
 		return syntax.ErrorAt(first, "?%s can only be used within a function", first.Text)
 	}
 	head, _, _ := e.split(e.expanded) // the parser reports a head that is malformed
-	if e.Release < 29 && len(e.args) > 0 && !slices.ContainsFunc(e.args[0], isNoBracket) {
+	if e.Release < 28 && len(e.args) > 0 && !slices.ContainsFunc(e.args[0], isNoBracket) {
 		head.arity-- // epp did not count a first argument such as [] or {[], <<>>}
 	}
 	for _, i := range e.functionMacros {

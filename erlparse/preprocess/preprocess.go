@@ -189,7 +189,7 @@ func (r *reader) lose(tokens []scan.Token) {
 	for i, t := range tokens {
 		isHead := t.Kind == scan.Atom && (i == 0 || matches(tokens[i+1:], scan.LParen) && r.in.startsLine(t.Start))
 		if lost := r.module.Lost; isHead && (len(lost) == 0 || lost[len(lost)-1] != t.Text) {
-			r.module.Lost = append(lost, t.Text)
+			r.module.Lost = append(r.module.Lost, t.Text)
 		}
 	}
 }

@@ -119,14 +119,16 @@ func (s *Scanner) lineEnd(offset int) int {
 func (s *Scanner) skipSpace() int {
 	text, i := s.Text, s.Offset
 	for i < len(text) {
-		if c := text[i]; c <= ' ' {
+		switch c := text[i]; {
+		case c <= ' ':
 			i++
-		} else if c == '%' && !s.comments {
+		case c == '%' && !s.comments:
 			i = s.lineEnd(i)
-		} else if s.wideSpace(i) {
+		case s.wideSpace(i):
 			i += 2
-		} else {
-			break
+		default:
+			s.Offset = i
+			return i
 		}
 	}
 	s.Offset = i

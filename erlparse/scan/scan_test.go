@@ -62,6 +62,9 @@ func TestRandomTextsScanAsInErlang(t *testing.T) {
 			text.WriteString(pieces[random.IntN(len(pieces))])
 		}
 		text.WriteString("\n")
+		if dialect.Release == 26 && strings.Contains(text.String(), `"""`) {
+			continue // it marks these with one more empty string, in order to warn of them
+		}
 		var values etf.List
 		for token := range scan.All(text.String(), dialect) {
 			if token.Kind == scan.Illegal {

@@ -12,7 +12,7 @@ const (
 )
 
 // A Diagnostic is a fault in the source, in the words that erlc would use.
-type Diagnostic struct {
+type Diagnostic struct { //nolint:errname // a warning is one too
 	Position
 	End      Position // just past the offending text
 	Severity Severity

@@ -2,6 +2,7 @@
 -export([f/1, g/0]).
 -export_type([tree/1, absent/2]).
 -optional_callbacks([c/0, d/0]).
+-export_type(tree).
 -on_load(f/1).
 
 -record(r, {a :: #r{} | #later{}, b :: unknown()}).
