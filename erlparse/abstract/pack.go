@@ -78,8 +78,8 @@ func (p *packer) int(n int64) { p.data = binary.AppendVarint(p.data, n) }
 func (p *packer) value(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Struct:
-		for _, field := range v.Fields() {
-			p.value(field)
+		for i := range v.NumField() { //nolint:modernize // Fields also describes each field, which is slow
+			p.value(v.Field(i))
 		}
 	case reflect.Slice:
 		p.int(int64(v.Len()))
@@ -179,8 +179,8 @@ func (u *unpacker) int() int64 {
 func (u *unpacker) value(v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Struct:
-		for _, field := range v.Fields() {
-			u.value(field)
+		for i := range v.NumField() { //nolint:modernize // Fields also describes each field, which is slow
+			u.value(v.Field(i))
 		}
 	case reflect.Slice:
 		if n := int(u.int()); n != 0 && u.require(0 < n && n <= u.slots) {

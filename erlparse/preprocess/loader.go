@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"erlflow/erlparse/scan"
@@ -26,6 +27,7 @@ type Loader struct {
 	disk      bool     // the disk and the environment lie behind the files
 	fallbacks sync.Map // from a name to its *file
 	headers   sync.Map // from a path to its func() (*file, error)
+	variables sync.Map // the names that the environment was asked for
 }
 
 // DiskLoader returns a loader that reads the disk and the environment. The
@@ -45,10 +47,26 @@ func (l *Loader) WithFallback(name, text string) *Loader {
 // Forget drops the cached headers, and the knowledge of those that are missing.
 func (l *Loader) Forget() { l.headers.Clear() }
 
+// Consulted returns, sorted, the paths at which headers were looked for since
+// Forget, found or not, and the environment variables that were read. Beside
+// the modules' own texts and options, parsing has depended on nothing else.
+func (l *Loader) Consulted() (headers, variables []string) {
+	return sortedKeys(&l.headers), sortedKeys(&l.variables)
+}
+
+func sortedKeys(m *sync.Map) (keys []string) {
+	for key := range m.Range {
+		keys = append(keys, key.(string))
+	}
+	slices.Sort(keys)
+	return keys
+}
+
 func (l *Loader) getenv(name string) (string, bool) {
 	if !l.disk {
 		return "", false
 	}
+	l.variables.Store(name, nil)
 	return os.LookupEnv(name)
 }
 

@@ -130,6 +130,16 @@ func TestDiskLoader(t *testing.T) {
 	group.Wait()
 }
 
+func TestConsulted(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("DIR", "set")
+	loader := preprocess.DiskLoader(files{"m.erl": `-include("$DIR/h.hrl").`, "a/set/h.hrl": ""})
+	preprocess.Read("m.erl", preprocess.Options{Release: 29, Files: loader, Includes: []string{"a", "b"}})
+	headers, variables := loader.Consulted()
+	assert.Equal(t, []string{"a/set/h.hrl", "set/h.hrl"}, headers)
+	assert.Equal(t, []string{"DIR"}, variables)
+}
+
 // chain returns the definitions that a format gives for each number up to n and the one before it.
 func chain(format string, n int) string {
 	var b strings.Builder
