@@ -16,7 +16,7 @@
 
 -record(state, {
     supervisor :: pid(),
-    socket :: gen_tcp:socket(),
+    socket :: socket:socket(),
     counters :: atomics:atomics_ref(),
     logs = erlflow_logs:new() :: erlflow_logs:logs(),
     asked = #{} :: #{integer() => reference()},  % who waits for each answer
@@ -52,7 +52,7 @@ call(Request) ->
 
 -spec init(pid(), string()) -> ok.
 init(Supervisor, Path) ->
-    case gen_tcp:connect({local, Path}, 0, [{inet_backend, inet}, binary, {packet, 4}]) of
+    case erlflow_wire:connect(Path) of
         {ok, Socket} ->
             process_flag(trap_exit, true),
             process_flag(priority, high),
@@ -66,17 +66,17 @@ init(Supervisor, Path) ->
     end.
 
 -spec greet(#state{}) -> ok.
-greet(#state{socket = Socket, counters = Counters} = State) ->
+greet(#state{counters = Counters} = State) ->
     Release = list_to_integer(erlang:system_info(otp_release)),
     {ok, [[Root] | _]} = init:get_argument(root),
     send({hello, Release, erlang:system_info(version), Root, ?NOW}, State),
     receive
-        {tcp, Socket, Welcome} ->
-            {Wanted, FirstTag} = binary_to_term(Welcome),
+        {wire, {Wanted, FirstTag}} ->
             atomics:put(Counters, ?LAST_TAG, FirstTag),
             Shared = #shared{collector = self(), counters = Counters, wanted = maps:from_keys(Wanted, true)},
             persistent_term:put(?LOG, Shared);
-        {tcp_closed, Socket} ->
+        {wire, closed} ->
+            proc_lib:init_ack(ignore),
             exit(normal)
     end.
 
@@ -95,10 +95,8 @@ loop(#state{supervisor = Supervisor, tests = Tests} = State) ->
             loop(Next);
         {call, Alias, Request} ->
             loop(serve(Request, Alias, State));
-        {tcp, _, Packet} ->
-            loop(obey(binary_to_term(Packet), State));
-        {tcp_closed, _} ->
-            leave();
+        {wire, Order} ->
+            loop(obey(Order, State));
         {'EXIT', Supervisor, _} ->
             finish(State);
         _ ->
@@ -140,6 +138,8 @@ obey({answer, Id, Answer}, #state{asked = Asked} = State) ->
     {Alias, Others} = maps:take(Id, Asked),
     Alias ! {Alias, Answer},
     State#state{asked = Others};
+obey(closed, _) ->
+    leave();
 obey(detach, State) ->
     finish(State);
 obey({halt, Status}, State) ->
@@ -201,9 +201,9 @@ finish(State) ->
 
 %% erlflow closes the socket once it has read everything.
 -spec say_goodbye(#state{}) -> ok.
-say_goodbye(#state{socket = Socket} = State) ->
+say_goodbye(State) ->
     send({goodbye}, send_round(State)),
-    receive {tcp_closed, Socket} -> ok end.
+    receive {wire, closed} -> ok end.
 
 -spec leave() -> no_return().
 leave() ->
@@ -212,7 +212,7 @@ leave() ->
 
 -spec send(term(), #state{}) -> ok.
 send(Message, #state{socket = Socket}) ->
-    case gen_tcp:send(Socket, term_to_binary(Message)) of
+    case erlflow_wire:send(Socket, Message) of
         ok -> ok;
         {error, _} -> leave()
     end.

@@ -6,11 +6,9 @@
 %% receives a message, so it leaves the mailbox as it is.
 -module(erlflow_probe).
 
--export([path/1, path/2, path_with/2, stamp/0, as_tail_call/2, without_log/2, clear/0]).
+-export([path/1, path/2, path_with/2, stamp/0, open/0, as_tail_call/2, without_log/2, clear/0]).
 
 -include("erlflow.hrl").
-
--compile({inline, [append/1]}).
 
 %% Most processes are short, so their chunks start small.
 -define(FIRST_CHUNK, 32).
@@ -60,11 +58,15 @@ append(Word) ->
         %% Some libraries copy a dictionary to another process.
         {Owner, Chunk, Size} when Owner =:= self() ->
             case atomics:add_get(Chunk, 1, 1) + 1 of
-                Cell when Cell =< Size -> atomics:put(Chunk, Cell, Word);
-                _ -> extend(next_size(Size), Word)
+                Cell when Cell =< Size ->
+                    atomics:put(Chunk, Cell, Word);
+                _ ->
+                    extend(next_size(Size)),
+                    append(Word)
             end;
         _ ->
-            start(Word)
+            open(),
+            append(Word)
     end.
 
 -spec next_size(pos_integer()) -> pos_integer().
@@ -72,19 +74,27 @@ next_size(Size) ->
     Share = max(?ALL_CHUNKS div erlang:system_info(process_count), 2 * ?FIRST_CHUNK),
     min(4 * Size, min(Share, ?LARGEST_CHUNK)).
 
--spec start(pos_integer()) -> ok.
-start(Word) ->
-    case erlflow_tag:birth() of
-        none ->
-            extend(?FIRST_CHUNK, Word);
-        Tag ->
-            extend(?FIRST_CHUNK, ?STAMP(?NOW)),
-            path(?BORN, Tag),
-            append(Word)
+%% Starts the process's log, unless it has one.
+-spec open() -> ok.
+open() ->
+    case get(?LOG) of
+        {Owner, _, _} when Owner =:= self() ->
+            ok;
+        _ ->
+            Birth = erlflow_tag:birth(),
+            extend(?FIRST_CHUNK),
+            born(Birth)
     end.
 
--spec extend(pos_integer(), pos_integer()) -> ok.
-extend(Size, Word) ->
+-spec born(value() | none) -> ok.
+born(none) ->
+    ok;
+born(Tag) ->
+    stamp(),
+    path(?BORN, Tag).
+
+-spec extend(pos_integer()) -> ok.
+extend(Size) ->
     #shared{collector = Collector, counters = Counters} = persistent_term:get(?LOG),
     Chunk = atomics:new(Size, []),
     Token = seq_trace:set_token([]),
@@ -93,7 +103,7 @@ extend(Size, Word) ->
     Collector ! {chunk, self(), Chunk, Size, identity()},
     seq_trace:set_token(Token),
     put(?LOG, {self(), Chunk, Size}),
-    append(Word).
+    ok.
 
 -spec wait_for_room(pid(), atomics:atomics_ref()) -> ok.
 wait_for_room(Collector, Counters) ->

@@ -37,6 +37,7 @@ restore(Saved) ->
 %% Labels what the process sends or spawns until restore/1.
 -spec set(message | request | start | spawn) -> tag().
 set(Kind) ->
+    erlflow_probe:open(),  % before the label of the process's own birth is gone
     #shared{counters = Counters} = persistent_term:get(?LOG),
     Tag = ?FIRST_TAG + atomics:add_get(Counters, ?LAST_TAG, 1) rem (?MAX_VALUE - ?FIRST_TAG),
     unset(),
