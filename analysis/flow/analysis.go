@@ -122,64 +122,7 @@ func (a *Analysis) solve(ctx context.Context, g *graph, level Level, part *slice
 	return s, s.solve(ctx, a.opts.Budget)
 }
 
-// solveSlice settles for a weaker level where it must, as At does.
-func (a *Analysis) solveSlice(part *slice, level Level) *solution {
-	s, err := a.solve(context.Background(), part.graph, level, part)
-	if err != nil {
-		return a.solveSlice(part, level.weaker())
-	}
-	return s
-}
-
 // weaker returns what is left of a level, other than Pairs, on the next rung down the Ladder.
 func (l Level) weaker() Level {
 	return l & Ladder[slices.IndexFunc(Ladder, func(rung Level) bool { return rung.Allows(l) })-1]
-}
-
-// From returns the flows from one definition, in the order of [Set.All]. It reads only the code that they touch.
-func (a *Analysis) From(def Def, level Level) (flows []Flow) {
-	a.onSlice(level, func(s *slice) { s.from(def) }, func(s *solution) { flows = s.from(def) })
-	return flows
-}
-
-// To returns the flows to one use, in the order of [Set.All]. It reads only the code that they touch.
-func (a *Analysis) To(use Use, level Level) (flows []Flow) {
-	a.onSlice(level, func(s *slice) { s.to(use) }, func(s *solution) { flows = s.to(use) })
-	return flows
-}
-
-// Levels returns the levels at which a flow holds.
-func (a *Analysis) Levels(f Flow) (levels Levels) {
-	a.onSlice(Full, func(s *slice) { s.from(f.Def) }, func(full *solution) {
-		if !full.has(f) {
-			return
-		}
-		for level := Pairs; level <= Full; level = (level + 1) | Alias {
-			if levels.Has(level) {
-				continue
-			}
-			if a.solveSlice(full.slice, level).has(f) {
-				levels = levels.Union(Needing(level))
-			}
-		}
-	})
-	return levels
-}
-
-// Witness is like [Set.Witness], but reads only the code that the flow touches.
-func (a *Analysis) Witness(f Flow, level Level) (chain Chain) {
-	a.onSlice(level, func(s *slice) { s.from(f.Def) }, func(s *solution) { chain = s.witness(f) })
-	return chain
-}
-
-// onSlice cuts a slice, solves it, and reads the solution while the graph holds still.
-func (a *Analysis) onSlice(level Level, cut func(*slice), read func(*solution)) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.partly == nil {
-		a.partly = newGraph(a.edges, a.opts)
-	}
-	part := newSlice(a.partly, level)
-	cut(part)
-	read(a.solveSlice(part, level))
 }

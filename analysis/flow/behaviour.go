@@ -42,6 +42,9 @@ func (f *function) callback() *model.Callback {
 func (b builder) kept(which vertex) vertex {
 	if b.m.server.kept == 0 {
 		b.m.server.kept = b.newExits(b.fn, keptCount)
+		for i := range vertex(keptCount) {
+			b.vertices[b.m.server.kept+i].entry = true
+		}
 	}
 	return b.m.server.kept + which
 }

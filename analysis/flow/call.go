@@ -54,6 +54,7 @@ func (g *graph) newExits(f *function, n int) vertex {
 func (g *graph) environment(f *function) vertex {
 	if f.closure == 0 {
 		f.closure = g.newVertices(f, 1)
+		g.vertices[f.closure].entry = true
 	}
 	return f.closure
 }

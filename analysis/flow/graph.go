@@ -2,6 +2,7 @@ package flow
 
 import (
 	"iter"
+	"math"
 
 	"erlflow/analysis/flow/internal/shape"
 	"erlflow/cfa"
@@ -23,6 +24,9 @@ type graph struct {
 	sites     []site
 	boxes     map[cfa.Node]vertex
 
+	// fuel is the work that a question may still cause, in units of about one edge.
+	fuel int
+
 	shapes *shape.Table
 	filters
 	summaries
@@ -37,7 +41,8 @@ type vertexInfo struct {
 	def     flowgraph.VarID // the definition that a value makes by coming here, if any
 	shape   shape.ID        // of the definition's values
 	out, in edgeID
-	exit    bool // the owner's callers add edges that leave it
+	// Of a vertex without a definition: whether other functions add edges that reach it, and that leave it.
+	entry, exit bool
 }
 
 type edgeID int32
@@ -123,6 +128,7 @@ func newGraph(edges *cfa.Edges, opts Options) *graph {
 		cfa: edges, without: opts.Without, modules: make(map[flowgraph.ModuleID]*module),
 		functions: make([]*function, 1), vertices: make([]vertexInfo, 1), edges: make([]edge, 1), sites: make([]site, 1),
 		boxes: make(map[cfa.Node]vertex), shapes: shape.NewTable(),
+		summaries: summaries{byEnds: make(map[[2]vertex]*summary)}, fuel: math.MaxInt,
 		shortcuts: shortcuts{loaded: make(map[prefix]vertex), stored: make(map[suffix]vertex)},
 	}
 	for _, id := range opts.Scope {
@@ -215,6 +221,7 @@ func (g *graph) box(f *function, id flowgraph.NodeID) vertex {
 	v, ok := g.boxes[f.node(id)]
 	if !ok {
 		v = g.newVertices(f, 1)
+		g.vertices[v].entry = f.module.Nodes[id].Kind == flowgraph.Receive || f.module.Nodes[id].Kind == flowgraph.Call
 		g.boxes[f.node(id)] = v
 	}
 	return v
@@ -231,6 +238,7 @@ func (g *graph) add(e edge) {
 	id, from, to := edgeID(len(g.edges)), &g.vertices[e.from], &g.vertices[e.to]
 	e.nextOut, from.out, e.nextIn, to.in = from.out, id, to.in, id
 	g.edges = append(g.edges, e)
+	g.fuel -= 2
 }
 
 // out yields the edges that leave a vertex. The graph may grow meanwhile.

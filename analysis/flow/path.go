@@ -19,7 +19,7 @@ type cell struct {
 	label
 	rest     stack
 	repeated bool // it stands for any number of list tails
-	depth    int8
+	depth    int16
 	run      int8 // the number of list tails on top
 }
 

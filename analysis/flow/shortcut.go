@@ -23,6 +23,7 @@ var bypasses = how{route: shortcut, needs: Alias | Result, join: Return}
 
 // resolve makes a call take its argument back to the call itself: by shortcuts,
 // or if the summary has been given up, by forgetting where the value came from.
+// It does nothing if the fuel runs out.
 func (g *graph) resolve(id edgeID) {
 	e := g.edges[id]
 	if e.route != enter || e.site == 0 {
@@ -34,9 +35,11 @@ func (g *graph) resolve(id edgeID) {
 	if g.resolved[id] {
 		return
 	}
-	g.resolved[id] = true
 	s := g.summary(&e)
-	if s.givenUp {
+	if s.isOpen() {
+		return
+	}
+	if g.resolved[id] = true; s.givenUp {
 		g.edges[id].route = jump
 		return
 	}

@@ -2,9 +2,15 @@ package flow
 
 import "slices"
 
+// The fuel for one slice, so that an editor gets its answer in time.
+const sliceFuel = 100_000
+
 // A slice is the vertices that can matter to one definition or use. Cutting it
-// builds the graph that far. It is generous with fields: a load goes with any
-// store in the slice that it opens, whether or not that one reaches it.
+// builds the graph that far.
+//
+// It follows the value, and from each store on, the carrier, until a load gives
+// the value back. Backwards the two change places, and since filters test the
+// store, it then has too many vertices, which solving the slice sorts out.
 type slice struct {
 	*graph
 	level    Level
@@ -12,152 +18,202 @@ type slice struct {
 
 	members []vertex
 	index   map[vertex]int32 // in members
-	seen    []uint8          // by member, a bit for each state
-	work    []visit
 
-	// Forwards, the labels are those of stores, and loads wait for them; backwards, the reverse.
-	labels  []label
-	known   map[label]bool
-	waiting map[label][]visit
+	trips  []trip
+	byRoot map[root]tripID
+	seen   map[visit]struct{}
+	work   []visit // nearest first, in case the fuel runs out
+}
+
+// A spot is a vertex, and whether the walk is in a call that it may not come out of.
+type spot struct {
+	at     vertex
+	inCall bool
+}
+
+type tripID int32
+
+// A trip follows one carrier. Trip 0 follows the value itself.
+type trip struct {
+	label
+	riders []tripID // the trips that have gone into the carrier
+	exits  []spot   // where they come out again
+}
+
+type root struct {
+	spot
+	label
 }
 
 type visit struct {
-	at vertex
-	state
+	spot
+	trip tripID
 }
-
-type state uint8
-
-const (
-	inCall    state = 1 << iota // the walk has gone into a call, and may not come out of it
-	inCarrier                   // it may be following a carrier, and not the value
-)
 
 func newSlice(g *graph, level Level) *slice {
-	return &slice{graph: g, level: level, index: make(map[vertex]int32), known: make(map[label]bool), waiting: make(map[label][]visit)}
+	g.fuel = sliceFuel
+	return &slice{
+		graph: g, level: level, trips: []trip{{label: label{field: itself}}},
+		index: make(map[vertex]int32), byRoot: make(map[root]tripID), seen: make(map[visit]struct{}),
+	}
 }
+
+// complete reports whether the walk came to its end.
+func (s *slice) complete() bool { return s.fuel > 0 }
 
 func (s *slice) from(def Def) {
 	if m := s.module(def.Module); m != nil && m.Vars[def.ID].Node != 0 {
-		s.walk(s.function(m, m.Nodes[m.Vars[def.ID].Node].Func).variable(def.ID))
+		f := s.function(m, m.Nodes[m.Vars[def.ID].Node].Func)
+		s.build(f.owner)
+		s.trips[0].shape = s.vertices[f.variable(def.ID)].shape
+		s.walk(f.variable(def.ID))
 	}
 }
 
 func (s *slice) to(use Use) {
 	if m := s.module(use.Module); m != nil && m.Measured(m.Uses[use.ID].Node) {
 		f := s.function(m, m.Nodes[m.Uses[use.ID].Node].Func)
-		s.link(f.owner)
-		s.backward = true
+		if s.backward = true; m.Uses[use.ID].Node == f.Head {
+			s.link(f.owner) // the callers decide which vertex the use reads
+		}
 		s.walk(f.read(&m.Uses[use.ID]))
 	}
 }
 
 func (s *slice) walk(start vertex) {
-	s.add(visit{at: start})
-	for len(s.work) > 0 {
-		v := s.work[len(s.work)-1]
-		if s.work = s.work[:len(s.work)-1]; s.backward {
-			s.stepBack(v)
+	s.add(visit{spot: spot{at: start}})
+	for ; len(s.work) > 0 && s.fuel > 0; s.work = s.work[1:] {
+		if s.backward {
+			s.stepBack(s.work[0])
 		} else {
-			s.step(v)
+			s.step(s.work[0])
 		}
 	}
 }
 
 func (s *slice) add(v visit) {
-	i, ok := s.index[v.at]
-	if !ok {
-		i = int32(len(s.members))
-		s.index[v.at], s.members, s.seen = i, append(s.members, v.at), append(s.seen, 0)
+	s.fuel--
+	if _, ok := s.seen[v]; ok {
+		return
 	}
-	// A visit is worth nothing after one that was free to leave calls, or to open carriers, as well.
-	better := uint8(1<<v.state | 1<<(v.state&^inCall) | 1<<(v.state|inCarrier) | 1<<inCarrier)
-	if s.seen[i]&better == 0 {
-		s.seen[i] |= 1 << v.state
-		s.work = append(s.work, v)
+	s.seen[v], s.work = struct{}{}, append(s.work, v)
+	if _, ok := s.index[v.at]; !ok {
+		s.index[v.at], s.members = int32(len(s.members)), append(s.members, v.at)
 	}
 }
 
 func (s *slice) step(v visit) {
-	if owner := s.owner(v.at); s.vertices[v.at].exit && v.state&inCall == 0 && s.level.Allows(Result) {
-		s.link(owner)
-	} else {
-		s.build(owner)
-	}
+	s.build(s.owner(v.at))
 	if s.level.Allows(Result) {
+		if s.vertices[v.at].exit && !v.inCall {
+			s.link(s.owner(v.at))
+		}
 		for id := range s.out(v.at) {
 			s.resolve(id)
 		}
 	}
 	for _, e := range s.out(v.at) {
-		switch next := (visit{e.to, v.state}); {
-		case e.route == leave && v.state&inCall != 0:
-		case v.state&inCarrier == 0 && s.filters.rebuilds(e.filter):
-		case e.route == enter:
-			s.cross(e, visit{e.to, v.state | inCall})
-		case e.route == jump:
-			s.cross(e, visit{e.to, v.state &^ inCall})
-		default:
-			s.cross(e, next)
+		if (e.route != leave || !v.inCall) && s.admits(e.filter, s.trips[v.trip].label) {
+			s.cross(v.trip, e, spot{e.to, e.route == enter || v.inCall && e.route != jump})
 		}
 	}
 }
 
 func (s *slice) stepBack(v visit) {
-	s.link(s.owner(v.at))
-	if s.level.Allows(Result) {
-		for id, e := range s.in(v.at) {
-			if e.route == leave {
-				for entry := range s.sites[e.site].entries.All() {
-					s.resolve(entry)
-				}
-			} else if v.state&inCall != 0 {
-				s.resolveIfGivenUp(id)
+	if f := s.owner(v.at); s.takesFromOthers(f, v.at) {
+		s.link(f)
+	} else {
+		s.build(f)
+	}
+	for id, e := range s.in(v.at) {
+		switch {
+		case !s.level.Allows(Result):
+		case e.route == leave:
+			for entry := range s.sites[e.site].entries.All() {
+				s.resolve(entry)
 			}
+		case v.inCall:
+			s.resolveIfGivenUp(id)
 		}
 	}
 	for _, e := range s.in(v.at) {
-		switch {
-		case e.route == enter && v.state&inCall != 0:
-		case v.state&inCarrier == 0 && s.filters.rebuilds(e.filter):
-		case e.route == leave:
-			s.cross(e, visit{e.from, v.state | inCall})
-		case e.route == jump:
-			s.cross(e, visit{e.from, v.state &^ inCall})
-		default:
-			s.cross(e, visit{e.from, v.state})
+		if (e.route != enter || !v.inCall) && s.mayAdmit(e.filter, s.trips[v.trip].label) {
+			s.cross(v.trip, e, spot{e.from, e.route == leave || v.inCall && e.route != jump})
 		}
 	}
 }
 
-// cross goes on over an edge, or waits until some label of the slice goes with its own.
-func (s *slice) cross(e *edge, next visit) {
+// takesFromOthers reports whether other functions may add edges that reach a vertex of f.
+func (s *slice) takesFromOthers(f *function, v vertex) bool {
+	if def := s.vertices[v].def; def != 0 {
+		id := f.module.Vars[def].Node
+		fn := &f.module.Funcs[f.module.Nodes[id].Func]
+		return id == fn.Import || id == fn.Head
+	}
+	return s.vertices[v].entry
+}
+
+// mayAdmit reports whether a filter passes some store that a load with the label opens.
+func (s *slice) mayAdmit(f filter, loaded label) bool {
+	if loaded.field == itself {
+		return !s.filters.rebuilds(f)
+	}
+	return !s.filters.has(f, test{killed, int32(loaded.field)})
+}
+
+// cross takes a trip over an edge.
+func (s *slice) cross(id tripID, e *edge, to spot) {
+	s.fuel--
 	switch {
 	case !s.level.Allows(e.needs):
 	case e.op == pass:
-		s.add(next)
+		s.add(visit{to, id})
 	case (e.op == store) != s.backward:
-		s.offer(e.label)
-		s.add(visit{next.at, next.state | inCarrier})
-	case next.state&inCarrier == 0:
-	case s.waiting[e.label] == nil && slices.ContainsFunc(s.labels, func(l label) bool { return s.opens(l, e.label) }):
-		s.add(next)
-	default:
-		s.waiting[e.label] = append(s.waiting[e.label], next)
+		s.board(id, root{to, e.label})
+	case id != 0 && s.opens(s.trips[id].label, e.label):
+		s.trips[id].exits = append(s.trips[id].exits, to)
+		for _, rider := range s.trips[id].riders {
+			s.add(visit{to, rider})
+		}
 	}
 }
 
-func (s *slice) offer(l label) {
-	if s.known[l] {
-		return
+// board puts a trip into a carrier.
+func (s *slice) board(rider tripID, r root) {
+	id, ok := s.byRoot[r]
+	if !ok {
+		id, s.trips = tripID(len(s.trips)), append(s.trips, trip{label: r.label})
+		s.byRoot[r] = id
+		s.add(visit{r.spot, id})
 	}
-	s.known[l], s.labels = true, append(s.labels, l)
-	for wanted, visits := range s.waiting {
-		if s.opens(l, wanted) {
-			for _, v := range visits {
-				s.add(v)
+	s.trips[id].riders = append(s.trips[id].riders, rider)
+	for _, exit := range s.trips[id].exits {
+		s.add(visit{exit, rider})
+	}
+}
+
+// carries reports whether a forward walk has taken the value itself to a vertex.
+func (s *slice) carries(v vertex) bool {
+	_, free := s.seen[visit{spot: spot{v, false}}]
+	_, inCall := s.seen[visit{spot: spot{v, true}}]
+	return free || inCall
+}
+
+// flowsFrom returns the flows that a forward walk has found.
+func (s *slice) flowsFrom(def Def) (flows []Flow) {
+	scanned := make(map[*function]bool)
+	for _, v := range s.members {
+		f := s.owner(v)
+		if scanned[f] || !s.carries(v) {
+			continue
+		}
+		scanned[f] = true
+		for id := range f.Uses.All() {
+			if use := (Use{Module: f.module.id, ID: id}); s.carries(s.reads(use)) {
+				flows = append(flows, Flow{def, use})
 			}
-			delete(s.waiting, wanted)
 		}
 	}
+	slices.SortFunc(flows, compareFlows)
+	return flows
 }

@@ -224,22 +224,3 @@ func (s *solution) to(use Use) []Flow {
 	slices.SortFunc(flows, compareFlows)
 	return flows
 }
-
-func (s *solution) from(def Def) (flows []Flow) {
-	start, scanned := s.defines(def), make(map[*function]bool)
-	for i := range s.size() {
-		v := s.member(i)
-		if !s.arrives(start, v) || scanned[s.owner(v)] {
-			continue
-		}
-		f := s.owner(v)
-		scanned[f] = true
-		for id := range f.Uses.All() {
-			if use := (Use{Module: f.module.id, ID: id}); s.arrives(start, s.reads(use)) {
-				flows = append(flows, Flow{def, use})
-			}
-		}
-	}
-	slices.SortFunc(flows, compareFlows)
-	return flows
-}

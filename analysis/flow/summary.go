@@ -8,6 +8,9 @@ const (
 	maxPaths = 32 // to one vertex
 )
 
+// The fuel that it takes to bring a path to a vertex.
+const arrivalCost = 3
+
 // summaries are the ways through functions, after Reps, Horwitz and Sagiv's
 // tabulation. They are computed as calls need them.
 type summaries struct {
@@ -15,7 +18,7 @@ type summaries struct {
 	cells    interner[cell]
 	running  int        // how many summaries wait for others
 	open     []*summary // those that may still grow
-	restless []*summary // those that recursion has given more work
+	restless []*summary // those that have work to do, and are not running
 }
 
 // A summary is the paths from an inlet of a function to its outlet and its exceptions.
@@ -42,35 +45,44 @@ type caller struct {
 	site siteID
 }
 
-// summary returns the summary for an edge that enters a call. It is complete unless another is running.
+// summary returns the summary for an edge that enters a call. It may be open
+// still, if another summary is running or the fuel has run out.
 func (g *graph) summary(e *edge) *summary {
-	site := &g.sites[e.site]
+	site := g.sites[e.site]
 	ends := [2]vertex{e.to, site.outlet}
-	if s := g.byEnds[ends]; s != nil {
-		return s
-	}
-	if g.byEnds == nil {
-		g.byEnds = make(map[[2]vertex]*summary)
-	}
-	s := &summary{outlet: site.outlet, raises: site.raises, paths: make(map[vertex][]path)}
-	g.byEnds[ends], g.open = s, append(g.open, s)
-	g.build(site.callee.owner)
-	g.arrive(s, ends[0], path{needs: Alias | Result})
+	s := g.byEnds[ends]
 	g.running++
-	g.advance(s)
-	for g.running == 1 && len(g.restless) > 0 {
+	if s == nil {
+		s = &summary{outlet: site.outlet, raises: site.raises, paths: make(map[vertex][]path)}
+		g.byEnds[ends], g.open = s, append(g.open, s)
+		g.build(site.callee.owner)
+		g.arrive(s, ends[0], path{needs: Alias | Result})
+		g.advance(s)
+	}
+	if g.running == 1 && s.isOpen() {
+		g.closeAll()
+	}
+	g.running--
+	return s
+}
+
+func (s *summary) isOpen() bool { return s.paths != nil }
+
+// closeAll takes the open summaries to their fixed point, if the fuel lasts.
+func (g *graph) closeAll() {
+	for len(g.restless) > 0 {
+		if g.fuel <= 0 {
+			return
+		}
 		next := g.restless[len(g.restless)-1]
 		g.restless = g.restless[:len(g.restless)-1]
 		g.advance(next)
 	}
-	if g.running--; g.running == 0 {
-		for _, done := range g.open {
-			done.returned, done.raised = done.paths[done.outlet], done.paths[done.raises]
-			done.paths, done.work, done.callers = nil, nil, nil
-		}
-		g.open = g.open[:0]
+	for _, s := range g.open {
+		s.returned, s.raised = s.paths[s.outlet], s.paths[s.raises]
+		s.paths, s.work, s.callers = nil, nil, nil
 	}
-	return s
+	g.open = g.open[:0]
 }
 
 // arrive notes that a path leads to a vertex. Paths that differ only in their filters become one.
@@ -78,6 +90,7 @@ func (g *graph) arrive(s *summary, at vertex, p path) {
 	if at == 0 || s.givenUp {
 		return
 	}
+	g.fuel -= arrivalCost
 	known := s.paths[at]
 	if i := slices.IndexFunc(known, p.sameSteps); i >= 0 {
 		if p.filter = g.filters.either(p.filter, known[i].filter); p == known[i] {
@@ -96,6 +109,10 @@ func (g *graph) arrive(s *summary, at vertex, p path) {
 // advance follows a summary's paths as far as they go.
 func (g *graph) advance(s *summary) {
 	for len(s.work) > 0 {
+		if g.fuel <= 0 {
+			g.restless = append(g.restless, s)
+			return
+		}
 		a := s.work[0]
 		s.work = s.work[1:]
 		if a.at == s.outlet || a.at == s.raises {
@@ -125,7 +142,7 @@ func (g *graph) enterCall(c caller, e *edge) {
 		return // the value goes on by a jump, which needs no summary of the caller either
 	}
 	returned, raised, run := callee.returned, callee.raised, plainRun
-	if callee.paths != nil {
+	if callee.isOpen() {
 		callee.callers = append(callee.callers, c)
 		returned, raised = slices.Clone(callee.paths[callee.outlet]), slices.Clone(callee.paths[callee.raises])
 		if callee == c.summary || len(callee.work) > 0 {

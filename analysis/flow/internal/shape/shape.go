@@ -57,9 +57,10 @@ const (
 
 // A Table interns shapes. Reading it is safe for concurrent use.
 type Table struct {
-	shapes []Shape
-	ids    map[Shape]ID
-	names  map[string]int32
+	shapes   []Shape
+	outlines []ID // Any until needed
+	ids      map[Shape]ID
+	names    map[string]int32
 }
 
 // NewTable returns a table of just the shapes that have names in this package.
@@ -79,7 +80,7 @@ func (t *Table) Intern(s Shape) ID {
 	id, ok := t.ids[s]
 	if !ok {
 		id = ID(len(t.shapes))
-		t.shapes, t.ids[s] = append(t.shapes, s), id
+		t.shapes, t.outlines, t.ids[s] = append(t.shapes, s), append(t.outlines, Any), id
 	}
 	return id
 }
@@ -132,15 +133,20 @@ func (t *Table) Picky(id ID) ID {
 
 // Outline returns a shape that forgets all but the constants among the elements of another.
 func (t *Table) Outline(id ID) ID {
-	s := t.shapes[id]
+	if t.outlines[id] == Any {
+		outline := t.outline(t.shapes[id])
+		t.outlines[id] = outline
+	}
+	return t.outlines[id]
+}
+
+func (t *Table) outline(s Shape) ID {
 	for i, kid := range s.Kids {
 		if kid != Empty && !t.Constant(kid) {
 			s.Kids[i] = Any
 		}
 	}
-	if s.Picky = false; s == t.shapes[id] {
-		return id
-	}
+	s.Picky = false
 	return t.Intern(s)
 }
 

@@ -1,0 +1,74 @@
+package flow
+
+import "context"
+
+// From returns the flows from one definition, in the order of [Set.All]. It
+// reads only the code that they touch. Where that is too much for a quick
+// answer it returns the nearest, and says that they are not complete.
+func (a *Analysis) From(def Def, level Level) (flows []Flow, complete bool) {
+	s, done := a.slice(level)
+	defer done()
+	s.from(def)
+	return s.flowsFrom(def), s.complete()
+}
+
+// To is like From, for the flows to one use.
+func (a *Analysis) To(use Use, level Level) (flows []Flow, complete bool) {
+	s, done := a.slice(level)
+	defer done()
+	s.to(use)
+	solved, err := a.solve(context.Background(), s.graph, level, s)
+	if err != nil {
+		return nil, false
+	}
+	return solved.to(use), s.complete()
+}
+
+// Levels returns the levels at which a flow holds.
+func (a *Analysis) Levels(f Flow) (levels Levels) {
+	if !a.holds(f, Full) {
+		return 0
+	}
+	for level := Pairs; level <= Full; level = (level + 1) | Alias {
+		if !levels.Has(level) && a.holds(f, level) {
+			levels = levels.Union(Needing(level))
+		}
+	}
+	return levels
+}
+
+func (a *Analysis) holds(f Flow, level Level) bool {
+	s, done := a.slice(level)
+	s.from(f.Def)
+	found := s.carries(s.reads(f.Use))
+	done()
+	return found || !s.complete() && a.mustSolve(level).Has(f)
+}
+
+// Witness is like [Set.Witness], but reads only the code that the flow touches, unless that is much.
+func (a *Analysis) Witness(f Flow, level Level) (chain Chain) {
+	s, done := a.slice(level)
+	s.from(f.Def)
+	if solved, err := a.solve(context.Background(), s.graph, level, s); err == nil {
+		chain = solved.witness(f)
+	}
+	done()
+	if chain == nil && !s.complete() {
+		return a.mustSolve(level).Witness(f)
+	}
+	return chain
+}
+
+func (a *Analysis) mustSolve(level Level) *Set {
+	set, _ := a.At(context.Background(), level) // only its context could make it fail
+	return set
+}
+
+// slice returns an empty slice, whose graph is the caller's alone until it calls done.
+func (a *Analysis) slice(level Level) (s *slice, done func()) {
+	a.mu.Lock()
+	if a.partly == nil {
+		a.partly = newGraph(a.edges, a.opts)
+	}
+	return newSlice(a.partly, level), a.mu.Unlock
+}
