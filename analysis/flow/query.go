@@ -1,19 +1,38 @@
 package flow
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // From returns the flows from one definition, in the order of [Set.All]. It
-// reads only the code that they touch. Where that is too much for a quick
-// answer it returns the nearest, and says that they are not complete.
-func (a *Analysis) From(def Def, level Level) (flows []Flow, complete bool) {
+// reads only the code that they touch, unless that is much.
+func (a *Analysis) From(def Def, level Level) []Flow {
+	if flows, complete := a.QuickFrom(def, level); complete {
+		return flows
+	}
+	return slices.Collect(a.mustSolve(level).From(def))
+}
+
+// To is like From, for the flows to one use.
+func (a *Analysis) To(use Use, level Level) []Flow {
+	if flows, complete := a.QuickTo(use, level); complete {
+		return flows
+	}
+	return a.mustSolve(level).solved.to(use)
+}
+
+// QuickFrom is From for an editor: it stops after some milliseconds of work,
+// and then returns the nearest flows. To ask again may find more.
+func (a *Analysis) QuickFrom(def Def, level Level) (flows []Flow, complete bool) {
 	s, done := a.slice(level)
 	defer done()
 	s.from(def)
 	return s.flowsFrom(def), s.complete()
 }
 
-// To is like From, for the flows to one use.
-func (a *Analysis) To(use Use, level Level) (flows []Flow, complete bool) {
+// QuickTo is like QuickFrom, for the flows to one use.
+func (a *Analysis) QuickTo(use Use, level Level) (flows []Flow, complete bool) {
 	s, done := a.slice(level)
 	defer done()
 	s.to(use)

@@ -89,6 +89,20 @@ func (s *Set) InFunc(fn cfa.Func) iter.Seq[Flow] {
 // To yields the flows to a use, in the order of All.
 func (s *Set) To(use Use) iter.Seq[Flow] { return slices.Values(s.solved.to(use)) }
 
+// From yields the flows from a definition, in the order of All.
+func (s *Set) From(def Def) iter.Seq[Flow] {
+	return func(yield func(Flow) bool) {
+		start := s.solved.defines(def)
+		for _, module := range s.scope {
+			for id := range s.uses(module).All() {
+				if use := (Use{Module: module, ID: id}); s.solved.arrives(start, s.solved.reads(use)) && !yield(Flow{def, use}) {
+					return
+				}
+			}
+		}
+	}
+}
+
 func (s *Set) toAll(module flowgraph.ModuleID, uses flowgraph.Range[flowgraph.UseID]) iter.Seq[Flow] {
 	return func(yield func(Flow) bool) {
 		for id := range uses.All() {
