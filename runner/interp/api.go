@@ -50,7 +50,7 @@ type Limits struct {
 }
 
 // DefaultLimits let ordinary test suites through, and stop a runaway within seconds.
-var DefaultLimits = Limits{Steps: 1e9, Memory: 512 << 20, Processes: 100_000, Atoms: 100_000, Output: 16 << 20, Time: time.Minute}
+var DefaultLimits = Limits{Steps: 5e8, Memory: 256 << 20, Processes: 100_000, Atoms: 100_000, Output: 16 << 20, Time: time.Minute}
 
 func (l Limits) orDefault() Limits {
 	d := DefaultLimits

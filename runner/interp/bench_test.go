@@ -41,9 +41,10 @@ func BenchmarkBesideInt(b *testing.B) {
 			var ours, theirs time.Duration
 			for b.Loop() {
 				ours += cover("workload:"+name+"()") - cover("ok")
-				theirs += time.Millisecond * time.Duration(erltest.Eval(b, `{Path, Name} = In,
+				ms := erltest.Eval(b, `{Path, Name} = In,
 					{ok, _} = file:copy(Path, "workload.erl"), {ok, _} = compile:file(workload, [debug_info]), {module, _} = int:i(workload),
-					statistics(runtime), workload:Name(), element(2, statistics(runtime))`, etf.Tuple{etf.String(path), etf.Atom(name)}).(int64))
+					statistics(runtime), workload:Name(), element(2, statistics(runtime))`, etf.Tuple{etf.String(path), etf.Atom(name)}).(int64)
+				theirs += time.Duration(ms) * time.Millisecond
 			}
 			b.ReportMetric(float64(ours.Milliseconds())/float64(b.N), "our-cpu-ms/op")
 			b.ReportMetric(float64(theirs)/float64(ours), "int/ours")

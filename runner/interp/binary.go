@@ -14,6 +14,8 @@ type segment struct {
 	char  term.Term
 }
 
+const segmentSize = 64
+
 var segmentDefaults = map[string]struct {
 	kind       term.SegmentType
 	size, unit int
@@ -25,7 +27,8 @@ var segmentDefaults = map[string]struct {
 }
 
 // segments returns the segments of a binary, with one for each character of a string.
-func segments(g *flowgraph.Module, ids []flowgraph.TermID) []segment {
+func (c *constants) segments(ids []flowgraph.TermID) []segment {
+	g := c.graph
 	var all []segment
 	for _, id := range ids {
 		kids, bitType := g.Kids(id), g.BitTypes[g.Terms[id].Ref]
@@ -45,6 +48,7 @@ func segments(g *flowgraph.Module, ids []flowgraph.TermID) []segment {
 			}
 		}
 		if value := g.Terms[kids[0]]; value.Kind == flowgraph.String {
+			c.heap.Reserve(len(g.Strings[value.Ref]), segmentSize)
 			for _, char := range g.Strings[value.Ref] {
 				s.char = term.Int(char)
 				all = append(all, s)
@@ -60,7 +64,7 @@ func segments(g *flowgraph.Module, ids []flowgraph.TermID) []segment {
 // binary returns a ground binary, whose sizes are all literal.
 func (c *constants) binary(ids []flowgraph.TermID) term.Term {
 	w := c.heap.BuildBits()
-	for _, s := range segments(c.graph, ids) {
+	for _, s := range c.segments(ids) {
 		if s.value != 0 {
 			s.char = c.constant(s.value)
 		}
@@ -79,7 +83,7 @@ func (c *compiler) width(s segment) func(p *process) (int, bool) {
 }
 
 func (c *compiler) binaryExpr(ids []flowgraph.TermID) expr {
-	all := segments(c.graph, ids)
+	all := c.segments(ids)
 	values, widths := make([]expr, len(all)), make([]func(*process) (int, bool), len(all))
 	for i, s := range all {
 		values[i], widths[i] = always(s.char), c.width(s)
@@ -104,7 +108,7 @@ type prefixMatcher func(p *process, bits *term.Bits) int
 
 // binaryPrefix compiles a binary pattern. If loose, it takes any values of the right sizes, as a generator's skip does.
 func (c *compiler) binaryPrefix(ids []flowgraph.TermID, loose bool) prefixMatcher {
-	all := segments(c.graph, ids)
+	all := c.segments(ids)
 	values, widths := make([]matcher, len(all)), make([]func(*process) (int, bool), len(all))
 	for i, s := range all {
 		values[i], widths[i] = c.segmentPattern(s, loose), c.width(s)

@@ -19,7 +19,7 @@ type clock struct {
 }
 
 const (
-	stepTime = 10 * time.Nanosecond
+	stepTime = 25 * time.Nanosecond
 	// epoch is the system time at which every run starts: 2025-01-01, in UTC.
 	epoch        = 1_735_689_600 * time.Second
 	year         = 365 * 24 * time.Hour

@@ -43,6 +43,9 @@ func (o *operand) get(p *process) term.Term {
 // termsPerStep is how many terms of a node count as one more step, so that no step takes long.
 const termsPerStep = 16
 
+// codeSize is about what a node takes once compiled, in bytes.
+const codeSize = 256
+
 // A compiler compiles one named function with its funs.
 type compiler struct {
 	*module
@@ -56,6 +59,9 @@ type compiler struct {
 func (m *module) compile(id flowgraph.FuncID) {
 	g := m.graph
 	nodes := g.Funcs[g.Funcs[id].Owner].Nodes
+	before := m.heap.Allocated()
+	defer func() { m.machine.codeBytes += int(m.heap.Allocated() - before) }()
+	m.heap.Reserve(nodes.Len(), codeSize)
 	c := compiler{module: m, first: nodes.Start, instrs: make([]instr, nodes.Len())}
 	var open []*instr // the comprehensions whose text has begun and not ended
 	var imports []flowgraph.NodeID

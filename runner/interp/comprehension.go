@@ -209,7 +209,7 @@ func (c *compiler) generate(n *flowgraph.Node) step {
 		switch {
 		case found == matched:
 			next = p.take(&take)
-		case found == exhausted:
+		case found == exhausted, found&^(matched|skipped) == exhausted && p.onlyBitsLeft(generators):
 			return done.body
 		case found&^matched == skipped && skipID != 0:
 			next = p.take(&skip)
@@ -224,6 +224,28 @@ func (c *compiler) generate(n *flowgraph.Node) step {
 	}
 }
 
+// onlyBitsLeft reports whether zipped generators may end: one of bits that is not strict can do so anywhere.
+func (p *process) onlyBitsLeft(generators []generator) bool {
+	for _, g := range generators {
+		rest := p.frame[g.slot]
+		if bits, ok := rest.(*term.Bits); rest != term.Nil && (!ok || g.strict && bits.Len() > 0) {
+			return false
+		}
+	}
+	return true
+}
+
+// iterator returns pairs as OTP's iterators hold them.
+func (p *process) iterator(pairs term.Term) term.Term {
+	var rest term.Term = atomNone
+	for pair := range p.heap.Each(p.heap.Reverse(pairs, term.Nil)) {
+		entry := term.Elems(pair, 2)
+		term.Require(entry != nil)
+		rest = p.heap.Tuple(entry[0], entry[1], rest)
+	}
+	return rest
+}
+
 func (p *process) generatorFailure(generators []generator, found outcome) *term.Exception {
 	rests := make([]term.Term, len(generators))
 	for i := range generators {
@@ -232,7 +254,7 @@ func (p *process) generatorFailure(generators []generator, found outcome) *term.
 	if len(generators) > 1 {
 		for i, g := range generators {
 			if g.over == ast.OfMap {
-				rests[i] = p.libraryFunction("maps", "from_list", 1).pure(p.heap, rests[i:i+1])
+				rests[i] = p.iterator(rests[i])
 			}
 		}
 		return term.Failure("bad_generators", p.heap.Tuple(rests...))

@@ -10,15 +10,17 @@ import (
 	"erlflow/runner/interp/term"
 )
 
-// show prints a term for a message of ours. It costs the program nothing, so it leaves out what is too long.
+// show prints a term for a message of ours. It leaves out what is too long, so that it cannot reach the memory limit.
 func (m *machine) show(t term.Term) (text string) {
 	const steps = 1 << 17
 	for _, depth := range []int{-1, 50, 12, 4} {
 		if term.Bounded(m.config.Release, steps, func(h *term.Heap) {
 			text = iolib.Print(h, t, iolib.Style{Depth: depth, Strings: true, Unicode: true}, 1, iolib.LineLength)
 		}) {
+			m.heap.Work(len(text))
 			return text
 		}
+		m.heap.Work(steps)
 	}
 	return "..."
 }

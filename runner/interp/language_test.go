@@ -48,3 +48,23 @@ func TestLanguageCasesGiveTheCompilersResults(t *testing.T) {
 		})
 	}
 }
+
+func TestNativeRecordsAcrossModules(t *testing.T) {
+	const owner = `-module(owner). -export([secret/0]). -export_record([open]).
+		-record #open{a = 1 + 1, b}. -record #secret{a = 1}. secret() -> #secret{}.`
+	for expr, want := range map[string]string{
+		"#owner:open{b = 3}":                              "#owner:open{a = 2,b = 3}",
+		"#owner:open{}":                                   "{novalue,{{owner,open},b}}",
+		"#owner:secret{}":                                 "{badrecord,{owner,secret}}",
+		"(owner:secret())#owner:secret.a":                 "{badrecord,#owner:secret{a = 1}}",
+		"[x || #owner:secret{} <- [owner:secret()]]":      "[x]",
+		"[A || #owner:secret{a = A} <- [owner:secret()]]": "[]",
+	} {
+		assert.Equal(t, want, call(t, "try "+expr+" catch error:Reason -> Reason end", owner).value(t))
+	}
+}
+
+func TestZippedGeneratorsEnd(t *testing.T) {
+	assert.Equal(t, "[{1,a}]", call(t, "[{X, Y} || <<X>> <= <<1, 2>> && Y <- [a]]").value(t))
+	assert.Contains(t, call(t, "[K || K := _ <- #{1 => 2, 3 => 4} && _ <- [a]]").Tests[0].Message, "{bad_generators,{{3,4,none},[]}}")
+}

@@ -200,7 +200,8 @@ func hibernate(p *process, a []term.Term) *function {
 	args := p.heap.Tuple(a...).Elems
 	p.requireMFA(args)
 	p.dropArgs()
-	for p.pop() != nil {
+	for len(p.callers) > 0 {
+		p.pop()
 	}
 	p.setArgs(args...)
 	if p.at = p.boot; len(p.messages) == 0 {

@@ -50,17 +50,18 @@ func fields[Key term.Term, V any](c *compiler, ids []flowgraph.TermID, compile f
 	return keys, values
 }
 
-// recognizer returns the test for a native record as this module names it.
-func (c *compiler) recognizer(record *flowgraph.Record) func(term.Term) (*term.Record, bool) {
+// recognizer returns the test for a native record as this module names it. Unless
+// public, the operation is only for the records of this module and those that are exported.
+func (c *compiler) recognizer(record *flowgraph.Record, public bool) func(term.Term) (*term.Record, bool) {
 	here, module, name := c.name, term.NewAtom(record.Module), term.NewAtom(record.Name)
 	return func(value term.Term) (*term.Record, bool) {
 		r, ok := value.(*term.Record)
-		return r, ok && (r.Exported || r.Module == here) && (record.Name == "" || r.Module == module && r.Name == name)
+		return r, ok && (public || r.Exported || r.Module == here) && (record.Name == "" || r.Module == module && r.Name == name)
 	}
 }
 
 func (c *compiler) nativePattern(t *flowgraph.Term, kids []flowgraph.TermID) matcher {
-	recognize := c.recognizer(&c.graph.Records[t.Ref])
+	recognize := c.recognizer(&c.graph.Records[t.Ref], len(kids) == 0)
 	names, patterns := fields[term.Atom](c, kids, c.pattern)
 	return func(p *process, value term.Term) bool {
 		r, ok := recognize(value)
@@ -73,7 +74,7 @@ func (c *compiler) nativePattern(t *flowgraph.Term, kids []flowgraph.TermID) mat
 }
 
 func (c *compiler) nativeOperation(t *flowgraph.Term, record *flowgraph.Record, kids []flowgraph.TermID) expr {
-	base, recognize := c.expr(kids[0]), c.recognizer(record)
+	base, recognize := c.expr(kids[0]), c.recognizer(record, t.Kind == flowgraph.Field && record.Name == "")
 	checked := func(p *process) *term.Record {
 		value := base(p)
 		r, ok := recognize(value)

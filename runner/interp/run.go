@@ -21,9 +21,10 @@ type machine struct {
 	config Config
 	heap   *term.Heap
 	linker
-	boot   *instr
-	calls  []*module // for each of the calls, with it as the only function
-	system *system   // of the schedule at hand
+	codeBytes int // of the compiled functions, with their constants
+	boot      *instr
+	calls     []*module // for each of the calls, with it as the only function
+	system    *system   // of the schedule at hand
 
 	relay       relay
 	events      []uint32 // of the running process
@@ -94,7 +95,7 @@ func newMachine(ctx context.Context, config Config, sink trace.Sink) *machine {
 
 // Roots implements term.Owner.
 func (m *machine) Roots(c *term.Census) {
-	c.AddBytes(linkSize*(len(m.linked)+len(m.program)) + m.resultBytes)
+	c.AddBytes(linkSize*(len(m.linked)+len(m.program)) + m.codeBytes + m.resultBytes)
 	m.system.roots(c)
 }
 

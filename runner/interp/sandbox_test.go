@@ -2,6 +2,7 @@ package interp_test
 
 import (
 	"context"
+	"fmt"
 	"runtime"
 	"strings"
 	"testing"
@@ -12,7 +13,9 @@ import (
 
 	"erlflow/analysis/replay"
 	"erlflow/erlparse"
+	"erlflow/flowgraph"
 	"erlflow/runner/interp"
+	"erlflow/runner/trace"
 )
 
 const runaway = `-module(m).
@@ -85,6 +88,26 @@ func TestAStoppedRunKeepsItsCoverage(t *testing.T) {
 	run := execute(t, interp.Config{Limits: small, Calls: []string{"m:hoard([])"}}, modules(t, runaway)...)
 	assert.Equal(t, "reached the limit of 8388608 bytes of memory in m:hoard/1 (m.erl:5)", run.Stopped)
 	assert.NotEmpty(t, run.coverage.Flows)
+}
+
+func TestConstantsCountAsMemory(t *testing.T) {
+	source := `-module(m). -export([f0/0]). -define(TEXT, "` + strings.Repeat("x", 20_000) + `"). f50() -> ok.`
+	for i := range 50 {
+		source += fmt.Sprintf(" f%d() -> _ = length(?TEXT), f%d().", i, i+1)
+	}
+	assert.Contains(t, execute(t, interp.Config{Limits: small, Calls: []string{"m:f0()"}}, modules(t, source)...).Stopped, "bytes of memory")
+}
+
+type faultySink struct{ trace.Sink }
+
+func (faultySink) Events(trace.Process, []uint32) { panic("out of order") }
+
+func TestAFaultOfTheSinkIsAnError(t *testing.T) {
+	tree := modules(t, runaway)[0]
+	graph, _ := flowgraph.Build(tree, nil)
+	config := interp.Config{Calls: []string{"m:spin()"}, Modules: []interp.Module{{Plan: trace.NewPlan(graph, 0), Tree: tree}}}
+	_, err := interp.Run(t.Context(), config, faultySink{replay.New(interp.Keys{})})
+	require.ErrorContains(t, err, "out of order")
 }
 
 func TestGarbageIsNotHeldAgainstAProgram(t *testing.T) {

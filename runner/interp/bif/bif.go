@@ -7,6 +7,8 @@
 package bif
 
 import (
+	"slices"
+
 	"erlflow/runner/interp/term"
 )
 
@@ -44,7 +46,7 @@ func Lookup(module, function string) Func {
 
 // with adapts f to a lower arity by supplying its last arguments.
 func with(f Func, defaults ...value) Func {
-	return func(h heap, a args) value { return f(h, append(a[:len(a):len(a)], defaults...)) }
+	return func(h heap, a args) value { return f(h, append(slices.Clip(a), defaults...)) }
 }
 
 // within returns an integer from lo to hi, or fails with badarg.

@@ -113,6 +113,9 @@ func (h *Heap) Alloc(n int) {
 	}
 }
 
+// Allocated returns the bytes charged so far, whether or not they are still live.
+func (h *Heap) Allocated() int64 { return h.allocated }
+
 // replace is Alloc for bytes that take the place of others within the current operation.
 func (h *Heap) replace(n int) {
 	h.settled += int64(n)

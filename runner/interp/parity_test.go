@@ -1,0 +1,61 @@
+package interp_test
+
+import (
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"erlflow/analysis"
+	"erlflow/analysis/flow"
+	"erlflow/analysis/project"
+	"erlflow/internal/erltest"
+)
+
+var oldestRelease = regexp.MustCompile(`OTP (\d+)\+`)
+
+func TestBothRunnersCoverTheSameFlows(t *testing.T) {
+	t.Setenv("ERLFLOW_CACHE", t.TempDir())
+	release := erltest.Release(t)
+	var paths, calls []string
+	for name, path := range languageCases(t) {
+		text, err := os.ReadFile(path)
+		require.NoError(t, err)
+		needed, err := strconv.Atoi(string(oldestRelease.FindSubmatch(text)[1]))
+		require.NoError(t, err)
+		if needed <= release && refused[name] == "" {
+			paths, calls = append(paths, path), append(calls, name+":run()")
+		}
+	}
+	slices.Sort(calls)
+	p, err := project.Open(paths, project.Config{})
+	require.NoError(t, err)
+	snapshot, err := analysis.Load(t.Context(), p)
+	require.NoError(t, err)
+
+	covered := func(runner analysis.Runner) (flows []string) {
+		run, err := snapshot.Cover(t.Context(), analysis.Tests{Runner: runner, Calls: calls, Scope: analysis.ModuleScope})
+		require.NoError(t, err)
+		require.Zero(t, run.Status)
+		coverage, err := run.Snapshot.Coverage(t.Context(), run.Data, analysis.ModuleScope)
+		require.NoError(t, err)
+		for _, level := range []flow.Level{flow.Alias, flow.Full} {
+			listed, err := coverage.Flows(t.Context(), level, analysis.Filter{})
+			require.NoError(t, err)
+			for f := range listed {
+				if f.Covered {
+					flows = append(flows, fmt.Sprintf("%v: %v to %v", level, f.From, f.To))
+				}
+			}
+		}
+		return flows
+	}
+	onBEAM := covered(analysis.Beam)
+	assert.Greater(t, len(onBEAM), 1000)
+	assert.Equal(t, onBEAM, covered(analysis.Embedded))
+}
