@@ -23,7 +23,7 @@ func Check(ctx context.Context, p *project.Project) ([]source.Diagnostic, error)
 func AbstractForms(ctx context.Context, p *project.Project, emit func(module string, forms []byte) error) ([]source.Diagnostic, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	modules, clashes := distinct(p.Modules)
+	modules, clashes := Distinct(p.Modules)
 	diagnostics, err := project.Each(ctx, modules, func(_ int, m *project.Module) []source.Diagnostic {
 		tree, diagnostics := m.Parse()
 		if tree != nil {
@@ -36,8 +36,8 @@ func AbstractForms(ctx context.Context, p *project.Project, emit func(module str
 	return append(clashes, diagnostics...), cmp.Or(context.Cause(ctx), err)
 }
 
-// distinct returns the first module of each name, as a VM can load only one, and warns of the others.
-func distinct(all []*project.Module) (modules []*project.Module, clashes []source.Diagnostic) {
+// Distinct returns the first module of each name, as a VM can load only one, and warns of the others.
+func Distinct(all []*project.Module) (modules []*project.Module, clashes []source.Diagnostic) {
 	first := map[string]*project.Module{}
 	for _, m := range all {
 		if other := first[m.Name]; other == nil {

@@ -61,16 +61,8 @@ func (m *Module) NodePlace(id flowgraph.NodeID) Place {
 func (m *Module) Place(r site.Ref) Place {
 	g := m.Graph
 	node, span := r.Locate(g)
-	f := g.Nodes[node].Func
-	if span.Start == 0 { // a parse transform made it
-		span = g.Funcs[g.Funcs[f].Owner].Span
-	}
-	start, end := g.Files.Position(span.Start), g.Files.Position(span.End)
-	p := Place{
-		File: cmp.Or(start.File, m.Path), Line: max(start.Line, 1), Column: max(start.Column, 1),
-		EndLine: max(end.Line, 1), EndColumn: max(end.Column, 1),
-		Function: m.functionNames()[f], Module: m, Node: node,
-	}
+	p := Locate(g, m.Path, node, span)
+	p.Function, p.Module = m.functionNames()[g.Nodes[node].Func], m
 	switch r.Kind {
 	case site.Def:
 		p.Var, p.Text = describe(g, flowgraph.VarID(r.ID), node, span)
@@ -79,6 +71,18 @@ func (m *Module) Place(r site.Ref) Place {
 	default:
 	}
 	return p
+}
+
+// Locate returns the place of a span that belongs to a node of the module at path, without its Function and Module.
+func Locate(g *flowgraph.Module, path string, node flowgraph.NodeID, span source.Span) Place {
+	if span.Start == 0 { // a parse transform made it
+		span = g.Funcs[g.Funcs[g.Nodes[node].Func].Owner].Span
+	}
+	start, end := g.Files.Position(span.Start), g.Files.Position(span.End)
+	return Place{
+		File: cmp.Or(start.File, path), Line: max(start.Line, 1), Column: max(start.Column, 1),
+		EndLine: max(end.Line, 1), EndColumn: max(end.Column, 1), Node: node,
+	}
 }
 
 // nameFunctions returns, for each function and fun, the name of the enclosing named function.

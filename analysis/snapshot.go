@@ -40,7 +40,7 @@ func (s *Snapshot) Reload(ctx context.Context, p *project.Project) (*Snapshot, e
 
 // derive returns the snapshot that has a module from read for each of the project's.
 func (s *Snapshot) derive(ctx context.Context, p *project.Project, read func(*project.Module) (*Module, []source.Diagnostic)) (*Snapshot, error) {
-	files, clashes := distinct(p.Modules)
+	files, clashes := Distinct(p.Modules)
 	modules := make([]*Module, len(files))
 	diagnostics, err := project.Each(ctx, files, func(i int, file *project.Module) (diagnostics []source.Diagnostic) {
 		modules[i], diagnostics = read(file)

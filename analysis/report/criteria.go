@@ -52,7 +52,7 @@ func processTable(s *analysis.Summary) [][]string {
 func writeExtra(w io.Writer, rows [][]string) {
 	if len(rows) > 0 {
 		fmt.Fprintln(w)
-		writeTable(w, "ll"+strings.Repeat("r", len(rows[0])-2), rows)
+		WriteTable(w, "ll"+strings.Repeat("r", len(rows[0])-2), rows)
 	}
 }
 

@@ -115,7 +115,7 @@ func writeStops(w io.Writer, route []stop) {
 		}
 		rows = append(rows, []string{"    " + strconv.Itoa(s.Line), "|", clip(s.Source, 76), s.Note})
 	}
-	writeTable(w, "rlll", rows)
+	WriteTable(w, "rlll", rows)
 }
 
 // WriteGaps writes groups of gaps with their routes. Unless allRoutes is set, of

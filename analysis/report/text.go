@@ -28,7 +28,7 @@ func WriteTotals(w io.Writer, s *analysis.Summary) {
 	for _, name := range levelNames(s) {
 		add(name, "flows: "+name, levelMeanings[name])
 	}
-	writeTable(w, "lrrl", rows)
+	WriteTable(w, "lrrl", rows)
 	writeExtra(w, processTable(s))
 	for i, remark := range append(omissions(s), caveats(s)...) {
 		if i == 0 {
@@ -56,7 +56,7 @@ func writeText(w io.Writer, s *analysis.Summary, functions bool) {
 			}
 		}
 	}
-	writeTable(w, "l"+strings.Repeat("r", len(names)), append(rows, row("total", s.Figures)))
+	WriteTable(w, "l"+strings.Repeat("r", len(names)), append(rows, row("total", s.Figures)))
 	writeExtra(w, chainTable(s))
 	fmt.Fprintln(w)
 	WriteTotals(w, s)
@@ -66,8 +66,8 @@ func writeText(w io.Writer, s *analysis.Summary, functions bool) {
 	}
 }
 
-// writeTable aligns each column to the left or the right, as its letter in align says. Unlike text/tabwriter it can mix the two.
-func writeTable(w io.Writer, align string, rows [][]string) {
+// WriteTable aligns each column to the left or the right, as its letter in align says. Unlike text/tabwriter it can mix the two.
+func WriteTable(w io.Writer, align string, rows [][]string) {
 	widths := make([]int, len(align))
 	for _, row := range rows {
 		for i, cell := range row {

@@ -1,0 +1,151 @@
+package batch
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rogpeppe/go-internal/lockedfile"
+
+	"erlflow/analysis/project"
+	"erlflow/erlparse"
+	"erlflow/erlparse/source"
+)
+
+// A cache keeps the last report on one set of paths. An edit anywhere can
+// change edges anywhere, so the report is kept whole or not at all.
+//
+// It only ever saves time: whatever goes wrong with it is a miss.
+type cache struct {
+	project *project.Project
+	path    string // "" if there is no cache
+	key     string
+	start   time.Time
+
+	loader    *erlparse.Loader
+	libraries sync.Map // the answers to -include_lib, from an application to its folder
+}
+
+// An entry is the contents of a cache's file. What the modules include is known
+// only once they are read, so it is listed here and not in the key.
+type entry struct {
+	Key       string
+	Headers   map[string]string // digests, "" for a header that was looked for in vain
+	Libraries map[string]string
+	Variables map[string]string // of the environment
+	Report    json.RawMessage
+	Sum       string // of Report
+}
+
+func openCache(ctx context.Context, p *project.Project, opts Options) (*cache, error) {
+	c := &cache{project: p, start: time.Now(), loader: p.Modules[0].Options().Files}
+	program, err := os.Executable()
+	if err != nil || opts.CacheDir == "" || !p.OnDisk() {
+		return c, nil //nolint:nilerr // without knowing which build this is, there is no cache
+	}
+	build, err := os.Stat(program)
+	if err != nil {
+		return c, nil //nolint:nilerr // the same
+	}
+	inputs := make([]string, len(p.Modules))
+	if _, err := project.Each(ctx, p.Modules, func(i int, m *project.Module) []source.Diagnostic {
+		o := m.Options()
+		inputs[i] = fmt.Sprintf("%q %q %t %d %q %q %v %s", m.Path, m.App.Name, m.Test, o.Release, o.Includes, o.Defines, o.Features, p.Digest(m.Path))
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	root, _ := filepath.Abs(p.Root) // if that fails, so has reading the project
+	c.path = filepath.Join(opts.CacheDir, "batch", digest(fmt.Appendf(nil, "%q %q %s", root, p.Modules[0].Path, opts.Level))+".json")
+	c.key = digest(fmt.Appendf(nil, "%d %q %d %d %q %q", reportVersion, program, build.Size(), build.ModTime().UnixNano(), p.Name(), inputs))
+	return c, nil
+}
+
+func digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// observe returns a module's options, set up to tell the cache which libraries it includes from.
+func (c *cache) observe(m *project.Module) erlparse.Options {
+	options := m.Options()
+	options.LibDir = func(app string) (string, bool) {
+		dir, ok := c.project.LibDir(app)
+		c.libraries.Store(app, dir)
+		return dir, ok
+	}
+	return options
+}
+
+// get returns the report, or nil unless all that it was made from is as it was.
+func (c *cache) get() *Report {
+	var e entry
+	data, err := lockedfile.Read(c.path)
+	if err != nil || json.Unmarshal(data, &e) != nil || e.Key != c.key || e.Sum != digest(e.Report) {
+		return nil
+	}
+	libDir := func(app string) string {
+		dir, _ := c.project.LibDir(app)
+		return dir
+	}
+	report := new(Report)
+	if !holds(e.Variables, getenv) || !holds(e.Libraries, libDir) || !holds(e.Headers, c.project.Digest) || json.Unmarshal(e.Report, report) != nil {
+		return nil
+	}
+	return report
+}
+
+func holds(facts map[string]string, current func(string) string) bool {
+	for name, was := range facts {
+		if current(name) != was {
+			return false
+		}
+	}
+	return true
+}
+
+// getenv tells a variable that is empty from one that is not set.
+func getenv(name string) string { return fmt.Sprint(os.LookupEnv(name)) }
+
+func (c *cache) put(report *Report) {
+	if c.path == "" {
+		return
+	}
+	e := entry{Key: c.key, Headers: map[string]string{}, Libraries: map[string]string{}, Variables: map[string]string{}}
+	headers, variables := c.loader.Consulted()
+	for _, path := range headers {
+		e.Headers[path] = c.project.Digest(path)
+		if c.touched(path) {
+			return
+		}
+	}
+	if slices.ContainsFunc(c.project.Modules, func(m *project.Module) bool { return c.touched(m.Path) }) {
+		return
+	}
+	for _, name := range variables {
+		e.Variables[name] = getenv(name)
+	}
+	for app, dir := range c.libraries.Range {
+		e.Libraries[app.(string)] = dir.(string)
+	}
+	e.Report, _ = json.Marshal(report) // plain data always has a JSON form
+	e.Sum = digest(e.Report)
+	data, _ := json.Marshal(e)
+	if os.MkdirAll(filepath.Dir(c.path), 0o700) == nil {
+		_ = lockedfile.Write(c.path, bytes.NewReader(data), 0o600)
+	}
+}
+
+// touched reports whether a file was written during the run, so that its digest may not be of what was read.
+func (c *cache) touched(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.ModTime().After(c.start) && !info.ModTime().After(time.Now())
+}

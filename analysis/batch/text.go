@@ -1,0 +1,122 @@
+package batch
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/dustin/go-humanize"
+
+	"erlflow/analysis/report"
+	"erlflow/cfa"
+)
+
+// shownSends is how many unmatched sends the summary lists.
+const shownSends = 10
+
+func count(n int) string { return humanize.Comma(int64(n)) }
+
+func share(part, whole int) string {
+	if whole == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
+}
+
+// About says what was analyzed.
+func (r *Report) About() string {
+	return fmt.Sprintf("%s in %s, read as OTP %d", report.Plural(r.Totals.Modules, "module"), report.Plural(len(r.Applications), "application"), r.OTP)
+}
+
+// EdgeCount returns the number of firm edges of a kind.
+func (r *Report) EdgeCount(kind string) (n int) {
+	for _, count := range r.Edges[kind] {
+		n += count
+	}
+	return n
+}
+
+// DirectCalls returns the number of call edges that need no data flow.
+func (r *Report) DirectCalls() int {
+	calls := r.Edges[cfa.Call.String()]
+	return calls[cfa.Direct.String()] + calls[cfa.Modelled.String()]
+}
+
+// WriteText writes the summary for a terminal, with a row for each application, or for each module if asked.
+func (r *Report) WriteText(w io.Writer, byModule bool) {
+	fmt.Fprintf(w, "%s: %s\n\n", r.Name, r.About())
+	r.writeFigures(w, byModule)
+
+	calls := r.EdgeCount(cfa.Call.String())
+	fmt.Fprintf(w, "\ncall edges:     %s, of which %s by data flow\n", count(calls), count(calls-r.DirectCalls()))
+	fmt.Fprintf(w, "throw edges:    %s\n", count(r.EdgeCount(cfa.Throw.String())))
+	fmt.Fprintf(w, "message edges:  %s\n", count(r.EdgeCount(cfa.Message.String())))
+	fmt.Fprintf(w, "dynamic calls:  %s\n", r.DynamicCalls)
+	fmt.Fprintf(w, "sends:          %s\n", r.Messages)
+	fmt.Fprintf(w, "processes:      %s\n", count(len(r.Processes)))
+
+	if n := len(r.Unmatched); n > 0 {
+		fmt.Fprintf(w, "\n%s that nothing here can match:\n", report.Plural(n, "send"))
+		for _, send := range r.Unmatched[:min(n, shownSends)] {
+			fmt.Fprintf(w, "  %s\n", send)
+		}
+		if n > shownSends {
+			fmt.Fprintf(w, "  and %s more, which --unmatched lists\n", count(n-shownSends))
+		}
+	}
+	r.writeCaveats(w)
+}
+
+func (r *Report) writeFigures(w io.Writer, byModule bool) {
+	rows := [][]string{{"application", "lines", "functions", "du-pairs", "non-trivial", "flows at " + r.Level, "widened"}}
+	add := func(name string, f Figures) {
+		rows = append(rows, []string{name, count(f.Lines), count(f.Functions), count(f.Pairs), share(f.NonTrivial, f.Pairs), count(f.Flows), count(f.Widened)})
+	}
+	if byModule {
+		rows[0][0] = "module"
+		for _, m := range r.Modules {
+			add(m.Name, m.Figures)
+		}
+	} else {
+		for _, app := range r.Applications {
+			add(app.Name, app.Figures)
+		}
+	}
+	add("total", r.Totals)
+	report.WriteTable(w, "lrrrrrr", rows)
+}
+
+func (r *Report) writeCaveats(w io.Writer) {
+	if n := len(r.Widened); n > 0 {
+		fmt.Fprintf(w, "\nWidened, and so perhaps with more edges than were found: %s. --json and --html list them.\n", report.Plural(n, "site"))
+	}
+	if r.TestModules > 0 {
+		fmt.Fprintf(w, "\nLeft out as test code: %s.\n", report.Plural(r.TestModules, "module"))
+	}
+	if n := len(r.Problems); n > 0 {
+		fmt.Fprintf(w, "\n%s not analyzed in full:\n", report.Plural(n, "module"))
+		for _, p := range r.Problems {
+			fmt.Fprintf(w, "  %s\n", p)
+		}
+	}
+}
+
+// String formats the problem on one line.
+func (p Problem) String() string {
+	text := fmt.Sprintf("%s: %s", p.Effect, p.Cause)
+	if p.Cause.File != p.File {
+		text += ", in " + p.File
+	}
+	if p.Faults > 1 {
+		text += fmt.Sprintf(" (and %s more)", count(p.Faults-1))
+	}
+	return text
+}
+
+// String formats the figures on one line.
+func (s Sites) String() string {
+	if s.Resolved == 0 {
+		return report.Plural(s.Sites, "site") + ", none resolved"
+	}
+	return fmt.Sprintf("%s, %s resolved, %s closed; targets per site: median %d, 95th percentile %d",
+		report.Plural(s.Sites, "site"), share(s.Resolved, s.Sites), share(s.Closed, s.Sites), s.Median, s.P95)
+}
