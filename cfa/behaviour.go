@@ -32,6 +32,9 @@ func (s *solver) serve(m *module) {
 	sv.initial = []Func{m.function(m.Lookup("init", 1))}
 	s.include(sv.inbox, sv.handlers)
 	s.include(sv.inbox, s.open(shared))
+	if len(m.Behaviours) > 0 && !slices.Contains(m.Behaviours, m.behaviour.Name) {
+		s.include(sv.handlers, s.open(leaves)) // another loop, with callbacks of the same names, may well run it
+	}
 
 	stateFunctions := make(map[string]Func)
 	for id, f := range m.Functions() {
