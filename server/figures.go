@@ -71,6 +71,9 @@ type Summary struct {
 	Criteria    []Figure `json:"criteria"`
 	Unpredicted int      `json:"unpredicted" doc:"The flows that happened and that the analysis did not list; each is a fault of erlflow's"`
 	Limited     []string `json:"limited,omitempty" doc:"Where the analysis ran out of its budget, so that flows are missing"`
+
+	Recommended map[string]string       `json:"recommended,omitempty" doc:"By module, the highest level whose chains stay within the budget; only where chains are counted"`
+	Processes   []analysis.ProcessGroup `json:"processes,omitempty" doc:"The counts per process, for the whole unit, if a run recorded them"`
 }
 
 // A Figure is the coverage of one level or criterion.
@@ -94,7 +97,12 @@ func getSummary(ctx context.Context, state *workspace.State, in struct {
 	if in.Module != "" {
 		figures = modules[0].Figures
 	}
-	result := &Summary{Unpredicted: summary.Unpredicted, Limited: summary.Limited}
+	result := &Summary{Unpredicted: summary.Unpredicted, Limited: summary.Limited, Recommended: map[string]string{}, Processes: summary.Processes}
+	for _, m := range modules {
+		if m.Recommended != "" {
+			result.Recommended[m.Name] = m.Recommended
+		}
+	}
 	for _, level := range summary.Levels {
 		result.Levels = append(result.Levels, Figure{Name: level.String(), Count: figures[level.String()]})
 	}

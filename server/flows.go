@@ -22,14 +22,15 @@ func (s *Server) flowRoutes(a api) {
 
 // A Flow is a definition and a use that a chain joins.
 type Flow struct {
-	From    Spot   `json:"from"`
-	To      Spot   `json:"to"`
-	Covered bool   `json:"covered"`
-	Hits    uint64 `json:"hits"`
+	From       Spot   `json:"from"`
+	To         Spot   `json:"to"`
+	Covered    bool   `json:"covered"`
+	Hits       uint64 `json:"hits"`
+	Infeasible string `json:"infeasible,omitempty" doc:"The reason that a mark gives"`
 }
 
 func describeFlow(f analysis.Flow) Flow {
-	return Flow{unitSpot(f.Unit.Unit, site.OfDef(f.ID.Def)), unitSpot(f.Unit.Unit, site.OfUse(f.ID.Use)), f.Covered, f.Hits}
+	return Flow{unitSpot(f.Unit.Unit, site.OfDef(f.ID.Def)), unitSpot(f.Unit.Unit, site.OfUse(f.ID.Use)), f.Covered, f.Hits, f.Infeasible}
 }
 
 type flowsInput struct {
@@ -57,16 +58,12 @@ func listFlows(ctx context.Context, state *workspace.State, in flowsInput) (none
 		return none, err
 	}
 	u, level := at.unit, in.level()
-	wanted := func(yield func(flow.Flow) bool) {
-		for f := range all {
-			from, to := u.Modules[f.Def.Module], u.Modules[f.Use.Module]
-			written := from.Graph.Vars[f.Def.ID].Kind == flowgraph.Named && to.Graph.Vars[to.Graph.Uses[f.Use.ID].Var].Kind == flowgraph.Named
-			counts := from.Counts(site.OfDef(f.Def)) && to.Counts(site.OfUse(f.Use))
-			if counts && (written || !in.Written) && (!in.Uncovered || !u.Covered(f, level)) && !yield(f) {
-				return
-			}
-		}
-	}
+	wanted := where(all, func(f flow.Flow) bool {
+		from, to := u.Modules[f.Def.Module], u.Modules[f.Use.Module]
+		written := from.Graph.Vars[f.Def.ID].Kind == flowgraph.Named && to.Graph.Vars[to.Graph.Uses[f.Use.ID].Var].Kind == flowgraph.Named
+		counts := from.Counts(site.OfDef(f.Def)) && to.Counts(site.OfUse(f.Use))
+		return counts && (written || !in.Written) && (!in.Uncovered || !u.Covered(f, level))
+	})
 	return page(in.Paging, wanted, func(f flow.Flow) Flow { return describeFlow(u.Describe(f, level)) }), nil
 }
 

@@ -197,11 +197,13 @@ func (s *Server) deleteProject(ctx context.Context, in *InProject) (*nothing, er
 	return nil, s.workspace.Delete(ctx, p)
 }
 
+var errOnDisk = huma.Error409Conflict("the server does not change or delete a project on disk")
+
 // uploaded returns a project that may be changed.
 func (s *Server) uploaded(ctx context.Context, id string) (*workspace.Project, error) {
 	p, err := s.workspace.Project(ctx, id)
 	if err == nil && p.Disk != nil {
-		return nil, huma.Error409Conflict("the server does not change or delete a project on disk")
+		return nil, errOnDisk
 	}
 	return p, err
 }

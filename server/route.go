@@ -138,7 +138,7 @@ func (in AtLevel) level() flow.Level {
 // Paging is the part of an input that picks a page of a listing.
 type Paging struct {
 	Offset int `query:"offset" minimum:"0" maximum:"1000000000" doc:"How many items to pass over"`
-	Limit  int `query:"limit" default:"100" minimum:"1" maximum:"5000" doc:"The most items to return"`
+	Limit  int `query:"limit" default:"100" minimum:"1" maximum:"100000" doc:"The most items to return"`
 }
 
 // A Page is part of a listing.
@@ -157,6 +157,17 @@ func page[T, Item any](p Paging, all iter.Seq[T], describe func(T) Item) Page[It
 		result.Total++
 	}
 	return result
+}
+
+// where yields the items that are wanted.
+func where[T any](all iter.Seq[T], wanted func(T) bool) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		for item := range all {
+			if wanted(item) && !yield(item) {
+				return
+			}
+		}
+	}
 }
 
 func itself[T any](item T) T { return item }

@@ -127,6 +127,7 @@ func (s *Server) routes() http.Handler {
 	s.graphRoutes(api)
 	s.siteRoutes(api)
 	s.flowRoutes(api)
+	s.criteriaRoutes(api)
 	s.runRoutes(api)
 
 	router.Get("/css/graph.css", func(w http.ResponseWriter, _ *http.Request) {

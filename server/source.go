@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"erlflow/analysis"
+	"erlflow/analysis/project"
 	"erlflow/analysis/site"
 	"erlflow/erlparse/scan"
 	"erlflow/flowgraph"
@@ -20,6 +21,7 @@ import (
 func (s *Server) sourceRoutes(a api) {
 	query(a, operation{id: "list-files", route: "GET /projects/{project}/files", summary: "List the files"}, listFiles)
 	query(a, operation{id: "list-diagnostics", route: "GET /projects/{project}/diagnostics", summary: "List the faults in the source"}, listDiagnostics)
+	query(a, operation{id: "check-edit", route: "POST /projects/{project}/check", summary: "List the faults that an uploaded project would have with other files, storing nothing"}, checkEdit)
 	query(a, operation{id: "get-source", route: "GET /projects/{project}/source", summary: "Read a file, with the kinds of its words"}, getSource)
 	query(a, operation{id: "get-form", route: "GET /projects/{project}/form", summary: "Read a function in the named-definition form"}, getForm)
 	query(a, operation{id: "list-functions", route: "GET /projects/{project}/functions", summary: "List or search the functions"}, listFunctions)
@@ -189,4 +191,27 @@ func (f function) describe() Function {
 	g := f.module.Graph
 	decl, id := &g.Funcs[f.id], g.MFA(f.id).String()
 	return Function{id, f.module.Name, id[len(site.Prefix(g.Name))+1:], decl.Exported, !decl.Outside, draw.ExtentOf(g, decl.Span)}
+}
+
+func checkEdit(ctx context.Context, state *workspace.State, in struct {
+	InProject
+	Paging
+	Body Upload
+}) (none Page[analysis.Diagnostic], err error) {
+	if state.Uploaded == nil {
+		return none, errOnDisk
+	}
+	files := maps.Clone(state.Uploaded)
+	if err := in.Body.addTo(files); err != nil {
+		return none, err
+	}
+	p, err := workspace.OpenFiles(files, project.Config{})
+	if err != nil {
+		return none, invalid(err)
+	}
+	edited, err := state.Source.Reload(ctx, p)
+	if err != nil {
+		return none, err
+	}
+	return page(in.Paging, slices.Values(diagnosticsOf(edited)), itself), nil
 }

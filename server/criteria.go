@@ -1,0 +1,198 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"erlflow/analysis"
+	"erlflow/analysis/criteria"
+	"erlflow/analysis/flow"
+	"erlflow/analysis/infeasible"
+	"erlflow/analysis/site"
+	"erlflow/server/db"
+	"erlflow/server/workspace"
+)
+
+func (s *Server) criteriaRoutes(a api) {
+	query(a, operation{id: "list-requirements", route: "GET /projects/{project}/requirements", summary: "List what a criterion demands"}, listRequirements)
+	query(a, operation{id: "list-chains", route: "GET /projects/{project}/chains", summary: "List the chains of a flow"}, listChains)
+	query(a, operation{id: "list-marks", route: "GET /projects/{project}/marks", summary: "List the marks on infeasible requirements"}, listMarks)
+	query(a, operation{id: "add-mark", route: "POST /projects/{project}/marks", summary: "Mark a flow or a requirement as infeasible", status: http.StatusCreated}, s.addMark)
+	register(a, operation{id: "delete-mark", route: "DELETE /projects/{project}/marks/{mark}", summary: "Take a mark away"}, s.deleteMark)
+}
+
+// A Requirement is one thing that a criterion demands.
+type Requirement struct {
+	Sites      []Spot `json:"sites" doc:"In the order in which a run meets them"`
+	Covered    bool   `json:"covered"`
+	Hits       uint64 `json:"hits"`
+	Infeasible string `json:"infeasible,omitempty" doc:"The reason that a mark gives"`
+}
+
+// Requirements is a page of a criterion's requirements.
+type Requirements struct {
+	Page[Requirement]
+	TooMany []string `json:"too_many,omitempty" doc:"The code whose requirements are past the budget, and not listed"`
+}
+
+func listRequirements(ctx context.Context, state *workspace.State, in struct {
+	InProject
+	Narrowing
+	Paging
+	Criterion string `query:"criterion" required:"true" example:"all-edges"`
+	Uncovered bool   `query:"uncovered" doc:"Only those that no test met"`
+}) (*Requirements, error) {
+	criterion, err := criteria.Named(in.Criterion)
+	if err != nil {
+		return nil, invalid(err)
+	}
+	p, err := in.part(state)
+	if err != nil {
+		return nil, err
+	}
+	all, tooMany, err := state.Within(p.unit).Requirements(ctx, criterion, analysis.Filter{})
+	if err != nil {
+		return nil, err
+	}
+	wanted := where(all, func(r analysis.Requirement) bool {
+		return p.has(r.Unit.Modules[r.Sites.Home().Module]) && (!in.Uncovered || !r.Covered)
+	})
+	return &Requirements{page(in.Paging, wanted, func(r analysis.Requirement) Requirement {
+		row := Requirement{Covered: r.Covered, Hits: r.Hits, Infeasible: r.Infeasible}
+		for _, at := range r.Sites {
+			row.Sites = append(row.Sites, unitSpot(r.Unit.Unit, at))
+		}
+		return row
+	}), tooMany}, nil
+}
+
+// A Chain is one route of a flow.
+type Chain struct {
+	Steps   []Step `json:"steps"`
+	Covered bool   `json:"covered"`
+}
+
+// Chains is a page of a flow's chains.
+type Chains struct {
+	Page[Chain]
+	More     bool `json:"more" doc:"There are more than total, and those are not listed"`
+	Recorded bool `json:"recorded" doc:"A run recorded the chains of this level; if not, none is covered"`
+}
+
+// mostChains is how many of a flow's chains are listed. There may be exponentially many.
+const mostChains = 1000
+
+func listChains(ctx context.Context, state *workspace.State, in struct {
+	InProject
+	AtLevel
+	OneFlow
+	Paging
+}) (*Chains, error) {
+	u, f, err := in.find(state)
+	if err != nil {
+		return nil, err
+	}
+	level := in.level()
+	set, err := u.FlowsAt(ctx, level)
+	if err != nil {
+		return nil, err
+	}
+	result := &Chains{Recorded: state.Coverage.Collected(criteria.Chains + "/" + level.String())}
+	first := func(yield func(flow.Chain) bool) {
+		n := 0
+		for chain := range set.Chains(f) {
+			n++
+			if result.More = n > mostChains; result.More || !yield(chain) {
+				return
+			}
+		}
+	}
+	result.Page = page(in.Paging, first, func(chain flow.Chain) Chain {
+		return Chain{describeChain(u.Unit, chain), result.Recorded && u.ChainCovered(chain, level)}
+	})
+	return result, nil
+}
+
+func listMarks(ctx context.Context, state *workspace.State, in struct {
+	InProject
+	Paging
+}) (Page[analysis.Mark], error) {
+	marks, err := state.Coverage.Marks(ctx)
+	return page(in.Paging, slices.Values(marks), itself), err
+}
+
+// A NewMark says that no test can meet a requirement.
+type NewMark struct {
+	Criterion string   `json:"criterion" doc:"flow, or the name of a criterion"`
+	Sites     []string `json:"sites" minItems:"1" maxItems:"1000" nullable:"false" doc:"The IDs of a flow's definition and use, or of a requirement's sites"`
+	Reason    string   `json:"reason" maxLength:"1000"`
+}
+
+func (s *Server) addMark(ctx context.Context, state *workspace.State, in struct {
+	InProject
+	Body NewMark
+}) (*analysis.Mark, error) {
+	var unit *analysis.UnitCoverage
+	var sites []site.Ref
+	for _, id := range in.Body.Sites {
+		at, err := findSite(state, id)
+		if err != nil {
+			return nil, err
+		}
+		if at.unit == nil || unit != nil && at.unit != unit {
+			return nil, invalid(errors.New("the sites must be in the measured code of one unit"))
+		}
+		unit, sites = at.unit, append(sites, at.Ref)
+	}
+	mark := unit.NewMark(in.Body.Criterion, sites, in.Body.Reason)
+	err := s.editMarks(ctx, state,
+		func(text string) (string, error) { return infeasible.With(text, mark) },
+		func(path string) error { return infeasible.Add(path, mark) })
+	if err != nil {
+		return nil, err
+	}
+	if state, err = state.Project.Current(ctx); err != nil {
+		return nil, err
+	}
+	return findMark(ctx, state, mark.ID())
+}
+
+func findMark(ctx context.Context, state *workspace.State, id string) (*analysis.Mark, error) {
+	marks, err := state.Coverage.Marks(ctx)
+	if i := slices.IndexFunc(marks, func(m analysis.Mark) bool { return m.ID == id }); i >= 0 {
+		return &marks[i], nil
+	}
+	return nil, cmp.Or(err, fmt.Errorf("mark %q: %w", id, db.ErrNotFound))
+}
+
+func (s *Server) deleteMark(ctx context.Context, in *struct {
+	InProject
+	Mark string `path:"mark" doc:"The mark's ID"`
+}) (*nothing, error) {
+	state, err := s.current(ctx, in.Project)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := findMark(ctx, state, in.Mark); err != nil {
+		return nil, err
+	}
+	return nil, s.editMarks(ctx, state,
+		func(text string) (string, error) { return infeasible.Without(text, in.Mark) },
+		func(path string) error { return infeasible.Remove(path, in.Mark) })
+}
+
+// editMarks changes the file of marks, which is the one file that the server writes in a project on disk.
+func (s *Server) editMarks(ctx context.Context, state *workspace.State, uploaded func(text string) (string, error), onDisk func(path string) error) error {
+	path := analysis.MarksFile(state.Source.Project)
+	return s.db.EditFiles(ctx, state.Project.ID, func(files map[string]string) (err error) {
+		if state.Project.Disk != nil {
+			return invalid(onDisk(path))
+		}
+		files[path], err = uploaded(files[path])
+		return invalid(err)
+	})
+}

@@ -1,0 +1,124 @@
+// What is known of the site that is picked: its edges if it is a node, its flows if it is a variable or a function.
+import { html, useState } from "../../lib/preact.js";
+import { useQuery } from "../api.js";
+import { icon } from "../icons.js";
+import { explain } from "../levels.js";
+import { awaiting, counted, empty, pager, verdict, where } from "../parts.js";
+import { functionOf, go, localName } from "../route.js";
+
+/** @typedef {import("../route.js").View} View */
+
+/** @param {View & {site?: import("../api.js").Answer<Site>}} props */
+export function Inspector({ project, route, site }) {
+  if (!site) return empty("Pick a function, a node or a variable", "A variable shows where its value comes from and where it goes.");
+  const view = { project, route };
+  return awaiting({ ...site, loading: false }, (at) => {
+    const isFunction = at.id === `${at.function}#1`;
+    const title = isFunction ? localName(at.function) : at.label;
+    const lists = at.var
+      ? html`<${Flows} ...${view} title="Comes from" ask=${{ into: at.id }} far="from" /><${Flows} ...${view} title="Goes to" ask=${{ out_of: at.id }} far="to" />`
+      : html`${!isFunction && variables(route, at)}<${Edges} ...${view} site=${at} />
+          ${isFunction && html`<${Flows} ...${view} title="Flows that end here" ask=${{ function: at.function }} />`}`;
+    return html`
+      <header>
+        <code class="title clipped" title=${title}>${title}</code>
+        <span class="muted spacer clipped">${{ def: "bound at ", use: "used at ", node: "", row: "" }[at.kind]}${where(at)}</span>
+        ${!at.measured && html`<span class="badge">not measured</span>`}
+        ${at.measured &&
+        project.has_coverage &&
+        html`<span class="badge ${at.hits ? "good" : "bad"}" title=${at.tests.join("\n")}>${at.hits ? `ran ${counted(at.hits, "time")}` : "never ran"}</span>`}
+      </header>
+      <div class="scrolls" key=${at.id}>${lists}</div>
+      ${(at.var || isFunction) && at.measured && filters(view)}
+    `;
+  });
+}
+
+/** @param {View} view */
+function filters({ project, route }) {
+  /** @param {string} name @param {string} label */
+  const option = (name, label) =>
+    html`<label><input type="checkbox" checked=${!!route.get(name)} onChange=${() => go(route.with({ [name]: !route.get(name) }), true)} /> ${label}</label>`;
+  return html`<footer>
+    <span class="spacer clipped" title=${explain(route.level)}>At level <code>${route.level}</code></span>
+    ${option("unnamed", "Unnamed values too")} ${project.has_coverage && option("uncovered", "Only untested")}
+  </footer>`;
+}
+
+/** @param {import("../route.js").Route} route @param {Site} site */
+function variables(route, site) {
+  return (
+    site.variables.length > 0 &&
+    html`<h3>Values</h3>
+      <div class="actions chips">
+        ${site.variables.map((spot) => html`<a class="chip" href=${route.toSite(spot.id)}><b>${/~d\d+$/.test(spot.id) ? "binds" : "uses"}</b> ${spot.text}</a>`)}
+      </div>`
+  );
+}
+
+/** @param {View & {title: string, ask: Params, far?: "from" | "to"}} props far is the end that differs from row to row */
+function Flows({ project, route, title, ask, far }) {
+  const [paged, setPaged] = useState({ question: "", offset: 0 });
+  const params = { ...ask, level: route.level, written: !route.get("unnamed"), uncovered: route.get("uncovered") };
+  const question = JSON.stringify(params);
+  const [offset, limit] = [paged.question === question ? paged.offset : 0, 50];
+  /** @type {import("../api.js").Answer<Page<Flow>>} */
+  const flows = useQuery(project, "flows", { ...params, offset, limit });
+  /** @param {Flow} flow */
+  const row = (flow) => html`<a key=${flow.from.id + flow.to.id} href=${route.toFlow(flow)}>
+    ${project.has_coverage && verdict(flow)}
+    <code class="clipped">${flow.from.text}</code>${icon("forward")}<code class="clipped">${flow.to.text}</code>
+    <span class="spacer"></span>
+    <span class="where">${far ? `${localName(flow[far].function)} · ${where(flow[far])}` : `${where(flow.from)} → ${flow.to.line}`}</span>
+  </a>`;
+  return html`<section aria-label=${title}>
+    <h3>${title} ${flows.data && html`<span class="badge">${flows.data.total}</span>`}</h3>
+    ${awaiting(flows, (page) =>
+      page.total
+        ? html`<div class="rows">${page.items.map(row)}</div>${pager(page, offset, limit, (to) => setPaged({ question, offset: to }))}`
+        : html`<p class="none">None at this level.</p>`,
+    )}
+  </section>`;
+}
+
+/** @type {Record<string, [outgoing: string, incoming: string]>} */
+const verbs = { call: ["calls", "called by"], throw: ["caught in", "thrown in"], message: ["received in", "sent by"] };
+
+/** @type {Record<string, string>} */
+const openings = {
+  leaves: "It also reaches code outside the project.",
+  unknown: "Its target may come from outside the project.",
+  widened: "It has too many targets to follow them all.",
+  shared: "Code outside the project may take its messages too.",
+};
+
+/** @param {View & {site: Site}} props */
+function Edges({ project, route, site }) {
+  const [offset, setOffset] = useState(0);
+  const limit = 20;
+  /** @type {import("../api.js").Answer<Links>} */
+  const links = useQuery(project, "edges", { site: site.id, offset, limit });
+  const root = route.get("fn") || functionOf(route.get("site"));
+  /** @param {Link} link */
+  function row({ kind, via, outgoing, from, to }) {
+    const far = outgoing ? to : from;
+    const folded = far.function !== root && !route.all("open").includes(far.function);
+    return html`<div>
+      <span class="role ${kind}">${verbs[kind][outgoing ? 0 : 1]}</span>
+      <a class="clipped" href=${route.toSite(far.id)}><code>${far.function}</code></a>
+      ${!["direct", "raise", "send"].includes(via) && html`<span class="badge">${via}</span>`}
+      <span class="spacer"></span><span class="where">${where(far)}</span>
+      ${folded && html`<a class="button quiet small" href=${route.toggling("open", far.function)}>Open in place</a>`}
+    </div>`;
+  }
+  return awaiting(
+    links,
+    (page) =>
+      (page.total > 0 || page.open) &&
+      html`<section aria-label="Edges">
+        <h3>Edges <span class="badge">${page.total}</span></h3>
+        <div class="rows">${page.items.map(row)}</div>
+        ${page.open?.map((why) => html`<p class="none">${openings[why]}</p>`)} ${pager(page, offset, limit, setOffset)}
+      </section>`,
+  );
+}
