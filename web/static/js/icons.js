@@ -23,7 +23,7 @@ const paths = {
   barred: "M8 13.5a5.5 5.5 0 1 0 0-11 5.5 5.5 0 0 0 0 11M4.2 11.8l7.6-7.6",
 };
 
-/** @typedef {keyof paths} IconName */
+/** @typedef {keyof typeof paths} IconName */
 
 /** @param {IconName} name */
 export function icon(name) {

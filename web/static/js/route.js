@@ -7,7 +7,8 @@ export const defaultLevel = "asrfm";
 export class Route {
   constructor() {
     const [path, ...query] = location.hash.slice(2).split("?");
-    [this.project, this.page = "overview"] = path.split("/");
+    this.project = path.split("/")[0];
+    this.page = path.split("/")[1] || "overview";
     this.params = new URLSearchParams(query.join("?"));
     this.level = this.get("level") || defaultLevel;
   }

@@ -10,7 +10,7 @@ import { narrowing, needsUnit } from "./scope.js";
 const tones = { waiting: "", running: "accent", passed: "good", failed: "bad", cancelled: "warn", skipped: "" };
 
 /** @param {string} state */
-const badge = (state) => html`<span class="badge ${tones[/** @type {keyof tones} */ (state)]}">${state}</span>`;
+const badge = (state) => html`<span class="badge ${tones[/** @type {keyof typeof tones} */ (state)]}">${state}</span>`;
 
 /** @param {Run} run */
 const isLive = (run) => run.state === "waiting" || run.state === "running";
