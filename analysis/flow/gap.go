@@ -1,9 +1,7 @@
 package flow
 
 import (
-	"cmp"
 	"context"
-	"slices"
 
 	"erlflow/cfa"
 	"erlflow/flowgraph"
@@ -24,6 +22,8 @@ type Gap struct {
 	Flow
 	// Written reports whether the source names the variables at both ends.
 	Written bool
+
+	worth worth
 }
 
 // A GapGroup is gaps that one new test is likely to close: their values leave
@@ -34,10 +34,9 @@ type GapGroup struct {
 	Gaps  []Gap // the most useful first
 }
 
-// Gaps returns the groups of gaps, the most useful first: those with the most
-// gaps between variables that the source names. It fails only if ctx is cancelled.
+// Gaps returns the groups of gaps, the most useful first. It fails only if ctx is cancelled.
 func (s *Set) Gaps(ctx context.Context, coverage Coverage) ([]GapGroup, error) {
-	f := gapFinder{tracer: s.solved.tracer(), Coverage: coverage, index: make(map[[2]cfa.Node]int)}
+	f := gapFinder{tracer: s.solved.tracer(), Coverage: coverage, index: make(map[[2]cfa.Node]int), travelled: make(map[Def]bool)}
 	for _, module := range s.scope {
 		for id := range s.uses(module).All() {
 			if err := ctx.Err(); err != nil {
@@ -48,25 +47,8 @@ func (s *Set) Gaps(ctx context.Context, coverage Coverage) ([]GapGroup, error) {
 			}
 		}
 	}
-	for _, group := range f.groups {
-		slices.SortFunc(group.Gaps, func(a, b Gap) int { return cmp.Or(b.worth()-a.worth(), compareFlows(a.Flow, b.Flow)) })
-	}
-	slices.SortStableFunc(f.groups, func(a, b GapGroup) int { return cmp.Or(b.worth()-a.worth(), len(b.Gaps)-len(a.Gaps)) })
+	f.rank()
 	return f.groups, nil
-}
-
-func (g Gap) worth() int {
-	if g.Written {
-		return 1
-	}
-	return 0
-}
-
-func (g GapGroup) worth() (n int) {
-	for _, gap := range g.Gaps {
-		n += gap.worth()
-	}
-	return n
 }
 
 type gapFinder struct {
@@ -74,6 +56,8 @@ type gapFinder struct {
 	Coverage
 	groups []GapGroup
 	index  map[[2]cfa.Node]int // in groups, by the nodes of the first use and the last definition
+	// travelled has the definitions with a covered flow that is more than a du-pair.
+	travelled map[Def]bool
 }
 
 // A hop is a use, and the definition that the value comes to next; 0 at the end of the chain.
@@ -98,6 +82,9 @@ func (f *gapFinder) find(use Use) {
 	for add(f.ends(use), 0); len(queue) > 0; queue = queue[1:] {
 		v := queue[0]
 		if flow := (Flow{f.def(v), use}); f.Covered(flow) {
+			if hops[v][0].to != 0 {
+				f.travelled[flow.Def] = true
+			}
 			add(f.before(place{at: v}), v)
 		} else if f.Defined(flow.Def) && f.has(flow) {
 			uncovered = append(uncovered, v)
@@ -145,5 +132,5 @@ func (f *gapFinder) report(flow Flow, first Use, last Def) {
 		i, f.groups = len(f.groups), append(f.groups, GapGroup{Where: last})
 		f.index[key] = i
 	}
-	f.groups[i].Gaps = append(f.groups[i].Gaps, Gap{flow, from.Kind == flowgraph.Named && to.Kind == flowgraph.Named})
+	f.groups[i].Gaps = append(f.groups[i].Gaps, Gap{Flow: flow, Written: from.Kind == flowgraph.Named && to.Kind == flowgraph.Named})
 }
