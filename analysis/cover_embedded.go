@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"erlflow/analysis/project"
 	"erlflow/erlparse/ast"
 	"erlflow/runner/interp"
 	"erlflow/runner/trace"
@@ -14,8 +15,9 @@ func (s *Snapshot) coverEmbedded(ctx context.Context, tests *Tests) (*Run, error
 		Release: s.Project.Release, Plain: s.plainTree, Calls: tests.Calls,
 		Schedules: tests.Schedules, Seed: tests.Seed, Limits: tests.Limits, Output: tests.Stdout,
 	}
-	if s.Project.OnDisk() {
-		config.LibDir = s.Project.LibDir
+	if config.LibDir = s.Project.LibDir; !s.Project.OnDisk() {
+		// The interpreter reads only OTP's pure modules, from a list of its own, so uploaded code may have them too.
+		config.LibDir = project.InstalledLibDir()
 	}
 	r := s.newRecorder(ctx, tests, interp.Keys{})
 	var events uint32

@@ -168,6 +168,9 @@ func (p *Project) Owns(path string) bool {
 // the project, its dependencies, ERL_LIBS or the installed OTP.
 func (p *Project) LibDir(app string) (dir string, ok bool) { return p.libraries.dir(app) }
 
+// InstalledLibDir returns a LibDir that knows only ERL_LIBS and the installed OTP.
+func InstalledLibDir() func(app string) (dir string, ok bool) { return newLibraries(newTree(true)).dir }
+
 // OnDisk reports whether the project may use the disk, which one made by FromFiles may not.
 func (p *Project) OnDisk() bool { return p.files.disk }
 

@@ -59,3 +59,13 @@ func TestBothRunnersCoverTheSameFlows(t *testing.T) {
 	assert.Greater(t, len(onBEAM), 1000)
 	assert.Equal(t, onBEAM, covered(analysis.Embedded))
 }
+
+func TestUploadedCodeGetsOTPsPureModules(t *testing.T) {
+	p, err := project.FromFiles(map[string]string{"m.erl": "-module(m). -export([f/0]). f() -> queue:to_list(queue:in(a, queue:new()))."}, project.Config{})
+	require.NoError(t, err)
+	snapshot, err := analysis.Load(t.Context(), p)
+	require.NoError(t, err)
+	run, err := snapshot.Cover(t.Context(), analysis.Tests{Calls: []string{"m:f()"}})
+	require.NoError(t, err)
+	assert.Equal(t, "[a]", run.Results[0].Value)
+}
