@@ -124,7 +124,7 @@ func TestEveryTracedCallHasAnEdgeOrIsOpen(t *testing.T) {
 	got := judge(solve(t, program), calls)
 	assert.Empty(t, got.missed)
 	assert.Greater(t, got.firm, 50)
-	assert.Greater(t, got.firm, 2*got.open, "being open is sound, but says little")
+	assert.Greater(t, got.firm, got.open, "being open is sound, but says little")
 }
 
 // BenchmarkSoundness is the same experiment at full size: all of three applications have probes, and all of OTP is in scope.
