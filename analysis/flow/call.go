@@ -12,12 +12,12 @@ import (
 // A call that can take more rows than this is taken to reach them all.
 const maxPortRows = 32
 
-// A boundary is the vertices through which values enter and leave a function. Each is 0 until needed.
+// A boundary is the vertices through which values enter and leave a function. Most are 0 until needed.
 type boundary struct {
 	closure vertex // takes the closure that is called
 	raises  vertex // has the exceptions that leave
 	exits   vertex // has, for each row of the head, what that row returns
-	// heads is what the head's uses of the parameters read, once there are ports that bypass those.
+	// heads is what the head's uses of the parameters read: the parameters, and their stand-ins in the ports.
 	heads vertex
 
 	table *table
@@ -135,12 +135,6 @@ func (g *graph) port(f *function, args []value, allowed cfa.Rows) *port {
 // newPort gives each parameter a stand-in, which leads only to the given rows.
 func (b builder) newPort(rows []flowgraph.ClauseID) *port {
 	f := b.fn
-	if f.heads == 0 {
-		f.heads = b.newVertices(f, f.Arity)
-		for i := range vertex(f.Arity) {
-			b.add(edge{from: f.whole.inlets + i, to: f.heads + i, how: reaches})
-		}
-	}
 	p := &port{rows: rows, inlets: b.newVertices(f, f.Arity)}
 	f.ports = append(f.ports, p)
 	subjects := b.operands(nil, b.m.Nodes[f.Head].Args)
@@ -161,7 +155,7 @@ func (b builder) newPort(rows []flowgraph.ClauseID) *port {
 
 // read returns the vertex whose values a use of f sees.
 func (f *function) read(use *flowgraph.Use) vertex {
-	if f.heads != 0 && use.Node == f.Head && use.Clause == 0 {
+	if use.Node == f.Head && use.Clause == 0 {
 		return f.heads + vertex(use.Var-f.Params.Start)
 	}
 	return f.variable(use.Var)

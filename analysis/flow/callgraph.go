@@ -4,16 +4,16 @@ import (
 	"cmp"
 	"slices"
 
-	"erlflow/analysis/flow/internal/reach"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
+	"erlflow/internal/scc"
 )
 
 // A callGraph tells recursion from other calls.
 type callGraph struct {
 	program   *flowgraph.Program
-	first     []reach.Node // of each module's functions
-	component []reach.Node
+	first     []int32 // the number of each module's first function
+	component []int32
 	height    []int32 // by component: the longest run of calls below it that are not recursive
 }
 
@@ -21,35 +21,34 @@ func newCallGraph(edges *cfa.Edges) *callGraph {
 	g := &callGraph{program: edges.Program}
 	functions := 0
 	for _, m := range g.program.Modules {
-		g.first, functions = append(g.first, reach.Node(functions)), functions+len(m.Funcs)
+		g.first, functions = append(g.first, int32(functions)), functions+len(m.Funcs)
 	}
-	var calls [][2]reach.Node
-	network := reach.NewNetwork(functions, functions)
+	callees := make([][]int32, functions)
 	for e := range edges.All() {
 		if e.Via == cfa.Direct || e.Via == cfa.Dynamic || e.Via == cfa.Looped {
-			caller, callee := g.at(e.From), g.at(e.To)
-			calls = append(calls, [2]reach.Node{caller, callee})
-			network.AddArc(caller, callee, 0)
+			callees[g.at(e.From)] = append(callees[g.at(e.From)], g.at(e.To))
 		}
 	}
 	var count int
-	g.component, count = network.Components()
+	g.component, count = scc.Components(functions, func(f int32) []int32 { return callees[f] })
 	g.height = make([]int32, count)
-	slices.SortFunc(calls, func(a, b [2]reach.Node) int { return cmp.Compare(g.component[b[0]], g.component[a[0]]) })
-	for _, call := range calls {
-		if caller, callee := g.component[call[0]], g.component[call[1]]; caller != callee {
-			g.height[caller] = max(g.height[caller], g.height[callee]+1)
+	all := flowgraph.Range[int32]{End: int32(functions)}.All()
+	for _, f := range slices.SortedFunc(all, func(a, b int32) int { return cmp.Compare(g.component[a], g.component[b]) }) {
+		for _, callee := range callees[f] {
+			if above, below := g.component[f], g.component[callee]; above != below {
+				g.height[above] = max(g.height[above], g.height[below]+1)
+			}
 		}
 	}
 	return g
 }
 
-func (g *callGraph) at(node cfa.Node) reach.Node {
-	return g.first[node.Module] + reach.Node(g.program.Modules[node.Module].Nodes[node.ID].Func)
+func (g *callGraph) at(node cfa.Node) int32 {
+	return g.first[node.Module] + int32(g.program.Modules[node.Module].Nodes[node.ID].Func)
 }
 
 func (g *callGraph) recursive(s *site) bool {
-	of := func(f *function) reach.Node { return g.component[g.first[f.module.id]+reach.Node(f.id)] }
+	of := func(f *function) int32 { return g.component[g.first[f.module.id]+int32(f.id)] }
 	return of(s.caller) == of(s.callee)
 }
 

@@ -174,19 +174,29 @@ func (g *graph) function(m *module, id flowgraph.FuncID) *function {
 	}
 	f := &function{Func: &m.Funcs[id], module: m, id: id}
 	m.functions[id] = f
-	if f.owner = g.function(m, f.Owner); f.owner != f {
-		return f
+	if f.owner = g.function(m, f.Owner); f.owner == f {
+		g.declare(f)
 	}
+	if f.Head != 0 {
+		f.heads = g.newVertices(f, f.Arity)
+		for i := range vertex(f.Arity) {
+			g.add(edge{from: f.variable(f.Params.Start) + i, to: f.heads + i, how: reaches})
+			g.vertices[f.heads+i].entry = true
+		}
+	}
+	return f
+}
+
+func (g *graph) declare(f *function) {
 	f.index, f.vars = int32(len(g.functions)), vertex(len(g.vertices))-vertex(f.Vars.Start)
 	g.functions = append(g.functions, f)
 	for v := f.Vars.Start; v < f.Vars.End; v++ {
 		info := vertexInfo{owner: f.index}
-		if m.Vars[v].Node != 0 {
+		if f.module.Vars[v].Node != 0 {
 			info.def = v
 		}
 		g.vertices = append(g.vertices, info)
 	}
-	return f
 }
 
 // functionAt returns the function of a node, or nil if it is out of scope.

@@ -73,9 +73,7 @@ func (s *slice) from(def Def) {
 func (s *slice) to(use Use) {
 	if m := s.module(use.Module); m != nil && m.Measured(m.Uses[use.ID].Node) {
 		f := s.function(m, m.Nodes[m.Uses[use.ID].Node].Func)
-		if s.backward = true; m.Uses[use.ID].Node == f.Head {
-			s.link(f.owner) // the callers decide which vertex the use reads
-		}
+		s.backward = true
 		s.walk(f.read(&m.Uses[use.ID]))
 	}
 }

@@ -8,6 +8,12 @@
 // collapses the new cycles too.
 package reach
 
+import (
+	"slices"
+
+	"erlflow/internal/scc"
+)
+
 // A Node is a node of a Network, from 0.
 type Node int32
 
@@ -43,70 +49,35 @@ func (n *Network) AddArc(from, to Node, filter Filter) {
 	n.first[from] = int32(len(n.arcs) - 1)
 }
 
-// Components returns the strongly connected component of each node, over the
-// arcs without a filter, and their number. Such arcs lead to higher
-// components; where they leave a choice, the nodes' order stays.
-func (n *Network) Components() (of []Node, count int) {
-	t := tarjan{Network: n, low: make([]Node, len(n.first))}
-	for v := len(n.first) - 1; v >= 0; v-- {
-		if t.low[v] == 0 {
-			t.visit(Node(v))
+// components returns the strongly connected component of each node, over the arcs without a filter, and their number.
+func (n *Network) components() (of []int32, count int) {
+	successors := make([]Node, 0, len(n.arcs))
+	return scc.Components(len(n.first), func(v Node) []Node {
+		start := len(successors)
+		for i := n.first[v]; i != 0; i = n.arcs[i].next {
+			if n.arcs[i].filter == 0 {
+				successors = append(successors, n.arcs[i].to)
+			}
 		}
-	}
-	for v := range t.low {
-		t.low[v] += t.found
-	}
-	return t.low, int(t.found)
-}
-
-// A tarjan is the state of Tarjan's algorithm. A node's low is 0 until it is
-// visited, then a height on the stack, and at last -k in the k-th component found.
-type tarjan struct {
-	*Network
-	low   []Node
-	stack []Node
-	found Node
-}
-
-func (t *tarjan) visit(v Node) {
-	t.stack = append(t.stack, v)
-	height := Node(len(t.stack))
-	t.low[v] = height
-	for i := t.first[v]; i != 0; i = t.arcs[i].next {
-		a := t.arcs[i]
-		if a.filter != 0 {
-			continue
-		}
-		if t.low[a.to] == 0 {
-			t.visit(a.to)
-		}
-		if low := t.low[a.to]; low > 0 {
-			t.low[v] = min(t.low[v], low)
-		}
-	}
-	if t.low[v] == height {
-		t.found++
-		for _, w := range t.stack[height-1:] {
-			t.low[w] = -t.found
-		}
-		t.stack = t.stack[:height-1]
-	}
+		return successors[start:]
+	})
 }
 
 // condense returns the component of each node, and the network of the
-// components. They are in reverse postorder over all arcs, those with filters too.
-func (n *Network) condense() (of []Node, condensed *Network) {
-	of, count := n.Components()
+// components. They are in reverse postorder over all arcs, those with filters too;
+// where the arcs leave a choice, the nodes' order stays.
+func (n *Network) condense() (component []Node, condensed *Network) {
+	of, count := n.components()
 	condensed = NewNetwork(count, len(n.arcs))
 	for v, first := range n.first {
 		for i := first; i != 0; i = n.arcs[i].next {
 			if a := n.arcs[i]; of[v] != of[a.to] {
-				condensed.AddArc(of[v], of[a.to], a.filter)
+				condensed.AddArc(Node(of[v]), Node(of[a.to]), a.filter)
 			}
 		}
 	}
 	o := postorder{Network: condensed, rank: make([]Node, count), left: Node(count)}
-	for c := count - 1; c >= 0; c-- {
+	for _, c := range slices.Backward(of) {
 		o.visit(Node(c))
 	}
 	first := make([]int32, count)
@@ -117,10 +88,11 @@ func (n *Network) condense() (of []Node, condensed *Network) {
 	for i := 1; i < len(condensed.arcs); i++ {
 		condensed.arcs[i].to = o.rank[condensed.arcs[i].to] - 1
 	}
-	for v := range of {
-		of[v] = o.rank[of[v]] - 1
+	component = make([]Node, len(of))
+	for v, c := range of {
+		component[v] = o.rank[c] - 1
 	}
-	return of, condensed
+	return component, condensed
 }
 
 // A postorder ranks nodes from the last down to 1.

@@ -1,0 +1,174 @@
+package flow_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"erlflow/analysis/flow"
+	"erlflow/analysis/site"
+	"erlflow/cfa"
+	"erlflow/flowgraph"
+)
+
+// In the examples, make_ref() is a source. The comment after each call of
+// sink/1 lists all the sources that reach it, each with its weakest levels.
+func TestExamples(t *testing.T) {
+	eachExample(t, func(t *testing.T, s subject, source string) {
+		m, found := s.code(0), map[int][]string{}
+		calls := func(id flowgraph.NodeID, name string) bool {
+			callee := m.Callee(&m.Nodes[id])
+			return callee != nil && callee.Name == name
+		}
+		for f := range s.at(flow.Full).All() {
+			if calls(m.Vars[f.Def.ID].Node, "make_ref") && calls(m.Uses[f.Use.ID].Node, "sink") {
+				line := s.unit.Place(site.OfUse(f.Use)).Line
+				found[line] = append(found[line], fmt.Sprintf("%s=%v", m.VarName(f.Def.ID), s.Levels(f)))
+			}
+		}
+		for i, line := range strings.Split(source, "\n") {
+			var want []string
+			if code, comment, _ := strings.Cut(line, "%"); strings.Contains(code, "sink(") {
+				want = strings.Fields(comment)
+			}
+			assert.ElementsMatch(t, want, found[i+1], "line %d: %s", i+1, line)
+		}
+	})
+}
+
+func TestLaws(t *testing.T) {
+	eachExample(t, func(_ *testing.T, s subject, _ string) { s.checkLaws() })
+}
+
+func TestLevels(t *testing.T) {
+	for _, needs := range everyLevel {
+		for _, level := range everyLevel {
+			assert.Equal(t, level.Allows(needs), flow.Needing(needs).Has(level))
+		}
+		parsed, err := flow.ParseLevel(needs.String())
+		require.NoError(t, err)
+		assert.Equal(t, needs, parsed)
+	}
+	structure, result := flow.Needing(flow.Structure), flow.Needing(flow.Result)
+	assert.Equal(t, "as|ar", structure.Union(result).String())
+	assert.Equal(t, "asr", structure.Intersect(result).String())
+	_, err := flow.ParseLevel("ax")
+	assert.ErrorContains(t, err, `no such level "ax"`)
+}
+
+func twoModules(t *testing.T) subject {
+	t.Helper()
+	return load(t, map[string]string{
+		"a.erl": "-module(a). -export([f/1]).\nf(X) -> b:g(X).",
+		"b.erl": "-module(b). -export([g/1, h/1]).\ng(Y) -> io:write(Y).\nh(Z) -> io:write(Z).",
+	})
+}
+
+func TestAFlowBelongsToItsUse(t *testing.T) {
+	s := twoModules(t)
+	set, g := s.at(flow.Alias), cfa.Func{Module: 1, ID: s.code(1).Lookup("g", 1)}
+	assert.Equal(t, []int{4, 1, 3, 2}, []int{set.Count(), set.CountModule(0), set.CountModule(1), set.CountFunc(g)})
+	across := s.find("X@2 Y@2")
+	assert.Equal(t, []flow.Flow{across, s.find("Y@2 Y@2")}, slices.Collect(set.InFunc(g)))
+	assert.Equal(t, []flow.Flow{s.find("X@2 X@2"), across}, slices.Collect(set.From(across.Def)))
+	assert.Equal(t, 2, set.CountTo(across.Use))
+}
+
+func TestScope(t *testing.T) {
+	s := twoModules(t)
+	across := s.find("X@2 Y@2")
+	narrow := s.with(flow.Options{Scope: []flowgraph.ModuleID{1}})
+	assert.Equal(t, 2, narrow.at(flow.Full).Count())
+	assert.False(t, narrow.at(flow.Full).Has(across))
+	assert.Empty(t, narrow.From(across.Def, flow.Full))
+	assert.Len(t, narrow.To(across.Use, flow.Full), 1)
+}
+
+func TestLeavingOutJoinsChangesNoLevelThatLacksThem(t *testing.T) {
+	eachExample(t, func(t *testing.T, s subject, _ string) {
+		asf, light := flow.Ladder[3], s.with(flow.Options{Without: flow.Result | flow.Message})
+		assert.Equal(t, slices.Collect(s.at(asf).All()), slices.Collect(light.at(asf).All()))
+	})
+}
+
+// relay returns n functions, each of which hands its argument to the next.
+func relay(n int) (lines []string) {
+	for i := range n {
+		lines = append(lines, fmt.Sprintf("f%d(X) -> f%d(X).", i, i+1))
+	}
+	return append(lines, fmt.Sprintf("f%d(X) -> X.", n))
+}
+
+func TestOverBudget(t *testing.T) {
+	s := module(t, relay(100)...)
+	assert.Empty(t, s.at(flow.Full).Incomplete())
+	set := s.with(flow.Options{Budget: 1}).at(flow.Full)
+	assert.Equal(t, []string{"m"}, set.Incomplete())
+	assert.Equal(t, s.at(flow.Pairs).Count(), set.Count())
+	assert.True(t, set.CountChains(0, flow.ChainBudget).More)
+}
+
+func TestCancelledWorkIsNotKept(t *testing.T) {
+	s := module(t, relay(2000)...)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := s.At(ctx, flow.Alias)
+	require.ErrorIs(t, err, context.Canceled)
+	assert.Equal(t, 2001*2002/2+2002, s.at(flow.Alias).Count())
+}
+
+func TestQuickAnswersSayWhenTheyStop(t *testing.T) {
+	s := module(t, relay(20_000)...)
+	first := flow.Def{ID: s.code(0).Funcs[1].Params.Start}
+	nearest, complete := s.QuickFrom(first, flow.Alias)
+	assert.False(t, complete)
+	all := s.From(first, flow.Alias)
+	require.Len(t, all, 20_002)
+	require.NotEmpty(t, nearest)
+	assert.Equal(t, all[:len(nearest)], nearest)
+}
+
+// route returns a chain as text: each join, the uses of its carrier in brackets, and its du-pair.
+func (s subject) route(chain flow.Chain) string {
+	var steps []string
+	for _, step := range chain {
+		text := step.Join.String()
+		for _, use := range step.Carrier {
+			text += " [" + s.name(site.OfUse(use)) + "]"
+		}
+		steps = append(steps, text+" "+s.name(site.OfDef(step.Def)))
+	}
+	return strings.Join(steps, ", ")
+}
+
+func TestWitnessIsShortest(t *testing.T) {
+	s := module(t,
+		"f(C, X) ->",
+		"  Far = X, Farther = Far,",
+		"  if C -> g(Farther); true -> g(X) end.",
+		"g(Y) -> io:write(Y).")
+	assert.Equal(t, "start X@2, argument Y@5", s.route(s.Witness(s.find("X@2 Y@5"), flow.Full)))
+	assert.Nil(t, s.Witness(s.find("X@2 Y@5"), flow.Pairs))
+}
+
+func TestWitnessReturnsToItsOwnCall(t *testing.T) {
+	s := module(t,
+		"id(V) -> V.",
+		"f(X) -> Y = id(X),",
+		"  Z = id(Y), io:write(Z).")
+	assert.Equal(t, "start X@3, argument V@2, copy ~Ret~@2, return Y@3, argument V@2, copy ~Ret~@2, return Z@4",
+		s.route(s.at(flow.Full).Witness(s.find("X@3 Z@4"))))
+}
+
+func TestWitnessShowsTheCarrier(t *testing.T) {
+	s := module(t,
+		"f(X) -> T = {X},",
+		"  g(T).",
+		"g(U) -> {Y} = U, io:write(Y).")
+	assert.Equal(t, "start X@2, element [T@3] [U@4] Y@4", s.route(s.Witness(s.find("X@2 Y@4"), flow.Full)))
+}
