@@ -127,10 +127,13 @@ var timeNatives = natives{
 		term.Require(term.IsInteger(a[0]))
 		return p.convertTime(a[0], partsPerSecond(a[1]), partsPerSecond(a[2]))
 	},
-	"date/0":          func(p *process, _ []term.Term) term.Term { return p.dateTime().Elems[0] },
-	"time/0":          func(p *process, _ []term.Term) term.Term { return p.dateTime().Elems[1] },
-	"localtime/0":     func(p *process, _ []term.Term) term.Term { return p.dateTime() },
-	"universaltime/0": func(p *process, _ []term.Term) term.Term { return p.dateTime() },
+	"date/0":                       func(p *process, _ []term.Term) term.Term { return p.dateTime().Elems[0] },
+	"time/0":                       func(p *process, _ []term.Term) term.Term { return p.dateTime().Elems[1] },
+	"localtime/0":                  func(p *process, _ []term.Term) term.Term { return p.dateTime() },
+	"universaltime/0":              func(p *process, _ []term.Term) term.Term { return p.dateTime() },
+	"universaltime_to_localtime/1": sameZone,
+	"localtime_to_universaltime/1": sameZone,
+	"localtime_to_universaltime/2": sameZone,
 	"statistics/1": func(p *process, a []term.Term) term.Term {
 		if item := nameOf(a[0]); item != "wall_clock" && item != "runtime" {
 			panic(&term.Unsupported{What: "erlang:statistics(" + p.show(a[0]) + ")"})
@@ -224,6 +227,13 @@ func (p *process) inUnit(t time.Duration, a []term.Term) term.Term {
 
 func timeSince(start time.Duration) native {
 	return func(p *process, a []term.Term) term.Term { return p.inUnit(start+p.read(), a) }
+}
+
+// sameZone converts between local and universal time, which are one here.
+func sameZone(_ *process, a []term.Term) term.Term {
+	dateTime := term.Elems(a[0], 2)
+	term.Require(dateTime != nil && term.Elems(dateTime[0], 3) != nil && term.Elems(dateTime[1], 3) != nil)
+	return a[0]
 }
 
 func timeOffset(p *process, a []term.Term) term.Term { return p.inUnit(epoch, a) }

@@ -6,7 +6,7 @@
 run() ->
     Cases = [fun aliases/0, fun monitors/0, fun timers/0, fun names/0, fun hibernation/0, fun stack_traces/0,
              fun failed_starts/0, fun crashing_servers/0, fun system_messages/0, fun server_timeout/0, fun parent_exit/0,
-             fun seeded_numbers/0, fun containers/0, fun dates/0, fun external_terms/0],
+             fun seeded_numbers/0, fun containers/0, fun dates/0, fun evaluation/0, fun external_terms/0],
     lists:foreach(fun(Case) -> io:format("~w: ~w~n", [element(2, erlang:fun_info(Case, name)), isolated(Case)]) end, Cases).
 
 isolated(Case) ->
@@ -107,6 +107,11 @@ containers() ->
      reason(fun() -> queue:no_such_function() end), io_lib:fread("~d", "12 monkeys")}.
 
 dates() -> {calendar:day_of_the_week(2000, 1, 1), calendar:system_time_to_rfc3339(86400, [{offset, "Z"}])}.
+
+evaluation() ->
+    {ok, Tokens, _} = erl_scan:string("[filename:join(Dir, [X]) || X <- \"ab\"]."),
+    {ok, Exprs} = erl_parse:parse_exprs(Tokens),
+    element(2, erl_eval:exprs(Exprs, [{'Dir', "src"}])).
 
 external_terms() ->
     Term = {"text", [1.5 | tail], #{1 => <<1:3>>}, 1 bsl 80},

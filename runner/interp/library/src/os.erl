@@ -1,6 +1,10 @@
 %% An environment that is the run's own. Nothing of the host's is in it.
 -module(os).
--export([getenv/1, getenv/2, putenv/2, unsetenv/1]).
+-export([getenv/1, getenv/2, putenv/2, type/0, unsetenv/1]).
+
+%% The module filename asks, to learn how paths are written.
+-spec type() -> {unix, linux}.
+type() -> {unix, linux}.
 
 -spec getenv(string()) -> string() | false.
 getenv(Name) -> persistent_term:get(key(Name), initial(Name)).

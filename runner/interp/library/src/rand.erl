@@ -1,7 +1,7 @@
 %% The default algorithm, exsss: Vigna's xorshift116 with the ** scrambler, seeded by SplitMix64.
 %% A seed gives the numbers that it gives in OTP. Without one, the run's schedule supplies it.
 -module(rand).
--export([bytes/1, export_seed/0, export_seed_s/1, seed/1, seed/2, seed_s/1, seed_s/2,
+-export([bytes/1, export_seed/0, export_seed_s/1, normal/0, normal/2, seed/1, seed/2, seed_s/1, seed_s/2,
          uniform/0, uniform/1, uniform_real/0, uniform_s/1, uniform_s/2]).
 
 -type state() :: {#{type := exsss}, nonempty_improper_list(integer(), integer())}.
@@ -77,7 +77,13 @@ uniform() -> draw(fun uniform_s/1).
 -spec uniform(pos_integer()) -> pos_integer().
 uniform(N) -> draw(fun(State) -> uniform_s(N, State) end).
 
-%% OTP gives small values more precision, so its numbers are others.
+%% These have OTP's distributions, but not its numbers.
+-spec normal() -> float().
+normal() -> math:sqrt(-2 * math:log(uniform_real())) * math:cos(2 * math:pi() * uniform()).
+
+-spec normal(number(), number()) -> float().
+normal(Mean, Variance) when Variance >= 0 -> Mean + math:sqrt(Variance) * normal().
+
 -spec uniform_real() -> float().
 uniform_real() -> max(uniform(), 1 / (1 bsl 54)).
 
