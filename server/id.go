@@ -110,9 +110,10 @@ func nth[ID ~int32](r flowgraph.Range[ID], ordinal string) int32 {
 // A Spot is a place with the IDs by which to ask about it.
 type Spot struct {
 	analysis.Place
-	ID     string `json:"id" example:"cart:total/2~d3"`
-	NodeID string `json:"node" doc:"The node or row of the graph that has it"`
-	Code   string `json:"code" doc:"Its line of source"`
+	ID       string `json:"id" example:"cart:total/2~d3"`
+	NodeID   string `json:"node" doc:"The node or row of the graph that has it"`
+	NodeKind string `json:"node_kind" example:"call"`
+	Code     string `json:"code" doc:"Its line of source"`
 }
 
 // longestCode is the most of a line that a Spot quotes, in bytes.
@@ -132,7 +133,7 @@ func unitSpot(u *analysis.Unit, r site.Ref) Spot { return spotOf(u.Modules[r.Mod
 // placeSpot returns the spot of a place, which goes by the ID of its node.
 func placeSpot(p analysis.Place) Spot {
 	id, code := draw.NodeID(p.Module.Graph, p.Node), p.SourceLine()
-	return Spot{p, id, id, strings.ToValidUTF8(code[:min(len(code), longestCode)], "")}
+	return Spot{p, id, id, draw.KindOf(p.Module.Graph, p.Node), strings.ToValidUTF8(code[:min(len(code), longestCode)], "")}
 }
 
 // rowOf returns the row that a site is, or whose head has it, or 0.

@@ -8,23 +8,35 @@ import (
 
 // The measures of a picture, in pixels.
 const (
-	columns     = 38  // of the longest label
+	columns     = 34  // of the longest label
 	columnWidth = 7.2 // of a monospace font of 12 pixels
 	padding     = 12
 	markWidth   = 12 // room for the mark of coverage, kept whether or not there is any
 	nodeHeight  = 26
 	rowHeight   = 22
 	gapHeight   = 12 // between the nodes of a stack
+	gapWidth    = 34 // between a node and the function beside it
 )
 
+// broadest is the most arms that are drawn side by side. A function with more is drawn from left to right.
+const broadest = 4
+
 // An arrangement is a view as a problem of layout. The steps of a straight run
-// of code are stacked in one box, which keeps the picture narrow and its layout quick.
+// of code are stacked in one box, and a folded function that is the only target
+// of a step is repeated beside it. That leaves few wires, and a quick layout.
 type arrangement struct {
 	layout.Graph
 	stacks [][]*Node
 	ports  map[string]layout.Port // of nodes and rows
 	wires  []wire
-	inner  []*Edge // those between neighbors in a stack
+	below  map[*Node]neighbor
+	beside map[*Node]neighbor
+}
+
+// A neighbor is a node that is drawn next to another, with the edge that leads to it.
+type neighbor struct {
+	*Node
+	edge *Edge
 }
 
 // A wire is an edge that the layout routes.
@@ -34,26 +46,34 @@ type wire struct {
 }
 
 func (v *View) arrange() *arrangement {
-	a := &arrangement{ports: map[string]layout.Port{}}
-	nodes := map[string]*Node{}
+	a := &arrangement{ports: map[string]layout.Port{}, below: map[*Node]neighbor{}, beside: map[*Node]neighbor{}}
+	nodes := map[string]*Node{} // by their own IDs and those of their rows
 	for i := range v.Nodes {
 		nodes[v.Nodes[i].ID] = &v.Nodes[i]
-	}
-	leaving, entering := map[string]int{}, map[string]int{}
-	for _, e := range v.Edges {
-		if e.Kind == Neighborhood {
-			leaving[e.From]++
-			entering[e.To]++
+		for _, row := range v.Nodes[i].Rows {
+			nodes[row.ID] = &v.Nodes[i]
 		}
 	}
-	below, stacked := map[*Node]*Node{}, map[*Node]bool{}
+	leaving, entering, linked := map[*Node]int{}, map[*Node]int{}, map[*Node]int{}
+	for _, e := range v.Edges {
+		if from, to := nodes[e.From], nodes[e.To]; e.Kind == Neighborhood {
+			leaving[from]++
+			entering[to]++
+		} else {
+			linked[from]++
+			linked[to]++
+		}
+	}
+	placed, wired := map[*Node]bool{}, map[*Node]bool{}
 	for i := range v.Edges {
 		e := &v.Edges[i]
-		from, to := nodes[e.From], nodes[e.To]
-		if e.Kind == Neighborhood && from != nil && leaving[e.From] == 1 && entering[e.To] == 1 && from.Frame == to.Frame {
-			below[from], stacked[to], a.inner = to, true, append(a.inner, e)
-		} else {
-			a.wires = append(a.wires, wire{Edge: e})
+		switch from, to := nodes[e.From], nodes[e.To]; {
+		case e.Kind == Neighborhood && len(from.Rows) <= 1 && leaving[from] == 1 && entering[to] == 1 && from.Frame == to.Frame:
+			a.below[from], placed[to] = neighbor{to, e}, true
+		case to.Kind == KindFunction && from.Frame != "" && from.ID == e.From && linked[from] == 1:
+			a.beside[from], placed[to] = neighbor{to, e}, true
+		default:
+			a.wires, wired[from], wired[to] = append(a.wires, wire{Edge: e}), true, true
 		}
 	}
 
@@ -63,9 +83,11 @@ func (v *View) arrange() *arrangement {
 	}
 	a.Groups = len(v.Frames)
 	for i := range v.Nodes {
+		n := &v.Nodes[i]
 		// A function that ends only in tail calls has a return that would stand alone.
-		if n := &v.Nodes[i]; !stacked[n] && (n.Kind != "return" || n.State != Dead || entering[n.ID] > 0) {
-			a.stack(n, below, groups[n.Frame])
+		idle := n.Kind == "return" && n.State == Dead && !wired[n]
+		if !placed[n] && !idle || n.Kind == KindFunction && wired[n] {
+			a.stack(n, groups[n.Frame])
 		}
 	}
 	a.connect()
@@ -73,15 +95,14 @@ func (v *View) arrange() *arrangement {
 }
 
 // stack adds the box that starts with a node.
-func (a *arrangement) stack(first *Node, below map[*Node]*Node, group int) {
+func (a *arrangement) stack(first *Node, group int) {
 	box := layout.Box{Group: group}
 	var stack []*Node
 	cell := func(id, label string, height int) {
 		a.ports[id] = layout.Port{Box: len(a.Boxes), Cell: len(box.Cells)}
-		box.Cells = append(box.Cells, height)
-		box.Width = max(box.Width, int(columnWidth*float64(uniseg.StringWidth(shorten(label, columns))))+2*padding+markWidth)
+		box.Cells, box.Width = append(box.Cells, height), max(box.Width, widthOf(label))
 	}
-	for n := first; n != nil; n = below[n] {
+	for n := first; n != nil; n = a.below[n].Node {
 		if n != first {
 			box.Cells = append(box.Cells, gapHeight)
 		}
@@ -90,8 +111,15 @@ func (a *arrangement) stack(first *Node, below map[*Node]*Node, group int) {
 		for _, row := range n.Rows {
 			cell(row.ID, row.Label, rowHeight)
 		}
+		if far := a.beside[n]; far.Node != nil {
+			box.Margin = max(box.Margin, gapWidth+widthOf(far.Label))
+		}
 	}
 	a.Boxes, a.stacks = append(a.Boxes, box), append(a.stacks, stack)
+}
+
+func widthOf(label string) int {
+	return int(columnWidth*float64(uniseg.StringWidth(shorten(label, columns)))) + 2*padding + markWidth
 }
 
 // connect adds the wires, turning those round that a search finds to close a cycle.
@@ -121,13 +149,54 @@ func (a *arrangement) connect() {
 	for box := range a.Boxes {
 		visit(box)
 	}
+	a.Across = a.Groups == 0 || a.breadth() > broadest
 	for _, w := range a.wires {
-		routed := layout.Wire{From: a.ports[w.From], To: a.ports[w.To], Weight: 1}
-		if w.backward {
-			routed.From, routed.To = routed.To, routed.From
-		} else if w.Kind == Neighborhood {
-			routed.Weight = 4
-		}
-		a.Wires = append(a.Wires, routed)
+		a.Wires = append(a.Wires, a.route(w))
 	}
+}
+
+// breadth estimates how many arms of the first frame would lie side by side.
+// The others have no say, so that opening a callee does not turn the picture.
+func (a *arrangement) breadth() int {
+	arms := 1
+	for i, stack := range a.stacks {
+		if a.Boxes[i].Group == 1 {
+			arms += max(len(stack[len(stack)-1].Rows)-1, 0)
+		}
+	}
+	return arms
+}
+
+// route chooses the sides by which a wire leaves and enters.
+func (a *arrangement) route(w wire) layout.Wire {
+	from, to, weight := a.ports[w.From], a.ports[w.To], 1
+	if w.backward {
+		from, to = to, from
+	}
+	from.Side, to.Side = layout.Right, layout.Right
+	stack := a.stacks[from.Box]
+	rows := len(stack[len(stack)-1].Rows)
+	below := len(a.Boxes[from.Box].Cells) - 1 - from.Cell
+	control := w.Kind == Neighborhood && !w.backward
+	if control {
+		weight = 4
+	}
+	switch {
+	case from.Box == to.Box:
+	case a.Across:
+		to.Side = layout.Left
+	case w.backward && w.Kind == Neighborhood:
+		from.Side, to.Side = layout.Left, layout.Left
+	case w.backward:
+	default:
+		if to.Cell == 0 {
+			to.Side = layout.Top
+		}
+		if below == 0 && (control || len(a.Boxes[from.Box].Cells) == 1) {
+			from.Side = layout.Bottom
+		} else if control && below >= (rows+1)/2 { // the upper rows go left, so that the first arm comes first
+			from.Side = layout.Left
+		}
+	}
+	return layout.Wire{From: from, To: to, Weight: weight}
 }

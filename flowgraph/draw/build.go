@@ -114,7 +114,7 @@ func (b *builder) open(f funcRef) {
 		}
 		node := Node{ID: folds.standIn(id), Kind: KindFold, Frame: frameID(m, frame), Extent: ExtentOf(m, n.Span), Hidden: at.hides}
 		if at.shown {
-			node.Kind, node.Label, node.Tail = kindNames[n.Kind], label(m, id), n.Tail
+			node.Kind, node.Label, node.Tail = KindOf(m, id), label(m, id), n.Tail
 			node.State, node.Rows = b.state(nodeRef{Module: f.Module, ID: id}), b.rows(f.Module, id, folds)
 		} else {
 			node.Label = count(at.hides, "more step")

@@ -27,6 +27,9 @@ var kindNames = [...]string{
 	flowgraph.Yield: "comprehension", flowgraph.Collect: "comprehension",
 }
 
+// KindOf returns the Kind that a node has in a view.
+func KindOf(m *flowgraph.Module, id flowgraph.NodeID) string { return kindNames[m.Nodes[id].Kind] }
+
 // branchLabels frame the subject of each form of branch.
 var branchLabels = map[flowgraph.Form]string{
 	flowgraph.Case: "case … of", flowgraph.If: "if", flowgraph.Head: "clauses", flowgraph.TryOf: "try … of",

@@ -64,19 +64,24 @@ func (v *View) SVG(ctx context.Context, engine *layout.Engine) ([]byte, error) {
 		}
 		c.edge(w.Edge, index[w.Edge], curve)
 	}
-	tops := map[string]layout.Point{}
+	straight := func(e *Edge, from, to layout.Point) {
+		middle := layout.Point{X: (from.X + to.X) / 2, Y: (from.Y + to.Y) / 2}
+		c.edge(e, index[e], []layout.Point{from, middle, middle, to})
+	}
 	for i, stack := range a.stacks {
 		at, width := placed.Boxes[i], a.Boxes[i].Width
 		for _, n := range stack {
-			tops[n.ID] = layout.Point{X: at.X + float64(width/2), Y: at.Y}
 			c.node(n, at, width)
+			if far := a.beside[n]; far.Node != nil {
+				x, y := at.X+float64(width), at.Y+nodeHeight/2
+				straight(far.edge, layout.Point{X: x, Y: y}, layout.Point{X: x + gapWidth, Y: y})
+				c.node(far.Node, layout.Point{X: x + gapWidth, Y: at.Y}, widthOf(far.Label))
+			}
 			at.Y += float64(nodeHeight + len(n.Rows)*rowHeight + gapHeight)
+			if next, x := a.below[n], at.X+float64(width/2); next.Node != nil {
+				straight(next.edge, layout.Point{X: x, Y: at.Y - gapHeight}, layout.Point{X: x, Y: at.Y})
+			}
 		}
-	}
-	for _, e := range a.inner {
-		to := tops[e.To]
-		from := layout.Point{X: to.X, Y: to.Y - gapHeight}
-		c.edge(e, index[e], []layout.Point{from, from, from, to})
 	}
 	c.printf("</svg>\n")
 	return c.Bytes(), nil

@@ -17,8 +17,9 @@ import (
 	"strings"
 )
 
-// A Graph is laid out from left to right.
+// A Graph is what is to be laid out.
 type Graph struct {
+	Across bool // wires lead from left to right, not downward
 	Boxes  []Box
 	Wires  []Wire
 	Groups int
@@ -26,16 +27,30 @@ type Graph struct {
 
 // A Box is a stack of cells.
 type Box struct {
-	Width int
-	Cells []int // their heights
-	Group int   // from 1; 0 for none
+	Width  int
+	Margin int   // room that is kept on its right, which only its own wires cross
+	Cells  []int // their heights
+	Group  int   // from 1; 0 for none
 }
 
-// A Port is the middle of a cell's side.
-type Port struct{ Box, Cell int }
+// A Side is a side of a cell, by Graphviz's letter for it.
+type Side byte
 
-// A Wire leaves the right of one cell. It enters the left of another, or the
-// right if both are in one box.
+// The sides.
+const (
+	Top    Side = 'n'
+	Right  Side = 'e'
+	Bottom Side = 's'
+	Left   Side = 'w'
+)
+
+// A Port is the middle of a cell's side.
+type Port struct {
+	Box, Cell int
+	Side      Side
+}
+
+// A Wire joins two ports. If they are in one box, both are on its right.
 type Wire struct {
 	From, To Port
 	Weight   int // how much it matters that the wire is short and straight
@@ -57,13 +72,18 @@ type Placement struct {
 
 func (g *Graph) dot() []byte {
 	var out bytes.Buffer
-	out.WriteString("digraph{rankdir=LR;ranksep=0.6;nodesep=0.25;nslimit=8;mclimit=0.5;node[shape=plain];edge[dir=none];\n")
+	spacing := "ranksep=0.4;nodesep=0.3"
+	if g.Across {
+		spacing = "rankdir=LR;ranksep=0.6;nodesep=0.25"
+	}
+	fmt.Fprintf(&out, "digraph{%s;nslimit=8;node[shape=plain];edge[dir=none];\n", spacing)
 	members := make([][]int, g.Groups+1)
 	for i, box := range g.Boxes {
 		members[box.Group] = append(members[box.Group], i)
 		fmt.Fprintf(&out, `b%d[label=<<table border="0" cellspacing="0" cellpadding="0">`, i)
 		for cell, height := range box.Cells {
-			fmt.Fprintf(&out, `<tr><td port="c%d" fixedsize="true" width="%d" height="%d"></td></tr>`, cell, box.Width, height)
+			fmt.Fprintf(&out, `<tr><td port="c%d" fixedsize="true" width="%d" height="%d"></td>`, cell, box.Width, height)
+			fmt.Fprintf(&out, `<td port="m%d" fixedsize="true" width="%d" height="%d"></td></tr>`, cell, max(box.Margin, 1), height)
 		}
 		out.WriteString("</table>>];\n")
 	}
@@ -76,14 +96,17 @@ func (g *Graph) dot() []byte {
 		out.WriteString("}\n")
 	}
 	for i, w := range g.Wires {
-		side := "w"
-		if w.From.Box == w.To.Box {
-			side = "e"
-		}
-		fmt.Fprintf(&out, "b%d:c%d:e->b%d:c%d:%s[id=%d,weight=%d];\n", w.From.Box, w.From.Cell, w.To.Box, w.To.Cell, side, i, w.Weight)
+		fmt.Fprintf(&out, "%s->%s[id=%d,weight=%d];\n", w.From.dot(), w.To.dot(), i, w.Weight)
 	}
 	out.WriteString("}\n")
 	return out.Bytes()
+}
+
+func (p Port) dot() string {
+	if p.Side == Right {
+		return fmt.Sprintf("b%d:m%d:e", p.Box, p.Cell)
+	}
+	return fmt.Sprintf("b%d:c%d:%c", p.Box, p.Cell, p.Side)
 }
 
 // read takes the placement from Graphviz's JSON, whose y axis points up.
@@ -108,7 +131,7 @@ func (g *Graph) read(output []byte) (*Placement, error) {
 			p.Groups[i] = Rect{Point{corners[0].X, corners[1].Y}, Point{corners[1].X, corners[0].Y}}
 		} else if centre := points(object.Pos, top); len(centre) == 1 {
 			box := &g.Boxes[i]
-			p.Boxes[i] = Point{math.Round(centre[0].X - float64(box.Width)/2), math.Round(centre[0].Y - box.top(len(box.Cells))/2)}
+			p.Boxes[i] = Point{math.Round(centre[0].X - float64(box.Width+box.Margin)/2), math.Round(centre[0].Y - box.top(len(box.Cells))/2)}
 		}
 	}
 	for _, edge := range laid.Edges {
@@ -116,33 +139,68 @@ func (g *Graph) read(output []byte) (*Placement, error) {
 		p.Wires[i] = points(edge.Pos, top)
 	}
 	for i, w := range g.Wires {
-		p.Wires[i] = g.attach(p, w, p.Wires[i])
+		from, to := g.port(p, w.From), g.port(p, w.To)
+		start, end := g.outside(w.From, from), g.outside(w.To, to)
+		curve := w.attach(start, end, p.Wires[i])
+		if from != start {
+			curve = append([]Point{from, start, start}, curve...)
+		}
+		if to != end {
+			curve = append(curve, end, end, to)
+		}
+		p.Wires[i] = curve
 	}
 	return p, nil
 }
 
-// attach makes a curve meet its ports exactly. Graphviz gives up on some wires, which get a plain curve.
-func (g *Graph) attach(p *Placement, w Wire, curve []Point) []Point {
-	from, to := g.port(p, w.From, true), g.port(p, w.To, w.From.Box == w.To.Box)
+// attach makes a curve meet its ports exactly. A short wire looks better as one
+// plain curve, and so do those that Graphviz gives up on.
+func (w Wire) attach(from, to Point, curve []Point) []Point {
+	dx, dy := to.X-from.X, to.Y-from.Y
+	reach := 22 + math.Abs(dy)/8
 	switch {
-	case w.From.Box == w.To.Box:
-		reach := 22 + math.Abs(to.Y-from.Y)/8
-		return []Point{from, {from.X + reach, from.Y}, {to.X + reach, to.Y}, to}
-	case len(curve) < 4 || len(curve)%3 != 1 || to.X-from.X < 64 && to.X > from.X:
-		middle := (from.X + to.X) / 2
-		return []Point{from, {middle, from.Y}, {middle, to.Y}, to}
+	case w.From.Side == Right && w.To.Side == Left && 0 < dx && dx < 64:
+		reach = dx / 2
+	case w.From.Side == Bottom && w.To.Side == Top && 0 < dy && dy < 64:
+		reach = dy * 0.6
+	case w.From.Box != w.To.Box && len(curve) >= 4 && len(curve)%3 == 1:
+		curve[0], curve[len(curve)-1] = from, to
+		return curve
 	}
-	curve[0], curve[len(curve)-1] = from, to
-	return curve
+	return []Point{from, w.From.Side.beyond(from, reach), w.To.Side.beyond(to, reach), to}
 }
 
-func (g *Graph) port(p *Placement, port Port, right bool) Point {
-	box, at := &g.Boxes[port.Box], p.Boxes[port.Box]
-	if right {
-		at.X += float64(box.Width)
+func (g *Graph) port(p *Placement, port Port) Point {
+	box, corner := &g.Boxes[port.Box], p.Boxes[port.Box]
+	width, height := float64(box.Width), float64(box.Cells[port.Cell])
+	centre := Point{corner.X + width/2, corner.Y + box.top(port.Cell) + height/2}
+	if port.Side == Left || port.Side == Right {
+		return port.Side.beyond(centre, width/2)
 	}
-	at.Y += box.top(port.Cell) + float64(box.Cells[port.Cell])/2
+	return port.Side.beyond(centre, height/2)
+}
+
+// outside returns where a wire that is at a port has crossed the margin.
+func (g *Graph) outside(port Port, at Point) Point {
+	if port.Side == Right {
+		at.X += float64(g.Boxes[port.Box].Margin)
+	}
 	return at
+}
+
+// beyond moves a point towards the side.
+func (s Side) beyond(p Point, distance float64) Point {
+	switch s {
+	case Top:
+		p.Y -= distance
+	case Right:
+		p.X += distance
+	case Bottom:
+		p.Y += distance
+	case Left:
+		p.X -= distance
+	}
+	return p
 }
 
 // top returns how far down the box a cell starts.

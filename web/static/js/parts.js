@@ -84,12 +84,13 @@ export function pager(page, offset, limit, move) {
 /** @param {Extent} extent */
 export const where = (extent) => `${extent.file.split("/").pop()}:${extent.line}`;
 
-/** Quotes the line of a spot, with the spot itself marked and in sight. @param {Spot} spot */
-export function quote(spot) {
+/** Quotes the line of a spot, with the spot itself marked and in sight. @param {Spot} spot @param {number} [room] for what comes before it */
+export function quote(spot, room = 40) {
+  if (spot.node_kind === "return") return html`<code class="quote"><mark>result of ${spot.function}</mark></code>`;
   const line = [...spot.code];
   const end = spot.end_line > spot.line ? line.length : spot.end_column - 1;
   const before = line.slice(0, spot.column - 1).join("").trimStart();
-  const lead = before.length > 44 ? `…${before.slice(-40)}` : before;
+  const lead = before.length > room + 2 ? `…${before.slice(-room)}` : before;
   return html`<code class="quote">${lead}<mark>${line.slice(spot.column - 1, end).join("")}</mark>${line.slice(end).join("")}</code>`;
 }
 

@@ -43,7 +43,7 @@ interface Summary {
 interface Figures { module: string; function?: string; file: string; counts: Record<string, Count | undefined>; gaps: number }
 interface LineCoverage { line: number; executable: boolean; hits: number; flows: Count }
 
-interface Spot extends Extent { id: string; node: string; function: string; code: string; var?: string; text?: string }
+interface Spot extends Extent { id: string; node: string; node_kind: string; function: string; code: string; var?: string; text?: string }
 interface Site extends Spot {
   kind: "node" | "row" | "def" | "use";
   module: string;

@@ -23,6 +23,14 @@ const ways = {
   state: ["kept as state", "r"],
 };
 
+/** What a node of some kinds does to the structure or the fun that holds the value. @type {typeof ways} */
+const carriers = {
+  return: ["returned inside", "r"],
+  throw: ["thrown inside", "r"],
+  send: ["sent inside", "m"],
+  call: ["passed inside", "a"],
+};
+
 /**
  * @typedef {object} Walk
  * @property {import("../api.js").Answer<FlowDetail>} answer
@@ -54,10 +62,10 @@ export function FlowPanel({ project, route, flow: { answer, chains, steps, index
 
   /** @param {Step} step @param {number} i */
   function row({ how, at }, i) {
-    const [label, letter] = ways[how];
+    const [label, letter] = (how === "carrier" && carriers[at.node_kind]) || ways[how];
     return html`<button class="step ${how}" aria-current=${i === index ? "step" : undefined} onClick=${stepTo(i)}>
       <span class="rank">${i + 1}</span><span class="how">${label}${letter && html`<kbd>${letter}</kbd>`}</span>
-      ${quote(at)}<span class="where">${where(at)}</span>
+      ${quote(at, 18)}<span class="where">${where(at)}</span>
     </button>`;
   }
   /** @param {FlowDetail} flow */

@@ -3,14 +3,20 @@ import { html, useState } from "../../lib/preact.js";
 import { useQuery } from "../api.js";
 import { icon } from "../icons.js";
 import { explain } from "../levels.js";
-import { awaiting, counted, empty, pager, verdict, where } from "../parts.js";
+import { awaiting, counted, empty, pager, quote, verdict, where } from "../parts.js";
 import { functionOf, go, localName } from "../route.js";
 
 /** @typedef {import("../route.js").View} View */
 
+const signs = html`<span class="listing signs">
+  <span class="line covered"><span class="gutter"></span>ran, with all its flows</span>
+  <span class="line partial"><span class="gutter"></span>ran, but a flow to it is untested</span>
+  <span class="line missed"><span class="gutter"></span>never ran</span>
+</span>`;
+
 /** @param {View & {site?: import("../api.js").Answer<Site>}} props */
 export function Inspector({ project, route, site }) {
-  if (!site) return empty("Pick a function, a node or a variable", "A variable shows where its value comes from and where it goes.");
+  if (!site) return empty("Pick a function, a node or a variable", html`A variable shows where its value comes from and where it goes.${project.has_coverage && signs}`);
   const view = { project, route };
   return awaiting({ ...site, loading: false }, (at) => {
     const isFunction = at.id === `${at.function}#1`;
@@ -67,9 +73,9 @@ function Flows({ project, route, title, ask, far }) {
   /** @param {Flow} flow */
   const row = (flow) => html`<a key=${flow.from.id + flow.to.id} href=${route.toFlow(flow)}>
     ${project.has_coverage && verdict(flow)}
-    <code class="clipped">${flow.from.text}</code>${icon("forward")}<code class="clipped">${flow.to.text}</code>
-    <span class="spacer"></span>
-    <span class="where">${far ? `${localName(flow[far].function)} · ${where(flow[far])}` : `${where(flow.from)} → ${flow.to.line}`}</span>
+    ${quote(flow[far ?? "from"], 18)}<span class="spacer"></span>
+    <span class="where">${where(flow[far ?? "from"])}</span>
+    ${!far && html`${icon("forward")}<code class="end clipped">${flow.to.text}</code><span class="where">${flow.to.line}</span>`}
   </a>`;
   return html`<section aria-label=${title}>
     <h3>${title} ${flows.data && html`<span class="badge">${flows.data.total}</span>`}</h3>

@@ -2,7 +2,7 @@
 import { select, zoom, zoomIdentity, zoomTransform } from "../../lib/zoom.js";
 
 /** Below this scale the labels are too small to read, so a picture does not start there. */
-const legible = 0.72;
+const legible = 0.78;
 const border = 24;
 
 export class Viewport {
@@ -29,12 +29,12 @@ export class Viewport {
     this.zoom.translateBy(this.selection, x / k, y / k);
   }
 
-  /** Shows the whole picture or, if that would be smaller than least, its left side. */
+  /** Shows the whole picture or, if that would be smaller than least, its start. */
   fit(least = 0) {
     const { clientWidth: width, clientHeight: height } = this.frame;
     const { offsetWidth: w, offsetHeight: h } = this.sheet;
     const k = Math.max(Math.min(width / w, height / h, 1), least);
-    this.zoom.transform(this.selection, zoomIdentity.translate(Math.max((width - w * k) / 2, 0), (height - h * k) / 2).scale(k));
+    this.zoom.transform(this.selection, zoomIdentity.translate(Math.max((width - w * k) / 2, 0), h * k > height && w * k <= width ? 0 : (height - h * k) / 2).scale(k));
   }
 
   /** Shows a new picture as well as it can be read. */
