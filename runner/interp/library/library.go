@@ -47,7 +47,7 @@ func InOTP(name string) bool {
 
 // pure has the modules of OTP's stdlib that only compute.
 var pure = strings.Fields(`array base64 binary calendar dict erl_anno erl_bits erl_eval erl_expand_records erl_features erl_internal
-	erl_lint erl_parse erl_scan otp_internal
+	erl_lint erl_parse erl_pp erl_scan otp_internal
 	eval_bits filename gb_sets gb_trees graph io_lib io_lib_format io_lib_fread io_lib_pretty json lists maps orddict ordsets
 	proplists queue random sets sofs string unicode unicode_util uri_string`)
 
