@@ -232,7 +232,7 @@ func (a *application) withKey(elements *place, by model.Selector) *place {
 		position = a.ordinal(model.Selector{Kind: model.Int, Args: [3]int{by.Args[1]}})
 	}
 	keyed := a.selection(elements, tuples, func(c *cell, v *value) {
-		if at := v.element(max(position-1, 0)); position == 0 || at.mayEqual(key) {
+		if at := v.element(max(position-1, 0)); position == 0 || at.mayEqual(*key) {
 			a.offer(c, v)
 		}
 	})

@@ -191,11 +191,8 @@ func (p *propagator) addAll(c *cell, ids []valueID) {
 	}
 }
 
-// The horizon starts at firstHorizon, and moves out by a stride at a time.
-const (
-	firstHorizon = 8
-	stride       = 2
-)
+// firstHorizon is how far the solver looks whatever the budget.
+const firstHorizon = 8
 
 // run goes on to the fixed point, nearest questions first. It moves the horizon
 // out for as long as there are fewer cells than the budget. What is then still beyond it is widened.
@@ -215,7 +212,7 @@ func (p *propagator) run(ctx context.Context, budget int) error {
 		case !waiting:
 			return nil
 		case p.horizon < firstHorizon || p.cells < budget:
-			p.horizon = max(p.horizon+stride, firstHorizon)
+			p.horizon = max(p.horizon+1, firstHorizon)
 		default:
 			p.giveUp()
 		}

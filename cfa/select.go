@@ -35,8 +35,7 @@ func tagged(tag string, size int) func(*shape) bool {
 		if tuple.size >= 0 && int(tuple.size) != size {
 			return false
 		}
-		first, wanted := tuple.element(0), atomShape(tag)
-		return first.mayEqual(&wanted)
+		return tuple.element(0).mayEqual(atomShape(tag))
 	}
 }
 
@@ -81,7 +80,7 @@ func (s *solver) tail(list *place) *place {
 func (s *solver) valueAt(base *place, key *shape) *place {
 	return s.selection(base, maps, func(c *cell, v *value) {
 		for _, e := range v.entries() {
-			if e.key.knownShape().mayEqual(key) {
+			if e.key.knownShape().mayEqual(*key) {
 				s.pullFrom(c, e.value, 1)
 			}
 		}
@@ -96,21 +95,24 @@ func (s *solver) keys(base *place) *place {
 	})
 }
 
-// bound returns the place of a variable that a pattern binds, or nil if the pattern does not bind it.
-func (s *solver) bound(m *module, v flowgraph.VarID, pattern flowgraph.TermID, subject func() *place) *place {
-	t := &m.Terms[pattern]
-	if t.Kind == flowgraph.Bind && t.Ref == int32(v) {
-		return subject()
+// bound returns the place of a variable that a pattern binds.
+func (s *solver) bound(m *module, v flowgraph.VarID, pattern flowgraph.TermID, subject *place) *place {
+	for m.Terms[pattern].Kind != flowgraph.Bind {
+		i := m.binding(m.Kids(pattern), v)
+		pattern, subject = m.Kids(pattern)[i], s.subjectOf(m, pattern, i, subject)
 	}
-	if t.Ground {
-		return nil
-	}
-	for i, kid := range m.Kids(pattern) {
-		if at := s.bound(m, v, kid, func() *place { return s.subjectOf(m, pattern, i, subject()) }); at != nil {
-			return at
+	return subject
+}
+
+// binding returns which of some patterns binds a variable, or -1.
+func (s *summary) binding(patterns []flowgraph.TermID, v flowgraph.VarID) int {
+	for i, pattern := range patterns {
+		t := &s.Terms[pattern]
+		if t.Kind == flowgraph.Bind && t.Ref == int32(v) || !t.Ground && s.binding(s.List(t.Kids), v) >= 0 {
+			return i
 		}
 	}
-	return nil
+	return -1
 }
 
 // subjectOf returns what kid i of a pattern is matched against, given the subject of the pattern.

@@ -9,8 +9,8 @@ type shape struct {
 	size  int32 // of a tuple; -1 if it is not known
 	atom  string
 	// Where the parts come from: a term, or else kids. With neither they are not known.
-	m    *flowgraph.Module
 	term flowgraph.TermID
+	m    *flowgraph.Module
 	kids []shape
 }
 
@@ -70,7 +70,7 @@ func shapeOf(m *flowgraph.Module, id flowgraph.TermID) shape {
 }
 
 // element returns the shape of a tuple's element, counted from 0.
-func (s *shape) element(i int) shape {
+func (s shape) element(i int) shape {
 	switch {
 	case s.m != nil && i < int(s.size):
 		return shapeOf(s.m, s.m.Kids(s.term)[i])
@@ -82,7 +82,7 @@ func (s *shape) element(i int) shape {
 }
 
 // integer returns the value of a small integer.
-func (s *shape) integer() (int, bool) {
+func (s shape) integer() (int, bool) {
 	if s.class != numberClass || s.m == nil || s.m.Terms[s.term].Kind != flowgraph.Int {
 		return 0, false
 	}
@@ -90,7 +90,7 @@ func (s *shape) integer() (int, bool) {
 }
 
 // mayEqual reports whether two values of these shapes may compare equal. It looks at no parts.
-func (s *shape) mayEqual(other *shape) bool {
+func (s shape) mayEqual(other shape) bool {
 	switch {
 	case s.class == anyClass || other.class == anyClass:
 		return true
@@ -120,7 +120,7 @@ func maybeIf(possible bool) verdict {
 }
 
 // match holds the shape against a pattern of the module m.
-func (s *shape) match(m *flowgraph.Module, pattern flowgraph.TermID) verdict {
+func (s shape) match(m *flowgraph.Module, pattern flowgraph.TermID) verdict {
 	t := &m.Terms[pattern]
 	switch t.Kind {
 	case flowgraph.Bind, flowgraph.Wildcard:
@@ -164,7 +164,7 @@ func (s *shape) match(m *flowgraph.Module, pattern flowgraph.TermID) verdict {
 	}
 }
 
-func (s *shape) matchTuple(m *flowgraph.Module, patterns []flowgraph.TermID) verdict {
+func (s shape) matchTuple(m *flowgraph.Module, patterns []flowgraph.TermID) verdict {
 	v := always
 	switch {
 	case s.class != tupleClass || s.size >= 0 && int(s.size) != len(patterns):
@@ -174,14 +174,13 @@ func (s *shape) matchTuple(m *flowgraph.Module, patterns []flowgraph.TermID) ver
 	}
 	for i, pattern := range patterns {
 		if kind := m.Terms[pattern].Kind; v != never && kind != flowgraph.Bind && kind != flowgraph.Wildcard {
-			element := s.element(i)
-			v = min(v, element.match(m, pattern))
+			v = min(v, s.element(i).match(m, pattern))
 		}
 	}
 	return v
 }
 
-func (s *shape) matchList(m *flowgraph.Module, patterns []flowgraph.TermID) verdict {
+func (s shape) matchList(m *flowgraph.Module, patterns []flowgraph.TermID) verdict {
 	if s.class != consClass {
 		return maybeIf(s.class == listClass)
 	}
@@ -189,8 +188,7 @@ func (s *shape) matchList(m *flowgraph.Module, patterns []flowgraph.TermID) verd
 	heads := min(len(kids), len(patterns)) - 1
 	v := always
 	for i, pattern := range patterns[:heads] {
-		head := shapeOf(s.m, kids[i])
-		v = min(v, head.match(m, pattern))
+		v = min(v, shapeOf(s.m, kids[i]).match(m, pattern))
 	}
 	rest := shapeOf(s.m, kids[heads])
 	switch {
@@ -206,14 +204,14 @@ func (s *shape) matchList(m *flowgraph.Module, patterns []flowgraph.TermID) verd
 }
 
 // matchRest holds the tail of a list against what is left of a list pattern.
-func (s *shape) matchRest(m *flowgraph.Module, patterns []flowgraph.TermID) verdict {
+func (s shape) matchRest(m *flowgraph.Module, patterns []flowgraph.TermID) verdict {
 	if s.class == anyClass {
 		return maybe
 	}
 	return s.matchList(m, patterns)
 }
 
-func (s *shape) matchMap(m *flowgraph.Module, fields []flowgraph.TermID) verdict {
+func (s shape) matchMap(m *flowgraph.Module, fields []flowgraph.TermID) verdict {
 	if s.class != mapClass || s.m == nil {
 		return maybeIf(s.class == mapClass)
 	}
@@ -226,11 +224,11 @@ func (s *shape) matchMap(m *flowgraph.Module, fields []flowgraph.TermID) verdict
 }
 
 // mayHave reports whether a literal map may have a key whose value matches a pattern.
-func (s *shape) mayHave(m *flowgraph.Module, key, pattern flowgraph.TermID) bool {
+func (s shape) mayHave(m *flowgraph.Module, key, pattern flowgraph.TermID) bool {
 	wanted := shapeOf(m, key)
 	for _, field := range s.m.Kids(s.term) {
 		pair := s.m.Kids(field)
-		if k, v := shapeOf(s.m, pair[0]), shapeOf(s.m, pair[1]); k.mayEqual(&wanted) && v.match(m, pattern) != never {
+		if k, v := shapeOf(s.m, pair[0]), shapeOf(s.m, pair[1]); k.mayEqual(wanted) && v.match(m, pattern) != never {
 			return true
 		}
 	}

@@ -40,15 +40,12 @@ func (s *solver) define(m *module, v flowgraph.VarID) *place {
 		}
 		return s.operand(m, &m.Nodes[f.Origin], slices.Index(f.Captures, v))
 	case n.Kind == flowgraph.Match:
-		return s.bound(m, v, n.Term, func() *place { return s.operand(m, n, 0) })
+		return s.bound(m, v, n.Term, s.operand(m, n, 0))
 	}
 	row := m.rowOf[v]
-	for i, pattern := range m.List(m.Clauses[row].Patterns) {
-		if at := s.bound(m, v, pattern, func() *place { return s.subject(m, row, i) }); at != nil {
-			return at
-		}
-	}
-	return s.unknown
+	patterns := m.List(m.Clauses[row].Patterns)
+	i := m.binding(patterns, v)
+	return s.bound(m, v, patterns[i], s.subject(m, row, i))
 }
 
 // subject returns what pattern i of a row is matched against.
