@@ -70,7 +70,7 @@ var anything = []string{
 	"case $e of $A when is_function($A, 0) -> $A(); $A when is_list($A) -> rev($A, []); {_, _} = $A -> flip($A); $A -> {$A} end",
 	"case $e of #r{} = $A -> $A#r{a = $e}; #{} = $A -> $A#{k => $e}; $A -> last($A) end",
 	"catch throw($e)", "catch exit($e)", "try fail($e) catch throw:{ok, $A} -> $A; _:$B -> [$B] end",
-	"try (try fail($e) catch throw:[$A | _] -> $A after ok end) catch $B -> $B end",
+	"try (try fail($e) catch throw:[$A | _] -> $A after ok end) catch _:$B -> $B end",
 	"begin self() ! {note, $e}, receive {note, $A} -> $A end end",
 	"catch [{$A} || $A <- $e]", "catch [$A || {ok, $A} <- [$e, $e]]", "catch element(2, $e)", "catch setelement(1, $e, $e)",
 	"catch hd($e)", "catch tl($e)", "catch lists:reverse($e)", "catch $e ++ $e", "catch tuple_to_list($e)", "catch list_to_tuple($e)",
