@@ -12,16 +12,22 @@ import (
 	"erlflow/runner/beam/instrument"
 )
 
-// meck keeps the code that it mocks under this suffix, for the calls that it passes through.
-const meckSuffix = "_meck_original"
+const (
+	// meck keeps the code that it mocks under this suffix, for the calls that it passes through.
+	meckSuffix = "_meck_original"
+	// meckStub is the module that the functions of a mock call.
+	meckStub = "meck_code_gen"
+)
 
-// frameworks lists the functions of EUnit and Common Test that the shim wraps, by module.
-var frameworks = map[string][]instrument.Wrapper{
+// wrappers lists the functions of OTP that the shim wraps, by module.
+var wrappers = map[string][]instrument.Wrapper{
 	"eunit_data": {{Function: "parse", Shim: "erlflow_eunit", Hook: "parse"}},
 	"eunit_proc": {
 		{Function: "start", Shim: "erlflow_eunit", Hook: "start"},
 		{Function: "run_test", Shim: "erlflow_eunit", Hook: "run_test"},
 	},
+	"cover": {{Function: "compile_beam", Arity: 1, Shim: "erlflow_cover", Hook: "compile_beam"}},
+	"peer":  {{Function: "start_it", Shim: "erlflow_peer", Hook: "start"}},
 	"test_server": {
 		{Function: "run_test_case_apply", Arity: 1, Shim: "erlflow_ct", Hook: "run_case"},
 		{Function: "run_test_case_eval_fun", Shim: "erlflow_ct", Hook: "case_process"},
@@ -49,7 +55,7 @@ func newLoader(s *session, c *compiler) *loader {
 
 // wanted returns the modules about which a VM must ask.
 func (l *loader) wanted() []string {
-	names := slices.Collect(maps.Keys(frameworks))
+	names := slices.Collect(maps.Keys(wrappers))
 	for name := range l.measured {
 		if names = append(names, name); len(name+meckSuffix) <= maxAtom {
 			names = append(names, name+meckSuffix)
@@ -65,9 +71,12 @@ func (l *loader) load(v *vm, name string, beam []byte) []byte {
 	var code []byte
 	var err error
 	switch original, isCopy := strings.CutSuffix(name, meckSuffix); {
-	case frameworks[name] != nil:
-		if code, err = l.framework(name, beam); err != nil {
-			l.session.warn(fmt.Sprintf("tests cannot be told apart, since %s cannot be wrapped: %v", name, err))
+	case name == "cover" && v.eunit.Load():
+		return nil // meck wants it, in a test whose timeout is running
+	case wrappers[name] != nil:
+		v.eunit.CompareAndSwap(false, name == "eunit_proc")
+		if code, err = l.wrapped(name, beam); err != nil {
+			l.session.warn(fmt.Sprintf("OTP's %s cannot be wrapped, so coverage may be lost or go to the wrong test: %v", name, err))
 		}
 		return code
 	case isCopy:
@@ -85,8 +94,8 @@ func (l *loader) load(v *vm, name string, beam []byte) []byte {
 	return code
 }
 
-func (l *loader) framework(name string, beam []byte) ([]byte, error) {
-	key := l.key([]byte(fmt.Sprint(frameworks[name])), beam)
+func (l *loader) wrapped(name string, beam []byte) ([]byte, error) {
+	key := l.key([]byte(fmt.Sprint(wrappers[name])), beam)
 	if code := l.cache.get(key); code != nil {
 		return code, nil
 	}
@@ -94,7 +103,7 @@ func (l *loader) framework(name string, beam []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if forms, err = instrument.Wrap(forms, frameworks[name]); err != nil {
+	if forms, err = instrument.Wrap(forms, wrappers[name]); err != nil {
 		return nil, err
 	}
 	code, err := l.forms(forms, beam)
@@ -107,9 +116,6 @@ func (l *loader) framework(name string, beam []byte) ([]byte, error) {
 func (l *loader) instrumented(v *vm, name string, beam []byte) ([]byte, error) {
 	ver := l.version(name, beam)
 	if plan, err := ver.plan(); plan == nil {
-		if l.isMock(ver) {
-			return nil, nil
-		}
 		return nil, err
 	}
 	l.mutex.Lock()
@@ -119,13 +125,6 @@ func (l *loader) instrumented(v *vm, name string, beam []byte) ([]byte, error) {
 		l.survey(ver, *v.codePath.Load())
 	}
 	return ver.code()
-}
-
-// isMock reports whether a version that cannot be read stands in for one that is measured.
-func (l *loader) isMock(ver *version) bool {
-	l.mutex.Lock()
-	defer l.mutex.Unlock()
-	return l.latest[ver.name] != nil && !ver.coverCompiled()
 }
 
 // copyOf returns the code of meck's copy of a module, whose probes report for the module.

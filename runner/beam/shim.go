@@ -14,7 +14,7 @@ var shimFiles embed.FS
 // agentModules are the parts of the shim that a measured VM needs.
 var agentModules = []string{
 	"erlflow_probe", "erlflow_select", "erlflow_tag", "erlflow_logs", "erlflow_wire", "erlflow_collector", "erlflow_agent", "int",
-	"erlflow_test", "erlflow_eunit", "erlflow_ct",
+	"erlflow_halt", "erlflow_peer", "erlflow_cover", "erlflow_test", "erlflow_eunit", "erlflow_ct",
 }
 
 // A shim is our Erlang code, unpacked into the cache. Each VM compiles it there for its own release.

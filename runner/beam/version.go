@@ -77,10 +77,10 @@ func contain(err *error) {
 func (l *loader) plan(v *version) (_ *trace.Plan, err error) {
 	defer contain(&err)
 	file, forms, err := read(v.beam)
-	switch {
-	case err != nil && v.coverCompiled():
-		return nil, errors.New("cover has compiled it; turn cover off, as with {cover_enabled, false}")
-	case err != nil || instrument.Generated(forms):
+	if err != nil && bytes.Contains(v.beam, []byte(meckStub)) {
+		return nil, nil
+	}
+	if err != nil || instrument.Generated(forms) {
 		return nil, err
 	}
 	info, _ := file.CompileInfo() // without it the source is unknown
@@ -89,11 +89,6 @@ func (l *loader) plan(v *version) (_ *trace.Plan, err error) {
 		return nil, err
 	}
 	return trace.NewPlan(graph, 0), nil
-}
-
-// coverCompiled reports whether the beam has the counters of OTP's cover.
-func (v *version) coverCompiled() bool {
-	return bytes.Contains(v.beam, []byte("counters")) && bytes.Contains(v.beam, []byte("persistent_term")) || bytes.Contains(v.beam, []byte("cover_compiled"))
 }
 
 // place gives codes to the paths of a version, and returns the first, or 0 if there are too few.

@@ -24,6 +24,7 @@ type vm struct {
 	left      chan struct{}
 	dismissed atomic.Bool
 	measures  atomic.Bool // it has loaded a measured module
+	eunit     atomic.Bool // it has started to run EUnit
 	codePath  atomic.Pointer[[]string]
 }
 
@@ -56,7 +57,7 @@ func (s *session) serve(conn net.Conn) {
 		s.loaded = s.loaded || v.measures.Load()
 	}()
 	if !s.listen(v, l, rounds) && v.measures.Load() {
-		source.Lost = "an Erlang VM ended before it had sent its last events: it crashed, was killed, or called halt/2"
+		source.Lost = "an Erlang VM ended before it had sent its last events: it crashed or was killed"
 	}
 }
 
@@ -104,7 +105,9 @@ func (s *session) answer(v *vm, l *loader, question message.Fields) etf.Term {
 	switch question.Atom(0) {
 	case "loaded":
 		for i := range question.List(1) {
-			s.warn(message.Fields(question.List(1)).Atom(i) + " is not measured: the VM loaded it as it booted")
+			if name := message.Fields(question.List(1)).Atom(i); l.measured[name] {
+				s.warn(name + " is not measured: the VM loaded it as it booted")
+			}
 		}
 	case "prepare":
 		folders := make([]string, len(question.List(1)))
@@ -117,6 +120,8 @@ func (s *session) answer(v *vm, l *loader, question message.Fields) etf.Term {
 		if code := l.load(v, question.Atom(1), question.Bytes(2)); code != nil {
 			return etf.Binary(code)
 		}
+	case "warn":
+		s.warn(question.Text(1))
 	case "job":
 		return s.job(l.compiler)
 	}

@@ -55,7 +55,7 @@ func (b *block) call(id flowgraph.NodeID, n *flowgraph.Node) bool {
 	value := b.invocation(n)
 	if failed := b.faulty(id); failed != nil {
 		failed.body = append(untag, failed.body...)
-		value = at.try(list{value}, nil, list{failed.rethrow(b.asTailCall(n))}, nil)
+		value = at.try(list{value}, nil, list{failed.rethrow(b.tailCallee(n)...)}, nil)
 	}
 	value = b.let(value)
 	b.body = append(b.body, untag...)
@@ -69,15 +69,13 @@ func (b *block) call(id flowgraph.NodeID, n *flowgraph.Node) bool {
 	return true
 }
 
-// asTailCall returns what hides the frame that a modelled call keeps in tail position.
-func (b *block) asTailCall(n *flowgraph.Node) func(stack form) form {
+// tailCallee names the callee of a modelled call in tail position, whose caller keeps a frame that stack traces must not show.
+func (b *block) tailCallee(n *flowgraph.Node) []form {
 	if !n.Tail {
 		return nil
 	}
 	at, callee := b.at, b.m.Callee(n)
-	return func(stack form) form {
-		return at.call(probes, "as_tail_call", at.tuple(at.atom(callee.Module), at.atom(callee.Name), at.integer(callee.Arity)), stack)
-	}
+	return []form{at.tuple(at.atom(callee.Module), at.atom(callee.Name), at.integer(callee.Arity))}
 }
 
 // awaits reports whether a call returns only after another process has done something.

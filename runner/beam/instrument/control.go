@@ -72,7 +72,7 @@ func (b *block) step(id flowgraph.NodeID, n *flowgraph.Node, to *goal) flowgraph
 // guarded returns an expression that reports the Fault of a node if it raises.
 func (b *block) guarded(id flowgraph.NodeID, value form) form {
 	if failed := b.faulty(id); failed != nil {
-		return b.at.try(list{value}, nil, list{failed.rethrow(nil)}, nil)
+		return b.at.try(list{value}, nil, list{failed.rethrow()}, nil)
 	}
 	return value
 }
@@ -263,7 +263,7 @@ func (b *block) tryCatch(id flowgraph.NodeID, n *flowgraph.Node, to *goal) form 
 	caught := b.caught()
 	handlers := caught.rows(&b.m.Nodes[n.Partner], to)
 	if failed := caught.faulty(n.Partner); failed != nil {
-		handlers = append(handlers, failed.rethrow(nil))
+		handlers = append(handlers, failed.rethrow())
 	}
 	return b.at.try(body, of, handlers, nil)
 }

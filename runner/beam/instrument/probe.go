@@ -71,15 +71,11 @@ func (b *block) faulty(id flowgraph.NodeID) *block {
 }
 
 // rethrow returns a clause that ends b by raising again whatever it catches.
-// The stack trace passes through edit, if that is not nil.
-func (b *block) rethrow(edit func(stack form) form) form {
+func (b *block) rethrow(tailCallee ...form) form {
 	at := b.at
 	class, reason, stack := at.variable(b.fresh()), at.variable(b.fresh()), at.variable(b.fresh())
-	raised := stack
-	if edit != nil {
-		raised = edit(stack)
-	}
-	return at.handler(class, reason, stack, append(b.body, at.call("erlang", "raise", class, reason, raised))...)
+	b.add(at.call(probes, "reraise", append([]form{class, reason, stack}, tailCallee...)...))
+	return at.handler(class, reason, stack, b.body...)
 }
 
 // The functions of erlflow_select.

@@ -5,16 +5,16 @@
 %% calling process run int:eval/3 in their place.
 -module(erlflow_agent).
 
--export([start/0, unhook/0, instead/2, prepare/0]).
+-export([start/0, unhook/0, instead/3, prepare/0]).
 
 -include("erlflow.hrl").
 
--define(HOOKED, [{erlang, prepare_loading, 2}, {erlang, halt, 0}, {erlang, halt, 1}]).
+-define(HOOKED, [{erlang, prepare_loading, 2}, {erlang, halt, 0}, {erlang, halt, 1}, {peer, start, 1}, {peer, start_link, 1}]).
 
 -spec start() -> ok.
 start() ->
     %% A probe that loaded a module would talk to the code server in the middle of the program.
-    ok = code:ensure_modules_loaded([erts_debug, gen_statem, lists, maps, os, seq_trace, timer]),
+    ok = code:ensure_modules_loaded([binary, erts_debug, gen_statem, lists, maps, os, peer, seq_trace, timer]),
     %% As a child of the kernel, the collector is stopped after every other application.
     Start = {erlflow_collector, start_link, [os:getenv("ERLFLOW_SOCKET")]},
     Child = #{id => erlflow, start => Start, restart => temporary, shutdown => infinity},
@@ -45,16 +45,20 @@ prepare() ->
     ok.
 
 %% Does the work of a hooked function.
--spec instead(atom(), [term()]) -> term().
-instead(prepare_loading, [Module, Code]) ->
-    erts_internal:prepare_loading(Module, unzip(replacement(Module, Code)));
-instead(halt, []) ->
-    instead(halt, [0]);
-instead(halt, [Status]) ->
-    %% Any other status is an error, after which the VM goes on.
-    Halts = is_integer(Status) andalso Status >= 0 orelse Status =:= abort orelse is_list(Status),
-    _ = Halts andalso erlflow_collector:call(finish),
-    erlang:halt(Status, []).
+-spec instead(module(), atom(), [term()]) -> term().
+instead(erlang, prepare_loading, [Module, Code]) ->
+    erts_internal:prepare_loading(Module, erlflow_halt:redirect(unzip(replacement(Module, Code))));
+instead(erlang, halt, []) ->
+    erlflow_halt:halt(0, []);
+instead(erlang, halt, [Status]) ->
+    erlflow_halt:halt(Status, []);
+instead(peer, Start, Args) ->
+    %% The kernel loaded it before we could have it wrapped.
+    code:unstick_mod(peer),
+    _ = code:load_file(peer),
+    code:stick_mod(peer),
+    erts_debug:breakpoint({peer, '_', '_'}, false),
+    apply(peer, Start, Args).
 
 -spec replacement(module(), binary()) -> binary().
 replacement(Module, Code) ->

@@ -76,7 +76,8 @@ written(Name) -> Name.
 -spec run_test(function(), [tuple()]) -> term().
 run_test(Original, [{test, _Fun, Title, _Timeout, _Location, Line} = Test]) ->
     {Module, Name} = name(Test),
-    Detail = [integer_to_list(Line) || Line > 0] ++ [text(Title) || Title =/= undefined],
+    %% A module's only test gets the module's title.
+    Detail = [integer_to_list(Line) || Line > 0] ++ [text(Title) || Title =/= undefined, not lists:suffix("_test", Name)],
     Description = {eunit, Module, Name, lists:append(lists:join(" ", Detail))},
     erlflow_test:run(Description, [group_leader()], fun(_) -> Original(Test) end, fun outcome/1).
 

@@ -6,7 +6,7 @@
 %% receives a message, so it leaves the mailbox as it is.
 -module(erlflow_probe).
 
--export([path/1, path/2, path_with/2, stamp/0, open/0, as_tail_call/2, without_log/2, clear/0]).
+-export([path/1, path/2, path_with/2, stamp/0, open/0, reraise/3, reraise/4, without_log/2, clear/0]).
 
 -include("erlflow.hrl").
 
@@ -129,13 +129,19 @@ builds(Parent) when node(Parent) =:= node() ->
 builds(_) ->
     false.
 
-%% Takes the caller's frame out of a stack trace, where the plain code makes a
-%% tail call and so has none. The caller of a BIF always keeps its frame.
--spec as_tail_call(mfa(), erlang:stacktrace()) -> erlang:stacktrace().
-as_tail_call({Module, Name, Arity}, Stack) ->
+%% Raises an exception again. The compiler would do that without building the
+%% stack trace, and the VM then forgets the line of a function_clause.
+-spec reraise(error | exit | throw, term(), erlang:stacktrace()) -> no_return().
+reraise(Class, Reason, Stack) ->
+    erlang:raise(Class, Reason, Stack).
+
+%% The same, where the plain code makes a tail call and so has no frame in the
+%% stack trace. The caller of a BIF always keeps its frame.
+-spec reraise(error | exit | throw, term(), erlang:stacktrace(), Callee :: mfa()) -> no_return().
+reraise(Class, Reason, Stack, {Module, Name, Arity}) ->
     case erlang:is_builtin(Module, Name, Arity) orelse process_info(self(), current_stacktrace) of
-        {_, [_Here, Caller | _]} -> lists:delete(Caller, Stack);
-        _ -> Stack
+        {_, [_Here, Caller | _]} -> reraise(Class, Reason, lists:delete(Caller, Stack));
+        _ -> reraise(Class, Reason, Stack)
     end.
 
 %% Takes our entry out of what get/0, get_keys/0 or process_info/1,2 has returned.

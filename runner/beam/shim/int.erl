@@ -3,6 +3,6 @@
 
 -export([eval/3]).
 
--spec eval(erlang, atom(), [term()]) -> term().
-eval(erlang, Function, Args) ->
-    erlflow_agent:instead(Function, Args).
+-spec eval(module(), atom(), [term()]) -> term().
+eval(Module, Function, Args) ->
+    erlflow_agent:instead(Module, Function, Args).

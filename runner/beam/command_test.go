@@ -1,0 +1,145 @@
+package beam_test
+
+import (
+	"context"
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"erlflow/runner/beam"
+)
+
+func TestInputOutputAndStatusPassThrough(t *testing.T) {
+	t.Parallel()
+	p := unpack(t, "commands").compiled()
+	const listing = "find . -type f | sort | xargs cksum"
+	before := p.plain(listing)
+	var stdout, stderr strings.Builder
+	r := p.measure(t.Context(), func(ctx context.Context, c beam.Config) (beam.Result, error) {
+		c.Stdin, c.Stdout, c.Stderr = strings.NewReader("typed\n"), &stdout, &stderr
+		return beam.Command(ctx, c, []string{"escript", "echo.escript", "an argument"})
+	}).endedWith(7)
+	assert.Equal(t, "typed\n", stdout.String())
+	assert.Equal(t, "an argument", stderr.String())
+	assert.Equal(t, []string{"FromCaller"}, r.sources("Arrived"), "both modules are one program, though the path was added late")
+	assert.Equal(t, before, p.plain(listing), "no file has changed")
+}
+
+func TestEveryWayToEndKeepsTheLastEvents(t *testing.T) {
+	t.Parallel()
+	p := unpack(t, "commands").compiled()
+	for ending, status := range map[string]int{
+		"halt()": 0, "halt(3)": 3, "init:stop(4), timer:sleep(infinity)": 4, "catch halt(bad), halt(5)": 5, "caller:stop(6)": 6,
+	} {
+		assert.Equal(t, 1, p.eval("caller:run(), "+ending).endedWith(status).entries("callee:id/1"), ending)
+	}
+}
+
+func TestKilledProcessesKeepTheirEvents(t *testing.T) {
+	t.Parallel()
+	r := unpack(t, "commands").compiled().eval("caller:kill_after(5000)").clean()
+	assert.Equal(t, 5000, r.entries("callee:id/1"))
+}
+
+func TestACopiedDictionaryIsNotASharedLog(t *testing.T) {
+	t.Parallel()
+	const copying = `caller:run(), D = get(), {_, M} = spawn_monitor(fun() -> [put(K, V) || {K, V} <- D], caller:run() end),
+		receive {_, M, _, _, _} -> ok end, erase(), caller:run(), [put(K, V) || {K, V} <- D], caller:run()`
+	assert.Equal(t, 4, unpack(t, "commands").compiled().eval(copying).clean().entries("callee:id/1"))
+}
+
+func TestAKilledVMIsIncomplete(t *testing.T) {
+	t.Parallel()
+	// The end of a test is a moment at which all before it has been sent.
+	r := unpack(t, "commands").compiled().eval(`eunit:test(fun caller:run/0), os:cmd("kill -9 " ++ os:getpid())`)
+	assert.Equal(t, 128+9, r.Status)
+	assert.Equal(t, []string{"sh was ended by a signal: killed"}, r.warnings)
+	require.Len(t, r.finished.Incomplete, 1)
+	assert.Contains(t, r.finished.Incomplete[0], "was killed")
+	assert.Equal(t, 1, r.entries("callee:id/1"))
+}
+
+type writerFunc func([]byte)
+
+func (f writerFunc) Write(data []byte) (int, error) {
+	f(data)
+	return len(data), nil
+}
+
+func TestAnInterruptedRunKeepsItsCoverage(t *testing.T) {
+	t.Parallel()
+	ctx, interrupt := context.WithCancel(t.Context())
+	r := unpack(t, "commands").compiled().measure(ctx, func(ctx context.Context, c beam.Config) (beam.Result, error) {
+		c.Stdout, c.Stderr = writerFunc(func([]byte) { interrupt() }), io.Discard
+		return beam.Command(ctx, c, []string{"sh", "-c", evaluating(`caller:run(), io:format("waiting"), timer:sleep(infinity)`)})
+	})
+	assert.NotZero(t, r.Status)
+	assert.Equal(t, []string{"the run was interrupted"}, r.finished.Incomplete)
+	assert.Equal(t, 1, r.entries("callee:id/1"))
+}
+
+func TestAVMThatOutlivesTheCommandGoesOnPlain(t *testing.T) {
+	t.Parallel()
+	p := unpack(t, "commands").compiled()
+	r := p.command(`mkfifo ready go done; erl -noinput -pa ebin -eval 'caller:run(), os:cmd("echo > ready; cat go"),
+		caller:kill_after(1000000), os:cmd("echo alive > done"), halt().' >/dev/null 2>&1 & cat ready`).clean()
+	assert.Equal(t, 1, r.entries("callee:id/1"))
+	assert.Equal(t, "alive\n", p.plain("echo > go; cat done"))
+}
+
+func TestNothingToRun(t *testing.T) {
+	p := unpack(t, "commands")
+	assert.Equal(t, []string{"sh loaded none of the measured modules"}, p.command("true").warnings)
+	_, err := beam.Command(t.Context(), p.config(nil, nil), []string{"no-such-command"})
+	require.ErrorContains(t, err, "cannot run no-such-command")
+	t.Setenv("PATH", t.TempDir())
+	_, err = beam.EUnit(t.Context(), p.config(nil, nil), p.build)
+	assert.ErrorIs(t, err, beam.ErrNoErlang)
+}
+
+func TestMakeWithSeveralVMs(t *testing.T) {
+	t.Parallel()
+	r := unpack(t, "make").command("make -s eunit").clean()
+	assert.Equal(t, []string{"twice_test"}, r.testsOf("client:twice/1"))
+	assert.Equal(t, 1, r.entries("transform:tested/0"))
+	assert.Equal(t, 0, r.entries("transform:parse_transform/2"), "to compile is not to test")
+	assert.Len(t, r.units, 1)
+}
+
+func TestPeerNodes(t *testing.T) {
+	t.Parallel()
+	r := unpack(t, "commands").compiled().eval(`{ok, Peer, _} = peer:start(#{connection => standard_io, args => ["-pa", "ebin"]}),
+		1 = peer:call(Peer, erlang, apply, [caller:closure(), []]), peer:stop(Peer), caller:run()`).clean()
+	assert.Equal(t, 2, r.entries("callee:id/1"))
+}
+
+func TestLoading(t *testing.T) {
+	t.Parallel()
+	p := unpack(t, "loading").compiled()
+	p.plain("erlc -o ebin src/stripped.erl")
+	r := p.eval("loading:run()")
+	assert.Equal(t, 0, r.Status, r.output.String())
+	assert.Empty(t, r.finished.Incomplete)
+	assert.ElementsMatch(t, []string{
+		"stripped is not measured: compiled without debug_info",
+		"foreign is not measured: not compiled from Erlang (its debug_info is for elixir_erl)",
+	}, r.warnings)
+	assert.Equal(t, 1, r.entries("hooked:init/0"))
+	assert.Equal(t, 1, r.entries("hooked:native/0"))
+	assert.Equal(t, 2, r.entries("reloaded:old/0"))
+	assert.Equal(t, 1, r.entries("reloaded:new/0"))
+}
+
+func TestABuildThatEnablesCover(t *testing.T) {
+	t.Parallel()
+	p := unpack(t, "commands").compiled()
+	p.modules = []string{"caller"}
+	r := p.eval(`[{ok, _}, {ok, _}] = cover:compile_beam_directory("ebin"), {ok, caller} = cover:compile_beam(caller),
+		caller:run(), {ok, {callee, {1, 0}}} = cover:analyse(callee, module), ok = cover:export("data")`)
+	assert.Equal(t, 0, r.Status, r.output.String())
+	assert.Equal(t, []string{"cover is enabled, but gets no data for the modules that erlflow measures"}, r.warnings)
+	assert.Equal(t, 1, r.entries("caller:run/0"))
+}
