@@ -2,17 +2,34 @@ package analysis
 
 import (
 	"context"
+	"iter"
 
 	"erlflow/cfa"
 	"erlflow/flowgraph"
 	"erlflow/flowgraph/draw"
 )
 
-// Links returns the draw.Options.Links of the unit: the firm edges with an end in a named function.
+// LooseMessages yields the loose edges that leave a send or reach a receive.
+func LooseMessages(edges *cfa.Edges, node cfa.Node) iter.Seq[cfa.Edge] {
+	switch edges.Program.Modules[node.Module].Nodes[node.ID].Kind {
+	case flowgraph.Send:
+		return edges.LooseFrom(node)
+	case flowgraph.Receive:
+		return edges.LooseTo(node)
+	default:
+		return func(func(cfa.Edge) bool) {}
+	}
+}
+
+// fewLoose is the most loose edges that are drawn at a node. More would say nothing.
+const fewLoose = 4
+
+// Links returns the draw.Options.Links of the unit: the firm edges with an end
+// in a named function, and the loose ones of its messages where they are few.
 func (u *Unit) Links(ctx context.Context) (func(cfa.Func) []draw.Link, error) {
 	edges, err := u.Edges(ctx)
 	link := func(e cfa.Edge) draw.Link {
-		return draw.Link{Kind: draw.EdgeKind(e.Kind().String()), From: e.From, To: e.To, Doubtful: edges.Why(e.From)&cfa.Widened != 0}
+		return draw.Link{Kind: draw.EdgeKind(e.Kind().String()), From: e.From, To: e.To, Doubtful: e.Loose || edges.Why(e.From)&cfa.Widened != 0}
 	}
 	return func(f cfa.Func) (links []draw.Link) {
 		nodes := u.Program.Modules[f.Module].Funcs[f.ID].Nodes
@@ -24,6 +41,13 @@ func (u *Unit) Links(ctx context.Context) (func(cfa.Func) []draw.Link, error) {
 			for e := range edges.To(node) {
 				if e.From.Module != f.Module || !nodes.Contains(e.From.ID) {
 					links = append(links, link(e))
+				}
+			}
+			firm := len(links)
+			for e := range LooseMessages(edges, node) {
+				if links = append(links, link(e)); len(links) > firm+fewLoose {
+					links = links[:firm]
+					break
 				}
 			}
 		}

@@ -41,7 +41,7 @@ type flowsInput struct {
 	Into      string `query:"into" doc:"Where the value of this definition or use comes from"`
 	OutOf     string `query:"out_of" doc:"Where the value of this definition or use goes"`
 	Uncovered bool   `query:"uncovered" doc:"Only those that no test made"`
-	Written   bool   `query:"written" doc:"Only those whose ends are both variables of the source"`
+	Written   bool   `query:"written" doc:"Only those whose ends are both variables of the source, which otherwise come first"`
 }
 
 func listFlows(ctx context.Context, state *workspace.State, in flowsInput) (none Page[Flow], err error) {
@@ -58,13 +58,18 @@ func listFlows(ctx context.Context, state *workspace.State, in flowsInput) (none
 		return none, err
 	}
 	u, level := at.unit, in.level()
-	wanted := where(all, func(f flow.Flow) bool {
+	var written, unnamed []flow.Flow
+	for f := range all {
 		from, to := u.Modules[f.Def.Module], u.Modules[f.Use.Module]
-		written := from.Graph.Vars[f.Def.ID].Kind == flowgraph.Named && to.Graph.Vars[to.Graph.Uses[f.Use.ID].Var].Kind == flowgraph.Named
-		counts := from.Counts(site.OfDef(f.Def)) && to.Counts(site.OfUse(f.Use))
-		return counts && (written || !in.Written) && (!in.Uncovered || !u.Covered(f, level))
-	})
-	return page(in.Paging, wanted, func(f flow.Flow) Flow { return describeFlow(u.Describe(f, level)) }), nil
+		switch {
+		case !from.Counts(site.OfDef(f.Def)) || !to.Counts(site.OfUse(f.Use)) || in.Uncovered && u.Covered(f, level):
+		case from.Graph.Vars[f.Def.ID].Kind == flowgraph.Named && to.Graph.Vars[to.Graph.Uses[f.Use.ID].Var].Kind == flowgraph.Named:
+			written = append(written, f)
+		case !in.Written:
+			unnamed = append(unnamed, f)
+		}
+	}
+	return page(in.Paging, slices.Values(append(written, unnamed...)), func(f flow.Flow) Flow { return describeFlow(u.Describe(f, level)) }), nil
 }
 
 func (in flowsInput) flows(ctx context.Context, at found) (iter.Seq[flow.Flow], error) {

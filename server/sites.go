@@ -172,11 +172,12 @@ type Link struct {
 	Kind     string `json:"kind" enum:"call,throw,message"`
 	Via      string `json:"via" doc:"How it comes about, such as direct, dynamic, spawn or request"`
 	Outgoing bool   `json:"outgoing" doc:"It leaves the node that was asked about"`
+	Loose    bool   `json:"loose" doc:"The send's destination is unknown, and the receive can match its message"`
 	From     Spot   `json:"from"`
 	To       Spot   `json:"to"`
 }
 
-// Links is a page of a node's edges, the outgoing first.
+// Links is a page of a node's edges, the outgoing first and the loose last.
 type Links struct {
 	Page[Link]
 	Open []string `json:"open,omitempty" doc:"Why the node may also reach code that no edge names: leaves, unknown, widened or shared"`
@@ -204,9 +205,10 @@ func listEdges(ctx context.Context, state *workspace.State, in struct {
 		if err != nil {
 			return nil, err
 		}
-		all, open = slices.AppendSeq(slices.Collect(edges.From(node)), edges.To(node)), edges.Why(node).Names()
+		all = slices.AppendSeq(slices.Collect(edges.From(node)), edges.To(node))
+		all, open = slices.AppendSeq(all, analysis.LooseMessages(edges, node)), edges.Why(node).Names()
 	}
 	return &Links{page(in.Paging, slices.Values(all), func(e cfa.Edge) Link {
-		return Link{e.Kind().String(), e.Via.String(), e.From == node, unitSpot(u, site.OfNode(e.From)), unitSpot(u, site.OfNode(e.To))}
+		return Link{e.Kind().String(), e.Via.String(), e.From == node, e.Loose, unitSpot(u, site.OfNode(e.From)), unitSpot(u, site.OfNode(e.To))}
 	}), open}, nil
 }

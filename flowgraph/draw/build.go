@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 
 	"erlflow/erlparse/format"
 	"erlflow/flowgraph"
@@ -81,6 +82,8 @@ func (b *builder) title(f funcRef) string {
 		home = b.Open
 	}
 	switch {
+	case fn.IsFun() && b.opened[funcRef{Module: f.Module, ID: fn.Owner}] == nil:
+		return fmt.Sprintf("fun at %s:%d", m.Name, m.Files.Position(fn.Span.Start).Line)
 	case fn.IsFun():
 		return fmt.Sprintf("fun/%d, line %d", fn.Arity, m.Files.Position(fn.Span.Start).Line)
 	case f.Module == home[0].Module:
@@ -197,7 +200,7 @@ func (b *builder) link(functions []funcRef) {
 				}
 				seen[link] = true
 				fan[near]++
-				other := b.owner(far)
+				other := b.holder(far)
 				present := b.opened[other] != nil || b.boxed[other]
 				if b.links >= b.Limits.Links || !present && (fan[near] > b.Limits.Fan || !b.box(other)) {
 					b.view.Omitted.Edges++
@@ -213,9 +216,19 @@ func (b *builder) owner(ref nodeRef) funcRef {
 	return funcRef{Module: ref.Module, ID: ownerOf(b.program.Modules[ref.Module], ref.ID)}
 }
 
+// holder returns the function that is open or folded for a node. A call of a fun
+// shows which fun, unless the function around that is in the view already.
+func (b *builder) holder(ref nodeRef) funcRef {
+	owner, n := b.owner(ref), &b.program.Modules[ref.Module].Nodes[ref.ID]
+	if n.Kind == flowgraph.Import && b.opened[owner] == nil && !slices.Contains(b.Folded, owner) {
+		return funcRef{Module: ref.Module, ID: n.Func}
+	}
+	return owner
+}
+
 func (b *builder) edgeOf(link Link) Edge {
 	end := func(ref nodeRef) (drawn, actual string) {
-		m, owner := b.program.Modules[ref.Module], b.owner(ref)
+		m, owner := b.program.Modules[ref.Module], b.holder(ref)
 		if folds := b.opened[owner]; folds != nil {
 			return folds.standIn(ref.ID), NodeID(m, ref.ID)
 		}

@@ -13,6 +13,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -76,7 +77,7 @@ func (g *Graph) dot() []byte {
 	if g.Across {
 		spacing = "rankdir=LR;ranksep=0.6;nodesep=0.25"
 	}
-	fmt.Fprintf(&out, "digraph{%s;nslimit=8;node[shape=plain];edge[dir=none];\n", spacing)
+	fmt.Fprintf(&out, "digraph{%s;nslimit=8;ordering=out;node[shape=plain];edge[dir=none];\n", spacing)
 	members := make([][]int, g.Groups+1)
 	for i, box := range g.Boxes {
 		members[box.Group] = append(members[box.Group], i)
@@ -95,11 +96,26 @@ func (g *Graph) dot() []byte {
 		}
 		out.WriteString("}\n")
 	}
-	for i, w := range g.Wires {
+	// Graphviz keeps a box's wires in the order in which they are written.
+	order := make([]int, len(g.Wires))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortStableFunc(order, func(i, j int) int { return g.turn(g.Wires[i].From) - g.turn(g.Wires[j].From) })
+	for _, i := range order {
+		w := g.Wires[i]
 		fmt.Fprintf(&out, "%s->%s[id=%d,weight=%d];\n", w.From.dot(), w.To.dot(), i, w.Weight)
 	}
 	out.WriteString("}\n")
 	return out.Bytes()
+}
+
+// turn orders the ports of a box so that wires that leave them in that order need not cross.
+func (g *Graph) turn(p Port) int {
+	if g.Across || p.Side != Right {
+		return p.Cell
+	}
+	return 2*len(g.Boxes[p.Box].Cells) - p.Cell
 }
 
 func (p Port) dot() string {

@@ -106,7 +106,8 @@ function App() {
       <span class="spacer"></span>
       ${project &&
       html`<${LevelSwitch} route=${route} />
-        <button class="finder" onClick=${() => setDialog("search")}>${icon("search")}<span>Find a function</span><kbd>/</kbd></button>`}
+        <button class="finder" onClick=${() => setDialog("search")}>${icon("search")}<span>Find a function</span><kbd>/</kbd></button>
+        ${iconButton("upload", "Upload or paste code", () => go("#/projects"))}`}
       ${iconButton("theme", "Switch between light and dark", switchTheme)} ${iconButton("help", "Help and keys", () => setDialog("help"))}
     </header>
     ${project && error && error.status !== 401 && html`<p class="banner" role="alert">${error.message}</p>`}

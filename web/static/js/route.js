@@ -59,7 +59,7 @@ export class Route {
 
   /** The address of something in the code, with the settings of the view kept. @param {Params} params */
   toCode(params) {
-    return this.to("code", { ...Object.fromEntries(["named", "hide", "unnamed", "uncovered"].map((name) => [name, this.all(name)])), ...params });
+    return this.to("code", { ...Object.fromEntries(["named", "hide", "written", "uncovered"].map((name) => [name, this.all(name)])), ...params });
   }
 }
 

@@ -53,7 +53,7 @@ interface Site extends Spot {
   tests: string[];
   variables: Spot[];
 }
-interface Link { kind: string; via: string; outgoing: boolean; from: Spot; to: Spot }
+interface Link { kind: string; via: string; outgoing: boolean; loose: boolean; from: Spot; to: Spot }
 interface Links extends Page<Link> { open?: string[] }
 
 interface Flow { from: Spot; to: Spot; covered: boolean; hits: number; infeasible?: string }

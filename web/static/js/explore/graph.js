@@ -47,7 +47,7 @@ export function GraphPane({ project, route, functions, module, focus, chain, ste
   const frame = useRef(/** @type {HTMLElement | null} */ (null));
   const sheet = useRef(/** @type {HTMLElement | null} */ (null));
   const viewport = useRef(/** @type {Viewport | null} */ (null));
-  const last = useRef({ subject: "", anchor: "" }); // anchor is the cell that was last used
+  const last = useRef({ subject: "", functions, anchor: "" }); // of the picture that is shown
   const [search, setSearch] = useState("");
   const [cursor, setCursor] = useState(""); // the cell that keys act on: a fold or a folded function, which cannot be picked
 
@@ -63,12 +63,15 @@ export function GraphPane({ project, route, functions, module, focus, chain, ste
     const before = cell(last.current.anchor)?.getBoundingClientRect();
     // The server escapes all text. The page has the picture's styles already, in its own colours.
     sheet.current.innerHTML = graph?.svg.replace(/<style>[^<]*<\/style>/, "") ?? "";
-    const after = (cell(last.current.anchor) ?? cell(last.current.anchor.replace(/\+$/, "")) ?? cell(`${last.current.anchor}#1`))?.getBoundingClientRect();
-    if (graph && last.current.subject === subject && before && after) view.pan(before.x - after.x, before.y - after.y);
-    else if (graph) view.start();
-    last.current = { subject: graph ? subject : "", anchor: idOf(cells()[0] ?? frame.current) };
-    const first = current() ?? cells()[0];
-    if (first && !after) view.reveal(first);
+    // What was used last stays where it is, so that the eye does not lose its place. A fold gives way to its first cell.
+    const { anchor } = last.current;
+    const after = last.current.subject === subject && (cell(anchor) ?? cell(anchor.replace(/\+$/, "")));
+    if (before && after) view.pan(before.x - after.getBoundingClientRect().x, before.y - after.getBoundingClientRect().y);
+    else view.start();
+    const added = last.current.subject === subject ? cell(`${functions.find((id) => !last.current.functions.includes(id))}#1`) : undefined;
+    const sought = added ?? (after ? undefined : (current() ?? cells()[0]));
+    if (sought) view.reveal(sought);
+    last.current = { subject: graph ? subject : "", functions, anchor: idOf(current() ?? cells()[0] ?? frame.current) };
   }, [graph?.svg]);
 
   useLayoutEffect(() => {
@@ -98,10 +101,11 @@ export function GraphPane({ project, route, functions, module, focus, chain, ste
 
   /** Unfolds a fold, opens a folded function, or picks a node. @param {Element} element @param {boolean} [byKey] */
   function use(element, byKey = false) {
-    const id = (last.current.anchor = idOf(element));
+    const id = idOf(element);
+    if (!element.closest(".node.function")) last.current.anchor = id;
     if (id.endsWith("+")) go(revealing(id));
-    else if (id !== functionOf(id)) go(route.toSite(id, functions), byKey);
-    else go(module ? route.toCode({ site: id }) : route.toggling("open", id));
+    else if (!element.matches(".folded")) go(route.toSite(id, functions), byKey);
+    else go(module ? route.toCode({ site: functionOf(id) }) : route.toggling("open", functionOf(id)));
   }
   /** Goes to the far end of an edge. @param {GraphEdge} [edge] */
   function follow(edge) {

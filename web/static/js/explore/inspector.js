@@ -47,7 +47,7 @@ function filters({ project, route }) {
     html`<label><input type="checkbox" checked=${!!route.get(name)} onChange=${() => go(route.with({ [name]: !route.get(name) }), true)} /> ${label}</label>`;
   return html`<footer>
     <span class="spacer clipped" title=${explain(route.level)}>At level <code>${route.level}</code></span>
-    ${option("unnamed", "Unnamed values too")} ${project.has_coverage && option("uncovered", "Only untested")}
+    ${option("written", "Only named variables")} ${project.has_coverage && option("uncovered", "Only untested")}
   </footer>`;
 }
 
@@ -65,7 +65,7 @@ function variables(route, site) {
 /** @param {View & {title: string, ask: Params, far?: "from" | "to"}} props far is the end that differs from row to row */
 function Flows({ project, route, title, ask, far }) {
   const [paged, setPaged] = useState({ question: "", offset: 0 });
-  const params = { ...ask, level: route.level, written: !route.get("unnamed"), uncovered: route.get("uncovered") };
+  const params = { ...ask, level: route.level, written: route.get("written"), uncovered: route.get("uncovered") };
   const question = JSON.stringify(params);
   const [offset, limit] = [paged.question === question ? paged.offset : 0, 50];
   /** @type {import("../api.js").Answer<Page<Flow>>} */
@@ -106,13 +106,14 @@ function Edges({ project, route, site }) {
   const links = useQuery(project, "edges", { site: site.id, offset, limit });
   const root = route.get("fn") || functionOf(route.get("site"));
   /** @param {Link} link */
-  function row({ kind, via, outgoing, from, to }) {
+  function row({ kind, via, outgoing, loose, from, to }) {
     const far = outgoing ? to : from;
     const folded = far.function !== root && !route.all("open").includes(far.function);
     return html`<div>
       <span class="role ${kind}">${verbs[kind][outgoing ? 0 : 1]}</span>
       <a class="clipped" href=${route.toSite(far.id)}><code>${far.function}</code></a>
       ${!["direct", "raise", "send"].includes(via) && html`<span class="badge">${via}</span>`}
+      ${loose && html`<span class="badge" title="The destination of the send is unknown, and this receive can match its message.">perhaps</span>`}
       <span class="spacer"></span><span class="where">${where(far)}</span>
       ${folded && html`<a class="button quiet small" href=${route.toggling("open", far.function)}>Open in place</a>`}
     </div>`;
