@@ -12,12 +12,8 @@ import (
 	"erlflow/runner/beam/instrument"
 )
 
-const (
-	// meck keeps the code that it mocks under this suffix, for the calls that it passes through.
-	meckSuffix = "_meck_original"
-	// meckStub is the module that the functions of a mock call.
-	meckStub = "meck_code_gen"
-)
+// meck keeps the code that it mocks under this suffix, for the calls that it passes through.
+const meckSuffix = "_meck_original"
 
 // wrappers lists the functions of OTP that the shim wraps, by module.
 var wrappers = map[string][]instrument.Wrapper{
@@ -26,7 +22,7 @@ var wrappers = map[string][]instrument.Wrapper{
 		{Function: "start", Shim: "erlflow_eunit", Hook: "start"},
 		{Function: "run_test", Shim: "erlflow_eunit", Hook: "run_test"},
 	},
-	"cover": {{Function: "compile_beam", Arity: 1, Shim: "erlflow_cover", Hook: "compile_beam"}},
+	"cover": {{Function: "compile_beams", Shim: "erlflow_cover", Hook: "compile_beams"}},
 	"peer":  {{Function: "start_it", Shim: "erlflow_peer", Hook: "start"}},
 	"test_server": {
 		{Function: "run_test_case_apply", Arity: 1, Shim: "erlflow_ct", Hook: "run_case"},
@@ -127,11 +123,15 @@ func (l *loader) instrumented(v *vm, name string, beam []byte) ([]byte, error) {
 	return ver.code()
 }
 
+func (l *loader) latestOf(name string) *version {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.latest[name]
+}
+
 // copyOf returns the code of meck's copy of a module, whose probes report for the module.
 func (l *loader) copyOf(name string) ([]byte, error) {
-	l.mutex.Lock()
-	ver := l.latest[name]
-	l.mutex.Unlock()
+	ver := l.latestOf(name)
 	if ver == nil {
 		return nil, nil
 	}

@@ -1,10 +1,10 @@
 package beam
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 
@@ -77,13 +77,16 @@ func contain(err *error) {
 func (l *loader) plan(v *version) (_ *trace.Plan, err error) {
 	defer contain(&err)
 	file, forms, err := read(v.beam)
-	if err != nil && bytes.Contains(v.beam, []byte(meckStub)) {
-		return nil, nil
+	if file == nil {
+		return nil, err
+	}
+	info, _ := file.CompileInfo() // without it the source is unknown
+	if err != nil && l.latestOf(v.name) != nil && filepath.Ext(info.Source) != ".erl" {
+		return nil, nil // a mock
 	}
 	if err != nil || instrument.Generated(forms) {
 		return nil, err
 	}
-	info, _ := file.CompileInfo() // without it the source is unknown
 	graph, err := l.session.Graph(Built{Name: v.name, Forms: forms, Source: info.Source, Release: l.release})
 	if graph == nil || err != nil {
 		return nil, err

@@ -1,13 +1,12 @@
-%% Wraps cover:compile_beam/1, so that a build that has cover enabled does not replace the probes.
+%% Wraps cover's compiling of beams, so that a build that has cover enabled does not replace the probes.
 -module(erlflow_cover).
 
--export([compile_beam/2]).
+-export([compile_beams/2]).
 
 -include("erlflow.hrl").
 
-%% The original calls itself with a list for one module, and so does compile_beam_directory/1.
--spec compile_beam(function(), [term()]) -> term().
-compile_beam(Original, [[First | _] = Beams]) when not is_integer(First) ->
+-spec compile_beams(function(), [term()]) -> term().
+compile_beams(Original, [Beams]) ->
     #shared{wanted = Wanted} = persistent_term:get(?LOG),
     case lists:partition(fun(Beam) -> is_map_key(module(Beam), Wanted) end, Beams) of
         {[], _} ->
@@ -15,9 +14,7 @@ compile_beam(Original, [[First | _] = Beams]) when not is_integer(First) ->
         {Measured, Others} ->
             erlflow_collector:call({ask, {warn, "cover is enabled, but gets no data for the modules that erlflow measures"}}),
             [{ok, module(Beam)} || Beam <- Measured] ++ Original(Others)
-    end;
-compile_beam(Original, [Beam]) ->
-    Original(Beam).
+    end.
 
 -spec module(module() | string()) -> module().
 module(Module) when is_atom(Module) -> Module;
