@@ -42,71 +42,100 @@ type flowsInput struct {
 	OutOf     string `query:"out_of" doc:"Where the value of this definition or use goes"`
 	Uncovered bool   `query:"uncovered" doc:"Only those that no test made"`
 	Written   bool   `query:"written" doc:"Only those whose ends are both variables of the source, which otherwise come first"`
+	Quick     bool   `query:"quick" doc:"For into and out_of: answer at once, if need be with only the nearest flows"`
 }
 
-func listFlows(ctx context.Context, state *workspace.State, in flowsInput) (none Page[Flow], err error) {
+// Flows is a page of flows.
+type Flows struct {
+	Page[Flow]
+	Partial bool `json:"partial" doc:"A quick search stopped early, and these are only the nearest"`
+}
+
+func listFlows(ctx context.Context, state *workspace.State, in flowsInput) (*Flows, error) {
 	id := in.Function + in.Into + in.OutOf
 	if id == "" || id != in.Function && id != in.Into && id != in.OutOf {
-		return none, invalid(errors.New("give one of function, into and out_of"))
+		return nil, invalid(errors.New("give one of function, into and out_of"))
 	}
 	at, err := findSite(state, id)
 	if err != nil {
-		return none, err
+		return nil, err
 	}
-	all, err := in.flows(ctx, at)
+	all, complete, err := in.flows(ctx, at)
 	if err != nil {
-		return none, err
+		return nil, err
 	}
 	u, level := at.unit, in.level()
-	var written, unnamed []flow.Flow
-	for f := range all {
-		from, to := u.Modules[f.Def.Module], u.Modules[f.Use.Module]
-		switch {
-		case !from.Counts(site.OfDef(f.Def)) || !to.Counts(site.OfUse(f.Use)) || in.Uncovered && u.Covered(f, level):
-		case from.Graph.Vars[f.Def.ID].Kind == flowgraph.Named && to.Graph.Vars[to.Graph.Uses[f.Use.ID].Var].Kind == flowgraph.Named:
-			written = append(written, f)
-		case !in.Written:
-			unnamed = append(unnamed, f)
-		}
+	such := func(written bool) iter.Seq[flow.Flow] {
+		return where(all, func(f flow.Flow) bool {
+			from, to := u.Modules[f.Def.Module], u.Modules[f.Use.Module]
+			named := from.Graph.Vars[f.Def.ID].Kind == flowgraph.Named && to.Graph.Vars[to.Graph.Uses[f.Use.ID].Var].Kind == flowgraph.Named
+			return named == written && from.Counts(site.OfDef(f.Def)) && to.Counts(site.OfUse(f.Use)) && (!in.Uncovered || !u.Covered(f, level))
+		})
 	}
-	return page(in.Paging, slices.Values(append(written, unnamed...)), func(f flow.Flow) Flow { return describeFlow(u.Describe(f, level)) }), nil
+	describe := func(f flow.Flow) Flow { return describeFlow(u.Describe(f, level)) }
+	result := &Flows{page(in.Paging, such(true), describe), !complete}
+	if !in.Written {
+		rest := page(Paging{max(in.Offset-result.Total, 0), in.Limit - len(result.Items)}, such(false), describe)
+		result.Items, result.Total = append(result.Items, rest.Items...), result.Total+rest.Total
+	}
+	return result, nil
 }
 
-func (in flowsInput) flows(ctx context.Context, at found) (iter.Seq[flow.Flow], error) {
+func (in flowsInput) flows(ctx context.Context, at found) (all iter.Seq[flow.Flow], complete bool, err error) {
 	g, level := at.module.Graph, in.level()
 	node, _ := at.Locate(g)
-	var flows []flow.Flow
 	switch {
 	case in.Function == "" && at.Kind != site.Def && at.Kind != site.Use:
-		return nil, invalid(errors.New("into and out_of take the ID of a definition or a use"))
+		return nil, false, invalid(errors.New("into and out_of take the ID of a definition or a use"))
 	case at.unit == nil:
-		return slices.Values(flows), nil
+		return slices.Values([]flow.Flow{}), true, nil
 	case in.Function != "":
 		set, err := at.unit.FlowsAt(ctx, level)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
-		return set.InFunc(cfa.Func{Module: at.Module, ID: g.Funcs[g.Nodes[node].Func].Owner}), nil
+		return set.InFunc(cfa.Func{Module: at.Module, ID: g.Funcs[g.Nodes[node].Func].Owner}), true, nil
 	}
 	a, err := at.unit.Flows(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	flows, complete := in.trace(at, a.QuickFrom, a.QuickTo)
+	if !complete && !in.Quick {
+		// From and To would solve the unit too, but could not be cancelled.
+		if _, err := a.At(ctx, level); err != nil {
+			return nil, false, err
+		}
+		flows, complete = in.trace(at,
+			func(def flow.Def, level flow.Level) ([]flow.Flow, bool) { return a.From(def, level), true },
+			func(use flow.Use, level flow.Level) ([]flow.Flow, bool) { return a.To(use, level), true })
+	}
+	return slices.Values(flows), complete, nil
+}
+
+// A search finds the flows at one end, and reports whether those are all.
+type search[End any] func(End, flow.Level) ([]flow.Flow, bool)
+
+// trace returns the flows into or out of a variable.
+func (in flowsInput) trace(at found, from search[flow.Def], to search[flow.Use]) (flows []flow.Flow, complete bool) {
+	g := at.module.Graph
+	complete = true
 	switch {
-	case err != nil:
-		return nil, err
 	case in.OutOf != "":
 		for _, def := range definitions(g, at.Ref) {
-			flows = append(flows, a.From(flow.Def{Module: at.Module, ID: def}, level)...)
+			more, all := from(flow.Def{Module: at.Module, ID: def}, in.level())
+			flows, complete = append(flows, more...), complete && all
 		}
 	case at.Kind == site.Use:
-		flows = a.To(at.Use(), level)
-	default: // what comes to a definition shows at a use of it
-		for r := range variablesOf(g, at.Ref) {
-			flows = slices.DeleteFunc(a.To(r.Use(), level), func(f flow.Flow) bool { return f.Def == at.Def() })
-			if g.Uses[r.ID].Var == flowgraph.VarID(at.ID) {
-				break
-			}
+		flows, complete = to(at.Use(), in.level())
+	default: // what comes to a definition shows at a use, and best at one that no other definition reaches
+		uses := slices.Collect(variablesOf(g, at.Ref))
+		if own := slices.IndexFunc(uses, func(r site.Ref) bool { return int32(g.Uses[r.ID].Var) == at.ID }); len(uses) > 0 {
+			flows, complete = to(uses[max(own, 0)].Use(), in.level())
+			flows = slices.DeleteFunc(slices.Clone(flows), func(f flow.Flow) bool { return f.Def == at.Def() })
 		}
 	}
-	return slices.Values(flows), nil
+	return flows, complete
 }
 
 // OneFlow is the part of an input that names a flow.

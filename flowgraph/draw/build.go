@@ -202,6 +202,9 @@ func (b *builder) link(functions []funcRef) {
 				fan[near]++
 				other := b.holder(far)
 				present := b.opened[other] != nil || b.boxed[other]
+				if folds := b.opened[f]; folds != nil && !folds.at(near.ID).shown && b.opened[other] == nil {
+					continue // it is folded away with its node
+				}
 				if b.links >= b.Limits.Links || !present && (fan[near] > b.Limits.Fan || !b.box(other)) {
 					b.view.Omitted.Edges++
 				} else if b.edge(b.edgeOf(link)) {

@@ -58,7 +58,11 @@ func (w *Workspace) Serve(ctx context.Context, disk Disk) (*Project, error) {
 	disk.Data = cmp.Or(disk.Data, analysis.DataFile(opened.Root))
 	// The ID is the same at each start, so that the project keeps its runs and its URLs.
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", root, disk.Paths))
-	p := w.newProject(hex.EncodeToString(sum[:5]), filepath.Base(root))
+	name := filepath.Base(root)
+	if given, err := filepath.Abs(disk.Paths[0]); err == nil && len(disk.Paths) == 1 {
+		name = filepath.Base(given)
+	}
+	p := w.newProject(hex.EncodeToString(sum[:5]), name)
 	p.Disk, p.Root = &disk, root
 	if err := w.db.AddProject(ctx, p.ID, p.Name, nil); err != nil {
 		return nil, err

@@ -175,6 +175,8 @@ func (w Wire) attach(from, to Point, curve []Point) []Point {
 	dx, dy := to.X-from.X, to.Y-from.Y
 	reach := 22 + math.Abs(dy)/8
 	switch {
+	case from == to:
+		return []Point{{from.X, from.Y - 7}, {from.X + 30, from.Y - 14}, {to.X + 30, to.Y + 14}, {to.X, to.Y + 7}}
 	case w.From.Side == Right && w.To.Side == Left && 0 < dx && dx < 64:
 		reach = dx / 2
 	case w.From.Side == Bottom && w.To.Side == Top && 0 < dy && dy < 64:

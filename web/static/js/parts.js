@@ -8,6 +8,9 @@ export const number = (n) => n.toLocaleString("en");
 /** @param {number} n @param {string} noun @param {string} [plural] */
 export const counted = (n, noun, plural = `${noun}s`) => `${number(n)} ${n === 1 ? noun : plural}`;
 
+/** Lists a few of some names. @param {string[]} names */
+export const some = (names) => names.slice(0, 6).join(", ") + (names.length > 6 ? ` and ${number(names.length - 6)} more` : "");
+
 /** Returns the covered share of what is feasible, rounded down so that 100 means all, or undefined if there is none. @param {Count} [count] */
 export function percent(count) {
   const feasible = count && !count.more_than ? count.required - (count.infeasible ?? 0) : 0;

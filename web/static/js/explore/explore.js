@@ -9,6 +9,7 @@ import { GraphPane } from "./graph.js";
 import { Inspector } from "./inspector.js";
 import { Outline } from "./outline.js";
 import { SourcePane } from "./source.js";
+import { Splitter } from "./splitter.js";
 
 /** How many steps of a chain are drawn at a time. */
 const stretch = 30;
@@ -54,10 +55,12 @@ function Panes({ project, route, files }) {
     <${Outline} ...${view} files=${files} file=${file} functions=${functions} current=${focus?.function} />
     <div class="middle">
       ${path ? html`<${SourcePane} ...${view} path=${path} file=${file} functions=${functions.data?.items ?? []} focus=${focus} related=${related} />` : html`<div class="pane"></div>`}
+      <${Splitter} name="upper" label="Height of the source" />
       <section class="pane inspector" aria-label="Details">
         ${flow ? html`<${FlowPanel} ...${view} flow=${flow} />` : html`<${Inspector} ...${view} site=${picked && site} />`}
       </section>
     </div>
+    <${Splitter} name="left" label="Width of the source" across />
     <${GraphPane} ...${view} functions=${drawn} module=${!drawn.length && file?.module} focus=${focus} chain=${near} steps=${flow?.steps} />
   </div>`;
 }

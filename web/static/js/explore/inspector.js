@@ -3,10 +3,13 @@ import { html, useState } from "../../lib/preact.js";
 import { useQuery } from "../api.js";
 import { icon } from "../icons.js";
 import { explain } from "../levels.js";
-import { awaiting, counted, empty, pager, quote, verdict, where } from "../parts.js";
+import { awaiting, counted, empty, number, pager, quote, verdict, where } from "../parts.js";
 import { functionOf, go, localName } from "../route.js";
 
 /** @typedef {import("../route.js").View} View */
+
+/** The size of an application, in bytes, past which its flows are all found only on request. */
+const slow = 400 << 10;
 
 const signs = html`<span class="listing signs">
   <span class="line covered"><span class="gutter"></span>ran, with all its flows</span>
@@ -68,8 +71,11 @@ function Flows({ project, route, title, ask, far }) {
   const params = { ...ask, level: route.level, written: route.get("written"), uncovered: route.get("uncovered") };
   const question = JSON.stringify(params);
   const [offset, limit] = [paged.question === question ? paged.offset : 0, 50];
-  /** @type {import("../api.js").Answer<Page<Flow>>} */
-  const flows = useQuery(project, "flows", { ...params, offset, limit });
+  const [patient, setPatient] = useState(false);
+  const quick = !patient && !project.has_coverage && project.units.some(({ bytes }) => bytes > slow);
+  /** @type {import("../api.js").Answer<Page<Flow> & {partial: boolean}>} */
+  const flows = useQuery(project, (far || !quick) && "flows", { ...params, offset, limit, quick });
+  const more = html`<p class="none"><button class="small" onClick=${() => setPatient(true)}>Find them all</button> This analyzes the whole application.</p>`;
   /** @param {Flow} flow */
   const row = (flow) => html`<a key=${flow.from.id + flow.to.id} href=${route.toFlow(flow)}>
     ${project.has_coverage && verdict(flow)}
@@ -78,12 +84,15 @@ function Flows({ project, route, title, ask, far }) {
     ${!far && html`${icon("forward")}<code class="end clipped">${flow.to.text}</code><span class="where">${flow.to.line}</span>`}
   </a>`;
   return html`<section aria-label=${title}>
-    <h3>${title} ${flows.data && html`<span class="badge">${flows.data.total}</span>`}</h3>
-    ${awaiting(flows, (page) =>
-      page.total
-        ? html`<div class="rows">${page.items.map(row)}</div>${pager(page, offset, limit, (to) => setPaged({ question, offset: to }))}`
-        : html`<p class="none">None at this level.</p>`,
-    )}
+    <h3>${title} ${flows.data && html`<span class="badge">${flows.data.partial && "nearest "}${number(flows.data.total)}</span>`}</h3>
+    ${quick && !far
+      ? more
+      : awaiting(
+          flows,
+          (page) => html`<div class="rows">${page.items.map(row)}</div>
+            ${pager(page, offset, limit, (to) => setPaged({ question, offset: to }))}
+            ${page.partial ? more : !page.total && html`<p class="none">None at this level.</p>`}`,
+        )}
   </section>`;
 }
 

@@ -13,7 +13,11 @@ export function Outline({ project, route, files, file, functions, current }) {
   /** @type {import("../api.js").Answer<Page<Figures>>} */
   const figures = useQuery(project, project.has_coverage && file?.unit && "figures", { of: "functions", module: file?.module, level: route.level, limit: 5000 });
   const counts = new Map(figures.data?.items.map((row) => [row.function, row.counts[route.level]]));
-  useEffect(() => [...(list.current?.querySelectorAll("[aria-current]") ?? [])].pop()?.scrollIntoView({ block: "nearest" }), [current, file?.path, functions.data]);
+  useEffect(() => {
+    const link = [...(list.current?.querySelectorAll("[aria-current]") ?? [])].pop();
+    const [box, view] = [link?.getBoundingClientRect(), list.current?.getBoundingClientRect()];
+    if (box && view && (box.top < view.top || box.bottom > view.bottom)) list.current?.scrollBy(0, box.top - view.top - view.height / 3);
+  }, [current, file?.path, functions.loading]);
 
   const matches = (/** @type {string} */ text) => text.toLowerCase().includes(filter.toLowerCase());
   const folders = new Map();

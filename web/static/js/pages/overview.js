@@ -2,7 +2,7 @@ import { html } from "../../lib/preact.js";
 import { useQuery } from "../api.js";
 import { icon } from "../icons.js";
 import { atLevel, explain, ladder } from "../levels.js";
-import { awaiting, counted, fraction, meter, number, pager, percent, segments, share } from "../parts.js";
+import { awaiting, counted, fraction, meter, number, pager, percent, segments, share, some } from "../parts.js";
 import { go, localName } from "../route.js";
 import { gapRow } from "./gaps.js";
 import { RunButton } from "./runs.js";
@@ -43,7 +43,7 @@ function Figures(view) {
       summary,
       ({ levels, limited, unpredicted }) => html`
         <div class="stats levels">${levels.map((level) => levelCard(view, level))}</div>
-        ${limited && html`<p class="notice warn">The analysis reached its budget, so flows are missing in ${limited.join(", ")}.</p>`}
+        ${limited && html`<p class="notice warn">The analysis reached its budget, so flows are missing in ${some(limited)}.</p>`}
         ${unpredicted > 0 && html`<p class="notice warn">${counted(unpredicted, "flow")} happened that the analysis did not predict.</p>`}
       `,
       "Counting the flows…",
@@ -69,7 +69,7 @@ function levelCard({ project, route }, level) {
     <span class="label">${title}<code class="muted">${level.name}</code></span>
     ${project.has_coverage
       ? html`<span class="value">${share(level)}</span>${meter(level)}<span class="fraction">${fraction(level)}</span>`
-      : html`<span class="value">${number(level.required)}</span><span class="fraction">flows</span>`}
+      : html`<span class="value">${level.required < 1e6 ? number(level.required) : level.required.toLocaleString("en", { notation: "compact" })}</span><span class="fraction">flows</span>`}
     <span class="note">${meaning}</span>
   </a>`;
 }

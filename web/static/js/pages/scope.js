@@ -1,7 +1,7 @@
 // What the pages of figures share: which code they are about, and what to know before trusting them.
 import { html } from "../../lib/preact.js";
 import { icon } from "../icons.js";
-import { counted, empty, number } from "../parts.js";
+import { counted, empty, number, some } from "../parts.js";
 
 /** The source, in bytes, past which a project's applications are analyzed one at a time. */
 const large = 4 << 20;
@@ -48,7 +48,7 @@ export function caveats({ project, route }) {
     html`<p class="notice bad">The source has <a href=${route.to("problems")}>${counted(project.errors, "error")}</a>. What is broken is left out.</p>`}
     ${stale.length > 0 &&
     html`<p class="notice warn">
-      Changed since the tests ran, and so without coverage: ${stale.join(", ")}. <a href=${route.to("runs")}>Run the tests again</a>.
+      Changed since the tests ran, and so without coverage: ${some(stale)}. <a href=${route.to("runs")}>Run the tests again</a>.
     </p>`}
     ${project.notices?.map((notice) => html`<p class="notice warn">Coverage may be missing: ${notice}</p>`)}
   `;
