@@ -24,6 +24,8 @@ type Flow struct {
 	Unit  *UnitCoverage `json:"-"`
 	ID    flow.Flow     `json:"-"` // in the unit's program
 	Level flow.Level    `json:"-"`
+
+	set *flow.Set // that listed it, if one did
 }
 
 // Describe returns the row of a flow at a level.
@@ -35,6 +37,13 @@ func (u *UnitCoverage) Describe(f flow.Flow, level flow.Level) Flow {
 		}
 	}
 	row.Infeasible = reasonOf(row.Covered, u.marks.Flow(f))
+	return row
+}
+
+// listed returns the row of one of a set's flows.
+func (u *UnitCoverage) listed(set *flow.Set, f flow.Flow) Flow {
+	row := u.Describe(f, set.Level)
+	row.set = set
 	return row
 }
 
@@ -52,7 +61,7 @@ func (c *Coverage) Flows(ctx context.Context, level flow.Level, filter Filter) (
 		for i, u := range c.Units {
 			sieves := filter.sieves(u.Unit)
 			for f := range sets[i].All() {
-				if sieves.admitFlow(f) && !yield(u.Describe(f, level)) {
+				if sieves.admitFlow(f) && !yield(u.listed(sets[i], f)) {
 					return
 				}
 			}
@@ -122,6 +131,9 @@ const (
 
 // Route returns the places of a flow's shortest chain, both ends included. A loose flow has none.
 func (f Flow) Route(ctx context.Context) ([]Step, error) {
+	if f.set != nil { // it has solved all that the search needs
+		return f.Unit.Steps(f.set.Witness(f.ID)), ctx.Err()
+	}
 	a, err := f.Unit.Flows(ctx)
 	if err != nil {
 		return nil, err

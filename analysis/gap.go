@@ -39,7 +39,7 @@ func (u *UnitCoverage) gaps(ctx context.Context, level flow.Level, filter Filter
 		group := GapGroup{Where: u.Place(site.OfDef(g.Where))}
 		for _, gap := range g.Gaps {
 			if sieves.admitFlow(gap.Flow) && u.marks.Flow(gap.Flow) == nil {
-				group.Gaps = append(group.Gaps, u.Describe(gap.Flow, level))
+				group.Gaps = append(group.Gaps, u.listed(set, gap.Flow))
 			}
 		}
 		if len(group.Gaps) > 0 {

@@ -3,7 +3,6 @@ package analysis
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -29,7 +28,6 @@ type recorder struct {
 	plans   map[*Module]*trace.Plan
 	units   []recordedUnit
 	begun   map[trace.TestID]trace.Test
-	repeats map[trace.Test]int
 }
 
 type recordedUnit struct {
@@ -42,7 +40,7 @@ func (s *Snapshot) newRecorder(ctx context.Context, tests *Tests, keys trace.Key
 	return &recorder{
 		// The events of an interrupted run are still wanted, and they need edges.
 		Replay: r, ctx: context.WithoutCancel(ctx), tests: tests, snapshot: s, criteria: criteria.NewRecorder(tests.Criteria, r),
-		first: map[string]*Module{}, plans: map[*Module]*trace.Plan{}, begun: map[trace.TestID]trace.Test{}, repeats: map[trace.Test]int{},
+		first: map[string]*Module{}, plans: map[*Module]*trace.Plan{}, begun: map[trace.TestID]trace.Test{},
 	}
 }
 
@@ -92,10 +90,6 @@ func (r *recorder) flush() {
 
 // BeginTest implements trace.Sink.
 func (r *recorder) BeginTest(id trace.TestID, test trace.Test) {
-	// A generator's tests may all have one line and no title. Embedded tells its own apart, and repeats them for each schedule.
-	if r.repeats[test]++; r.repeats[test] > 1 && r.tests.Runner == Beam && test.Framework != "call" {
-		test.Detail = strings.TrimSpace(fmt.Sprintf("%s #%d", test.Detail, r.repeats[test]))
-	}
 	r.begun[id] = test
 	r.Replay.BeginTest(id, test)
 }

@@ -29,6 +29,19 @@ func Load(ctx context.Context, p *project.Project) (*Snapshot, error) {
 	return new(Snapshot).Reload(ctx, p)
 }
 
+// LoadGraphs is Load in half the memory, as for a whole release. It keeps no
+// trees, so the snapshot serves for graphs, edges and flows, and not for coverage or a Reload.
+func LoadGraphs(ctx context.Context, p *project.Project) (*Snapshot, error) {
+	empty := new(Snapshot)
+	return empty.derive(ctx, p, func(file *project.Module) (*Module, []source.Diagnostic) {
+		m, diagnostics := empty.read(file, file.Options())
+		if m != nil {
+			m.Tree = nil
+		}
+		return m, diagnostics
+	})
+}
+
 // Reload is Load for a project that was opened again after an edit. It redoes
 // only the modules whose files or settings have changed, and keeps the edges
 // and flows of every unit that has no such module. It leaves s as it is.

@@ -8,7 +8,7 @@ import (
 )
 
 func edgesCommand() *cobra.Command {
-	var in inputs
+	in := inputs{graphsOnly: true}
 	var kind string
 	var filter analysis.Filter
 	cmd := &cobra.Command{

@@ -12,8 +12,9 @@ import (
 
 // inputs are the flags of every command that reads source.
 type inputs struct {
-	config  project.Config
-	defines []string
+	config     project.Config
+	defines    []string
+	graphsOnly bool // the command needs no trees
 }
 
 func (in *inputs) register(cmd *cobra.Command) {
@@ -46,7 +47,11 @@ func (in *inputs) loadQuietly(cmd *cobra.Command, paths []string) (*analysis.Sna
 	if err != nil {
 		return nil, err
 	}
-	s, err := analysis.Load(cmd.Context(), p)
+	load := analysis.Load
+	if in.graphsOnly {
+		load = analysis.LoadGraphs
+	}
+	s, err := load(cmd.Context(), p)
 	if err != nil {
 		return nil, err
 	}

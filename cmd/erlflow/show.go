@@ -11,7 +11,7 @@ import (
 )
 
 func showCommand() *cobra.Command {
-	var in inputs
+	in := inputs{graphsOnly: true}
 	var filter analysis.Filter
 	cmd := &cobra.Command{
 		Use:   "show [PATH...]",
