@@ -1,0 +1,135 @@
+package beam_test
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"erlflow/runner/beam"
+	"erlflow/runner/trace"
+)
+
+// A counter is a sink that only counts words. It calls stall, if set, before the first.
+type counter struct {
+	words int
+	stall func()
+}
+
+func (c *counter) Events(_ trace.Process, events []uint32) {
+	if c.words == 0 && c.stall != nil {
+		c.stall()
+	}
+	c.words += len(events)
+}
+
+func (*counter) Describe(trace.Process, string, string)             {}
+func (*counter) Exit(trace.Process)                                 {}
+func (*counter) BeginTest(trace.TestID, trace.Test)                 {}
+func (*counter) Attribute(trace.Process, trace.TestID)              {}
+func (*counter) EndTest(trace.TestID, trace.Outcome, time.Duration) {}
+func (*counter) Incomplete(reason string)                           { panic(reason) }
+
+// count evaluates an expression with a counter as the sink, and returns its output.
+func (p *project) count(sink *counter, expression string) string {
+	var output strings.Builder
+	config := p.config(sink, func(*trace.Plan) {})
+	config.Stdout = &output
+	result, err := beam.Command(p.Context(), config, []string{"sh", "-c", evaluating(expression)})
+	require.NoError(p, err)
+	require.Zero(p, result.Status, output.String())
+	return output.String()
+}
+
+func TestTheProgramWaitsForASlowSink(t *testing.T) {
+	t.Parallel()
+	p := unpack(t, "load").compiled()
+	p.plain("mkfifo waiting")
+	// The sink takes nothing until the worker is seen to sleep in a probe.
+	const calls = 8_000_000
+	sink := &counter{stall: func() { p.plain("cat waiting") }}
+	memory := p.count(sink, fmt.Sprintf(`{Worker, Monitor} = spawn_monitor(load, calls, [%d]),
+		Stuck = fun Stuck(Before) ->
+			timer:sleep(200),
+			case process_info(Worker, current_function) of
+				{_, {erlflow_probe, wait_for_room, _}} when Before -> ok;
+				{_, Where} -> Stuck(element(2, Where) =:= wait_for_room)
+			end
+		end,
+		Stuck(false), io:format("~b", [erlang:memory(total)]), os:cmd("echo > waiting"),
+		receive {_, Monitor, _, _, normal} -> ok end`, calls))
+	assert.Equal(t, calls+1, sink.words)
+	bytes, err := strconv.Atoi(memory)
+	require.NoError(t, err)
+	assert.Less(t, bytes, 100<<20)
+}
+
+func TestAHundredThousandProcesses(t *testing.T) {
+	t.Parallel()
+	r := unpack(t, "load").compiled().eval("load:processes(100000)").clean()
+	assert.Equal(t, 100_000, r.entries("load:pass/1"))
+	assert.Equal(t, []string{"FromRing"}, r.sources("Around"), "the value went through all of them, so each came in causal order")
+}
+
+// seconds returns the time that an expression takes, as the VM measures it.
+func seconds(b *testing.B, evaluate func(expression string) string, setup, expression string) float64 {
+	output := evaluate(fmt.Sprintf(`%s, {Time, _} = timer:tc(fun() -> %s end), io:format("~b", [Time])`, setup, expression))
+	microseconds, err := strconv.Atoi(output)
+	require.NoError(b, err)
+	return float64(microseconds) / 1e6
+}
+
+// BenchmarkCPUBound compares the time of a hot loop with that of plain code and of
+// cover, which is native from OTP 27 on. The probes are timed alone, and with the replay.
+func BenchmarkCPUBound(b *testing.B) {
+	const work, load = "load:work(2000)", "code:load_file(load)"
+	p := unpack(b, "load").compiled()
+	p.eval(load)
+	without := func(expression string) string { return p.plain(evaluating(expression)) }
+	var plain, cover, probes, replayed float64
+	for b.Loop() {
+		plain += seconds(b, without, load, work)
+		cover += seconds(b, without, "cover:compile_beam(load)", work)
+		probes += seconds(b, func(e string) string { return p.count(new(counter), e) }, load, work)
+		replayed += seconds(b, func(e string) string { return p.eval(e).clean().output.String() }, load, work)
+	}
+	b.ReportMetric(probes/plain, "probes/plain")
+	b.ReportMetric(probes/cover, "probes/cover")
+	b.ReportMetric(replayed/cover, "replayed/cover")
+}
+
+// BenchmarkStart compares a whole warm run that does next to nothing with one under cover.
+func BenchmarkStart(b *testing.B) {
+	p := unpack(b, "load").compiled()
+	p.eval("load:work(1)")
+	var ours, cover time.Duration
+	for b.Loop() {
+		ours += timed(func() { p.eval("load:work(1)").clean() })
+		cover += timed(func() { p.plain(evaluating("cover:compile_beam(load), load:work(1), cover:analyse(load)")) })
+	}
+	b.ReportMetric(float64(ours)/float64(cover), "ours/cover")
+}
+
+func timed(f func()) time.Duration {
+	start := time.Now()
+	f()
+	return time.Since(start)
+}
+
+// BenchmarkBillionCalls reports the memory that the VM has after a long run.
+func BenchmarkBillionCalls(b *testing.B) {
+	const calls = 1_000_000_000
+	p := unpack(b, "load").compiled()
+	for b.Loop() {
+		sink := new(counter)
+		memory := p.count(sink, fmt.Sprintf(`load:calls(%d), io:format("~b", [erlang:memory(total) bsr 20])`, calls))
+		require.Equal(b, calls+1, sink.words)
+		megabytes, err := strconv.Atoi(memory)
+		require.NoError(b, err)
+		b.ReportMetric(float64(megabytes), "VM-MB")
+	}
+}
