@@ -35,6 +35,9 @@ func (s *solver) serve(m *module) {
 	if len(m.Behaviours) > 0 && !slices.Contains(m.Behaviours, m.behaviour.Name) {
 		s.include(sv.handlers, s.open(leaves)) // another loop, with callbacks of the same names, may well run it
 	}
+	if slices.Contains(m.Strings, "change_callback_module") || slices.Contains(m.Strings, "push_callback_module") {
+		s.include(sv.handlers, s.unknown)
+	}
 
 	stateFunctions := make(map[string]Func)
 	for id, f := range m.Functions() {

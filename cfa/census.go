@@ -1,6 +1,10 @@
 package cfa
 
-import "slices"
+import (
+	"slices"
+
+	"erlflow/cfa/model"
+)
 
 // A Process stands for all the processes that begin in one function. That of a behaviour begins in init/1.
 type Process struct {
@@ -21,6 +25,13 @@ func (s *solver) census() []Process {
 				one.Starts = []Node{p.start}
 			}
 			all = append(all, one)
+		}
+	}
+	for _, msg := range s.messages { // an event handler joins a process that is already there
+		for _, p := range msg.to {
+			if msg.channel == model.Start {
+				all = append(all, Process{Initial: p.initial[0], Starts: []Node{msg.node}})
+			}
 		}
 	}
 	slices.SortFunc(all, func(a, b Process) int { return compareRefs(a.Initial, b.Initial) })

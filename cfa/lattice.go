@@ -27,8 +27,8 @@ func (s sort) limit() int {
 	return 64
 }
 
-// A valueID indexes solver.values. The first few are the open values, which are
-// of every sort: each stands for the values that an Openness tells of.
+// A valueID indexes solver.values. The first few are the open values: each
+// stands for the values, of whatever sort, that an Openness tells of.
 type valueID int32
 
 const (

@@ -1,6 +1,10 @@
 package cfa
 
-import "erlflow/flowgraph"
+import (
+	"slices"
+
+	"erlflow/flowgraph"
+)
 
 // A shape is what can be told of a value from the text that builds it. It is
 // immutable, and its parts are worked out as a pattern asks for them.
@@ -26,7 +30,7 @@ const (
 	mapClass  // a map or a native record
 	numberClass
 	bitsClass
-	opaqueClass // a fun or a pid, which only a variable matches
+	opaqueClass // a fun, a pid or a reference, which only a variable matches
 )
 
 func atomShape(name string) shape { return shape{class: atomClass, atom: name} }
@@ -39,11 +43,18 @@ func tupleShape(kids ...shape) shape {
 func shapeOf(m *flowgraph.Module, id flowgraph.TermID) shape {
 	t := &m.Terms[id]
 	for t.Kind == flowgraph.UseOf {
-		definition := &m.Nodes[m.Vars[m.Uses[t.Ref].Var].Node]
-		if definition.Kind != flowgraph.Eval {
+		v := m.Uses[t.Ref].Var
+		switch n := &m.Nodes[m.Vars[v].Node]; {
+		case n.Kind == flowgraph.Eval:
+			id = n.Term
+		case n.Kind == flowgraph.Context && v != m.Funcs[n.Func].Self:
+			id = captured(m, n.Func, v)
+		case makesOpaque(m, n):
+			return shape{class: opaqueClass}
+		default:
 			return shape{}
 		}
-		id, t = definition.Term, &m.Terms[definition.Term]
+		t = &m.Terms[id]
 	}
 	s := shape{m: m, term: id}
 	switch t.Kind {
@@ -67,6 +78,25 @@ func shapeOf(m *flowgraph.Module, id flowgraph.TermID) shape {
 		s.class = bitsClass
 	}
 	return s
+}
+
+// captured returns the operand, where a fun is made, from which it gets one of its Captures.
+func captured(m *flowgraph.Module, fun flowgraph.FuncID, v flowgraph.VarID) flowgraph.TermID {
+	f := &m.Funcs[fun]
+	return m.List(m.Nodes[f.Origin].Args)[slices.Index(f.Captures, v)]
+}
+
+// makesOpaque reports whether a node's value is a new pid or reference. Those tag most replies.
+func makesOpaque(m *flowgraph.Module, n *flowgraph.Node) bool {
+	if n.Kind != flowgraph.Call && n.Kind != flowgraph.Builtin {
+		return false
+	}
+	switch callee := &m.Callees[n.Ref]; callee.Name {
+	case "self", "spawn", "spawn_link", "make_ref", "monitor", "alias":
+		return callee.Module == "erlang"
+	default:
+		return false
+	}
 }
 
 // element returns the shape of a tuple's element, counted from 0.
@@ -94,7 +124,7 @@ func (s shape) mayEqual(other shape) bool {
 	switch {
 	case s.class == anyClass || other.class == anyClass:
 		return true
-	case s.class == atomClass || other.class == atomClass:
+	case s.class == atomClass || other.class == atomClass || s.class == opaqueClass || other.class == opaqueClass:
 		return s.class == other.class && s.atom == other.atom
 	default:
 		a, known := s.integer()
@@ -128,7 +158,9 @@ func (s shape) match(m *flowgraph.Module, pattern flowgraph.TermID) verdict {
 	case flowgraph.Both:
 		kids := m.Kids(pattern)
 		return min(s.match(m, kids[0]), s.match(m, kids[1]))
-	case flowgraph.UseOf, flowgraph.Op:
+	case flowgraph.UseOf:
+		return maybeIf(s.mayEqual(shapeOf(m, pattern)))
+	case flowgraph.Op:
 		return maybe
 	}
 	if s.class == anyClass {

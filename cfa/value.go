@@ -24,7 +24,10 @@ type value struct {
 // An entry is a key of a map with its value.
 type entry struct{ key, value *place }
 
-func (v *value) is(s sort) bool { return v.sort == s || s >= anything || v.isOpen() }
+// is reports whether a value answers a question of some sort. The value shared stands only for pids and receivers.
+func (v *value) is(s sort) bool {
+	return v.sort == s || s >= anything || v.isOpen() && (v.id != shared || s == receivers)
+}
 
 func (v *value) isOpen() bool { return v.id < openValues }
 
@@ -62,7 +65,7 @@ type constants struct {
 
 func (s *solver) makeConstants() {
 	for range openValues {
-		s.newValue(value{})
+		s.newValue(value{sort: anything})
 	}
 	plain := func(c class) *place { return s.constant(value{sort: anything, shape: shape{class: c}}) }
 	s.constants = constants{

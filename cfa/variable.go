@@ -1,10 +1,6 @@
 package cfa
 
-import (
-	"slices"
-
-	"erlflow/flowgraph"
-)
+import "erlflow/flowgraph"
 
 // variable returns the place of a definition or a merge. A copy has the place of its original.
 func (s *solver) variable(m *module, v flowgraph.VarID) *place {
@@ -34,11 +30,10 @@ func (s *solver) define(m *module, v flowgraph.VarID) *place {
 	case n.Kind == flowgraph.Import:
 		return s.parameter(m.function(n.Func), int(v-m.Funcs[n.Func].Params.Start))
 	case n.Kind == flowgraph.Context:
-		f := &m.Funcs[n.Func]
-		if v == f.Self {
+		if v == m.Funcs[n.Func].Self {
 			return s.funOf(m.function(n.Func))
 		}
-		return s.operand(m, &m.Nodes[f.Origin], slices.Index(f.Captures, v))
+		return s.term(m, captured(m.Module, n.Func, v))
 	case n.Kind == flowgraph.Match:
 		return s.bound(m, v, n.Term, s.operand(m, n, 0))
 	}

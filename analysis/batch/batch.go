@@ -167,6 +167,11 @@ func (r *Release) place(at cfa.Node) analysis.Place {
 	return place
 }
 
-func (r *Release) functionPlace(f cfa.Func) analysis.Place {
-	return r.place(cfa.Node{Module: f.Module, ID: r.modules[f.Module].graph.Funcs[f.ID].Import})
+// functionPlace returns where a function starts. It may be broken, and have no nodes.
+func (r *Release) functionPlace(id cfa.Func) analysis.Place {
+	m := r.modules[id.Module]
+	f := &m.graph.Funcs[id.ID]
+	place := analysis.Locate(m.graph, m.Path, f.Import, f.Span)
+	place.Function = m.graph.MFA(id.ID).String()
+	return place
 }

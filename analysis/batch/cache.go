@@ -63,9 +63,9 @@ func openCache(ctx context.Context, p *project.Project, opts Options) (*cache, e
 	}); err != nil {
 		return nil, err
 	}
-	root, _ := filepath.Abs(p.Root) // if that fails, so has reading the project
-	c.path = filepath.Join(opts.CacheDir, "batch", digest(fmt.Appendf(nil, "%q %q %s", root, p.Modules[0].Path, opts.Level))+".json")
-	c.key = digest(fmt.Appendf(nil, "%d %q %d %d %q %q", reportVersion, program, build.Size(), build.ModTime().UnixNano(), p.Name(), inputs))
+	first, _ := filepath.Abs(p.Modules[0].Path) // if that fails, so has reading the project
+	c.path = filepath.Join(opts.CacheDir, "batch", digest(fmt.Appendf(nil, "%q %q %s", first, nameOf(p.Apps), opts.Level))+".json")
+	c.key = digest(fmt.Appendf(nil, "%d %q %d %d %q %q", reportVersion, program, build.Size(), build.ModTime().UnixNano(), nameOf(p.Apps), inputs))
 	return c, nil
 }
 

@@ -27,7 +27,7 @@ type Process struct {
 // String names the process by its initial function.
 func (p Process) String() string {
 	if p.Fun {
-		return fmt.Sprintf("fun in %s, line %d", p.Initial.Function, p.Initial.Line)
+		return fmt.Sprintf("%s (fun, line %d)", p.Initial.Function, p.Initial.Line)
 	}
 	return p.Initial.Function
 }

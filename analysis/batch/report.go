@@ -3,6 +3,7 @@ package batch
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -47,8 +48,10 @@ type Figures struct {
 	Functions  int `json:"functions"`
 	Pairs      int `json:"du_pairs"`
 	NonTrivial int `json:"non_trivial_du_pairs"`
-	Flows      int `json:"flows"` // within each module
-	Widened    int `json:"widened_sites"`
+	// NonTrivialByNode takes a definition and a use to be their nodes, whatever the variable.
+	NonTrivialByNode int `json:"non_trivial_by_node"`
+	Flows            int `json:"flows"` // within each module
+	Widened          int `json:"widened_sites"`
 }
 
 func (f *Figures) add(g Figures) {
@@ -57,6 +60,7 @@ func (f *Figures) add(g Figures) {
 	f.Functions += g.Functions
 	f.Pairs += g.Pairs
 	f.NonTrivial += g.NonTrivial
+	f.NonTrivialByNode += g.NonTrivialByNode
 	f.Flows += g.Flows
 	f.Widened += g.Widened
 }
@@ -93,7 +97,7 @@ func newProblem(file string, effect Effect, faults ...source.Diagnostic) Problem
 
 func (r *Release) report(ctx context.Context, opts Options) (*Report, error) {
 	report := &Report{
-		Version: reportVersion, Name: r.project.Name(), OTP: r.project.Release, Level: opts.Level.String(),
+		Version: reportVersion, Name: nameOf(r.project.Apps), OTP: r.project.Release, Level: opts.Level.String(),
 		Edges: r.countEdges(), Widened: []analysis.Place{},
 		Problems: append([]Problem{}, r.problems...),
 	}
@@ -119,6 +123,24 @@ func (r *Release) report(ctx context.Context, opts Options) (*Report, error) {
 	report.Applications, report.Processes, report.Unmatched = r.applications(report.Modules), r.processes(), r.Unmatched()
 	slices.SortStableFunc(report.Problems, func(a, b Problem) int { return cmp.Compare(a.File, b.File) })
 	return report, nil
+}
+
+// nameOf returns the name of the only application, or else of the folder that holds them all.
+func nameOf(apps []*project.App) string {
+	if len(apps) == 1 {
+		return apps[0].Name
+	}
+	root, _ := filepath.Abs(apps[0].Dir) // if that fails, so has reading the project
+	for _, app := range apps {
+		dir, _ := filepath.Abs(app.Dir)
+		for !strings.HasPrefix(dir+string(filepath.Separator), root+string(filepath.Separator)) && root != filepath.Dir(root) {
+			root = filepath.Dir(root)
+		}
+	}
+	if base := filepath.Base(root); base == "lib" || base == "apps" {
+		root = filepath.Dir(root)
+	}
+	return filepath.Base(root)
 }
 
 // measure fills in the report's modules.
@@ -150,7 +172,7 @@ func (r *Release) measure(ctx context.Context, report *Report, opts Options) err
 }
 
 func sizeOf(m *flowgraph.Module) Figures {
-	f := Figures{Modules: 1}
+	f := Figures{Modules: 1, NonTrivialByNode: nonTrivialByNode(m)}
 	f.Pairs, f.NonTrivial = m.CountPairs()
 	for _, function := range m.Functions() {
 		if !function.Outside {
@@ -161,6 +183,29 @@ func sizeOf(m *flowgraph.Module) Figures {
 		f.Lines = strings.Count(strings.TrimSuffix(files[0].Text, "\n"), "\n") + 1
 	}
 	return f
+}
+
+// nonTrivialByNode counts the du-pairs whose defining node reaches another using node, and whose using node is reached by another defining one.
+func nonTrivialByNode(m *flowgraph.Module) (n int) {
+	const several = -1
+	reaches, reachedBy := make([]flowgraph.NodeID, len(m.Nodes)), make([]flowgraph.NodeID, len(m.Nodes))
+	note := func(known *flowgraph.NodeID, node flowgraph.NodeID) {
+		if *known != 0 && *known != node {
+			node = several
+		}
+		*known = node
+	}
+	for def, use := range m.Pairs() {
+		d, u := m.Vars[def].Node, m.Uses[use].Node
+		note(&reaches[d], u)
+		note(&reachedBy[u], d)
+	}
+	for def, use := range m.Pairs() {
+		if reaches[m.Vars[def].Node] == several && reachedBy[m.Uses[use].Node] == several {
+			n++
+		}
+	}
+	return n
 }
 
 func (r *Release) countEdges() map[string]map[string]int {

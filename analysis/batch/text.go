@@ -19,7 +19,11 @@ func share(part, whole int) string {
 	if whole == 0 {
 		return "-"
 	}
-	return fmt.Sprintf("%.1f%%", 100*float64(part)/float64(whole))
+	percent := 100 * float64(part) / float64(whole)
+	if part > 0 && percent < 0.1 {
+		return "<0.1%"
+	}
+	return fmt.Sprintf("%.1f%%", percent)
 }
 
 // About says what was analyzed.
@@ -67,9 +71,12 @@ func (r *Report) WriteText(w io.Writer, byModule bool) {
 }
 
 func (r *Report) writeFigures(w io.Writer, byModule bool) {
-	rows := [][]string{{"application", "lines", "functions", "du-pairs", "non-trivial", "flows at " + r.Level, "widened"}}
+	rows := [][]string{{"application", "lines", "functions", "du-pairs", "non-trivial", "by node", "flows at " + r.Level, "widened"}}
 	add := func(name string, f Figures) {
-		rows = append(rows, []string{name, count(f.Lines), count(f.Functions), count(f.Pairs), share(f.NonTrivial, f.Pairs), count(f.Flows), count(f.Widened)})
+		rows = append(rows, []string{
+			name, count(f.Lines), count(f.Functions), count(f.Pairs),
+			share(f.NonTrivial, f.Pairs), share(f.NonTrivialByNode, f.Pairs), count(f.Flows), count(f.Widened),
+		})
 	}
 	if byModule {
 		rows[0][0] = "module"
@@ -82,7 +89,7 @@ func (r *Report) writeFigures(w io.Writer, byModule bool) {
 		}
 	}
 	add("total", r.Totals)
-	report.WriteTable(w, "lrrrrrr", rows)
+	report.WriteTable(w, "lrrrrrrr", rows)
 }
 
 func (r *Report) writeCaveats(w io.Writer) {
