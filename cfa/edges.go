@@ -133,7 +133,8 @@ func (e *Edges) To(to Node) iter.Seq[Edge] {
 			}
 		}
 		i, _ := slices.BinarySearchFunc(e.backward, to, func(edge Edge, to Node) int { return compareRefs(edge.To, to) })
-		for ; i < len(e.backward) && e.backward[i].To == to && yield(e.backward[i]); i++ {
+		for i < len(e.backward) && e.backward[i].To == to && yield(e.backward[i]) {
+			i++
 		}
 	}
 }

@@ -105,10 +105,10 @@ func (s *solver) updatedBy(m *module, record *flowgraph.Record, updates ...flowg
 
 // generated returns what pattern i of a generator is matched against.
 func (s *solver) generated(generator *flowgraph.Term, i int, source *place) *place {
-	switch over, _ := generator.Walks(); {
-	case over == ast.OfList:
+	switch over, _ := generator.Walks(); over {
+	case ast.OfList:
 		return s.elements(source)
-	case over == ast.OfBinary:
+	case ast.OfBinary:
 		return s.bits
 	}
 	// The source may be an iterator, which only a library function makes: that is an unknown value.

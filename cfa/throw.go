@@ -146,7 +146,7 @@ func (t *tracer) trace(index int) {
 		u := t.units[raises[i].node.Module]
 		t.reach(u.base+int32(u.regionOf(&u.Nodes[raises[i].node.ID])), 1<<i)
 	}
-	for next := 0; next < len(t.queue); next++ {
+	for next := 0; next < len(t.queue); next++ { //nolint:intrange // the queue grows
 		r := t.queue[next]
 		arrived := t.marks[r].waiting
 		t.marks[r].waiting = 0
@@ -205,7 +205,8 @@ func (t *tracer) handle(r int32, raises []raise, arrived uint64) (passed uint64)
 
 func setBits(word uint64) iter.Seq[int] {
 	return func(yield func(int) bool) {
-		for ; word != 0 && yield(bits.TrailingZeros64(word)); word &= word - 1 {
+		for word != 0 && yield(bits.TrailingZeros64(word)) {
+			word &= word - 1
 		}
 	}
 }
