@@ -50,14 +50,18 @@ type Built struct {
 type Build struct {
 	Sources []Source
 	Paths   []string // folders of compiled code that the sources need, such as their dependencies
+	// Apps are the folders of applications, by name. Those that are not built can
+	// still be started, and have their headers and their priv folders found.
+	Apps map[string]string
 }
 
 // A Source is a module's file, with the options of its compiler.
 type Source struct {
-	Path     string
-	Includes []string
-	Defines  map[string]string // the text of a term, or "" for true
-	Features map[string]bool
+	Path       string
+	Includes   []string
+	Defines    map[string]string // the text of a term, or "" for true
+	Features   map[string]bool
+	Transforms []string // the modules of its parse transforms, beside those that it names itself
 }
 
 // A Result says how a run ended. If events were lost, the Sink has been told.
@@ -109,12 +113,13 @@ func runBuild(ctx context.Context, config Config, build Build, job func(modules 
 	var broken atomic.Bool
 	s.job = func(c *compiler) etf.Term {
 		folder := filepath.Join(s.dir, "ebin")
+		build.Paths = append(absolute(build.Paths), s.cache.appFolders(build.Apps)...)
 		modules, faults := c.build(build, folder)
 		for _, fault := range faults {
 			broken.Store(true)
 			s.warn(fault.Error())
 		}
-		return etf.Tuple{texts(append([]string{folder}, absolute(build.Paths)...)), job(modules)}
+		return etf.Tuple{texts(append([]string{folder}, build.Paths...)), job(modules)}
 	}
 	status, err := s.run(s.shim.ownVM("erl", "erlflow_run"))
 	if status == 0 && broken.Load() {

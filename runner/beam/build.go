@@ -2,6 +2,7 @@ package beam
 
 import (
 	"bytes"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -10,8 +11,8 @@ import (
 	"strings"
 	"sync"
 
-	"erlflow/erlparse/beamfile"
 	"erlflow/erlparse/etf"
+	"erlflow/erlparse/format"
 	"erlflow/runner/beam/internal/message"
 )
 
@@ -20,7 +21,7 @@ func (c *compiler) build(b Build, folder string) (modules []string, faults []err
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, []error{err}
 	}
-	paths := append([]string{folder}, absolute(b.Paths)...)
+	paths := append([]string{folder}, b.Paths...)
 	// A source that fails may need a parse transform that is among the others.
 	for waiting := b.Sources; len(waiting) > 0; {
 		errs := make([]error, len(waiting))
@@ -72,6 +73,9 @@ func (s Source) options() (options etf.List) {
 		state := map[bool]etf.Atom{true: "enable", false: "disable"}[s.Features[name]]
 		options = append(options, etf.Tuple{etf.Atom("feature"), etf.Atom(name), state})
 	}
+	for _, module := range s.Transforms {
+		options = append(options, etf.Tuple{etf.Atom("parse_transform"), etf.Atom(module)})
+	}
 	return options
 }
 
@@ -97,12 +101,8 @@ var transformOption = regexp.MustCompile(`parse_transform\s*,\s*'?(\w+)`)
 // inputsOf returns the hash of the files that a beam was made from, as they are
 // now. It is "" if they name a parse transform of the build's, which may read anything.
 func inputsOf(beam []byte, s Source, b Build) string {
-	file, err := beamfile.Parse(beam)
-	if err != nil {
-		return ""
-	}
-	forms, err := file.Forms()
-	if err != nil {
+	_, forms, err := read(beam)
+	if err != nil || slices.ContainsFunc(s.Transforms, b.has) {
 		return ""
 	}
 	paths := []string{s.Path}
@@ -132,6 +132,28 @@ func (b Build) has(module string) bool {
 			_, err := os.Stat(filepath.Join(dir, module+".beam"))
 			return err == nil
 		})
+}
+
+// appFolders returns an ebin folder for each application, as the code server
+// expects one: under the application's name, and beside links to its other folders.
+// They lie in the cache, since the paths of headers end up in the cached beams.
+func (c cache) appFolders(apps map[string]string) (folders []string) {
+	for _, name := range slices.Sorted(maps.Keys(apps)) {
+		dir := absolute([]string{apps[name]})[0]
+		root := filepath.Join("app-"+digest([]byte(dir)), name)
+		resource, _ := os.ReadFile(filepath.Join(dir, "src", name+".app.src"))
+		if len(resource) == 0 {
+			resource = fmt.Appendf(nil, "{application, %s, []}.", format.Atom(name))
+		}
+		if c.put(filepath.Join(root, "ebin", name+".app"), resource) != nil {
+			continue
+		}
+		for _, part := range []string{"include", "src", "priv", "test"} {
+			_ = os.Symlink(filepath.Join(dir, part), c.path(filepath.Join(root, part))) // an earlier run may have made it
+		}
+		folders = append(folders, c.path(filepath.Join(root, "ebin")))
+	}
+	return folders
 }
 
 func absolute(paths []string) []string {

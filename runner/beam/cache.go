@@ -58,7 +58,7 @@ func (c cache) trim() {
 	}
 	_ = c.put(marker, nil)
 	_ = filepath.WalkDir(string(c), func(path string, _ fs.DirEntry, _ error) error {
-		if info, err := os.Stat(path); err == nil && time.Since(info.ModTime()) > cacheLifetime {
+		if info, err := os.Lstat(path); err == nil && time.Since(info.ModTime()) > cacheLifetime {
 			_ = os.Remove(path) // of a folder, only if it is empty
 		}
 		return nil

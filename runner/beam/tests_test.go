@@ -82,3 +82,11 @@ func TestSourcesAreCompiledAgainWhenAHeaderChanges(t *testing.T) {
 	assert.Contains(t, r.warnings[0], "m.erl:4:13: undefined macro 'VALUE'")
 	assert.Equal(t, 1, r.entries("other:f/0"), "the rest still runs")
 }
+
+func TestAnApplicationThatIsNotBuilt(t *testing.T) {
+	t.Parallel()
+	p := unpack(t, "application")
+	p.build.Apps = map[string]string{"shop": p.dir}
+	p.build.Sources[0].Transforms = []string{"eunit_autoexport"}
+	assert.Equal(t, map[string]trace.Outcome{"starts_test": trace.Passed}, p.eunit().clean().outcomes())
+}
