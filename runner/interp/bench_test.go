@@ -14,40 +14,47 @@ import (
 
 const workload = "testdata/workload.erl"
 
+type times struct{ wall, processor time.Duration }
+
 // command builds erlflow. It returns a function that covers a call of the workload
-// with an empty cache, and gives the processor time from start to summary.
-func command(b *testing.B) func(call string) time.Duration {
+// with an empty cache, and gives the times from start to summary.
+func command(b *testing.B) func(call string) times {
 	erlflow := filepath.Join(b.TempDir(), "erlflow")
 	log, err := exec.CommandContext(b.Context(), "go", "build", "-o", erlflow, "erlflow/cmd/erlflow").CombinedOutput()
 	require.NoError(b, err, "%s", log)
-	return func(call string) time.Duration {
+	return func(call string) times {
 		dir := b.TempDir()
 		cmd := exec.CommandContext(b.Context(), erlflow, "cover", workload, "--runner", "embedded", "--data", filepath.Join(dir, "data"), "--call", call)
 		cmd.Env = append(cmd.Environ(), "ERLFLOW_CACHE="+dir)
+		start := time.Now()
 		log, err := cmd.CombinedOutput()
 		require.NoError(b, err, "%s", log)
-		return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+		return times{time.Since(start), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()}
 	}
 }
 
-// BenchmarkBesideInt reports how many times as much processor time OTP's interpreter
-// takes as we do with coverage on. Neither side's start-up counts.
+// BenchmarkBesideInt reports how many times as long OTP's interpreter takes as we do with coverage
+// on, by the clock and in processor time: the replay has a core of its own. Neither side's start-up counts.
 func BenchmarkBesideInt(b *testing.B) {
 	path, err := filepath.Abs(workload)
 	require.NoError(b, err)
 	cover := command(b)
 	for _, name := range []string{"recursion", "lists", "maps", "messages", "all"} {
 		b.Run(name, func(b *testing.B) {
-			var ours, theirs time.Duration
+			var ours, theirs times
 			for b.Loop() {
-				ours += cover("workload:"+name+"()") - cover("ok")
+				whole, startUp := cover("workload:"+name+"()"), cover("ok")
+				ours.wall += whole.wall - startUp.wall
+				ours.processor += whole.processor - startUp.processor
 				ms := erltest.Eval(b, `{Path, Name} = In,
 					{ok, _} = file:copy(Path, "workload.erl"), {ok, _} = compile:file(workload, [debug_info]), {module, _} = int:i(workload),
-					statistics(runtime), workload:Name(), element(2, statistics(runtime))`, etf.Tuple{etf.String(path), etf.Atom(name)}).(int64)
-				theirs += time.Duration(ms) * time.Millisecond
+					Lap = fun() -> {element(2, statistics(wall_clock)), element(2, statistics(runtime))} end,
+					Lap(), workload:Name(), Lap()`, etf.Tuple{etf.String(path), etf.Atom(name)}).(etf.Tuple)
+				theirs.wall += time.Duration(ms[0].(int64)) * time.Millisecond
+				theirs.processor += time.Duration(ms[1].(int64)) * time.Millisecond
 			}
-			b.ReportMetric(float64(ours.Milliseconds())/float64(b.N), "our-cpu-ms/op")
-			b.ReportMetric(float64(theirs)/float64(ours), "int/ours")
+			b.ReportMetric(float64(theirs.wall)/float64(ours.wall), "int/ours")
+			b.ReportMetric(float64(theirs.processor)/float64(ours.processor), "int/ours-cpu")
 		})
 	}
 }
@@ -57,10 +64,8 @@ func BenchmarkCommandBesideErl(b *testing.B) {
 	cover := command(b)
 	var ours, theirs time.Duration
 	for b.Loop() {
+		ours += cover("workload:small()").wall
 		start := time.Now()
-		cover("workload:small()")
-		ours += time.Since(start)
-		start = time.Now()
 		onBEAM(b, workload, "workload:small()")
 		theirs += time.Since(start)
 	}
