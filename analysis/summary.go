@@ -87,6 +87,8 @@ type Request struct {
 	Filter
 	Level flow.Level   // the main one
 	Also  []flow.Level // beside it and the ladder
+	// Bare leaves out the main level and the ladder, whose flows are most of the work.
+	Bare bool
 	// Criteria are counted beside lines, branches and functions; see Coverage.Criteria.
 	Criteria []*criteria.Criterion
 }
@@ -97,7 +99,11 @@ func (c *Coverage) Summary(ctx context.Context, request Request) (*Summary, erro
 		Coverage: c, Filter: request.Filter, Level: request.Level, Levels: slices.Clone(flow.Ladder),
 		Criteria: []string{Lines, Branches, Functions}, Figures: Figures{},
 	}
-	for _, level := range append([]flow.Level{request.Level}, request.Also...) {
+	levels := append([]flow.Level{request.Level}, request.Also...)
+	if request.Bare {
+		s.Levels, levels = nil, request.Also
+	}
+	for _, level := range levels {
 		if !slices.Contains(s.Levels, level) {
 			s.Levels = append(s.Levels, level)
 		}

@@ -152,6 +152,7 @@ func (c *coverRun) summarize(cmd *cobra.Command, ran *analysis.Snapshot, data *s
 	if err != nil {
 		return err
 	}
+	c.goals.bare = c.quiet
 	s, err := c.goals.summary(cmd, coverage, analysis.Filter{}, func(c *criteria.Criterion) bool {
 		return c.Recorded || c.Name == "all-nodes" || c.Name == "all-edges"
 	})

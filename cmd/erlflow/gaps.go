@@ -2,11 +2,17 @@ package main
 
 import (
 	"io"
+	"os"
+	"strconv"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"erlflow/analysis/report"
 )
+
+// terminalGroups keeps the most useful groups from scrolling out of sight.
+const terminalGroups = 5
 
 func gapsCommand() *cobra.Command {
 	var in measured
@@ -28,7 +34,7 @@ Gaps that one new test is likely to close are grouped, and the most useful come 
 	in.registerFilter(cmd)
 	level.register(cmd)
 	asJSON := jsonFlag(cmd)
-	limit := cmd.Flags().Uint("limit", 0, "show only the first `N` groups")
+	limit := cmd.Flags().Uint("limit", 0, "show only the first `N` groups; 0 for all (default: "+strconv.Itoa(terminalGroups)+" on a terminal)")
 	cmd.Flags().BoolVar(&details.routes, "routes", false, "give the route of every gap, also of those that share their definition with another")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		c, err := in.coverage(cmd, paths, dataRequired)
@@ -41,8 +47,12 @@ Gaps that one new test is likely to close are grouped, and the most useful come 
 		}
 		defer noteCaveats(cmd, c)
 		defer note(cmd, "%s in %s at the level %s", report.Plural(report.CountGaps(groups), "gap"), report.Plural(len(groups), "group"), level.Level)
-		if *limit > 0 {
-			groups = groups[:min(uint(len(groups)), *limit)]
+		if !cmd.Flags().Changed("limit") && !*asJSON && term.IsTerminal(int(os.Stdout.Fd())) {
+			*limit = terminalGroups
+		}
+		if 0 < *limit && *limit < uint(len(groups)) {
+			groups = groups[:*limit]
+			defer note(cmd, "these are the first %d groups; --limit 0 shows all", *limit)
 		}
 		if !*asJSON {
 			return printTo(cmd, func(w io.Writer) error { return report.WriteGaps(cmd.Context(), w, groups, details.routes) })

@@ -40,6 +40,7 @@ has changed since it was measured is never credited, and the report says so.`,
 		if err != nil {
 			return err
 		}
+		goals.bare = options.Format == report.LCOV || options.Format == report.Cobertura
 		hasCriteria := options.Format == report.Text || options.Format == report.JSON || options.Format == report.HTML
 		s, err := goals.summary(cmd, c, in.filter, func(*criteria.Criterion) bool { return hasCriteria })
 		if err != nil {

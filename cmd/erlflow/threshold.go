@@ -15,6 +15,7 @@ import (
 type goals struct {
 	level
 	texts []string
+	bare  bool // no flows are shown
 
 	thresholds []analysis.Threshold
 	levels     []flow.Level          // that the thresholds name
@@ -56,7 +57,7 @@ func (g *goals) summary(cmd *cobra.Command, c *analysis.Coverage, filter analysi
 		}
 	}
 	wanted := slices.DeleteFunc(available, func(c *criteria.Criterion) bool { return !shown(c) && !slices.Contains(g.criteria, c) })
-	return c.Summary(cmd.Context(), analysis.Request{Filter: filter, Level: g.Level, Also: g.levels, Criteria: wanted})
+	return c.Summary(cmd.Context(), analysis.Request{Filter: filter, Level: g.Level, Also: g.levels, Bare: g.bare, Criteria: wanted})
 }
 
 // check names each threshold that is missed.
