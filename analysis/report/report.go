@@ -70,7 +70,16 @@ func Write(ctx context.Context, w io.Writer, s *analysis.Summary, options Option
 }
 
 // Caveats returns, as sentences without their full stops, the reasons for which the coverage says less than it seems to.
-func Caveats(c *analysis.Coverage) (caveats []string) {
+func Caveats(c *analysis.Coverage) []string {
+	caveats := Staleness(c)
+	for _, reason := range c.Incomplete {
+		caveats = append(caveats, "incomplete: "+reason)
+	}
+	return caveats
+}
+
+// Staleness returns the caveats about code that has changed.
+func Staleness(c *analysis.Coverage) (caveats []string) {
 	var dropped, partial []string
 	for _, stale := range c.Stale {
 		if stale.Partial {
@@ -84,9 +93,6 @@ func Caveats(c *analysis.Coverage) (caveats []string) {
 	}
 	if len(partial) > 0 {
 		caveats = append(caveats, fmt.Sprintf("stale: some runs measured another version of %s, and are not credited there", some(partial)))
-	}
-	for _, reason := range c.Incomplete {
-		caveats = append(caveats, "incomplete: "+reason)
 	}
 	return caveats
 }

@@ -42,7 +42,7 @@ are left as they are. The output and the exit status of a command pass through.`
 		GroupID: groupCoverage,
 		RunE:    c.run,
 	}
-	c.measured.register(cmd)
+	c.register(cmd)
 	c.goals.register(cmd)
 	c.mode = appendFlag(cmd)
 	flags, t := cmd.Flags(), &c.tests

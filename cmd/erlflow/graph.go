@@ -41,6 +41,9 @@ func graphCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		for _, caveat := range report.Staleness(c) {
+			note(cmd, "%s", caveat)
+		}
 		functions, err := c.Snapshot.Functions(in.filter)
 		if err != nil {
 			return err
