@@ -51,6 +51,17 @@ func TestTwoCallsOfOneFunctionAreNoCycle(t *testing.T) {
 	}
 }
 
+func TestACarrierKeepsItsCallsApart(t *testing.T) {
+	s := module(t,
+		"wrap(In) -> {box, [In]}.",
+		"unwrap({box, [Out]}) -> Out.",
+		"f(X) -> Y = unwrap(wrap(X)),",
+		"  Z = unwrap(wrap(Y)), io:write(Z).")
+	round := "argument In@2, element Out@3, copy ~Ret~@3, return "
+	assert.Equal(t, []string{"start X@4, " + round + "Y@4, " + round + "Z@5"}, s.routes(flow.Full, "X@4 Z@5"))
+	assert.Len(t, s.Witness(s.find("X@4 Z@5"), flow.Full), 9)
+}
+
 // Each choice doubles the chains, and only returns join them.
 func choices(t *testing.T, n int) subject {
 	t.Helper()

@@ -46,6 +46,7 @@ type tracer struct {
 
 	returns interner[frame]
 	links   map[place][]link
+	crossed map[opening][]crossing
 	work    int
 }
 
@@ -74,7 +75,9 @@ type bridge struct {
 	load  edgeID
 }
 
-func (s *solution) tracer() *tracer { return &tracer{solution: s, links: make(map[place][]link)} }
+func (s *solution) tracer() *tracer {
+	return &tracer{solution: s, links: make(map[place][]link), crossed: make(map[opening][]crossing)}
+}
 
 // original returns the vertex of the definition for which a vertex stands.
 func (g *graph) original(v vertex) vertex { return g.owner(v).variable(g.vertices[v].def) }
@@ -134,10 +137,10 @@ func (t *tracer) back(l link, emit func(link)) {
 				over(e, next)
 			}
 		default:
-			next.calls, next.join = 0, max(l.join, e.join) // the carrier may have left and entered any calls
-			for token := range t.opened(e) {
-				if stored := &t.edges[t.stores[token].edge]; t.takes(stored) {
-					next.bridges = append(slices.Clip(l.bridges), bridge{token, id})
+			next.join = max(l.join, e.join)
+			for _, c := range t.crossings(opening{id, l.calls, 0}) {
+				if stored := &t.edges[t.stores[c.store].edge]; t.takes(stored) {
+					next.calls, next.bridges = c.calls, append(slices.Clip(l.bridges), bridge{c.store, id})
 					over(stored, next)
 				}
 			}
@@ -147,20 +150,6 @@ func (t *tracer) back(l link, emit func(link)) {
 
 func (t *tracer) takes(e *edge) bool {
 	return t.level.Allows(e.needs) && (e.route != shortcut || t.takesShortcut)
-}
-
-// opened yields the stores that a load opens, each once.
-func (s *solution) opened(load *edge) func(func(reach.Token) bool) {
-	return func(yield func(reach.Token) bool) {
-		var last edgeID
-		for token := range s.at(s.carriers, load.from).All() {
-			if store := &s.stores[token]; store.edge != last && s.opens(load.label, store.label) {
-				if last = store.edge; !yield(token) {
-					return
-				}
-			}
-		}
-	}
 }
 
 // unwind returns the calls that a value will leave, before it crosses an edge. Recursive calls are not counted.

@@ -134,6 +134,14 @@ func (g *graph) admits(f filter, l label) bool {
 	return true
 }
 
+// mayAdmit reports whether a filter passes some store that a load with the label opens.
+func (g *graph) mayAdmit(f filter, loaded label) bool {
+	if loaded.field == itself {
+		return !g.filters.rebuilds(f)
+	}
+	return !g.filters.has(f, test{killed, int32(loaded.field)})
+}
+
 // An interner numbers values from 1. The zero interner is ready.
 type interner[T comparable] struct {
 	values []T

@@ -151,14 +151,6 @@ func (s *slice) takesFromOthers(f *function, v vertex) bool {
 	return s.vertices[v].entry
 }
 
-// mayAdmit reports whether a filter passes some store that a load with the label opens.
-func (s *slice) mayAdmit(f filter, loaded label) bool {
-	if loaded.field == itself {
-		return !s.filters.rebuilds(f)
-	}
-	return !s.filters.has(f, test{killed, int32(loaded.field)})
-}
-
 // cross takes a trip over an edge.
 func (s *slice) cross(id tripID, e *edge, to spot) {
 	s.fuel--

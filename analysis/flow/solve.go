@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync"
 	"unsafe"
 
 	"erlflow/analysis/flow/internal/reach"
@@ -30,6 +31,9 @@ type solution struct {
 	defs    []vertex      // by token
 	tokens  []reach.Token // by member, of one that is a definition
 	origins *reach.Spread
+
+	mu      sync.Mutex
+	tracers [3]*tracer // for witnesses, which share most of their work
 }
 
 // An access is a store or a load between two nodes.

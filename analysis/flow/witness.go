@@ -8,13 +8,19 @@ func (s *solution) witness(f Flow) Chain {
 	if !s.has(f) {
 		return nil
 	}
-	var chain Chain
-	for attempt := 0; chain == nil && attempt < 3; attempt++ {
-		t := s.tracer()
-		t.matchesCalls, t.takesShortcut = attempt == 0, attempt == 2
-		chain = t.shortest(f)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for attempt, t := range s.tracers {
+		if t == nil || t.work > maxWork/2 {
+			t = s.tracer()
+			t.matchesCalls, t.takesShortcut = attempt == 0, attempt == 2
+			s.tracers[attempt] = t
+		}
+		if chain := t.shortest(f); chain != nil {
+			return chain
+		}
 	}
-	return chain
+	return nil
 }
 
 // shortest searches breadth first from the use, among the definitions that the flow's own can reach.
@@ -49,39 +55,4 @@ func (t *tracer) shortest(f Flow) Chain {
 		return chain
 	}
 	return nil
-}
-
-// carried returns the uses on a shortest route of a bridge's carrier.
-func (s *solution) carried(b bridge) (uses []Use) {
-	type trail struct {
-		edge *edge
-		next int
-	}
-	start, trails := s.edges[s.stores[b.store].edge].to, []trail{{&s.edges[b.load], -1}}
-	seen := make(map[vertex]bool)
-	add := func(e *edge, next int) {
-		if !seen[e.from] && s.at(s.carriers, e.from).Has(b.store) {
-			seen[e.from], trails = true, append(trails, trail{e, next})
-		}
-	}
-	i := 0
-	for ; i < len(trails) && trails[i].edge.from != start; i++ {
-		for _, e := range s.in(trails[i].edge.from) {
-			switch {
-			case !s.level.Allows(e.needs):
-			case e.op == load:
-				for token := range s.opened(e) {
-					add(&s.edges[s.stores[token].edge], i)
-				}
-			case e.op == pass && s.admits(e.filter, s.stores[b.store].label):
-				add(e, i)
-			}
-		}
-	}
-	for ; 0 <= i && i < len(trails); i = trails[i].next {
-		if e := trails[i].edge; e.use != 0 {
-			uses = append(uses, Use{Module: s.owner(e.from).module.id, ID: e.use})
-		}
-	}
-	return uses
 }

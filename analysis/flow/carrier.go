@@ -1,0 +1,129 @@
+package flow
+
+import (
+	"iter"
+	"slices"
+
+	"erlflow/analysis/flow/internal/reach"
+)
+
+// Past these limits, a tracer takes it that a carrier may have left and entered any calls.
+const (
+	maxCarriers      = 32  // that one load opens
+	maxCarrierPlaces = 256 // on their routes
+	maxNesting       = 3   // of carriers in carriers
+)
+
+// An opening is a load, and the calls that its result will leave.
+type opening struct {
+	load    edgeID
+	calls   int32
+	nesting int32
+}
+
+// A crossing is a store, and the calls that what it holds will leave.
+type crossing struct {
+	store reach.Token
+	calls int32
+}
+
+// opened yields the stores that a load opens, each once.
+func (s *solution) opened(load *edge) iter.Seq[reach.Token] {
+	return func(yield func(reach.Token) bool) {
+		var last edgeID
+		for token := range s.at(s.carriers, load.from).All() {
+			if store := &s.stores[token]; store.edge != last && s.opens(load.label, store.label) {
+				if last = store.edge; !yield(token) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// crossings returns the stores from which a value can come to an opening.
+func (t *tracer) crossings(o opening) []crossing {
+	found, ok := t.crossed[o]
+	if ok {
+		return found
+	}
+	tokens := slices.Collect(t.opened(&t.edges[o.load]))
+	if t.matchesCalls && len(tokens) <= maxCarriers && o.nesting < maxNesting {
+		found, ok = t.followCarriers(o, tokens)
+	}
+	if !ok {
+		for _, token := range tokens {
+			found = append(found, crossing{store: token})
+		}
+	}
+	t.crossed[o] = found
+	return found
+}
+
+// followCarriers walks back from an opening to the stores, and matches the calls on the way.
+func (t *tracer) followCarriers(o opening, tokens []reach.Token) (found []crossing, ok bool) {
+	opens := &t.edges[o.load]
+	places := []place{{opens.from, o.calls}}
+	add := func(p place) {
+		if !slices.Contains(places, p) && slices.ContainsFunc(tokens, t.at(t.carriers, p.at).Has) {
+			places = append(places, p)
+		}
+	}
+	for i := 0; i < len(places); i++ {
+		for id, e := range t.in(places[i].at) {
+			switch calls := places[i].calls; {
+			case len(places) > maxCarrierPlaces:
+				return nil, false
+			case !t.level.Allows(e.needs):
+			case e.op == store:
+				if j := slices.IndexFunc(tokens, func(token reach.Token) bool { return t.stores[token].edge == id }); j >= 0 {
+					found = append(found, crossing{tokens[j], calls})
+				}
+			case e.op == load:
+				for _, outer := range t.crossings(opening{id, calls, o.nesting + 1}) {
+					add(place{t.edges[t.stores[outer.store].edge].from, outer.calls})
+				}
+			case t.mayAdmit(e.filter, opens.label):
+				if before, ok := t.unwind(calls, e); ok {
+					add(place{e.from, before})
+				}
+			}
+		}
+	}
+	return found, true
+}
+
+// carried returns the uses on a shortest route of a bridge's carrier.
+func (s *solution) carried(b bridge) (uses []Use) {
+	type trail struct {
+		edge *edge
+		next int
+	}
+	start, trails := s.edges[s.stores[b.store].edge].to, []trail{{&s.edges[b.load], -1}}
+	seen := make(map[vertex]bool)
+	add := func(e *edge, next int) {
+		if !seen[e.from] && s.at(s.carriers, e.from).Has(b.store) {
+			seen[e.from], trails = true, append(trails, trail{e, next})
+		}
+	}
+	i := 0
+	for ; i < len(trails) && trails[i].edge.from != start; i++ {
+		for _, e := range s.in(trails[i].edge.from) {
+			switch {
+			case !s.level.Allows(e.needs):
+			case e.op == load:
+				for token := range s.opened(e) {
+					add(&s.edges[s.stores[token].edge], i)
+				}
+			case e.op == pass && s.admits(e.filter, s.stores[b.store].label):
+				add(e, i)
+			}
+		}
+	}
+	for ; 0 <= i && i < len(trails); i = trails[i].next {
+		if e := trails[i].edge; e.use != 0 {
+			uses = append(uses, Use{Module: s.owner(e.from).module.id, ID: e.use})
+		}
+	}
+	return uses
+}
