@@ -50,8 +50,9 @@ func BenchmarkBesideInt(b *testing.B) {
 					{ok, _} = file:copy(Path, "workload.erl"), {ok, _} = compile:file(workload, [debug_info]), {module, _} = int:i(workload),
 					Lap = fun() -> {element(2, statistics(wall_clock)), element(2, statistics(runtime))} end,
 					Lap(), workload:Name(), Lap()`, etf.Tuple{etf.String(path), etf.Atom(name)}).(etf.Tuple)
-				theirs.wall += time.Duration(ms[0].(int64)) * time.Millisecond
-				theirs.processor += time.Duration(ms[1].(int64)) * time.Millisecond
+				wall, processor := ms[0].(int64), ms[1].(int64)
+				theirs.wall += time.Duration(wall) * time.Millisecond
+				theirs.processor += time.Duration(processor) * time.Millisecond
 			}
 			b.ReportMetric(float64(theirs.wall)/float64(ours.wall), "int/ours")
 			b.ReportMetric(float64(theirs.processor)/float64(ours.processor), "int/ours-cpu")
