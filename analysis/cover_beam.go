@@ -46,9 +46,9 @@ func (s *Snapshot) coverOnBeam(ctx context.Context, tests *Tests) (*Run, error) 
 	case len(tests.Command) > 0:
 		result, err = beam.Command(ctx, config, tests.Command)
 	case tests.EUnit:
-		result, err = beam.EUnit(ctx, config, s.build(true))
+		result, err = beam.EUnit(ctx, config, s.build(tests))
 	default:
-		result, err = beam.Calls(ctx, config, s.build(s.callsTests(tests.Calls)), tests.Calls)
+		result, err = beam.Calls(ctx, config, s.build(tests), tests.Calls)
 	}
 	if err != nil {
 		return nil, err
@@ -73,11 +73,14 @@ func (s *Snapshot) callsTests(calls []string) bool {
 }
 
 // build returns the snapshot's sources, to be compiled as they were read.
-func (s *Snapshot) build(withTests bool) beam.Build {
-	b := beam.Build{Paths: s.Project.CodePaths()}
+func (s *Snapshot) build(tests *Tests) beam.Build {
+	b := beam.Build{Paths: s.Project.CodePaths(), Apps: s.Project.AppDirs()}
+	withTests := tests.EUnit || s.callsTests(tests.Calls)
 	for _, m := range s.Modules {
 		if !m.IsBeam() && (withTests || !m.Test) {
-			b.Sources = append(b.Sources, beam.Source{Path: m.Path, Includes: m.options.Includes, Defines: m.options.Defines, Features: m.options.Features})
+			b.Sources = append(b.Sources, beam.Source{
+				Path: m.Path, Includes: m.options.Includes, Defines: m.options.Defines, Features: m.options.Features, Transforms: m.Transforms(tests.EUnit),
+			})
 		}
 	}
 	return b

@@ -33,8 +33,8 @@ func TestLinesAreThoseOfCover(t *testing.T) {
 	require.NoError(t, err)
 	var cases etf.List
 	for _, path := range paths {
-		// The interpreter lacks most of OTP, and cover numbers lines by -file.
-		if name := filepath.Base(path); !strings.HasPrefix(name, "otp_") && !slices.Contains([]string{"file_attribute.erl", "tail_calls.erl"}, name) {
+		// The interpreter lacks most of OTP, cover numbers lines by -file, and it crashes on assignments among qualifiers.
+		if name := filepath.Base(path); !strings.HasPrefix(name, "otp_") && !slices.Contains([]string{"file_attribute.erl", "comprehension_assignment.erl", "tail_calls.erl"}, name) {
 			abs, err := filepath.Abs(path)
 			require.NoError(t, err)
 			cases = append(cases, etf.Binary(abs))

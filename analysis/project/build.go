@@ -29,21 +29,23 @@ type buildFile struct {
 	excluded    []Pattern // from cover
 }
 
-// An option is one compiler option: an include folder, a macro or a feature.
+// An option is one compiler option: an include folder, a macro, a feature or a parse transform.
 type option struct {
-	include  string
-	macro    string
-	value    string // the macro's
-	platform string // a regular expression that limits the macro to some platforms
-	feature  string
-	enable   bool
+	include   string
+	macro     string
+	value     string // the macro's
+	platform  string // a regular expression that limits the macro to some platforms
+	feature   string
+	enable    bool
+	transform string
 }
 
 // settings are the sum of some options.
 type settings struct {
-	includes []string
-	defines  map[string]string
-	features map[string]bool
+	includes   []string
+	defines    map[string]string
+	features   map[string]bool
+	transforms []string
 }
 
 // apply adds options. rebar3 looks for a relative folder both in the application and in the build's root.
@@ -62,6 +64,8 @@ func (s *settings) apply(options []option, appDir, root string) {
 			s.defines[o.macro] = o.value
 		case o.feature != "":
 			s.features[o.feature] = o.enable
+		case o.transform != "":
+			s.transforms = append(s.transforms, o.transform)
 		}
 	}
 }
@@ -163,6 +167,8 @@ func compilerOptions(terms []ast.Expr) []option {
 			o.macro, o.value = text(args[0]), format.Expr(args[1])
 		case key == "feature" && len(args) == 2:
 			o.feature, o.enable = text(args[0]), text(args[1]) == "enable"
+		case key == "parse_transform" && len(args) == 1:
+			o.transform = text(args[0])
 		default:
 			continue
 		}

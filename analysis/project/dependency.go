@@ -17,6 +17,9 @@ func (p *Project) dependencies() (dirs []string) {
 	return dirs
 }
 
+// AppDirs returns the folders of the project's applications and of its dependencies, by name.
+func (p *Project) AppDirs() map[string]string { return maps.Clone(p.libraries.dirs) }
+
 // CodePaths returns the folders of the compiled code that the project's sources
 // may call: its dependencies, and its modules that have no source.
 func (p *Project) CodePaths() (dirs []string) {

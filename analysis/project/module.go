@@ -37,6 +37,14 @@ func (m *Module) Options() erlparse.Options { return m.options(m.Test || m.App.p
 // TestOptions returns how a test build would read the module.
 func (m *Module) TestOptions() erlparse.Options { return m.options(true) }
 
+// Transforms returns the parse transforms that the build, or its test build, names for the module.
+func (m *Module) Transforms(testing bool) []string {
+	if testing || m.Test {
+		return slices.Concat(m.App.build.transforms, m.App.test.transforms)
+	}
+	return m.App.build.transforms
+}
+
 func (m *Module) options(testing bool) erlparse.Options {
 	p := m.App.project
 	opts := erlparse.Options{
