@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"erlflow/erlparse/beamfile"
 )
 
 // A cache is a folder of files that are named by the hash of all that they depend on.
@@ -30,6 +32,15 @@ func (c cache) get(name string) []byte {
 		return nil
 	}
 	_ = os.Chtimes(c.path(name), time.Time{}, time.Now()) // at worst it is made again
+	return data
+}
+
+// beam returns an entry that is a whole beam, or nil.
+func (c cache) beam(name string) []byte {
+	data := c.get(name)
+	if _, err := beamfile.Parse(data); err != nil {
+		return nil
+	}
 	return data
 }
 

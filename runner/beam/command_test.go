@@ -3,6 +3,7 @@ package beam_test
 import (
 	"context"
 	"io"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -142,4 +143,25 @@ func TestABuildThatEnablesCover(t *testing.T) {
 	assert.Equal(t, 0, r.Status, r.output.String())
 	assert.Equal(t, []string{"cover is enabled, but gets no data for the modules that erlflow measures"}, r.warnings)
 	assert.Equal(t, 1, r.entries("caller:run/0"))
+}
+
+func TestLoadingTheDebuggerEndsTheMeasuring(t *testing.T) {
+	t.Parallel()
+	r := unpack(t, "commands").compiled().eval("caller:run(), {module, int} = code:load_file(int), sofs:empty_set(), caller:run()")
+	assert.Equal(t, 0, r.Status, r.output.String())
+	require.Len(t, r.finished.Incomplete, 1)
+	assert.Contains(t, r.finished.Incomplete[0], "the module int")
+}
+
+func TestADamagedCacheIsMadeAgain(t *testing.T) {
+	t.Parallel()
+	p := unpack(t, "commands")
+	for range 2 {
+		r := p.measure(t.Context(), func(ctx context.Context, c beam.Config) (beam.Result, error) {
+			c.Cache = filepath.Join(p.dir, "cache")
+			return beam.Calls(ctx, c, p.build, []string{"caller:run()"})
+		}).clean()
+		assert.Equal(t, 1, r.entries("callee:id/1"))
+		p.plain(`find cache -type f | while read -r file; do head -c 60 "$file" > cut; mv cut "$file"; done`)
+	}
 }

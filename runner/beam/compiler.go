@@ -58,7 +58,7 @@ func (c *compiler) key(parts ...[]byte) string {
 func (c *compiler) forms(forms etf.List, original []byte) ([]byte, error) {
 	job := etf.Encode(etf.Tuple{etf.Atom("forms"), forms, etf.Binary(original)})
 	key := c.key(job)
-	if beam := c.cache.get(key); beam != nil {
+	if beam := c.cache.beam(key); beam != nil {
 		return beam, nil
 	}
 	beam, err := c.do(job)

@@ -75,9 +75,9 @@ func TestAHundredThousandProcesses(t *testing.T) {
 	assert.Equal(t, []string{"FromRing"}, r.sources("Around"), "the value went through all of them, so each came in causal order")
 }
 
-// seconds returns the time that an expression takes, as the VM measures it.
-func seconds(b *testing.B, evaluate func(expression string) string, setup, expression string) float64 {
-	output := evaluate(fmt.Sprintf(`%s, {Time, _} = timer:tc(fun() -> %s end), io:format("~b", [Time])`, setup, expression))
+// seconds returns the time that the workload takes, as the VM measures it.
+func seconds(b *testing.B, evaluate func(expression string) string, setup string) float64 {
+	output := evaluate(fmt.Sprintf(`%s, {Time, _} = timer:tc(load, work, [2000]), io:format("~b", [Time])`, setup))
 	microseconds, err := strconv.Atoi(output)
 	require.NoError(b, err)
 	return float64(microseconds) / 1e6
@@ -86,16 +86,16 @@ func seconds(b *testing.B, evaluate func(expression string) string, setup, expre
 // BenchmarkCPUBound compares the time of a hot loop with that of plain code and of
 // cover, which is native from OTP 27 on. The probes are timed alone, and with the replay.
 func BenchmarkCPUBound(b *testing.B) {
-	const work, load = "load:work(2000)", "code:load_file(load)"
+	const load = "code:load_file(load)"
 	p := unpack(b, "load").compiled()
 	p.eval(load)
 	without := func(expression string) string { return p.plain(evaluating(expression)) }
 	var plain, cover, probes, replayed float64
 	for b.Loop() {
-		plain += seconds(b, without, load, work)
-		cover += seconds(b, without, "cover:compile_beam(load)", work)
-		probes += seconds(b, func(e string) string { return p.count(new(counter), e) }, load, work)
-		replayed += seconds(b, func(e string) string { return p.eval(e).clean().output.String() }, load, work)
+		plain += seconds(b, without, load)
+		cover += seconds(b, without, "cover:compile_beam(load)")
+		probes += seconds(b, func(e string) string { return p.count(new(counter), e) }, load)
+		replayed += seconds(b, func(e string) string { return p.eval(e).clean().output.String() }, load)
 	}
 	b.ReportMetric(probes/plain, "probes/plain")
 	b.ReportMetric(probes/cover, "probes/cover")

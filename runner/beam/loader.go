@@ -92,7 +92,7 @@ func (l *loader) load(v *vm, name string, beam []byte) []byte {
 
 func (l *loader) wrapped(name string, beam []byte) ([]byte, error) {
 	key := l.key([]byte(fmt.Sprint(wrappers[name])), beam)
-	if code := l.cache.get(key); code != nil {
+	if code := l.cache.beam(key); code != nil {
 		return code, nil
 	}
 	_, forms, err := read(beam)

@@ -1,6 +1,7 @@
 package beam
 
 import (
+	"bytes"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -34,7 +35,7 @@ func unpackShim(c cache) (*shim, error) {
 	folder := "shim-" + s.hash
 	for i, name := range names {
 		entry := filepath.Join(folder, filepath.Base(name))
-		if c.get(entry) == nil {
+		if !bytes.Equal(c.get(entry), contents[i]) {
 			if err := c.put(entry, contents[i]); err != nil {
 				return nil, fmt.Errorf("cannot write to the cache (set ERLFLOW_CACHE to another folder): %w", err)
 			}

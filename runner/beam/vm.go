@@ -2,6 +2,7 @@ package beam
 
 import (
 	"bufio"
+	"context"
 	"fmt"
 	"math/bits"
 	"net"
@@ -34,8 +35,9 @@ func (s *session) serve(conn net.Conn) {
 	v := &vm{wire: wire{in: bufio.NewReader(conn), out: conn}, conn: conn, left: make(chan struct{})}
 	v.codePath.Store(new([]string))
 	defer close(v.left)
+	unwatch := context.AfterFunc(s.ctx, v.hurry)
 	hello, err := v.receive()
-	if err != nil {
+	if unwatch(); err != nil {
 		return
 	}
 	in := installation{release: int(hello.Int(1)), version: hello.Text(2), root: hello.Text(3)}
@@ -122,6 +124,8 @@ func (s *session) answer(v *vm, l *loader, question message.Fields) etf.Term {
 		}
 	case "warn":
 		s.warn(question.Text(1))
+	case "lost":
+		s.merge.Incomplete(question.Text(1))
 	case "job":
 		return s.job(l.compiler)
 	}

@@ -89,7 +89,8 @@ func (b *block) match(id flowgraph.NodeID, n *flowgraph.Node, to *goal) flowgrap
 	before, pattern := b.body, b.term(n.Term)
 	b.body = nil
 	clauses := list{at.clause(list{pattern}, b.run(n.Next, to)...), at.clause(list{at.wildcard()}, failed.body...)}
-	b.body = append(before, at.node("case", subject, clauses))
+	b.body = before
+	b.add(at.node("case", subject, clauses))
 	return 0
 }
 

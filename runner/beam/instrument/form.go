@@ -1,6 +1,10 @@
 package instrument
 
-import "erlflow/erlparse/etf"
+import (
+	"slices"
+
+	"erlflow/erlparse/etf"
+)
 
 // Short names for the terms of the abstract format.
 type (
@@ -33,8 +37,8 @@ func (l line) match(left, right form) form { return l.node("match", left, right)
 func (l line) block(body list) form        { return l.node("block", body) }
 
 func (l line) cons(elems []form, tail form) form {
-	for i := len(elems) - 1; i >= 0; i-- {
-		tail = l.node("cons", elems[i], tail)
+	for _, elem := range slices.Backward(elems) {
+		tail = l.node("cons", elem, tail)
 	}
 	return tail
 }

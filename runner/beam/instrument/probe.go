@@ -64,7 +64,7 @@ func (b *block) faulty(id flowgraph.NodeID) *block {
 	if site == 0 {
 		return nil
 	}
-	failed := b.arm()
+	failed := &block{generator: b.generator, at: b.at, frame: b.frame, held: b.held.clipped()} // it defines nothing
 	failed.pass(site)
 	failed.report()
 	return failed

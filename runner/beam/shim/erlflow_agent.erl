@@ -46,6 +46,10 @@ prepare() ->
 
 %% Does the work of a hooked function.
 -spec instead(module(), atom(), [term()]) -> term().
+instead(erlang, prepare_loading, [int, Code]) ->
+    erlflow_collector:call({ask, {lost, "a VM was measured only until it loaded the module int, which erlflow needs for itself"}}),
+    erlflow_collector:call(finish),
+    erts_internal:prepare_loading(int, unzip(Code));
 instead(erlang, prepare_loading, [Module, Code]) ->
     erts_internal:prepare_loading(Module, erlflow_halt:redirect(unzip(replacement(Module, Code))));
 instead(erlang, halt, []) ->

@@ -139,7 +139,7 @@ obey({answer, Id, Answer}, #state{asked = Asked} = State) ->
     Alias ! {Alias, Answer},
     State#state{asked = Others};
 obey(closed, _) ->
-    leave();
+    leave(shutdown);
 obey(detach, State) ->
     finish(State);
 obey({halt, Status}, State) ->
@@ -197,7 +197,7 @@ catch_up(State, Others) ->
 -spec finish(#state{}) -> no_return().
 finish(State) ->
     say_goodbye(State),
-    leave().
+    leave(normal).
 
 %% erlflow closes the socket once it has read everything.
 -spec say_goodbye(#state{}) -> ok.
@@ -205,14 +205,15 @@ say_goodbye(State) ->
     send({goodbye}, send_round(State)),
     receive {wire, closed} -> ok end.
 
--spec leave() -> no_return().
-leave() ->
+%% The reason is shutdown if erlflow has gone away.
+-spec leave(normal | shutdown) -> no_return().
+leave(Reason) ->
     erlflow_agent:unhook(),
-    exit(normal).
+    exit(Reason).
 
 -spec send(term(), #state{}) -> ok.
 send(Message, #state{socket = Socket}) ->
     case erlflow_wire:send(Socket, Message) of
         ok -> ok;
-        {error, _} -> leave()
+        {error, _} -> leave(shutdown)
     end.

@@ -3,8 +3,11 @@
 
 -export([main/0]).
 
+-include("erlflow.hrl").
+
 -spec main() -> no_return().
 main() ->
+    spawn(fun end_with_erlflow/0),
     ok = io:setopts(standard_io, [{encoding, unicode}]),
     ok = io:setopts(standard_error, [{encoding, unicode}]),
     Passed =
@@ -18,6 +21,11 @@ main() ->
         end,
     _ = logger_std_h:filesync(default),
     erlang:halt(if Passed -> 0; true -> 1 end).
+
+-spec end_with_erlflow() -> no_return().
+end_with_erlflow() ->
+    monitor(process, (persistent_term:get(?LOG))#shared.collector),
+    receive {'DOWN', _, _, _, shutdown} -> erlang:halt(1, [{flush, false}]) end.
 
 -spec run({calls, [string()]} | {eunit, [module()]}) -> boolean().
 run({calls, Calls}) -> not lists:member(false, lists:map(fun call/1, Calls));

@@ -1,18 +1,21 @@
 package stream
 
 import (
-	"cmp"
 	"container/heap"
 	"encoding/binary"
 	"math"
 	"slices"
 	"sync"
+	"time"
 
 	"erlflow/runner/trace"
 )
 
 // maxBatch is the number of events after which the Sink gets them, while they are in the cache.
 const maxBatch = 4096
+
+// A VM that is silent for this long is frozen, as by a test of a network split. The others do not wait for it.
+const maxSilence = 3 * time.Second
 
 // A Merge feeds the rounds of any number of VMs to a Sink, on a goroutine of its own.
 type Merge struct {
@@ -74,19 +77,24 @@ func (m *Merge) apply(s *sequencer) {
 
 func (m *Merge) run(s *sequencer) {
 	defer close(m.done)
+	patience := time.NewTimer(maxSilence)
 	for !s.closed || len(s.vms) > 0 {
-		var vm *VM
+		vm := s.next()
 		var rounds <-chan Round
-		if len(s.vms) > 0 {
-			vm = s.slowest()
+		if vm != nil {
 			rounds = vm.Rounds
 		}
+		patience.Reset(maxSilence)
 		select {
 		case <-m.wake:
 			m.apply(s)
+		case <-patience.C:
+			if vm != nil {
+				vm.frozen = true
+			}
 		case r, open := <-rounds:
 			m.apply(s)
-			if open {
+			if vm.frozen = false; open {
 				s.round(vm, r)
 			} else {
 				s.vms = slices.DeleteFunc(s.vms, func(other *VM) bool { return other == vm })
@@ -128,8 +136,22 @@ type block struct {
 	words []byte
 }
 
-func (s *sequencer) slowest() *VM {
-	return slices.MinFunc(s.vms, func(a, b *VM) int { return cmp.Compare(a.reached, b.reached) })
+// next returns the VM from which to take a round, or nil if there is none.
+func (s *sequencer) next() *VM {
+	if i := slices.IndexFunc(s.vms, func(vm *VM) bool { return vm.frozen && len(vm.Rounds) > 0 }); i >= 0 {
+		return s.vms[i]
+	}
+	return s.slowest()
+}
+
+// slowest returns the VM that is furthest behind, or nil. Frozen ones come last.
+func (s *sequencer) slowest() (slowest *VM) {
+	for _, vm := range s.vms {
+		if slowest == nil || slowest.frozen || !vm.frozen && vm.reached < slowest.reached {
+			slowest = vm
+		}
+	}
+	return slowest
 }
 
 func (s *sequencer) enqueue(p *process, after Time, words []byte) {
@@ -155,8 +177,8 @@ func (s *sequencer) exit(p *process) {
 // deliver gives the Sink all that comes before the time that every VM has reached.
 func (s *sequencer) deliver() {
 	reached := Time(math.MaxInt64)
-	if len(s.vms) > 0 {
-		reached = s.slowest().reached
+	if vm := s.slowest(); vm != nil {
+		reached = vm.reached
 	}
 	for len(s.agenda) > 0 && s.agenda[0].at < reached {
 		if e, _ := heap.Pop(&s.agenda).(entry); e.action != nil {

@@ -3,6 +3,7 @@ package stream
 import (
 	"encoding/binary"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -89,7 +90,7 @@ func merge(vms ...[]Round) *recorder {
 	m.Add(testCode())
 	channels := make([]chan Round, len(vms))
 	for i := range vms {
-		channels[i] = make(chan Round)
+		channels[i] = make(chan Round, 1)
 		m.Join(&VM{Rounds: channels[i]})
 	}
 	for i, rounds := range vms {
@@ -190,6 +191,30 @@ func TestEventsArriveWholeAndInCausalOrder(t *testing.T) {
 		for p, name := range r.names {
 			assert.Equal(t, w.expected[name[0]-'0'], r.events[p])
 		}
+	})
+}
+
+func TestAFrozenVMDoesNotStopTheOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRecorder()
+		m := NewMerge(r, func(*trace.Plan) {})
+		m.Add(testCode())
+		frozen, busy := make(chan Round, 1), make(chan Round, 1)
+		m.Join(&VM{Rounds: frozen})
+		m.Join(&VM{Rounds: busy})
+		words := item("words", 1, etf.Binary(binary.BigEndian.AppendUint64(nil, pathWord(step, 0))))
+		busy <- Round{Time: 1, Items: etf.List{item("process", 1)}}
+		for at := range Time(10) {
+			busy <- Round{Time: 2 + at, Items: etf.List{words}}
+		}
+		synctest.Wait()
+		assert.Len(t, r.events[1], 10)
+
+		frozen <- Round{Time: 12, Items: etf.List{item("process", 1), words}}
+		close(frozen)
+		close(busy)
+		m.Close()
+		assert.Len(t, r.events[2], 1)
 	})
 }
 

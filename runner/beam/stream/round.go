@@ -21,12 +21,13 @@ type Round struct {
 // A VM is a source of rounds.
 type VM struct {
 	Joined Time
-	// Rounds is closed when the VM has ended.
+	// Rounds is buffered, and is closed when the VM has ended.
 	Rounds <-chan Round
 	// Lost says, once Rounds is closed, why the last events are missing. It is "" if they are not.
 	Lost string
 
 	reached   Time
+	frozen    bool
 	processes map[int64]*process
 	tests     map[int64]*test
 }

@@ -56,10 +56,10 @@ func (ts *tests) follow(p *process, links []link) trace.TestID {
 		if sender.tag == l.value {
 			from = sender.test
 		}
-		switch {
-		case l.kind == model.Tag:
+		switch l.kind {
+		case model.Tag:
 			sender.tag, sender.test = l.value, ts.of(p)
-		case l.kind == bornTag:
+		case bornTag:
 			if from != nil {
 				p.owner = from
 			}
