@@ -40,6 +40,12 @@ func (u *Unit) NewMark(criterion string, sites []site.Ref, reason string) *infea
 	return mark
 }
 
+// Requires reports whether some sites are a requirement of the named criterion, or an infeasible.Flow.
+func (u *UnitCoverage) Requires(ctx context.Context, criterion string, sites []site.Ref) (bool, error) {
+	_, listed, err := requiredSets{}.look(ctx, u, criterion, sites)
+	return listed, err
+}
+
 // A Standing says what has become of a mark.
 type Standing string
 

@@ -148,6 +148,11 @@ func (s *Server) addMark(ctx context.Context, state *workspace.State, in struct 
 		}
 		unit, sites = at.unit, append(sites, at.Ref)
 	}
+	if listed, err := unit.Requires(ctx, in.Body.Criterion, sites); ctx.Err() != nil {
+		return nil, ctx.Err()
+	} else if !listed {
+		return nil, invalid(cmp.Or(err, fmt.Errorf("those sites are no requirement of %s", in.Body.Criterion)))
+	}
 	mark := unit.NewMark(in.Body.Criterion, sites, in.Body.Reason)
 	err := s.editMarks(ctx, state,
 		func(text string) (string, error) { return infeasible.With(text, mark) },

@@ -60,7 +60,7 @@ func register[In, Out any](a api, op operation, handler func(context.Context, *I
 	method, path, _ := strings.Cut(op.route, " ")
 	described := huma.Operation{
 		OperationID: op.id, Method: method, Path: path, Summary: op.summary, DefaultStatus: op.status,
-		MaxBodyBytes: MaxRequestBytes + 1, BodyReadTimeout: RequestTimeout,
+		MaxBodyBytes: MaxRequestBytes, BodyReadTimeout: RequestTimeout,
 	}
 	huma.Register(a.API, described, func(ctx context.Context, in *In) (out *Out, err error) {
 		ctx, cancel := context.WithTimeout(ctx, RequestTimeout)

@@ -1,0 +1,24 @@
+package server
+
+import (
+	"context"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestGateIsFreedByPanicsAndByGivingUp(t *testing.T) {
+	g := newGate("tests", 1, 1)
+	require.NoError(t, g.admit())
+	err := g.pass(t.Context(), func() error {
+		require.NoError(t, g.admit())
+		require.ErrorContains(t, g.admit(), "1 tests are running and 1 are waiting")
+		gone, giveUp := context.WithCancel(t.Context())
+		giveUp()
+		require.ErrorIs(t, g.pass(gone, nil), context.Canceled)
+		panic("a fault")
+	})
+	require.ErrorContains(t, err, "a fault")
+	require.Empty(t, g.admitted)
+	require.Empty(t, g.running)
+}
