@@ -5,10 +5,12 @@ import (
 	"fmt"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"erlflow/erlparse/abstract"
 	"erlflow/erlparse/ast"
+	"erlflow/erlparse/lint"
 	"erlflow/erlparse/source"
 	"erlflow/runner/beam"
 )
@@ -25,7 +27,7 @@ func (m *Module) asBuilt(b beam.Built) (*Module, error) {
 		case files.find(mark.Path) != m.File():
 			return nil, fmt.Errorf("it was compiled from %s, which is not the same as %s", mark.Path, m.Path)
 		}
-		if f := outdated(m.Tree, tree); f != nil && !m.IsGenerated(m.Tree) {
+		if f := outdated(m.Tree, tree); f != nil && !m.isRewritten() {
 			return nil, fmt.Errorf("its beam is older than its source, at %s: compile it again", storedName(f.FuncName))
 		}
 		tree = abstract.Reconcile(m.Tree, tree)
@@ -36,6 +38,12 @@ func (m *Module) asBuilt(b beam.Built) (*Module, error) {
 	choice, warnings := m.Choose(tree)
 	choice.Module = m.Choice.Module
 	return lower(m.Module, tree, choice, warnings), nil
+}
+
+// isRewritten reports whether a tool that we know of may move or reword the module's functions. EUnit's transforms do neither.
+func (m *Module) isRewritten() bool {
+	transforms := slices.Concat(lint.NewNames(m.Tree).ParseTransforms(), m.Transforms(true))
+	return m.IsGenerated(m.Tree) || slices.ContainsFunc(transforms, func(name string) bool { return !strings.HasPrefix(name, "eunit_") })
 }
 
 func firstMark(tree *ast.Module) *ast.FileMark {
@@ -74,7 +82,7 @@ func (b builtFiles) find(path string) *source.File {
 }
 
 // outdated returns a function that shows the built forms to come from an earlier
-// text, or nil. Macros and parse transforms may change a function in any way, so
+// text, or nil. A build's macros may change a function in any way, so
 // the signs are those that they do not give: the function's name is not at its
 // place, or the function has the same shape with other words.
 func outdated(parsed, built *ast.Module) *ast.Function {
