@@ -57,6 +57,11 @@ func (s *Snapshot) read(file *project.Module, options erlparse.Options) (*Module
 	if old := s.byName[file.Name]; old != nil && old.isCurrent(file, options) {
 		return &Module{file, old.Code}, old.diagnostics
 	}
+	return parse(file, options)
+}
+
+// parse is read with nothing to reuse.
+func parse(file *project.Module, options erlparse.Options) (*Module, []source.Diagnostic) {
 	tree, faults := file.ParseWith(options)
 	if tree == nil {
 		return nil, faults

@@ -36,10 +36,8 @@ func (p Place) Compare(q Place) int {
 
 // SourceLine returns the line on which the place starts.
 func (p Place) SourceLine() string {
-	for _, f := range p.Module.Graph.Files.Files() {
-		if f.Path == p.File {
-			return f.Line(p.Line)
-		}
+	if f := p.Module.Source(p.File); f != nil {
+		return f.Line(p.Line)
 	}
 	return ""
 }

@@ -46,5 +46,8 @@ func (s *Server) Announce(url string) (withdraw func(), err error) {
 
 // AnnouncementFile returns where the server of the project in a folder, given by its absolute path, announces itself.
 func AnnouncementFile(cacheDir, root string) string {
+	if target, err := filepath.EvalSymlinks(root); err == nil { // an editor may have come by other links
+		root = target
+	}
 	return filepath.Join(cacheDir, "servers", fmt.Sprintf("%x.json", sha256.Sum256([]byte(root))))
 }

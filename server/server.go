@@ -66,6 +66,7 @@ type Server struct {
 	layouts   *layout.Engine
 	requests  *gate
 	runs      runner
+	sessions  workspace.Sessions
 
 	life       context.Context // of the work that outlasts a request
 	stop       context.CancelFunc
@@ -129,6 +130,7 @@ func (s *Server) routes() http.Handler {
 	s.flowRoutes(api)
 	s.criteriaRoutes(api)
 	s.runRoutes(api)
+	s.editorRoutes(api)
 
 	router.Get("/css/graph.css", func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "text/css; charset=utf-8")

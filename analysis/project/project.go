@@ -52,6 +52,7 @@ type Project struct {
 	Modules  []*Module           // sorted by path
 	Warnings []source.Diagnostic // about build files and unreadable folders
 
+	paths     []string
 	config    Config
 	selection Selection
 	files     *tree
@@ -94,7 +95,7 @@ func open(files *tree, paths []string, config Config) (*Project, error) {
 	if r := config.Release; r != 0 && (r < erlparse.OldestRelease || r > erlparse.NewestRelease) {
 		return nil, fmt.Errorf("OTP %d is not supported: choose from %d to %d", r, erlparse.OldestRelease, erlparse.NewestRelease)
 	}
-	p := &Project{config: config, files: files, libraries: newLibraries(files)}
+	p := &Project{paths: paths, config: config, files: files, libraries: newLibraries(files)}
 	f := newFinder(p)
 	for _, path := range paths {
 		if err := f.add(filepath.Clean(path)); err != nil {

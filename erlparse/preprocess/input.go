@@ -79,19 +79,19 @@ func (r *reader) readInput() {
 	if in.parent != nil {
 		r.readScanned()
 	}
-	scanner := scan.Scanner{Text: in.Text, Base: in.base, Offset: in.offset}
+	scanner := scan.Scanner{Text: in.Text, Base: in.base}
 	for {
-		scanner.Dialect = r.parser.Dialect
+		scanner.Dialect, scanner.Offset = r.parser.Dialect, in.offset
 		if r.scanned = scanner.Form(r.scanned[:0]); len(r.scanned) == 0 {
 			break
 		}
 		in.offset = scanner.Offset
-		r.form(r.scanned)
+		r.readForm(r.scanned)
 	}
 	r.closeSections()
 }
 
-// readScanned reads a header from the loader's cache, until a -feature changes its reserved words.
+// readScanned reads a header from the loader's cache, until a -feature changes its reserved words or a recovery its forms.
 func (r *reader) readScanned() {
 	in, dialect := r.in, r.parser.Dialect
 	for _, form := range in.forms(dialect) {
@@ -105,7 +105,9 @@ func (r *reader) readScanned() {
 			for i := range r.scanned {
 				in.rebase(&r.scanned[i])
 			}
-			r.form(r.scanned)
+			if r.readForm(r.scanned) {
+				return
+			}
 		case !in.skipping():
 			name := form.tokens[3]
 			in.rebase(&name)

@@ -31,6 +31,9 @@ type Options struct {
 	LibDir func(app string) (dir string, ok bool)
 	// Files supplies the sources. Share one between modules, so that each header is scanned once.
 	Files *Loader
+	// Recover is for text that is being typed. A broken form then ends before the
+	// next line that starts another, where to epp it runs on to the next dot.
+	Recover bool
 }
 
 // A reader is the state of reading one module.
@@ -47,6 +50,7 @@ type reader struct {
 	included int // the bytes of all inclusions so far
 
 	fuel         int  // what is left of the module's budget for expansion
+	recoveries   int  // how often Recover has taken effect
 	pastPrefix   bool // a form has come that -feature may not follow
 	withoutTests bool // the macros of test builds count as undefined
 }

@@ -3,6 +3,7 @@ package source
 import (
 	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -41,4 +42,20 @@ func declaresLatin1(data string) bool {
 	}
 	match := codingComment.FindStringSubmatch(head)
 	return match != nil && strings.HasPrefix(strings.ToLower(match[1])+"-", "latin-1-")
+}
+
+// Encode is the inverse of Decode: it returns the bytes that an editor would
+// save for a text. A character that the declared encoding lacks becomes "?".
+func Encode(text string) string {
+	if !declaresLatin1(text) || !utf8.ValidString(text) {
+		return text
+	}
+	data := make([]byte, 0, len(text))
+	for _, r := range text {
+		if r > unicode.MaxLatin1 {
+			r = '?'
+		}
+		data = append(data, byte(r))
+	}
+	return string(data)
 }

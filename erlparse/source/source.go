@@ -97,6 +97,9 @@ func (s *FileSet) Add(f *File) Pos {
 // Files returns the files in the order in which they were added.
 func (s *FileSet) Files() []*File { return s.files }
 
+// Base returns the position of the first byte of a file of the set.
+func (s *FileSet) Base(f *File) Pos { return s.bases[slices.Index(s.files, f)] }
+
 // Locate returns the file that holds p and the offset in it, or nil for no position.
 func (s *FileSet) Locate(p Pos) (*File, int) {
 	i, _ := slices.BinarySearchFunc(s.bases, p+1, cmp.Compare)

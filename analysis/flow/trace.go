@@ -1,0 +1,97 @@
+package flow
+
+import (
+	"context"
+	"slices"
+	"sync"
+)
+
+// A Trace is the flows to or from one place, with their chains. It has a graph
+// of its own, so that what it finds does not depend on what was asked before.
+type Trace struct {
+	Flows    []Flow
+	Complete bool // otherwise these are the nearest flows
+
+	solved func() (*solution, error)
+}
+
+// A Probe says how to make a Trace.
+type Probe struct {
+	Level Level
+	// Exhaustive solves the whole scope if need be. Without it the work stops after some milliseconds.
+	Exhaustive bool
+}
+
+// Destinations traces the flows from a definition.
+func (a *Analysis) Destinations(ctx context.Context, def Def, p Probe) (*Trace, error) {
+	s := newSlice(newGraph(a.edges, a.opts), p.Level)
+	s.from(def)
+	if p.Exhaustive && !s.complete() {
+		return a.traceAll(ctx, p.Level, func(set *Set) []Flow { return slices.Collect(set.From(def)) })
+	}
+	return &Trace{s.flowsFrom(def), s.complete(), a.solver(ctx, s)}, nil
+}
+
+// Origins traces the flows to a use.
+func (a *Analysis) Origins(ctx context.Context, use Use, p Probe) (*Trace, error) {
+	return a.traceBack(ctx, p, func(s *slice) { s.to(use) }, func(s *solution) []Flow { return s.to(use) })
+}
+
+// OriginsOfDef traces the flows that bring values to a definition. Each ends at the last use before it.
+func (a *Analysis) OriginsOfDef(ctx context.Context, def Def, p Probe) (*Trace, error) {
+	return a.traceBack(ctx, p, func(s *slice) { s.backward = true; s.from(def) }, func(s *solution) []Flow { return s.into(def) })
+}
+
+func (a *Analysis) traceBack(ctx context.Context, p Probe, cut func(*slice), list func(*solution) []Flow) (*Trace, error) {
+	s := newSlice(newGraph(a.edges, a.opts), p.Level)
+	if cut(s); p.Exhaustive && !s.complete() {
+		return a.traceAll(ctx, p.Level, func(set *Set) []Flow { return list(set.solved) })
+	}
+	t := &Trace{Complete: s.complete(), solved: a.solver(ctx, s)}
+	solved, err := t.solved()
+	if err != nil {
+		return nil, err
+	}
+	t.Flows = list(solved)
+	return t, nil
+}
+
+func (a *Analysis) solver(ctx context.Context, s *slice) func() (*solution, error) {
+	return sync.OnceValues(func() (*solution, error) { return a.solve(ctx, s.graph, s.level, s) })
+}
+
+func (a *Analysis) traceAll(ctx context.Context, level Level, list func(*Set) []Flow) (*Trace, error) {
+	set, err := a.At(ctx, level)
+	if err != nil {
+		return nil, err
+	}
+	return &Trace{list(set), set.Incomplete() == nil, func() (*solution, error) { return set.solved, nil }}, nil
+}
+
+// Witness returns a shortest chain of one of the flows. It fails if the context of the trace is cancelled.
+func (t *Trace) Witness(f Flow) (Chain, error) {
+	solved, err := t.solved()
+	if err != nil {
+		return nil, err
+	}
+	return solved.witness(f), nil
+}
+
+// into returns a flow for each other definition whose values come to def.
+func (s *solution) into(def Def) (flows []Flow) {
+	v := s.defines(def)
+	if v == 0 {
+		return nil
+	}
+	t := s.tracer()
+	links := t.before(place{at: v})
+	for token := range s.at(s.origins, v).All() {
+		origin := s.defs[token]
+		i := slices.IndexFunc(links, func(l link) bool { return t.original(l.at) == origin || s.arrives(origin, l.at) })
+		if origin != v && i >= 0 {
+			flows = append(flows, Flow{s.def(origin), links[i].use})
+		}
+	}
+	slices.SortFunc(flows, compareFlows)
+	return flows
+}

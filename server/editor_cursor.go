@@ -1,0 +1,264 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"erlflow/analysis"
+	"erlflow/analysis/flow"
+	"erlflow/analysis/site"
+	"erlflow/cfa"
+	"erlflow/flowgraph"
+)
+
+// AtCursor is the part of an input that names a position.
+type AtCursor struct {
+	InFile
+	Line   int `query:"line" required:"true" minimum:"1"`
+	Column int `query:"column" default:"1" minimum:"1"`
+}
+
+// Subject is the part of an answer that says what was found at the cursor.
+type Subject struct {
+	At   *Spot  `json:"at,omitempty" doc:"What the answer is about"`
+	Note string `json:"note,omitempty" doc:"Why there is nothing to answer about"`
+}
+
+func (doc document) subject(u *analysis.Unit, r site.Ref) Subject {
+	return Subject{At: new(doc.convert(unitSpot(u, r)))}
+}
+
+// cursor returns a note in the place of a cursor that is in no function.
+func (doc document) cursor(in AtCursor) (c analysis.Cursor, note string) {
+	offset, ok := doc.file.Offset(in.Line, in.Column, doc.unit)
+	if ok {
+		c, ok = doc.module.CursorAt(doc.file, offset)
+	}
+	if !ok {
+		return c, "there is no function here, or it has errors"
+	}
+	return c, ""
+}
+
+// measuredCursor is like cursor, but also returns the unit that has the function, and its module's ID there.
+func (doc document) measuredCursor(in AtCursor, scope analysis.Scope) (c analysis.Cursor, u *analysis.Unit, id flowgraph.ModuleID, note string) {
+	if c, note = doc.cursor(in); note != "" {
+		return c, nil, 0, note
+	}
+	if u, id = doc.Unit(scope, c.Module); u == nil || c.Module.Graph.Funcs[c.Func].Outside {
+		note = "this is test code, or is excluded, and so is not analyzed"
+	}
+	return c, u, id, note
+}
+
+type valueInput struct {
+	AtCursor
+	AtLevel
+	Paging
+	Scope      analysis.Scope `query:"scope" enum:"module,app,all" doc:"How far flows are followed; by default as in the coverage"`
+	Chains     bool           `query:"chains" doc:"Give each flow a shortest chain"`
+	Exhaustive bool           `query:"exhaustive" doc:"Find every flow, even if that takes seconds"`
+}
+
+// ValueFlows is the flows to or from a value. Those whose far end is a variable of the source come first, and the same file before others.
+type ValueFlows struct {
+	Subject
+	Page[ValueFlow]
+	Complete bool `json:"complete" doc:"Otherwise these are the nearest flows; ask again with exhaustive"`
+}
+
+// A ValueFlow is a flow of the code as the editor has it.
+type ValueFlow struct {
+	From     Spot          `json:"from"`
+	To       Spot          `json:"to"`
+	Coverage *FlowCoverage `json:"coverage,omitempty" doc:"Missing if there is no data, or the function at either end has changed"`
+	Steps    []Step        `json:"steps,omitempty"`
+}
+
+// FlowCoverage is what the tests did of a flow.
+type FlowCoverage struct {
+	Covered    bool     `json:"covered"`
+	Hits       uint64   `json:"hits"`
+	Tests      []string `json:"tests"`
+	Infeasible string   `json:"infeasible,omitempty" doc:"The reason that a mark gives"`
+}
+
+// A direction is the way in which a value is followed.
+type direction struct {
+	trace  func(*analysis.Unit, context.Context, site.Ref, flow.Probe) ([]*flow.Trace, error)
+	farEnd func(flow.Flow) site.Ref
+}
+
+func origins(ctx context.Context, doc document, in valueInput) (*ValueFlows, error) {
+	return doc.follow(ctx, in, direction{(*analysis.Unit).Origins, func(f flow.Flow) site.Ref { return site.OfDef(f.Def) }})
+}
+
+func destinations(ctx context.Context, doc document, in valueInput) (*ValueFlows, error) {
+	return doc.follow(ctx, in, direction{(*analysis.Unit).Destinations, func(f flow.Flow) site.Ref { return site.OfUse(f.Use) }})
+}
+
+// A traced flow has the keys by which it is ordered.
+type traced struct {
+	flow.Flow
+	trace *flow.Trace
+	end   site.Ref
+	rank  int
+}
+
+func (doc document) follow(ctx context.Context, in valueInput, way direction) (*ValueFlows, error) {
+	result := &ValueFlows{Page: Page[ValueFlow]{Items: []ValueFlow{}}, Complete: true}
+	cursor, u, module, note := doc.measuredCursor(in.AtCursor, cmp.Or(in.Scope, doc.State.Coverage.Scope))
+	if result.Note = note; note != "" {
+		return result, nil
+	}
+	var all []traced
+	result.Note = "there is no variable here, and no expression whose value is kept"
+	for _, r := range cursor.Value() {
+		r.Module = module
+		traces, err := way.trace(u, ctx, r, flow.Probe{Level: in.level(), Exhaustive: in.Exhaustive})
+		if err != nil {
+			return nil, err
+		}
+		result.Subject = doc.subject(u, r)
+		for _, trace := range traces {
+			result.Complete = result.Complete && trace.Complete
+			for _, f := range trace.Flows {
+				all = append(all, traced{f, trace, way.farEnd(f), rank(u, way.farEnd(f), module)})
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b traced) int {
+		return cmp.Or(a.rank-b.rank, cmp.Compare(a.end.Module, b.end.Module), cmp.Compare(a.end.ID, b.end.ID))
+	})
+	var err error
+	result.Page = page(in.Paging, slices.Values(all), func(t traced) ValueFlow {
+		row := doc.describeFlow(u, t.Flow, in.level())
+		if err = cmp.Or(err, ctx.Err()); in.Chains && err == nil {
+			var chain flow.Chain
+			chain, err = t.trace.Witness(t.Flow)
+			for _, step := range describeChain(u, chain) {
+				row.Steps = append(row.Steps, Step{step.How, doc.convert(step.At)})
+			}
+		}
+		return row
+	})
+	return result, err
+}
+
+// rank is lower for a definition or a use that a reader in some module would rather see.
+func rank(u *analysis.Unit, r site.Ref, home flowgraph.ModuleID) (rank int) {
+	g := u.Program.Modules[r.Module]
+	if _, span := r.Locate(g); g.Files.Text(span) != g.VarName(definitions(g, r)[0]) {
+		rank += 2
+	}
+	if r.Module != home {
+		rank++
+	}
+	return rank
+}
+
+func (doc document) describeFlow(u *analysis.Unit, f flow.Flow, level flow.Level) ValueFlow {
+	row := ValueFlow{From: doc.convert(unitSpot(u, site.OfDef(f.Def))), To: doc.convert(unitSpot(u, site.OfUse(f.Use)))}
+	if ran, ok := doc.Carrier.Flow(u, f, level); ok {
+		row.Coverage = &FlowCoverage{ran.Covered, ran.Hits, doc.State.Coverage.TestNames(ran.Unit.Flow(ran.ID, level)), ran.Infeasible}
+	}
+	return row
+}
+
+// Ends is the other ends of a node's edges, the loose last.
+type Ends struct {
+	Subject
+	Page[End]
+	Open []string `json:"open,omitempty" doc:"Why the node may also reach code that no edge names: leaves, unknown, widened or shared"`
+}
+
+// An End is the other end of an edge.
+type End struct {
+	At      Spot   `json:"at"`
+	Via     string `json:"via" doc:"How the edge comes about, such as direct, dynamic, spawn or request"`
+	Loose   bool   `json:"loose" doc:"The send's destination is unknown, and the receive can match its message"`
+	Clauses []Spot `json:"clauses,omitempty" doc:"Those of the receive, the handler or the callback that can match"`
+}
+
+func editorEdges(ctx context.Context, doc document, in struct {
+	AtCursor
+	Paging
+	To    string         `query:"to" required:"true" enum:"callees,callers,receives,sends,handlers,throws"`
+	Scope analysis.Scope `query:"scope" enum:"module,app,all" doc:"How far edges are followed; by default through all the project"`
+}) (*Ends, error) {
+	result := &Ends{Page: Page[End]{Items: []End{}}}
+	cursor, u, module, note := doc.measuredCursor(in.AtCursor, cmp.Or(in.Scope, edgeScope))
+	if result.Note = note; note != "" {
+		return result, nil
+	}
+	edges, err := u.Edges(ctx)
+	if err != nil {
+		return nil, err
+	}
+	relation := analysis.Relations[in.To]
+	node, ok := cursor.Node(edges, module, relation)
+	if !ok {
+		result.Note = fmt.Sprintf("there is nothing here that has %s", in.To)
+		return result, nil
+	}
+	if result.Subject = doc.subject(u, site.OfNode(node)); !relation.Backward {
+		result.Open = edges.Why(node).Names()
+	}
+	result.Page = page(in.Paging, relation.Edges(edges, node), func(e cfa.Edge) End {
+		if relation.Backward {
+			return End{doc.convert(unitSpot(u, site.OfNode(e.From))), e.Via.String(), e.Loose, nil}
+		}
+		return End{doc.convert(unitSpot(u, site.OfNode(e.To))), e.Via.String(), e.Loose, doc.clauses(u, e)}
+	})
+	return result, nil
+}
+
+// clauses returns the rows at the target of an edge that it can take, where the edge tells them apart.
+func (doc document) clauses(u *analysis.Unit, e cfa.Edge) (spots []Spot) {
+	m := u.Modules[e.To.Module]
+	n := &m.Graph.Nodes[e.To.ID]
+	if n.Kind == flowgraph.Import && e.Rows != cfa.AllRows {
+		n = &m.Graph.Nodes[m.Graph.Funcs[n.Func].Head]
+	}
+	for row := range n.Rows.All() {
+		if e.Rows.Has(int(row-n.Rows.Start)) && m.Graph.Clauses[row].Patterns.Len() > 0 {
+			spots = append(spots, doc.convert(spotOf(m, site.Ref{Kind: site.Row, ID: int32(row)})))
+		}
+	}
+	return spots
+}
+
+// A GraphAddress is where the browser shows a function's graph.
+type GraphAddress struct {
+	Subject
+	URL string `json:"url,omitempty" doc:"It has no token. A browser that lacks one takes ?token=TOKEN before the #"`
+}
+
+type graphAddressInput struct {
+	AtCursor
+	host string
+}
+
+// Resolve is a huma.Resolver.
+func (in *graphAddressInput) Resolve(ctx huma.Context) []error {
+	in.host = ctx.Host()
+	return nil
+}
+
+func editorGraph(_ context.Context, doc document, in graphAddressInput) (*GraphAddress, error) {
+	cursor, note := doc.cursor(in.AtCursor)
+	if note != "" {
+		return &GraphAddress{Subject: Subject{Note: note}}, nil
+	}
+	at := doc.convert(placeSpot(doc.module.NodePlace(doc.module.Graph.Funcs[cursor.Func].Import)))
+	if _, _, err := findFunction(doc.State, at.Function); err != nil {
+		return &GraphAddress{Subject: Subject{&at, "the browser shows saved code, and " + at.Function + " is not saved yet"}}, nil //nolint:nilerr // the note tells it
+	}
+	address := fmt.Sprintf("http://%s/#/%s/code?site=%s", in.host, in.Project, url.QueryEscape(at.Function))
+	return &GraphAddress{Subject{At: &at}, address}, nil
+}

@@ -1,0 +1,94 @@
+package server
+
+import (
+	"context"
+	"slices"
+
+	"erlflow/analysis"
+	"erlflow/analysis/site"
+	"erlflow/server/workspace"
+)
+
+// Marks is the coverage of a file, at the places that the editor has. A function that has changed has none.
+type Marks struct {
+	Lines []LineMark `json:"lines" nullable:"false"`
+	Gaps  []GapMark  `json:"gaps" nullable:"false" doc:"One for each group with a gap that ends in the file, the most useful first"`
+	Note  string     `json:"note,omitempty" doc:"Why the file has no marks"`
+}
+
+// A LineMark is what happened on a line.
+type LineMark struct {
+	LineCoverage
+	Status string   `json:"status" enum:"covered,partial,missed" doc:"Partial is for a line that ran, and lacks a feasible flow"`
+	Tests  []string `json:"tests" doc:"The tests that ran it"`
+}
+
+// A GapMark is the first gap of a group.
+type GapMark struct {
+	From   Spot `json:"from"`
+	To     Spot `json:"to"`
+	Others int  `json:"others" doc:"How many more the group has"`
+}
+
+func editorMarks(ctx context.Context, doc document, in struct {
+	InFile
+	AtLevel
+}) (*Marks, error) {
+	marks := &Marks{Lines: []LineMark{}, Gaps: []GapMark{}}
+	coverage := doc.State.Coverage
+	ran := coverage.Snapshot.Module(doc.module.Name)
+	u, _ := coverage.Unit(ran)
+	switch {
+	case !coverage.HasData:
+		marks.Note = "there is no coverage yet: run erlflow cover"
+	case u == nil:
+		marks.Note = "this file is not measured"
+	case coverage.IsStale(ran.Name):
+		marks.Note = "this file was saved after it was measured: run erlflow cover again"
+	}
+	if marks.Note != "" {
+		return marks, nil
+	}
+	summary, err := doc.State.Summary(ctx, workspace.Question{Unit: u, Level: in.level()})
+	if err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(summary.Modules, func(m *analysis.ModuleSummary) bool { return m.Path == doc.file.Path }); i >= 0 {
+		for _, l := range doc.Carrier.Lines(summary.Modules[i]) {
+			marks.Lines = append(marks.Lines, LineMark{LineCoverage{l.Number, l.Executable, l.Hits, l.Flows}, statusOf(l), coverage.TestNames(l.Tally)})
+		}
+	}
+	groups, err := doc.State.Gaps(ctx, u, in.level())
+	for _, group := range groups {
+		if mark, ok := doc.markGroup(group); ok {
+			marks.Gaps = append(marks.Gaps, mark)
+		}
+	}
+	return marks, err
+}
+
+func statusOf(l analysis.Line) string {
+	switch flows := l.Flows.Feasible(); {
+	case l.Hits == 0 && (l.Executable || flows.Covered == 0 && flows.Required > 0):
+		return "missed"
+	case flows.Covered < flows.Required:
+		return "partial"
+	default:
+		return "covered"
+	}
+}
+
+// markGroup returns the first gap of a group that ends in the file, and of which neither end has changed.
+func (doc document) markGroup(group analysis.GapGroup) (GapMark, bool) {
+	for _, gap := range group.Gaps {
+		if gap.To.File != doc.file.Path {
+			continue
+		}
+		from, def := doc.Carrier.Forward(gap.From.Module, site.OfDef(gap.ID.Def))
+		to, use := doc.Carrier.Forward(gap.To.Module, site.OfUse(gap.ID.Use))
+		if from != nil && to != nil {
+			return GapMark{doc.convert(spotOf(from, def)), doc.convert(spotOf(to, use)), len(group.Gaps) - 1}, true
+		}
+	}
+	return GapMark{}, false
+}
