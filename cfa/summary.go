@@ -90,7 +90,7 @@ func (s *summary) readNodes() {
 		case flowgraph.Call, flowgraph.CallFun, flowgraph.CallDynamic, flowgraph.Raise, flowgraph.Receive:
 			steps = append(steps, id)
 		case flowgraph.Closure:
-			s.entered[n.Ref] = s.escapes(n.Result)
+			s.entered[n.Ref] = s.escapes(n.Result) || s.escapes(s.Funcs[n.Ref].Self)
 		case flowgraph.FunRef:
 			local := s.Callees[n.Ref].Local
 			s.entered[local] = s.entered[local] || s.escapes(n.Result)
