@@ -58,7 +58,7 @@ func (s *subject) onBeam(t testing.TB, calls ...string) (coverage *replay.Covera
 	t.Helper()
 	r := replay.New(beam.Keys{})
 	config := beam.Config{
-		Modules: []string{s.graph.Name}, Sink: r, Stdout: os.Stdout, Stderr: os.Stderr,
+		Modules: []string{s.graph.Name}, Sink: r, Cache: t.TempDir(), Stdout: os.Stdout, Stderr: os.Stderr,
 		Graph:   func(beam.Built) (*flowgraph.Module, error) { return s.graph, nil },
 		AddPlan: func(plan *trace.Plan) { coverage = r.Add(s.edges, []*trace.Plan{plan}) },
 		Warn:    func(message string) { t.Error(message) },
