@@ -13,8 +13,8 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 )
 
-// The editor and the pictures' positions need inline styles. Nothing needs an inline script.
-const contentPolicy = "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+// The editor needs inline styles and images. Nothing needs an inline script.
+const contentPolicy = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 // guard lets through the requests of this server's own pages and of clients
 // that have the token. The check of Host defeats a foreign name that is made to resolve to this machine.

@@ -55,7 +55,6 @@ to both. With none it shows a demo. The token is $ERLFLOW_TOKEN, else a random o
 			config.Database = filepath.Join(dir, "erlflow", "server.db")
 		}
 		if len(paths) > 0 {
-			m.config.Selection.Generated = true // so that it can be explored; coverage that left it out still does
 			if _, err := m.open(cmd, paths); err != nil {
 				return err
 			}

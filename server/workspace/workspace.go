@@ -47,6 +47,7 @@ func New(store *db.DB) *Workspace { return &Workspace{db: store} }
 
 // Serve adds the project on disk. It finds the modules, and parses none yet.
 func (w *Workspace) Serve(ctx context.Context, disk Disk) (*Project, error) {
+	disk.Config.Selection.Generated = true // so that it can be explored; coverage that left it out still does
 	opened, err := project.Open(disk.Paths, disk.Config)
 	if err != nil {
 		return nil, err

@@ -60,7 +60,7 @@ export async function request(method, path, { params = {}, body, signal } = {}) 
  * @param {unknown} [version]
  * @returns {Answer<any>}
  */
-export function useAnswer(path, params = {}, version = "") {
+function useAnswer(path, params = {}, version = "") {
   const question = path ? `${path}?${encode(params)} ${version}` : "";
   const [last, setLast] = useState(/** @type {{question?: string, data?: unknown, error?: ApiError}} */ ({}));
   useEffect(() => {
@@ -86,12 +86,12 @@ export function useQuery(project, topic, params) {
 
 /**
  * Asks again and again while the page is visible, each time a while after the last answer, and at once after refresh.
- * @param {string | false | undefined} path @param {number} milliseconds
+ * @param {string | false | undefined} path @param {number} milliseconds @param {Params} [params]
  * @returns {Answer<any>}
  */
-export function usePolling(path, milliseconds) {
+export function usePolling(path, milliseconds, params) {
   const [round, setRound] = useState(0);
-  const answer = useAnswer(path, {}, round);
+  const answer = useAnswer(path, params, round);
   const [error, setError] = useState(answer.error);
   useEffect(() => {
     const again = () => setRound((n) => n + 1);

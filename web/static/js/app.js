@@ -1,6 +1,6 @@
 // The frame around all pages.
 import { html, render, useEffect, useRef, useState } from "../lib/preact.js";
-import { useAnswer, usePolling } from "./api.js";
+import { refresh, usePolling } from "./api.js";
 import { Explore } from "./explore/explore.js";
 import { Help } from "./help.js";
 import { icon } from "./icons.js";
@@ -38,7 +38,7 @@ function switchTheme() {
 function SignIn() {
   const enter = submitting(({ token }) => {
     localStorage.setItem("token", token.trim());
-    location.reload();
+    refresh();
   });
   return html`<div class="page narrow">
     <form class="card" onSubmit=${enter}>
@@ -65,7 +65,7 @@ function App() {
   const route = useRoute();
   const listing = route.project === "projects";
   /** @type {import("./api.js").Answer<Page<ProjectEntry>>} */
-  const all = useAnswer(!route.project && "/projects", { limit: 5000 });
+  const all = usePolling(!route.project && "/projects", 5000, { limit: 5000 });
   const { project, error = all.error } = useProject(!listing && route.project);
   const [dialog, setDialog] = useState("");
   const page = pages.find(({ name }) => name === route.page) ?? pages[0];

@@ -6,7 +6,7 @@ import { offer, pastedFile, send } from "../upload.js";
 
 export function Projects() {
   /** @type {import("../api.js").Answer<Page<ProjectEntry>>} */
-  const projects = usePolling("/projects", 5000);
+  const projects = usePolling("/projects", 5000, { limit: 5000 });
   const pasting = useAction();
   const deleting = useAction();
 

@@ -37,7 +37,7 @@ export function RunButton(view) {
 export function Runs(view) {
   const { project, route } = view;
   /** @type {import("../api.js").Answer<Page<Run>>} */
-  const runs = usePolling(`/projects/${project.id}/runs`, 1000);
+  const runs = usePolling(`/projects/${project.id}/runs`, 1000, { limit: 1000 });
   const { start, busy, error } = useStart(view);
   const deleting = useAction();
   const [deleted, setDeleted] = useState("");
