@@ -25,7 +25,7 @@ type Summary struct {
 	Modules []*ModuleSummary // those with something that passes the filter, by path
 	Omitted []*Module        // those that are not measured, apart from tests
 
-	NonTrivialPairs int      // the du-pairs that running every node need not cover
+	NonTrivialPairs int      // see flowgraph.Module.CountPairs
 	Unpredicted     int      // see Coverage.Unpredicted; at any of the levels
 	Limited         []string // where the analysis ran out of its budget, so that flows are missing
 

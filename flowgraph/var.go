@@ -90,17 +90,26 @@ func (m *Module) Pairs() iter.Seq2[VarID, UseID] {
 	}
 }
 
-// CountPairs returns the number of du-pairs, and how many are non-trivial:
-// their definition has another use, and their use another definition, so that
-// running every node need not cover them (Widera's definition 3).
+// CountPairs returns the number of du-pairs, and how many are non-trivial: the
+// defining node reaches another using node, and the using node is reached from
+// another defining one, whatever the variables (Widera's definition 3).
 func (m *Module) CountPairs() (pairs, nonTrivial int) {
-	uses := make([]int32, len(m.Vars))
-	for def := range m.Pairs() {
-		uses[def]++
+	const several = -1
+	reaches, reachedBy := make([]NodeID, len(m.Nodes)), make([]NodeID, len(m.Nodes))
+	note := func(known *NodeID, node NodeID) {
+		if *known != 0 && *known != node {
+			node = several
+		}
+		*known = node
+	}
+	for def, use := range m.Pairs() {
+		d, u := m.Vars[def].Node, m.Uses[use].Node
+		note(&reaches[d], u)
+		note(&reachedBy[u], d)
 		pairs++
 	}
 	for def, use := range m.Pairs() {
-		if uses[def] > 1 && len(m.Merged(m.Uses[use].Var)) > 1 {
+		if reaches[m.Vars[def].Node] == several && reachedBy[m.Uses[use].Node] == several {
 			nonTrivial++
 		}
 	}

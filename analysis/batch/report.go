@@ -48,10 +48,8 @@ type Figures struct {
 	Functions  int `json:"functions"`
 	Pairs      int `json:"du_pairs"`
 	NonTrivial int `json:"non_trivial_du_pairs"`
-	// NonTrivialByNode takes a definition and a use to be their nodes, whatever the variable.
-	NonTrivialByNode int `json:"non_trivial_by_node"`
-	Flows            int `json:"flows"` // within each module
-	Widened          int `json:"widened_sites"`
+	Flows      int `json:"flows"` // within each module
+	Widened    int `json:"widened_sites"`
 }
 
 func (f *Figures) add(g Figures) {
@@ -60,7 +58,6 @@ func (f *Figures) add(g Figures) {
 	f.Functions += g.Functions
 	f.Pairs += g.Pairs
 	f.NonTrivial += g.NonTrivial
-	f.NonTrivialByNode += g.NonTrivialByNode
 	f.Flows += g.Flows
 	f.Widened += g.Widened
 }
@@ -172,7 +169,7 @@ func (r *Release) measure(ctx context.Context, report *Report, opts Options) err
 }
 
 func sizeOf(m *flowgraph.Module) Figures {
-	f := Figures{Modules: 1, NonTrivialByNode: nonTrivialByNode(m)}
+	f := Figures{Modules: 1}
 	f.Pairs, f.NonTrivial = m.CountPairs()
 	for _, function := range m.Functions() {
 		if !function.Outside {
@@ -183,29 +180,6 @@ func sizeOf(m *flowgraph.Module) Figures {
 		f.Lines = strings.Count(strings.TrimSuffix(files[0].Text, "\n"), "\n") + 1
 	}
 	return f
-}
-
-// nonTrivialByNode counts the du-pairs whose defining node reaches another using node, and whose using node is reached by another defining one.
-func nonTrivialByNode(m *flowgraph.Module) (n int) {
-	const several = -1
-	reaches, reachedBy := make([]flowgraph.NodeID, len(m.Nodes)), make([]flowgraph.NodeID, len(m.Nodes))
-	note := func(known *flowgraph.NodeID, node flowgraph.NodeID) {
-		if *known != 0 && *known != node {
-			node = several
-		}
-		*known = node
-	}
-	for def, use := range m.Pairs() {
-		d, u := m.Vars[def].Node, m.Uses[use].Node
-		note(&reaches[d], u)
-		note(&reachedBy[u], d)
-	}
-	for def, use := range m.Pairs() {
-		if reaches[m.Vars[def].Node] == several && reachedBy[m.Uses[use].Node] == several {
-			n++
-		}
-	}
-	return n
 }
 
 func (r *Release) countEdges() map[string]map[string]int {

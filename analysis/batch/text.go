@@ -71,11 +71,11 @@ func (r *Report) WriteText(w io.Writer, byModule bool) {
 }
 
 func (r *Report) writeFigures(w io.Writer, byModule bool) {
-	rows := [][]string{{"application", "lines", "functions", "du-pairs", "non-trivial", "by node", "flows at " + r.Level, "widened"}}
+	rows := [][]string{{"application", "lines", "functions", "du-pairs", "non-trivial", "flows at " + r.Level, "widened"}}
 	add := func(name string, f Figures) {
 		rows = append(rows, []string{
 			name, count(f.Lines), count(f.Functions), count(f.Pairs),
-			share(f.NonTrivial, f.Pairs), share(f.NonTrivialByNode, f.Pairs), count(f.Flows), count(f.Widened),
+			share(f.NonTrivial, f.Pairs), count(f.Flows), count(f.Widened),
 		})
 	}
 	if byModule {

@@ -48,7 +48,7 @@ func (m *message) await() shadow {
 // No event says that plain code has taken one, so of more than maxMessages the older half is forgotten.
 type post struct{ young, old map[uint32]*message }
 
-const maxMessages = 1 << 21
+const maxMessages = 1 << 20
 
 func (p *post) add(m *message) {
 	if p.young == nil || len(p.young) >= maxMessages/2 {

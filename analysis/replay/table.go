@@ -33,11 +33,23 @@ func (r *Replay) get(table shadow, word uint32) shadow {
 
 // put returns a map with a new entry. One of which nothing is known removes the old.
 func (r *Replay) put(table shadow, word uint32, key, value shadow) shadow {
+	if holds(table, word, key, value) {
+		return shadow{object: table.object}
+	}
 	var leaf shadow
 	if key != (shadow{}) || value != (shadow{}) {
 		leaf = compose(leafObject, word, key, value)
 	}
 	return r.graft(table, word, leaf, 0)
+}
+
+// holds reports whether a map has an entry just so, with no letters on the way to it.
+// In a loop that is the usual case, since values from one place have one history.
+func holds(trie shadow, word uint32, key, value shadow) bool {
+	for depth := 0; trie.is(branchObject) && trie.route() == 0; depth++ {
+		trie = trie.object.parts[digit(word, depth)]
+	}
+	return trie.is(leafObject) && trie.route() == 0 && trie.object.word == word && [2]shadow(trie.object.parts) == [2]shadow{key, value}
 }
 
 func (r *Replay) graft(trie shadow, word uint32, leaf shadow, depth int) shadow {

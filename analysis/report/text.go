@@ -61,7 +61,7 @@ func writeText(w io.Writer, s *analysis.Summary, functions bool) {
 	fmt.Fprintln(w)
 	WriteTotals(w, s)
 	if pairs := s.Figures["pairs"].Required; pairs > 0 && len(s.Filter.Code) == 0 && s.Filter.Changes == nil {
-		fmt.Fprintf(w, "\nnon-trivial du-pairs, which running every node need not cover: %d of %d (%.1f%%)\n",
+		fmt.Fprintf(w, "\nnon-trivial du-pairs, which neither end determines: %d of %d (%.1f%%)\n",
 			s.NonTrivialPairs, pairs, 100*float64(s.NonTrivialPairs)/float64(pairs))
 	}
 }
