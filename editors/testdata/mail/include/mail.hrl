@@ -1,0 +1,2 @@
+-define(FALLBACK, nobody).
+-record(letter, {to, body}).
