@@ -36,21 +36,28 @@ func (m *Module) CursorAt(file *source.File, offset int) (Cursor, bool) {
 func (c Cursor) Value() []site.Ref {
 	g := c.Module.Graph
 	f := &g.Funcs[c.Func]
-	var written, madeUp []site.Ref
+	var written, around []site.Ref
 	var smallest source.Span
 	isWritten := func(v flowgraph.VarID, span source.Span) bool {
 		return span.Start <= c.pos && c.pos <= span.End && g.Files.Text(span) == g.VarName(v)
 	}
 	for id := range f.Vars.All() {
-		switch v, r := &g.Vars[id], (site.Ref{Kind: site.Def, ID: int32(id)}); {
+		v, r := &g.Vars[id], site.Ref{Kind: site.Def, ID: int32(id)}
+		names := v.Span // the expression whose value it has
+		if n := &g.Nodes[v.Node]; v.Kind == flowgraph.Named && n.Result == id {
+			names = n.Span
+		} else if v.Kind == flowgraph.Named {
+			names = source.Span{}
+		}
+		switch {
 		case v.Node == 0:
 		case v.Kind == flowgraph.Named && isWritten(id, v.Span):
 			written = append(written, r)
-		case v.Kind == flowgraph.Named || !v.Span.Contains(c.pos):
-		case madeUp == nil || length(v.Span) < length(smallest):
-			madeUp, smallest = []site.Ref{r}, v.Span
-		case v.Span == smallest:
-			madeUp = append(madeUp, r)
+		case !names.Contains(c.pos):
+		case around == nil || length(names) < length(smallest):
+			around, smallest = []site.Ref{r}, names
+		case names == smallest:
+			around = append(around, r)
 		}
 	}
 	for id := range f.Uses.All() {
@@ -61,7 +68,7 @@ func (c Cursor) Value() []site.Ref {
 	if written != nil {
 		return written
 	}
-	return madeUp
+	return around
 }
 
 func length(s source.Span) source.Pos { return s.End - s.Start }
@@ -78,7 +85,10 @@ func (u *Unit) Origins(ctx context.Context, r site.Ref, p flow.Probe) ([]*flow.T
 	} else {
 		trace, err = a.OriginsOfDef(ctx, r.Def(), p)
 	}
-	return []*flow.Trace{trace}, err
+	if err != nil {
+		return nil, err
+	}
+	return []*flow.Trace{trace}, nil
 }
 
 // Destinations traces where it goes. A use has a trace for each definition that reaches it.
@@ -91,9 +101,13 @@ func (u *Unit) Destinations(ctx context.Context, r site.Ref, p flow.Probe) ([]*f
 	if r.Kind == site.Use {
 		defs = slices.Collect(u.Program.Modules[r.Module].Reaching(flowgraph.UseID(r.ID)))
 	}
-	return mapParallel(ctx, defs, func(ctx context.Context, def flowgraph.VarID) (*flow.Trace, error) {
-		return a.Destinations(ctx, flow.Def{Module: r.Module, ID: def}, p)
-	})
+	traces := make([]*flow.Trace, len(defs))
+	for i, def := range defs {
+		if traces[i], err = a.Destinations(ctx, flow.Def{Module: r.Module, ID: def}, p); err != nil {
+			return nil, err
+		}
+	}
+	return traces, nil
 }
 
 // A Relation is one kind of edge, seen from one of its ends.

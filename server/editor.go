@@ -22,6 +22,7 @@ func (s *Server) editorRoutes(a api) {
 	register(a, operation{id: "end-session", route: "DELETE" + sessions + "/{session}", summary: "End a session", light: true}, s.endSession)
 	register(a, operation{id: "put-buffer", route: "PUT" + sessions + "/{session}/buffer", summary: "Lay unsaved text over a file, and cancel the session's queries", light: true}, s.putBuffer)
 	register(a, operation{id: "drop-buffer", route: "DELETE" + sessions + "/{session}/buffer", summary: "Go back to the saved file", light: true}, s.dropBuffer)
+	a.OpenAPI().Paths[apiPrefix+"/projects/{project}/sessions/{session}/buffer"].Put.RequestBody.Required = false // a buffer may be empty
 
 	ask(a, operation{id: "editor-diagnostics", route: editor + "/diagnostics", summary: "List the faults in a file"}, editorDiagnostics)
 	ask(a, operation{id: "editor-origins", route: editor + "/origins", summary: "List where the value at a position comes from"}, origins)

@@ -96,46 +96,17 @@ func (in flowsInput) flows(ctx context.Context, at found) (all iter.Seq[flow.Flo
 		}
 		return set.InFunc(cfa.Func{Module: at.Module, ID: g.Funcs[g.Nodes[node].Func].Owner}), true, nil
 	}
-	a, err := at.unit.Flows(ctx)
-	if err != nil {
-		return nil, false, err
+	follow := at.unit.Origins
+	if in.OutOf != "" {
+		follow = at.unit.Destinations
 	}
-	flows, complete := in.trace(at, a.QuickFrom, a.QuickTo)
-	if !complete && !in.Quick {
-		// From and To would solve the unit too, but could not be cancelled.
-		if _, err := a.At(ctx, level); err != nil {
-			return nil, false, err
-		}
-		flows, complete = in.trace(at,
-			func(def flow.Def, level flow.Level) ([]flow.Flow, bool) { return a.From(def, level), true },
-			func(use flow.Use, level flow.Level) ([]flow.Flow, bool) { return a.To(use, level), true })
-	}
-	return slices.Values(flows), complete, nil
-}
-
-// A search finds the flows at one end, and reports whether those are all.
-type search[End any] func(End, flow.Level) ([]flow.Flow, bool)
-
-// trace returns the flows into or out of a variable.
-func (in flowsInput) trace(at found, from search[flow.Def], to search[flow.Use]) (flows []flow.Flow, complete bool) {
-	g := at.module.Graph
+	traces, err := follow(ctx, at.Ref, flow.Probe{Level: level, Exhaustive: !in.Quick})
+	var flows []flow.Flow
 	complete = true
-	switch {
-	case in.OutOf != "":
-		for _, def := range definitions(g, at.Ref) {
-			more, all := from(flow.Def{Module: at.Module, ID: def}, in.level())
-			flows, complete = append(flows, more...), complete && all
-		}
-	case at.Kind == site.Use:
-		flows, complete = to(at.Use(), in.level())
-	default: // what comes to a definition shows at a use, and best at one that no other definition reaches
-		uses := slices.Collect(variablesOf(g, at.Ref))
-		if own := slices.IndexFunc(uses, func(r site.Ref) bool { return int32(g.Uses[r.ID].Var) == at.ID }); len(uses) > 0 {
-			flows, complete = to(uses[max(own, 0)].Use(), in.level())
-			flows = slices.DeleteFunc(slices.Clone(flows), func(f flow.Flow) bool { return f.Def == at.Def() })
-		}
+	for _, trace := range traces {
+		flows, complete = append(flows, trace.Flows...), complete && trace.Complete
 	}
-	return flows, complete
+	return slices.Values(flows), complete, err
 }
 
 // OneFlow is the part of an input that names a flow.

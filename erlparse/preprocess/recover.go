@@ -26,10 +26,10 @@ func (r *reader) readForm(tokens []scan.Token) (recovered bool) {
 		return false
 	}
 	// The tokens are of no use, since one open quote turns code into strings and strings into code.
-	own, _ := r.head(start)
+	own, hasHead := r.head(start)
 	for _, match := range formStart.FindAllStringIndex(in.Text[start:in.offset], -1) {
 		next := start + match[0] + 1
-		if name, ok := r.head(next); ok && name != own || in.Text[next] == '-' {
+		if name, ok := r.head(next); ok && (!hasHead || name != own) || in.Text[next] == '-' {
 			in.offset = next
 			r.recoveries++
 			return true
