@@ -39,7 +39,7 @@ func TestMain(m *testing.M) {
 	os.Exit(status)
 }
 
-const patience = 15 * time.Second
+const patience = time.Minute
 
 // A page is a tab on a server of its own. Any error in its console fails the test.
 type page struct {

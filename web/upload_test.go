@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"archive/zip"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -159,14 +160,19 @@ func TestTokenIsAskedFor(t *testing.T) {
 	}
 }
 
-// BenchmarkUploadToGraph times, in the browser, from the choice of a module of
-// at least 1,000 lines to the picture of its functions. Each round has a new server, and so a new layout.
+// BenchmarkUploadToGraph times, in the browser, from the choice of stdlib's shortest module of 1,000
+// lines or more to the picture of its functions. Each round has a new server, and so a new layout.
 func BenchmarkUploadToGraph(b *testing.B) {
-	path := stdlib(b, "sofs")
-	text, err := os.ReadFile(path)
+	all, err := filepath.Glob(stdlib(b, "*"))
 	require.NoError(b, err)
-	lines := strings.Count(string(text), "\n")
-	require.GreaterOrEqual(b, lines, 1000)
+	path, lines := "", math.MaxInt
+	for _, other := range all {
+		text, err := os.ReadFile(other)
+		require.NoError(b, err)
+		if n := strings.Count(string(text), "\n"); 1000 <= n && n < lines && !strings.Contains(string(text), "-include") {
+			path, lines = other, n
+		}
+	}
 	var took time.Duration
 	for b.Loop() {
 		p := open(b, server.Config{}, "/projects")
