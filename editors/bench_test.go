@@ -29,6 +29,7 @@ type typist struct {
 	variables []string // their positions, as queries
 	bodies    [][]int  // the ends of the lines after which an expression may be added
 	edits     int
+	partial   int // the answers that had only the nearest flows
 }
 
 func newTypist(b *testing.B) *typist {
@@ -60,6 +61,7 @@ func (t *typist) change() {
 func (t *typist) query(questions ...string) {
 	status, body := t.get(lists, questions[t.random.IntN(len(questions))]+t.variables[t.random.IntN(len(t.variables))])
 	require.Equal(t, http.StatusOK, status, body)
+	t.partial += strings.Count(body, `"complete":false`)
 }
 
 var anyQuestion = []string{"origins?", "destinations?", "edges?to=callers&"}
@@ -72,17 +74,17 @@ func cpuTime(b *testing.B) time.Duration {
 
 // latencies reports how long a step takes, and the processor time of client and server together.
 func latencies(b *testing.B, step func()) {
-	var times []time.Duration
-	before := cpuTime(b)
+	var wall, cpu []time.Duration
 	for b.Loop() {
-		start := time.Now()
+		start, used := time.Now(), cpuTime(b)
 		step()
-		times = append(times, time.Since(start))
+		wall, cpu = append(wall, time.Since(start)), append(cpu, cpuTime(b)-used)
 	}
-	b.ReportMetric((cpuTime(b)-before).Seconds()*1000/float64(len(times)), "ms-cpu")
-	slices.Sort(times)
-	b.ReportMetric(times[len(times)/2].Seconds()*1000, "ms-median")
-	b.ReportMetric(times[len(times)*95/100].Seconds()*1000, "ms-p95")
+	for unit, times := range map[string][]time.Duration{"ms": wall, "cpu-ms": cpu} {
+		slices.Sort(times)
+		b.ReportMetric(times[len(times)/2].Seconds()*1000, unit+"-median")
+		b.ReportMetric(times[len(times)*95/100].Seconds()*1000, unit+"-p95")
+	}
 }
 
 // BenchmarkEdit times an edit and the answer that follows it, over HTTP.
@@ -97,19 +99,25 @@ func BenchmarkQuery(b *testing.B) {
 	t := newTypist(b)
 	t.change()
 	t.query("origins?")
-	b.Run("position", func(b *testing.B) { latencies(b, func() { t.query(anyQuestion...) }) })
+	b.Run("position", func(b *testing.B) {
+		t.partial = 0
+		latencies(b, func() { t.query(anyQuestion...) })
+		b.ReportMetric(100*float64(t.partial)/float64(b.N), "%-partial")
+	})
 	b.Run("chains", func(b *testing.B) {
 		latencies(b, func() { t.query("origins?chains=true&", "destinations?chains=true&") })
 	})
 }
 
-// BenchmarkLongSession compares the live heap after 100 edits and after 10,000, each with a query.
+// BenchmarkLongSession compares the live heap after 100 edits and after 10,000. Diagnostics follow each, and a position query every tenth.
 func BenchmarkLongSession(b *testing.B) {
 	t := newTypist(b)
 	heapAfter := func(edits int) float64 {
 		for t.edits < edits {
 			t.change()
-			t.query(anyQuestion...)
+			if t.query("diagnostics?"); t.edits%10 == 0 {
+				t.query(anyQuestion...)
+			}
 		}
 		var stats runtime.MemStats
 		runtime.GC()
