@@ -22,9 +22,20 @@ type Probe struct {
 	Exhaustive bool
 }
 
+// hurriedFuel is for a probe that is not exhaustive. A slice that needs more tends to need far more.
+const hurriedFuel = sliceFuel * 2 / 5
+
+func (a *Analysis) newSlice(p Probe) *slice {
+	s := newSlice(newGraph(a.edges, a.opts), p.Level)
+	if !p.Exhaustive {
+		s.fuel = hurriedFuel
+	}
+	return s
+}
+
 // Destinations traces the flows from a definition.
 func (a *Analysis) Destinations(ctx context.Context, def Def, p Probe) (*Trace, error) {
-	s := newSlice(newGraph(a.edges, a.opts), p.Level)
+	s := a.newSlice(p)
 	s.from(def)
 	if p.Exhaustive && !s.complete() {
 		return a.traceAll(ctx, p.Level, func(set *Set) []Flow { return slices.Collect(set.From(def)) })
@@ -43,7 +54,7 @@ func (a *Analysis) OriginsOfDef(ctx context.Context, def Def, p Probe) (*Trace, 
 }
 
 func (a *Analysis) traceBack(ctx context.Context, p Probe, cut func(*slice), list func(*solution) []Flow) (*Trace, error) {
-	s := newSlice(newGraph(a.edges, a.opts), p.Level)
+	s := a.newSlice(p)
 	if cut(s); p.Exhaustive && !s.complete() {
 		return a.traceAll(ctx, p.Level, func(set *Set) []Flow { return list(set.solved) })
 	}
