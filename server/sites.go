@@ -71,7 +71,7 @@ func getSite(_ context.Context, state *workspace.State, in struct {
 	case site.Node:
 		result.Label = draw.Label(g, node)
 	case site.Row:
-		result.Label = g.FormatRow(flowgraph.ClauseID(at.ID))
+		result.Label = draw.RowLabel(g, flowgraph.ClauseID(at.ID))
 	default:
 		result.Label = result.Text
 	}

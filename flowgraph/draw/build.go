@@ -155,7 +155,9 @@ func (b *builder) rows(module flowgraph.ModuleID, id flowgraph.NodeID, folds *fo
 			row.Label = count(row.Hidden, "more clause")
 			continue
 		}
-		row.Label = m.FormatRow(clause)
+		if row.Label = RowLabel(m, clause); b.Named {
+			row.Label = m.FormatRow(clause)
+		}
 		if b.Taken != nil && m.Measured(m.Clauses[clause].Node) {
 			row.State = stateOf(b.Taken(flowgraph.Ref[flowgraph.ClauseID]{Module: module, ID: clause}))
 		}

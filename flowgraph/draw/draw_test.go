@@ -129,6 +129,23 @@ func TestIDsOutlastEditsElsewhere(t *testing.T) {
 	assert.Equal(t, before.Edges, after.Edges)
 }
 
+func TestRowsQuoteTheirSource(t *testing.T) {
+	v := load(t, "m", `-module(m).
+-define(OK, ok).
+-define(TEST(X), case X of 1 -> one end).
+f("GET" ++ Path, % a comment -> with an arrow
+  ?OK) when (length(Path) > 1) -> ?TEST(Path);
+f((A), _) -> receive {"->", _} -> A after 5 -> A end.
+`).view("f", 2, draw.Options{})
+	var labels []string
+	for _, n := range v.Nodes {
+		for _, row := range n.Rows {
+			labels = append(labels, row.Label)
+		}
+	}
+	assert.Equal(t, []string{`"GET" ++ Path, ?OK when (length(Path) > 1)`, "(A), _", "1", `{"->", _}`, "after 5"}, labels)
+}
+
 func TestSourceStaysText(t *testing.T) {
 	const name = `</text><script>&"\\N`
 	labels := []string{`<<X:8>>`, `{"</td>\N&amp;", X}`, "{'日本語" + strings.Repeat("語", 60) + "', X}"}

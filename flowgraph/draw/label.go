@@ -3,17 +3,22 @@ package draw
 import (
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/rivo/uniseg"
 
+	"erlflow/erlparse"
+	"erlflow/erlparse/scan"
 	"erlflow/erlparse/source"
 	"erlflow/flowgraph"
 )
 
 // longestExcerpt is the most source that a label quotes, in bytes.
 const longestExcerpt = 240
+
+var dialect = scan.Dialect{Release: erlparse.NewestRelease, Maybe: true}
 
 var kindNames = [...]string{
 	flowgraph.Import: "import", flowgraph.Context: "context", flowgraph.Return: "return",
@@ -68,6 +73,42 @@ func Label(m *flowgraph.Module, id flowgraph.NodeID) string {
 		return m.VarName(n.Result) + " = " + text
 	}
 	return text
+}
+
+// RowLabel returns a row's patterns and guard as its source has them, if it has.
+func RowLabel(m *flowgraph.Module, id flowgraph.ClauseID) string {
+	row := &m.Clauses[id]
+	n := &m.Nodes[row.Node]
+	written := slices.Contains([]flowgraph.Form{flowgraph.Head, flowgraph.Case, flowgraph.If, flowgraph.TryOf, flowgraph.Else}, n.Form) ||
+		n.Kind == flowgraph.Handler || n.Kind == flowgraph.Receive && row.Patterns.Len() > 0
+	if !written || row.Span == n.Span { // all that a macro expands to has one span
+		return m.FormatRow(id)
+	}
+	text := m.Files.Text(row.Span)
+	var words []string
+	end, depth, inName := 0, 0, n.Form == flowgraph.Head
+	for token := range scan.All(text, dialect) {
+		if token.Kind == scan.RParen {
+			depth--
+		}
+		// A head's name and parentheses are left out.
+		framing := inName || n.Form == flowgraph.Head && depth < 0 && token.Kind == scan.RParen
+		switch {
+		case token.Kind == scan.Arrow && len(words) > 0:
+			return strings.TrimSpace(strings.Join(words, ""))
+		case framing:
+			inName, depth = inName && token.Kind != scan.LParen, 0
+		case token.Kind != scan.Comment:
+			if int(token.Start) > end {
+				words = append(words, " ")
+			}
+			if words = append(words, text[token.Start:token.End]); token.Kind == scan.LParen {
+				depth++
+			}
+		}
+		end = int(token.End)
+	}
+	return m.FormatRow(id)
 }
 
 // VarLabel returns a variable as people know it: by its name or, if it is made up, by what it names.

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 
-	"erlflow/erlparse"
 	"erlflow/erlparse/scan"
 	"erlflow/flowgraph/draw/layout"
 )
@@ -145,7 +144,7 @@ func (c *canvas) cell(row Row, part string, y, width, height int) {
 // code writes Erlang with its words in colour.
 func (c *canvas) code(text string) {
 	done := 0
-	for token := range scan.All(text, scan.Dialect{Release: erlparse.NewestRelease, Maybe: true}) {
+	for token := range scan.All(text, dialect) {
 		if class := TokenClass(token.Kind); class != "" {
 			c.printf(`%s<tspan class="%s">%s</tspan>`, escape(text[done:token.Start]), class, escape(text[token.Start:token.End]))
 			done = int(token.End)
