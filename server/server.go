@@ -100,7 +100,12 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
-	s.background.Go(func() { _, _ = s.Home.Current(s.life) })
+	s.background.Go(func() { // a head start; the first request meets any fault again
+		_ = contained(func() error {
+			_, err := s.Home.Current(s.life)
+			return err
+		})
+	})
 	return s, nil
 }
 

@@ -83,6 +83,10 @@ func TestEdgesAreFollowedAndSwitched(t *testing.T) {
 	p.click(".graph header .badge", "total/2")
 	p.miss(".frame", "cart:total/2")
 
+	p.click(".sheet .edge.call .reach", "")
+	p.see(".cell.picked", "import(Codes)")
+	p.press(kb.Backspace)
+
 	p.click(line(16)+" span[data-column]", "throw")
 	p.click(".inspector a", "coupon:amount/2")
 	p.see(".source .line.current", "too_generous")
@@ -180,7 +184,7 @@ func stdlib(t testing.TB, module string) string {
 
 func TestHugeModuleOpensFolded(t *testing.T) {
 	p := open(t, server.Config{Disk: &workspace.Disk{Paths: []string{stdlib(t, "erl_parse")}}}, "")
-	p.click(".tabs a", "Code")
+	p.click("a", "Browse the code")
 	p.see(".overlay", "not drawn")
 	p.click(".outline a", "yeccpars2/7")
 	p.see(".source .line.current", "yeccpars2(")

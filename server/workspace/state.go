@@ -36,6 +36,9 @@ func (s *State) index() {
 	s.files, s.readers, s.modules = map[string]*source.File{}, map[string]*analysis.Module{}, map[string]*analysis.Module{}
 	for _, m := range slices.Backward(s.Source.Modules) {
 		ran := s.Coverage.Snapshot.Module(m.Name)
+		if ran == nil { // a diagnostic says why
+			continue
+		}
 		s.modules[site.Prefix(m.Name)], s.modules[site.Prefix(ran.Graph.Name)] = ran, ran
 		for _, f := range m.Graph.Files.Files() {
 			s.files[f.Path], s.readers[f.Path] = f, ran

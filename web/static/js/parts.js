@@ -1,5 +1,5 @@
 // The small parts that all pages are made of.
-import { html, useLayoutEffect, useRef } from "../lib/preact.js";
+import { html, useEffect, useLayoutEffect, useRef, useState } from "../lib/preact.js";
 import { icon } from "./icons.js";
 
 /** @param {number} n */
@@ -64,13 +64,26 @@ export function empty(title, advice) {
   return html`<div class="empty"><strong>${title}</strong>${advice && html`<p>${advice}</p>`}</div>`;
 }
 
+/** Says that work is going on. Once it is long, says for how long, and offers to leave it, which stops it. @param {{what: string}} props */
+export function Waiting({ what }) {
+  const [seconds, setSeconds] = useState(0);
+  useEffect(() => {
+    const clock = setInterval(() => setSeconds((n) => n + 1), 1000);
+    return () => clearInterval(clock);
+  }, []);
+  return html`<div class="empty waiting" role="status">
+    <span class="spinner"></span>${what}
+    ${seconds > 2 && html`<span class="actions"><span aria-hidden="true">${seconds} s</span><button class="small" onClick=${() => history.back()}>Cancel</button></span>`}
+  </div>`;
+}
+
 /**
  * Shows an answer once it has come, and until then that it is awaited.
  * @template T @param {import("./api.js").Answer<T>} answer @param {(data: T) => Markup} show @param {string} [waiting]
  */
 export function awaiting(answer, show, waiting = "Analyzing…") {
   if (answer.error) return failure(answer.error);
-  if (!answer.data) return html`<div class="empty waiting" role="status"><span class="spinner"></span>${waiting}</div>`;
+  if (!answer.data) return html`<${Waiting} what=${waiting} />`;
   return html`<div class="answer" aria-busy=${answer.loading}>${show(answer.data)}</div>`;
 }
 

@@ -32,8 +32,10 @@ function Panes({ project, route, files }) {
   const settled = !!focus || !(flow ? flow.answer.loading : site.loading);
 
   const home = files.find(({ unit }) => unit && (!route.get("unit") || unit === route.get("unit"))) ?? files[0];
-  const path = focus?.file ?? (settled ? route.get("file") || home?.path : undefined);
-  const file = files.find((f) => f.path === path) ?? files.find((f) => focus?.function.startsWith(`${f.module}:`));
+  // A site may lie in a header, or be gone after an edit, and still name its module.
+  const owner = files.find(({ module }) => (focus?.function || picked || route.get("from")).startsWith(`${module}:`));
+  const path = focus?.file ?? (settled ? route.get("file") || (owner ?? home)?.path : undefined);
+  const file = files.find((f) => f.path === path && (f.module || !owner)) ?? owner;
   /** @type {import("../api.js").Answer<Page<NamedFunction>>} */
   const functions = useQuery(project, file?.module && "functions", { module: file?.module, limit: 5000 });
 

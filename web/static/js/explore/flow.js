@@ -5,6 +5,7 @@ import { icon } from "../icons.js";
 import { useKeys } from "../keys.js";
 import { atLevel } from "../levels.js";
 import { MarkButton } from "../mark.js";
+import { isSlow } from "../pages/scope.js";
 import { awaiting, counted, iconButton, quote, valueOf, verdict, where } from "../parts.js";
 import { go } from "../route.js";
 
@@ -45,7 +46,7 @@ export function useFlow({ project, route }) {
   /** @type {import("../api.js").Answer<FlowDetail>} */
   const answer = useQuery(project, params.from && "flow", params);
   /** @type {import("../api.js").Answer<Chains>} */
-  const chains = useQuery(project, params.from && "chains", { ...params, limit: 50 });
+  const chains = useQuery(project, params.from && !isSlow(project) && "chains", { ...params, limit: 50 });
   if (!params.from) return undefined;
   const flow = answer.data;
   const ends = flow ? [{ how: "start", at: flow.from }, { how: "use", at: flow.to }] : [];

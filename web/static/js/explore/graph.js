@@ -2,7 +2,7 @@
 import { html, useLayoutEffect, useRef, useState } from "../../lib/preact.js";
 import { useQuery } from "../api.js";
 import { onKeys } from "../keys.js";
-import { counted, empty, failure, iconButton, valueOf } from "../parts.js";
+import { counted, empty, failure, iconButton, valueOf, Waiting } from "../parts.js";
 import { functionOf, go, localName } from "../route.js";
 import { nearest, Viewport } from "./viewport.js";
 
@@ -166,7 +166,7 @@ export function GraphPane({ project, route, functions, module, focus, chain, ste
         <div class="sheet" ref=${sheet}></div>
       </div>
       <div class="overlay">
-        ${failure(answer.error)} ${answer.loading && html`<div class="empty waiting" role="status"><span class="spinner"></span>Drawing…</div>`}
+        ${failure(answer.error)} ${answer.loading && html`<${Waiting} what="Drawing…" />`}
         ${!answer.loading && !answer.error && !graph?.nodes.length && empty("Nothing to draw", "This file has no functions.")}
         ${omitted && html`<p class="badge">${omitted} not drawn</p>`}
       </div>

@@ -3,13 +3,11 @@ import { html, useState } from "../../lib/preact.js";
 import { useQuery } from "../api.js";
 import { icon } from "../icons.js";
 import { explain } from "../levels.js";
+import { isSlow } from "../pages/scope.js";
 import { awaiting, counted, empty, number, pager, quote, verdict, where } from "../parts.js";
 import { functionOf, go, localName } from "../route.js";
 
 /** @typedef {import("../route.js").View} View */
-
-/** The size of an application, in bytes, past which its flows are all found only on request. */
-const slow = 400 << 10;
 
 const signs = html`<span class="listing signs">
   <span class="line covered"><span class="gutter"></span>ran, with all its flows</span>
@@ -72,7 +70,7 @@ function Flows({ project, route, title, ask, far }) {
   const question = JSON.stringify(params);
   const [offset, limit] = [paged.question === question ? paged.offset : 0, 50];
   const [patient, setPatient] = useState(false);
-  const quick = !patient && !project.has_coverage && project.units.some(({ bytes }) => bytes > slow);
+  const quick = !patient && isSlow(project);
   /** @type {import("../api.js").Answer<Page<Flow> & {partial: boolean}>} */
   const flows = useQuery(project, (far || !quick) && "flows", { ...params, offset, limit, quick });
   const more = html`<p class="none"><button class="small" onClick=${() => setPatient(true)}>Find them all</button> This analyzes the whole application.</p>`;

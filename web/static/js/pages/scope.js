@@ -6,20 +6,30 @@ import { counted, empty, number, some } from "../parts.js";
 /** The source, in bytes, past which a project's applications are analyzed one at a time. */
 const large = 4 << 20;
 
+/** Whether finding all of an application's flows may take seconds, and no figure needs them. @param {Project} project */
+export const isSlow = (project) => !project.has_coverage && project.units.some(({ bytes }) => bytes > large / 10);
+
 /** The parameters that narrow a question as the address does. @param {import("../route.js").Route} route */
 export const narrowing = (route) => ({ level: route.level, unit: route.get("unit"), module: route.get("module") });
 
 /** Whether an application must be chosen before there are figures. @param {import("../route.js").View} view */
 export function needsUnit({ project, route }) {
-  return !route.get("unit") && !route.get("module") && project.units.length > 1 && project.units.reduce((sum, unit) => sum + unit.bytes, 0) > large;
+  const many = project.units.length > 1 && project.units.reduce((sum, unit) => sum + unit.bytes, 0) > large;
+  return !route.get("unit") && !route.get("module") && (many || isSlow(project));
 }
 
 /** @param {import("../route.js").View} view */
 export function units({ project, route }) {
   return html`<div class="page">
-    <div>
-      <h1>${project.name}</h1>
-      <p class="lead">${counted(project.modules, "module")} in ${counted(project.units.length, "application")}. Choose one to count its flows.</p>
+    <div class="heading">
+      <div class="spacer">
+        <h1>${project.name}</h1>
+        <p class="lead">
+          ${counted(project.modules, "module")} in ${counted(project.units.length, "application")}. The code and its graphs are ready. Counting all
+          the flows of a large application takes a while, so choose the one that you want counted.
+        </p>
+      </div>
+      <a class="button primary" href=${route.to("code")}>Browse the code</a>
     </div>
     <div class="stats">
       ${project.units.map(
