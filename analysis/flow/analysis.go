@@ -102,17 +102,26 @@ func (a *Analysis) At(ctx context.Context, level Level) (*Set, error) {
 	if known.set != nil {
 		return known.set, nil
 	}
-	solved, err := a.solve(ctx, a.whole(), level, nil)
-	if errors.Is(err, reach.ErrBudget) {
-		var weaker *Set
-		if weaker, err = a.At(ctx, level.weaker()); err == nil {
-			solved = weaker.solved
+	// A letter that no edge needs makes no difference.
+	plain, incomplete := level&(a.whole().needed|Alias), false
+	if plain == level {
+		solved, err := a.solve(ctx, a.whole(), level, nil)
+		if err == nil {
+			known.set = newSet(a, solved)
+			return known.set, nil
 		}
+		if !errors.Is(err, reach.ErrBudget) {
+			return nil, err
+		}
+		plain, incomplete = level.weaker(), true
 	}
+	other, err := a.At(ctx, plain)
 	if err != nil {
 		return nil, err
 	}
-	known.set = newSet(a, level, solved)
+	set := *other
+	set.Level, set.incomplete = level, incomplete || other.incomplete
+	known.set = &set
 	return known.set, nil
 }
 

@@ -75,7 +75,8 @@ func BenchmarkEditor(b *testing.B) {
 			random, stopped := rand.New(rand.NewPCG(1, 1)), 0
 			var times []time.Duration
 			for b.Loop() {
-				pair, a, start, complete := pairs[random.IntN(len(pairs))], flow.Analyze(edges, flow.Options{}), time.Now(), false
+				pair, a, start := pairs[random.IntN(len(pairs))], flow.Analyze(edges, flow.Options{}), time.Now()
+				var complete bool
 				if len(times)%2 == 0 {
 					_, complete = a.QuickFrom(pair.Def, level)
 				} else {

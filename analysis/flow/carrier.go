@@ -69,9 +69,11 @@ func (t *tracer) followCarriers(o opening, tokens []reach.Token) (found []crossi
 			places = append(places, p)
 		}
 	}
-	for i := 0; i < len(places); i++ {
-		for id, e := range t.in(places[i].at) {
-			switch calls := places[i].calls; {
+	for done := 0; done < len(places); {
+		p := places[done]
+		done++
+		for id, e := range t.in(p.at) {
+			switch calls := p.calls; {
 			case len(places) > maxCarrierPlaces:
 				return nil, false
 			case !t.level.Allows(e.needs):

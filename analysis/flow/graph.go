@@ -15,7 +15,8 @@ import (
 type graph struct {
 	cfa     *cfa.Edges
 	without Level
-	scoped  bool // modules has the whole scope
+	needed  Level // by some edge
+	scoped  bool  // modules has the whole scope
 	modules map[flowgraph.ModuleID]*module
 
 	functions []*function
@@ -27,8 +28,8 @@ type graph struct {
 	// fuel is the work that a question may still cause, in units of about one edge.
 	fuel int
 
-	shapes *shape.Table
-	filters
+	shapes  *shape.Table
+	filters filters
 	summaries
 	shortcuts
 }
@@ -248,13 +249,15 @@ func (g *graph) add(e edge) {
 	id, from, to := edgeID(len(g.edges)), &g.vertices[e.from], &g.vertices[e.to]
 	e.nextOut, from.out, e.nextIn, to.in = from.out, id, to.in, id
 	g.edges = append(g.edges, e)
-	g.fuel -= 2
+	g.fuel, g.needed = g.fuel-2, g.needed|e.needs
 }
 
 // out yields the edges that leave a vertex. The graph may grow meanwhile.
 func (g *graph) out(v vertex) iter.Seq2[edgeID, *edge] {
 	return func(yield func(edgeID, *edge) bool) {
-		for id := g.vertices[v].out; id != 0 && yield(id, &g.edges[id]); id = g.edges[id].nextOut {
+		id := g.vertices[v].out
+		for id != 0 && yield(id, &g.edges[id]) {
+			id = g.edges[id].nextOut
 		}
 	}
 }
@@ -262,7 +265,9 @@ func (g *graph) out(v vertex) iter.Seq2[edgeID, *edge] {
 // in yields the edges that reach a vertex. The graph may grow meanwhile.
 func (g *graph) in(v vertex) iter.Seq2[edgeID, *edge] {
 	return func(yield func(edgeID, *edge) bool) {
-		for id := g.vertices[v].in; id != 0 && yield(id, &g.edges[id]); id = g.edges[id].nextIn {
+		id := g.vertices[v].in
+		for id != 0 && yield(id, &g.edges[id]) {
+			id = g.edges[id].nextIn
 		}
 	}
 }

@@ -105,7 +105,11 @@ func (s subject) find(text string) (found flow.Flow) {
 
 // run runs calls on the embedded interpreter.
 func (s subject) run(calls ...string) *analysis.Coverage {
-	run, err := s.snapshot.Cover(s.t.Context(), analysis.Tests{Calls: calls, Scope: analysis.AllScope})
+	return s.cover(analysis.Tests{Calls: calls, Scope: analysis.AllScope})
+}
+
+func (s subject) cover(tests analysis.Tests) *analysis.Coverage {
+	run, err := s.snapshot.Cover(s.t.Context(), tests)
 	require.NoError(s.t, err)
 	require.Zero(s.t, run.Status, "%+v %s", run.Results, run.Stopped)
 	coverage, err := run.Snapshot.Coverage(s.t.Context(), run.Data, analysis.AllScope)
@@ -160,7 +164,8 @@ func (s subject) checkQuestions(level flow.Level) {
 // checkWitness checks that a chain is made of du-pairs, by joins that the level allows, from one end of a flow to the other.
 func (s subject) checkWitness(f flow.Flow, level flow.Level, chain flow.Chain) {
 	require.NotEmpty(s.t, chain, "%s has no witness at %v", s.describe(f), level)
-	require.Equal(s.t, f, flow.Flow{Def: chain[0].Def, Use: chain[len(chain)-1].Use})
+	require.Equal(s.t, f.Def, chain[0].Def)
+	require.Equal(s.t, f.Use, chain[len(chain)-1].Use)
 	needs := [...]flow.Level{
 		flow.Copy: flow.Alias, flow.Argument: flow.Alias, flow.Element: flow.Alias, flow.Return: flow.Result, flow.Throw: flow.Result,
 		flow.Capture: flow.Freeze, flow.Send: flow.Message, flow.State: flow.Result | flow.Structure,

@@ -1,6 +1,10 @@
 package flow
 
-import "erlflow/analysis/flow/internal/shape"
+import (
+	"iter"
+
+	"erlflow/analysis/flow/internal/shape"
+)
 
 // A label is a field of the carriers of some shape.
 type label struct {
@@ -70,9 +74,10 @@ func (fs *filters) with(f filter, t test) filter {
 }
 
 // each yields the tests of a filter.
-func (fs *filters) each(f filter) func(func(test) bool) {
+func (fs *filters) each(f filter) iter.Seq[test] {
 	return func(yield func(test) bool) {
-		for ; f != 0 && yield(fs.get(int32(f)).test); f = fs.get(int32(f)).rest {
+		for f != 0 && yield(fs.get(int32(f)).test) {
+			f = fs.get(int32(f)).rest
 		}
 	}
 }

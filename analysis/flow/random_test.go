@@ -12,6 +12,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"erlflow/analysis"
+	"erlflow/analysis/criteria"
+	"erlflow/analysis/flow"
+	"erlflow/analysis/site"
 )
 
 var programs = flag.Int("programs", 25, "how many random programs each test makes")
@@ -116,18 +119,21 @@ var detours = []string{
 	"hd(lists:reverse([$e, $e]))", "hd(lists:map(fun($A) -> $A end, [$e, $e]))",
 }
 
+var detourHelpers = []string{
+	"-record(r, {a, b}).",
+	"constant(X) -> fun() -> X end.",
+	"wrap(X) -> {box, [X]}.",
+	"unwrap({box, [X]}) -> X.",
+	"fail(X) -> throw(X).",
+	"warm() -> A = make_ref(), {(constant(A))(), unwrap(wrap(A)), catch fail(A), f0(A, A)}.",
+}
+
 // Where nothing depends on a choice, one run takes every listed flow from a variable of the source.
 func TestEveryListedFlowHappens(t *testing.T) {
 	for seed := range uint64(*programs) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			g := generator{Rand: rand.New(rand.NewPCG(seed, 2)), templates: detours}
-			lines := g.program(
-				"-record(r, {a, b}).",
-				"constant(X) -> fun() -> X end.",
-				"wrap(X) -> {box, [X]}.",
-				"unwrap({box, [X]}) -> X.",
-				"fail(X) -> throw(X).",
-				"warm() -> A = make_ref(), {(constant(A))(), unwrap(wrap(A)), catch fail(A), f0(A, A)}.")
+			lines := g.program(detourHelpers...)
 			s := module(t, lines...)
 			coverage := s.run("m:run()", "m:warm()")
 			for _, level := range everyLevel {
@@ -140,6 +146,31 @@ func TestEveryListedFlowHappens(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestEveryChainThatHappensIsListed(t *testing.T) {
+	chains, err := criteria.Choose([]string{criteria.Chains})
+	require.NoError(t, err)
+	checked := 0
+	for seed := range uint64(*programs / 2) {
+		g := generator{Rand: rand.New(rand.NewPCG(seed, 4)), templates: detours}
+		s := module(t, g.program(detourHelpers...)...)
+		if s.at(flow.Full).CountChains(0, flow.ChainBudget/4).More {
+			continue
+		}
+		listed := map[string]bool{}
+		for chain := range s.at(flow.Full).ChainsInModule(0) {
+			listed[fmt.Sprint([]site.Ref(criteria.OfChain(chain)))] = true
+		}
+		unit := s.cover(analysis.Tests{Calls: []string{"m:run()"}, Scope: analysis.AllScope, Criteria: chains}).Units[0]
+		for _, criterion := range chains.Criteria {
+			for met := range unit.AllStored(criterion.Name) {
+				checked++
+				require.True(t, listed[fmt.Sprint(met.Sites)], "seed %d: %v", seed, met.Sites)
+			}
+		}
+	}
+	require.Positive(t, checked)
 }
 
 func TestLawsOnRandomPrograms(t *testing.T) {

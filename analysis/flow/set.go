@@ -16,10 +16,12 @@ type Set struct {
 	solved *solution
 	scope  []flowgraph.ModuleID
 	counts []int // by index in graph.functions
+
+	incomplete bool
 }
 
-func newSet(a *Analysis, level Level, solved *solution) *Set {
-	s := &Set{Level: level, solved: solved, scope: a.scope(), counts: make([]int, len(solved.functions))}
+func newSet(a *Analysis, solved *solution) *Set {
+	s := &Set{Level: solved.level, solved: solved, scope: a.scope(), counts: make([]int, len(solved.functions))}
 	sizes := make([]int32, len(solved.vertices))
 	for _, f := range solved.functions[1:] {
 		for id := range f.Uses.All() {
@@ -117,7 +119,7 @@ func (s *Set) toAll(module flowgraph.ModuleID, uses flowgraph.Range[flowgraph.Us
 
 // Incomplete names the modules whose flows exceeded the budget. The set has only their flows of a weaker level.
 func (s *Set) Incomplete() (names []string) {
-	if s.solved.level != s.Level {
+	if s.incomplete {
 		for _, module := range s.scope {
 			names = append(names, s.code(module).Name)
 		}

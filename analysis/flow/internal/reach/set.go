@@ -19,7 +19,9 @@ type Word struct {
 // Tokens yields the tokens of the word in order.
 func (w Word) Tokens() iter.Seq[Token] {
 	return func(yield func(Token) bool) {
-		for rest := w.Bits; rest != 0 && yield(Token(w.Index<<6)+Token(bits.TrailingZeros64(rest))); rest &= rest - 1 {
+		rest := w.Bits
+		for rest != 0 && yield(Token(w.Index<<6)+Token(bits.TrailingZeros64(rest))) {
+			rest &= rest - 1
 		}
 	}
 }
