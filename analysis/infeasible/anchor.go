@@ -130,9 +130,10 @@ func (x *Index) read(function string) {
 		if variable != 0 && m.Vars[variable].Kind == flowgraph.Named {
 			a.Var = m.VarName(variable)
 		}
-		alike := append(x.alike[a.likeness()], r)
-		a.Nth = len(alike)
-		x.anchors[r], x.alike[a.likeness()] = a, alike
+		like := a.likeness()
+		x.alike[like] = append(x.alike[like], r)
+		a.Nth = len(x.alike[like])
+		x.anchors[r] = a
 	}
 	f := &m.Funcs[ref.ID]
 	for id := range f.Vars.All() {

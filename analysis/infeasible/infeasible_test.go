@@ -63,12 +63,12 @@ func only(t *testing.T, c *analysis.Coverage) analysis.Mark {
 
 func TestAMarkedFlowGivesBothFigures(t *testing.T) {
 	c := covertest.Cover(t, with(code, flowMark(t, code, "m:3:Fee", "m:6:Fee")), calls...)
-	s := covertest.Summary(t, c)
+	s, unmarked := covertest.Summary(t, c), covertest.Summary(t, covertest.Cover(t, with(code), calls...))
 	assert.Empty(t, s.MarkFaults)
 	for _, name := range []string{"pairs", "asrfm", "all-c-uses", "all-uses", "all-chains/a"} {
 		assert.Equal(t, 1, s.Figures[name].Infeasible, name)
-		assert.Error(t, analysis.Threshold{Name: name, Percent: 100}.Check(covertest.Summary(t, covertest.Cover(t, with(code), calls...)).Figures), name)
-		assert.NoError(t, analysis.Threshold{Name: name, Percent: 100}.Check(s.Figures), name)
+		require.Error(t, analysis.Threshold{Name: name, Percent: 100}.Check(unmarked.Figures), name)
+		require.NoError(t, analysis.Threshold{Name: name, Percent: 100}.Check(s.Figures), name)
 	}
 	gaps, err := c.Gaps(t.Context(), flow.Full, analysis.Filter{})
 	require.NoError(t, err)

@@ -81,8 +81,7 @@ func (s *selector) giveUp(format string, args ...any) {
 
 func (s *selector) compare(files []analysis.ChangedFile) {
 	for _, f := range files {
-		isModule := path.Ext(f.Path) == ".erl"
-		if !f.IsErlang() || isModule && !s.reads(f) && !strings.HasPrefix(f.Path, "../") {
+		if !f.IsErlang() || path.Ext(f.Path) == ".erl" && !s.reads(f) {
 			s.giveUp("%s has changed, and coverage does not say which tests depend on it", f.Path)
 		}
 	}

@@ -65,7 +65,8 @@ func (r repo) edit(edits ...edit) {
 		if e.old == "" && e.new == "" {
 			require.NoError(r, os.Remove(path))
 			continue
-		} else if e.old == "" {
+		}
+		if e.old == "" {
 			text += e.new
 		} else {
 			text = strings.Replace(text, e.old, e.new, 1)
@@ -225,6 +226,7 @@ func TestSelect(t *testing.T) {
 		{"code that is left out", []edit{{project.ConfigFile, "", `{exclude, ["calc:combine/3"]}.`}}, []edit{quotient}, "^all: .*not measured"},
 		{"an error", nil, []edit{{calc, "A div B", "A div"}}, "^all: .*errors"},
 		{"an attribute", nil, []edit{{calc, "-export", "-compile(inline).\n-export"}}, "^all: the attributes"},
+		{"a module among no inputs", nil, []edit{{"_checkouts/dep/src/dep.erl", "", "-module(dep).\n"}}, "^all: _checkouts/dep"},
 		{"the build", nil, []edit{{"rebar.config", "debug_info", "{d, 'X'}"}}, "^all: rebar.config"},
 		{"new data", nil, []edit{{"priv/table.txt", "", "1"}}, "^all: priv/table.txt"},
 		{"a build's output", nil, []edit{{"_build/test/lib/x/src/x.erl", "", "x"}, {"erl_crash.dump", "", "x"}}, "^$"},
