@@ -165,3 +165,12 @@ func TestADamagedCacheIsMadeAgain(t *testing.T) {
 		p.plain(`find cache -type f | while read -r file; do head -c 60 "$file" > cut; mv cut "$file"; done`)
 	}
 }
+
+// Loading it takes long enough to decide races in programs that do so later.
+func TestTheShimLeavesTheUnicodeTablesUnloaded(t *testing.T) {
+	t.Parallel()
+	p := unpack(t, "commands").compiled()
+	const check = "caller:run(), erlang:display(erlang:module_loaded(unicode_util))"
+	p.eval(check) // the first run may compile the shim
+	assert.Equal(t, p.plain(evaluating(check)), p.eval(check).clean().output.String())
+}

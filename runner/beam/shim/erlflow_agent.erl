@@ -3,6 +3,9 @@
 %% Every way to load code passes erlang:prepare_loading/2, and nothing announces
 %% a halt. So those functions get the debugger's breakpoints, which make the
 %% calling process run int:eval/3 in their place.
+%%
+%% The shim uses few modules, and string is not one: to load a large module early
+%% shifts the timing of the program that would have loaded it later.
 -module(erlflow_agent).
 
 -export([start/0, unhook/0, instead/3, prepare/0]).

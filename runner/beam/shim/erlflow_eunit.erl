@@ -28,7 +28,8 @@ parse(Original, Args) ->
 hand_down(Generator, {data, Tests}) ->
     {data, mark(Generator, Tests)};
 hand_down(Generator, {test, Fun, _, _, _, _} = Test) ->
-    case lists:suffix("_test", string:trim(element(2, name(Test)), trailing, "_")) of
+    {_, Name} = name(Test),
+    case lists:suffix("_test", Name) orelse lists:suffix("_test_", Name) of
         true -> Test;
         false -> setelement(2, Test, generated({Generator, Fun}))
     end;

@@ -16,7 +16,8 @@ start(Original, [Options | _] = Args) ->
                     _ -> fun(M, F, A) -> erpc:call(Node, M, F, A) end
                 end,
             %% A peer on another host, or with an environment of its own, has no shim to wait for.
-            HasShim = string:find(Call(os, getenv, ["ERL_AFLAGS", ""]), "ERLFLOW_SHIM") =/= nomatch,
+            Flags = Call(os, getenv, ["ERL_AFLAGS", ""]),
+            HasShim = binary:match(unicode:characters_to_binary(Flags), <<"ERLFLOW_SHIM">>) =/= nomatch,
             _ = HasShim andalso await(Call, ?PATIENCE_MS),
             Result;
         _ ->

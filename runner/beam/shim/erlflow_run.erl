@@ -81,7 +81,7 @@ evaluate(Text) ->
 
 -spec parse(string()) -> {ok, [erl_parse:abstract_expr()]} | {error, erl_scan:error_info()}.
 parse(Text) ->
-    case erl_scan:string(string:trim(Text, trailing, ". \t\n") ++ "\n.") of
-        {ok, Tokens, _} -> erl_parse:parse_exprs(Tokens);
+    case erl_scan:string(Text ++ "\n") of
+        {ok, Tokens, End} -> erl_parse:parse_exprs(Tokens ++ [{dot, End} || not lists:keymember(dot, 1, Tokens)]);
         {error, Error, _} -> {error, Error}
     end.
