@@ -18,7 +18,11 @@ type server struct {
 const (
 	keptState = iota
 	keptData
+	keptLastState // what only terminate can get
+	keptLastData
+	keptContinuing // the state for handle_continue
 	keptContinue
+	keptResult // a state machine's whole result, which names the next state function
 	keptAnswer // a reply in a state machine's actions, which may answer any waiting call
 	keptCount
 )
@@ -68,20 +72,82 @@ func (b builder) serve(callback *model.Callback) {
 		return
 	}
 	for i, role := range callback.Params {
-		switch inlet := p.inlets + vertex(i); {
-		case role == model.State:
-			b.copyTo(value{at: b.kept(keptState)}, inlet)
-		case role == model.Data:
-			b.copyTo(value{at: b.kept(keptData)}, inlet)
-		case role == model.Payload && callback.On == model.Continue:
-			b.copyTo(value{at: b.kept(keptContinue)}, inlet)
-		}
+		b.hand(callback, role, p.inlets+vertex(i))
 	}
 	for _, r := range callback.Returns {
-		b.connect(b.returned(p, r, r.State), b.kept(keptState), keeps, label{})
-		b.connect(b.returned(p, r, r.Data), b.kept(keptData), keeps, label{})
-		b.connect(b.part(b.returned(p, r, r.Continue), b.tagged("continue", 2, 2)), b.kept(keptContinue), keeps, label{})
+		state, data := vertex(keptState), vertex(keptData)
+		if stops(r) {
+			state, data = keptLastState, keptLastData
+		}
+		b.connect(b.stateUnlessContinuing(p, r), b.kept(state), keeps, label{})
+		b.connect(b.returned(p, r, r.Data), b.kept(data), keeps, label{})
 		b.connect(b.answersIn(b.returned(p, r, r.Actions)), b.kept(keptAnswer), answers, label{})
+	}
+	if b.m.server.Behaviour == model.GenStatem {
+		b.connect(value{at: p.outlet}, b.kept(keptResult), keeps, label{})
+	}
+}
+
+func stops(r model.Return) bool { return r.Tag == "stop" || r.Tag == "stop_and_reply" }
+
+// stateUnlessContinuing makes the edges for a result with {continue, C}, and returns the state in any other.
+func (b builder) stateUnlessContinuing(p *port, r model.Return) value {
+	if r.Continue == 0 || !b.m.Funcs[b.m.Lookup("handle_continue", 2)].Exported {
+		return b.returned(p, r, r.State)
+	}
+	next, result := b.tagged("continue", 2, 2), value{at: p.outlet}
+	kids := [shape.Width]shape.ID{b.atom(r.Tag).shape}
+	kids[r.Continue-1] = next.shape
+	continuing := b.shapes.Tuple(r.Size, kids[:]...)
+	b.connect(b.part(b.returned(p, r, r.Continue), next), b.kept(keptContinue), keeps, label{})
+	b.connect(b.part(result, label{continuing, field(r.State)}), b.kept(keptContinuing), keeps, label{})
+	return b.part(b.narrow(result, missed, int32(continuing)), b.tagged(r.Tag, r.Size, r.State))
+}
+
+// hand makes the edges from what the behaviour keeps to a parameter of a callback.
+func (b builder) hand(callback *model.Callback, role model.Role, inlet vertex) {
+	var kept []vertex
+	switch last, continues := callback.Name == "terminate", callback.On == model.Continue; {
+	case role == model.Payload && continues:
+		kept = []vertex{keptContinue}
+	case role == model.State && continues:
+		kept = []vertex{keptContinuing}
+	case role == model.State && last:
+		kept = []vertex{keptState, keptContinuing, keptLastState}
+	case role == model.State:
+		kept = []vertex{keptState}
+	case role == model.Data && last:
+		kept = []vertex{keptData, keptLastData}
+	case role == model.Data && callback.Name == "":
+		b.handToStateFunction(callback, inlet)
+	case role == model.Data:
+		kept = []vertex{keptData}
+	}
+	for _, which := range kept {
+		b.copyTo(value{at: b.kept(which)}, inlet)
+	}
+}
+
+// handToStateFunction hands it the data of the results that name it, and of its own that keep the state.
+func (b builder) handToStateFunction(own *model.Callback, inlet vertex) {
+	for _, r := range own.Returns {
+		if r.State == 0 && !stops(r) {
+			b.connect(b.returned(b.wholePort(b.fn), r, r.Data), inlet, keeps, label{})
+		}
+	}
+	var made []label
+	for _, callback := range b.m.server.Callbacks {
+		for _, r := range callback.Returns {
+			if r.State == 0 {
+				continue
+			}
+			kids := [shape.Width]shape.ID{b.atom(r.Tag).shape}
+			kids[r.State-1] = b.atom(b.fn.Name).shape
+			if l := (label{b.shapes.Tuple(r.Size, kids[:]...), field(r.Data)}); !slices.Contains(made, l) {
+				made = append(made, l)
+				b.connect(value{at: b.kept(keptResult)}, inlet, how{op: load, needs: loads.needs, join: State}, l)
+			}
+		}
 	}
 }
 

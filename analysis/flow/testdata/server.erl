@@ -22,10 +22,14 @@ init(X) ->
 
 handle_continue(X, State) ->
     sink(X), % Later=asr
-    sink(State), % First=asr Next=asrm
+    sink(State), % First=asr
     {noreply, State}.
 
-handle_cast({set, X}, _) -> {noreply, X}.
+handle_cast({set, X}, _) -> {noreply, X};
+handle_cast(stop, _) -> Last = make_ref(), {stop, normal, Last}.
+
+terminate(_, State) ->
+    sink(State). % First=asr Last=asr Next=asrm
 
 handle_call(get, _, State) -> {reply, State, State};
 handle_call({echo, X}, _, State) -> {reply, X, State}.
