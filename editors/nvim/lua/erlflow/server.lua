@@ -116,7 +116,7 @@ function M.reach(root, dead)
       return server
     end
   end
-  failures[root] = failures[root] or "the server did not announce itself in " .. cache_dir()
+  failures[root] = failures[root] or ("the server did not announce itself in " .. cache_dir())
   error(failures[root], 0)
 end
 
