@@ -174,8 +174,8 @@ func (a *arrangement) route(w wire) layout.Wire {
 		from, to = to, from
 	}
 	from.Side, to.Side = layout.Right, layout.Right
-	stack := a.stacks[from.Box]
-	rows := len(stack[len(stack)-1].Rows)
+	last := a.stacks[from.Box][len(a.stacks[from.Box])-1]
+	ends := last.Tail || last.Kind == "throw" || last.Kind == KindFunction // no step follows it
 	below := len(a.Boxes[from.Box].Cells) - 1 - from.Cell
 	control := w.Kind == Neighborhood && !w.backward
 	if control {
@@ -192,9 +192,9 @@ func (a *arrangement) route(w wire) layout.Wire {
 		if to.Cell == 0 {
 			to.Side = layout.Top
 		}
-		if below == 0 && (control || len(a.Boxes[from.Box].Cells) == 1) {
+		if below == 0 && (control || ends) {
 			from.Side = layout.Bottom
-		} else if control && below >= (rows+1)/2 { // the upper rows go left, so that the first arm comes first
+		} else if control && below >= (len(last.Rows)+1)/2 { // the upper rows go left, so that the first arm comes first
 			from.Side = layout.Left
 		}
 	}

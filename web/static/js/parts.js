@@ -102,7 +102,9 @@ export const where = (extent) => `${extent.file.split("/").pop()}:${extent.line}
 
 /** Quotes the line of a spot, with the spot itself marked and in sight. @param {Spot} spot @param {number} [room] for what comes before it */
 export function quote(spot, room = 40) {
-  if (spot.node_kind === "return") return html`<code class="quote"><mark>result of ${spot.function}</mark></code>`;
+  // These belong to all of a function's clauses, so no line of it would be the right one.
+  const whole = spot.node_kind === "return" ? "result" : spot.var?.startsWith("~Arg") && spot.text;
+  if (whole) return html`<code class="quote"><mark>${whole}</mark> of ${spot.function}</code>`;
   const line = [...spot.code];
   const end = spot.end_line > spot.line ? line.length : spot.end_column - 1;
   const before = line.slice(0, spot.column - 1).join("").trimStart();

@@ -4,6 +4,8 @@ import { select, zoom, zoomIdentity, zoomTransform } from "../../lib/zoom.js";
 /** Below this scale the labels are too small to read, so a picture does not start there. */
 const legible = 0.78;
 const border = 24;
+/** The height of the buttons that lie over the picture. */
+const tools = 44;
 
 export class Viewport {
   /** @param {HTMLElement} frame what the picture is seen through @param {HTMLElement} sheet what moves */
@@ -31,7 +33,7 @@ export class Viewport {
 
   /** Shows the whole picture or, if that would be smaller than least, its start. */
   fit(least = 0) {
-    const { clientWidth: width, clientHeight: height } = this.frame;
+    const [width, height] = [this.frame.clientWidth, this.frame.clientHeight - tools];
     const { offsetWidth: w, offsetHeight: h } = this.sheet;
     const k = Math.max(Math.min(width / w, height / h, 1), least);
     this.zoom.transform(this.selection, zoomIdentity.translate(Math.max((width - w * k) / 2, 0), h * k > height && w * k <= width ? 0 : (height - h * k) / 2).scale(k));
@@ -50,7 +52,7 @@ export class Viewport {
       const room = Math.min(6 * border, Math.max((before + after) / 2, 0));
       return before < border / 2 ? room - before : after < border / 2 ? after - room : 0;
     };
-    this.pan(shift(box.left - view.left, view.right - box.right), shift(box.top - view.top, view.bottom - box.bottom));
+    this.pan(shift(box.left - view.left, view.right - box.right), shift(box.top - view.top, view.bottom - tools - box.bottom));
   }
 }
 
