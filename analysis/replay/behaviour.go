@@ -5,7 +5,6 @@ import (
 
 	"erlflow/analysis/flow"
 	"erlflow/cfa/model"
-	"erlflow/flowgraph"
 	"erlflow/runner/trace"
 )
 
@@ -145,47 +144,4 @@ func (p *process) crashed(l *link, e exception) {
 		}
 	}
 	*l.callback.state = l.callback.before
-}
-
-// A child is a supervisor's call of a start function.
-type child struct {
-	call
-	started bool
-}
-
-// adoptChildren notes the children in what a supervisor's init has returned.
-func (p *process) adoptChildren(init *function, start *message, result shadow) {
-	b := binder{compiler: &compiler{Replay: p.Replay, m: init.module}, call: new(flowgraph.Node)}
-	for _, specs := range b.formulas(init.callback.Children) {
-		for _, spec := range p.elements(p.compute(specs, &task{returned: result}, nil), whole) {
-			c := call{args: p.spread(nil, p.open(spec, tupleObject, 2))}
-			c.fn = p.target(init.entry, compose(namedObject, 0, spec.part(tupleObject, 0), spec.part(tupleObject, 1)), len(c.args))
-			if start != nil {
-				c.from = start.from
-			}
-			if c.fn != nil {
-				p.server.children = append(p.server.children, child{call: c})
-			}
-		}
-	}
-}
-
-// startChild sets the call for a function that a supervisor has entered. Children
-// start in order. A restart is known only if no other child has the same function.
-func (p *process) startChild(fn *function) {
-	var last *child
-	count := 0
-	for i := range p.server.children {
-		if c := &p.server.children[i]; c.fn == fn {
-			if !c.started {
-				c.started = true
-				p.expect(&c.call)
-				return
-			}
-			last, count = c, count+1
-		}
-	}
-	if count == 1 {
-		p.expect(&last.call)
-	}
 }

@@ -78,9 +78,14 @@ func TestRoutes(t *testing.T) {
 	paths, err := filepath.Glob("testdata/*.erl")
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
+	needVM, err := filepath.Glob("testdata/otp/*.erl") // the interpreter has few behaviours
+	require.NoError(t, err)
 	runners := map[string]func(*subject, testing.TB, ...string) *replay.Coverage{"embedded": (*subject).embedded, "beam": (*subject).onBeam}
-	for _, path := range paths {
+	for _, path := range slices.Concat(paths, needVM) {
 		for name, run := range runners {
+			if name != "beam" && slices.Contains(needVM, path) {
+				continue
+			}
 			t.Run(filepath.Base(path)+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				s := load(t, path)
