@@ -46,9 +46,9 @@ func (s *Snapshot) Coverage(ctx context.Context, data *store.Data, scope Scope) 
 	}
 	c.readMarks()
 
-	credited := map[string]bool{}
+	credited, compared := map[string]bool{}, map[string]divergence{}
 	for _, layer := range data.Layers {
-		j := c.newJoiner(layer)
+		j := c.newJoiner(layer, compared)
 		if err := j.join(ctx, layer); err != nil {
 			return nil, err
 		}
@@ -78,24 +78,26 @@ func sortedSet(items []string) []string {
 // A joiner credits the tallies of one layer.
 type joiner struct {
 	*Coverage
-	current map[string]member // the modules whose text is as it was measured, by site.Prefix
-	stale   map[*Module]bool
-	exact   bool // all that the layer measured is measured now, in the same form and scope
+	current  map[string]member // the modules whose text is as it was measured, by site.Prefix
+	stale    map[*Module]bool
+	diverged map[*Module]bool // those of which some tally was dropped, as the layer's build had other code there
+	exact    bool             // all that the layer measured is measured now, in the same form and scope
 }
 
 // A member is a module of a unit.
 type member struct {
 	unit *UnitCoverage
 	id   flowgraph.ModuleID
+	divergence
 }
 
-// newJoiner sorts the layer's modules into the current and the stale.
-func (c *Coverage) newJoiner(layer *store.Layer) *joiner {
-	j := &joiner{Coverage: c, current: map[string]member{}, stale: map[*Module]bool{}, exact: Scope(layer.Scope) == c.Scope}
+// newJoiner sorts the layer's modules into the current and the stale. Layers share what is compared, by the hash of a version.
+func (c *Coverage) newJoiner(layer *store.Layer, compared map[string]divergence) *joiner {
+	j := &joiner{Coverage: c, current: map[string]member{}, stale: map[*Module]bool{}, diverged: map[*Module]bool{}, exact: Scope(layer.Scope) == c.Scope}
 	members := map[string]member{}
 	for _, u := range c.Units {
 		for id, m := range u.Modules {
-			members[m.Name] = member{u, flowgraph.ModuleID(id)}
+			members[m.Name] = member{unit: u, id: flowgraph.ModuleID(id)}
 		}
 	}
 	for i := range layer.Modules {
@@ -111,6 +113,10 @@ func (c *Coverage) newJoiner(layer *store.Layer) *joiner {
 			j.stale[m], j.exact = true, false
 			continue
 		}
+		if _, done := compared[v.Hash]; !done {
+			compared[v.Hash] = m.divergence(v)
+		}
+		at.divergence = compared[v.Hash]
 		j.current[site.Prefix(m.Graph.Name)], j.exact = at, j.exact && (v.Hash == "" || m.isVersion(v))
 	}
 	return j
@@ -130,6 +136,9 @@ func (j *joiner) join(ctx context.Context, layer *store.Layer) error {
 			}
 		}
 	}
+	for m := range j.diverged {
+		j.Incomplete = append(j.Incomplete, "runs built "+m.Name+" with different macros or transforms; where the code differs, only one build is credited")
+	}
 	return nil
 }
 
@@ -140,8 +149,12 @@ func (j *joiner) resolve(key store.Key) (u *UnitCoverage, sites []site.Ref) {
 		if !ok || u != nil && at.unit != u {
 			return nil, nil
 		}
-		r, ok := at.unit.Modules[at.id].sites().Find(name)
-		if !ok { // that build had other macros
+		m := at.unit.Modules[at.id]
+		r, ok := m.sites().Find(name)
+		if !ok { // only that build has the code
+			return nil, nil
+		} else if at.has(m.Graph, r) {
+			j.diverged[m] = true
 			return nil, nil
 		}
 		r.Module = at.id

@@ -1,0 +1,66 @@
+package analysis
+
+import (
+	"fmt"
+	"strings"
+
+	"erlflow/analysis/site"
+	"erlflow/analysis/store"
+	"erlflow/flowgraph"
+)
+
+// A divergence marks, by NodeID, where another build of a module's source has
+// other code in the same place, through its macros or parse transforms. Sites
+// are named by place, so there the one would be credited with what the other did.
+type divergence []bool
+
+// divergence compares the module with a stored version of the same text. It is nil if there is nothing to compare.
+func (m *Module) divergence(v *store.Module) divergence {
+	if v.Hash == "" || v.Hash == m.hash() {
+		return nil
+	}
+	other, err := restore(m.Module, v)
+	if err != nil { // as in asMeasured, our own reading then serves
+		return nil
+	}
+	ours, theirs := outlines(m.Graph), outlines(other.Graph)
+	d := make(divergence, len(m.Graph.Nodes))
+	for id := 1; id < len(d); id++ {
+		at := extentOf(m.Graph, flowgraph.NodeID(id))
+		d[id] = theirs[at] == nil || ours[at].String() != theirs[at].String()
+	}
+	return d
+}
+
+func (d divergence) has(g *flowgraph.Module, r site.Ref) bool {
+	node, _ := r.Locate(g)
+	return d != nil && d[node]
+}
+
+// An extent is the text of a node. All the nodes that one macro call gives share it.
+type extent struct {
+	function                         flowgraph.MFA
+	line, column, endLine, endColumn int
+}
+
+func extentOf(g *flowgraph.Module, id flowgraph.NodeID) extent {
+	n := &g.Nodes[id]
+	start, end := g.Files.Position(n.Span.Start), g.Files.Position(n.Span.End)
+	return extent{g.MFA(n.Func), start.Line, start.Column, end.Line, end.Column}
+}
+
+// outlines describes the nodes of each extent. Constants are left out: with a shorter timeout it is still the same code.
+func outlines(g *flowgraph.Module) map[extent]*strings.Builder {
+	all := map[extent]*strings.Builder{}
+	for id := 1; id < len(g.Nodes); id++ {
+		n, at := &g.Nodes[id], extentOf(g, flowgraph.NodeID(id))
+		if all[at] == nil {
+			all[at] = new(strings.Builder)
+		}
+		fmt.Fprintln(all[at], n.Kind, n.Rows.End-n.Rows.Start)
+		if n.Kind == flowgraph.Call {
+			fmt.Fprintln(all[at], g.Callee(n).MFA)
+		}
+	}
+	return all
+}
