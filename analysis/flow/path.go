@@ -123,3 +123,21 @@ func (g *graph) pushAll(s, labels stack, maxRun int) stack {
 	last := g.top(labels)
 	return g.push(g.pushAll(s, last.rest, maxRun), last.label, last.repeated, maxRun)
 }
+
+// subsumes reports whether p takes every value that q does to the same place.
+func (g *graph) subsumes(p, q path) bool {
+	return q.needs.Allows(p.needs) && g.spans(p.loads, q.loads) && g.spans(p.stores, q.stores) && g.filters.either(p.filter, q.filter) == p.filter
+}
+
+// spans reports whether s stands for every sequence of fields that t does.
+func (g *graph) spans(s, t stack) bool {
+	x, y := g.top(s), g.top(t)
+	switch {
+	case s == t || s == 0:
+		return s == t
+	case x.repeated:
+		return g.spans(x.rest, t) || t != 0 && g.isTail(y.label) && g.spans(s, y.rest)
+	default:
+		return t != 0 && !y.repeated && x.field == y.field && g.shapes.Covers(x.shape, y.shape) && g.spans(x.rest, y.rest)
+	}
+}

@@ -85,23 +85,24 @@ func (g *graph) closeAll() {
 	g.open = g.open[:0]
 }
 
-// arrive notes that a path leads to a vertex. Paths that differ only in their filters become one.
+// arrive notes that a path leads to a vertex, which keeps only the paths that no
+// other subsumes. Paths that differ only in their filters become one.
 func (g *graph) arrive(s *summary, at vertex, p path) {
 	if at == 0 || s.givenUp {
 		return
 	}
 	g.fuel -= arrivalCost
 	known := s.paths[at]
+	if slices.ContainsFunc(known, func(q path) bool { return g.subsumes(q, p) }) {
+		return
+	}
 	if i := slices.IndexFunc(known, p.sameSteps); i >= 0 {
-		if p.filter = g.filters.either(p.filter, known[i].filter); p == known[i] {
-			return
-		}
-		known[i] = p
-	} else if len(known) == maxPaths || g.depth(p.loads) > maxDepth || g.depth(p.stores) > maxDepth {
+		p.filter = g.filters.either(p.filter, known[i].filter)
+	}
+	known = slices.DeleteFunc(known, func(q path) bool { return g.subsumes(p, q) })
+	if s.paths[at] = append(known, p); len(known) == maxPaths || g.depth(p.loads) > maxDepth || g.depth(p.stores) > maxDepth {
 		s.givenUp, s.work = true, nil
 		return
-	} else {
-		s.paths[at] = append(known, p)
 	}
 	s.work = append(s.work, arrival{at, p})
 }
@@ -114,7 +115,9 @@ func (g *graph) advance(s *summary) {
 			return
 		}
 		a := s.work[0]
-		s.work = s.work[1:]
+		if s.work = s.work[1:]; !slices.Contains(s.paths[a.at], a.path) {
+			continue // a later path has subsumed it
+		}
 		if a.at == s.outlet || a.at == s.raises {
 			for _, c := range s.callers {
 				idle := len(c.work) == 0
