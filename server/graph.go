@@ -48,7 +48,7 @@ func (s *Server) getGraph(ctx context.Context, state *workspace.State, in graphI
 		}
 		for _, exported := range []bool{true, false} { // the limits cut from the end
 			for id, f := range m.Graph.Functions() {
-				if f.Exported == exported {
+				if f.Exported == exported && f.Import != 0 {
 					folded = append(folded, function{m, id})
 				}
 			}

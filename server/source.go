@@ -144,6 +144,7 @@ type Function struct {
 	Name     string      `json:"name" example:"total/2"`
 	Exported bool        `json:"exported"`
 	Measured bool        `json:"measured"`
+	Broken   bool        `json:"broken" doc:"It has errors, and so no graph"`
 	Extent   draw.Extent `json:"extent"`
 }
 
@@ -190,7 +191,7 @@ type function struct {
 func (f function) describe() Function {
 	g := f.module.Graph
 	decl, id := &g.Funcs[f.id], g.MFA(f.id).String()
-	return Function{id, f.module.Name, id[len(site.Prefix(g.Name))+1:], decl.Exported, !decl.Outside, draw.ExtentOf(g, decl.Span)}
+	return Function{id, f.module.Name, id[len(site.Prefix(g.Name))+1:], decl.Exported, !decl.Outside, decl.Import == 0, draw.ExtentOf(g, decl.Span)}
 }
 
 func checkEdit(ctx context.Context, state *workspace.State, in struct {

@@ -59,6 +59,8 @@ func TestPasteEditRunAndDelete(t *testing.T) {
 	p.click("button", "Draw its graph")
 	p.see(line(8)+" .badge", "variable 'Missing' is unbound")
 	p.see(cell("sign:name/1"), "")
+	p.click(".outline a", "broken/0")
+	p.see(line(8)+".current", "")
 	p.click(".tabs a", "Problems")
 	p.click(".rows a", "sign.erl:8:13")
 

@@ -52,6 +52,11 @@ export class Route {
     return this.toCode({ site: id, ...graph });
   }
 
+  /** The address of a function in the code. One with errors has only its text. @param {NamedFunction} f */
+  toFunction({ id, broken, extent: { file, line } }) {
+    return this.toCode(broken ? { file, line } : { site: id });
+  }
+
   /** The address of a flow in the code. @param {Flow} flow */
   toFlow(flow) {
     return this.toCode({ from: flow.from.id, to: flow.to.id });

@@ -11,7 +11,6 @@ export function Search({ project, route, close }) {
   /** @type {import("./api.js").Answer<Page<NamedFunction>>} */
   const found = useQuery(project, "functions", { search, limit: 12 });
   const items = found.data?.items ?? [];
-  const address = (/** @type {NamedFunction} */ f) => route.toCode({ site: f.id });
 
   /** @param {KeyboardEvent} event */
   function onKeyDown(event) {
@@ -19,7 +18,7 @@ export function Search({ project, route, close }) {
       event.preventDefault();
       choose((chosen + (event.key === "ArrowUp" ? items.length - 1 : 1)) % items.length || 0);
     } else if (event.key === "Enter" && items[chosen] && !found.loading) {
-      go(address(items[chosen]));
+      go(route.toFunction(items[chosen]));
       close();
     }
   }
@@ -37,7 +36,7 @@ export function Search({ project, route, close }) {
       items.length
         ? html`<div class="rows">
             ${items.map(
-              (f, i) => html`<a href=${address(f)} aria-current=${i === chosen ? "true" : undefined} onClick=${close}>
+              (f, i) => html`<a href=${route.toFunction(f)} aria-current=${i === chosen ? "true" : undefined} onClick=${close}>
                 <code class="spacer"><span class="muted">${f.module}:</span>${f.name}</code><span class="where">${where(f.extent)}</span>
               </a>`,
             )}

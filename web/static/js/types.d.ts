@@ -27,7 +27,7 @@ interface Diagnostic extends Extent { severity: "error" | "warning"; message: st
 interface ProjectFile { path: string; module?: string; unit?: string; omitted?: string }
 interface CodeLine { text: string; kinds: string; site?: string }
 interface Source { path: string; editable: boolean; crlf: boolean; lines: CodeLine[] }
-interface NamedFunction { id: string; module: string; name: string; exported: boolean; measured: boolean; extent: Extent }
+interface NamedFunction { id: string; module: string; name: string; exported: boolean; broken: boolean; extent: Extent }
 
 interface Count { required: number; covered: number; infeasible?: number; more_than?: boolean }
 interface Figure extends Count { name: string; meaning?: string }

@@ -26,7 +26,7 @@ export function Outline({ project, route, files, file, functions, current }) {
     folders.set(folder, folders.get(folder) ?? []).get(folder).push(f);
   }
   /** @param {NamedFunction} f */
-  const functionLink = (f) => html`<a key=${f.id} class="function ${f.exported ? "" : "muted"}" href=${route.toCode({ site: f.id })} aria-current=${f.id === current ? "true" : undefined}>
+  const functionLink = (f) => html`<a key=${f.id} class="function ${f.exported ? "" : "muted"}" href=${route.toFunction(f)} aria-current=${f.id === current ? "true" : undefined}>
     <span class="spacer clipped">${f.name}</span>${counts.get(f.id) && meter(counts.get(f.id))}
   </a>`;
   /** @param {ProjectFile} f */

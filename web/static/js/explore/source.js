@@ -61,10 +61,10 @@ function Written({ project, route, path, file, functions, focus, related, source
   async function pick(line, column, byKey) {
     const inside = (/** @type {Extent} */ e) =>
       e.file === path && (e.line < line || (e.line === line && e.column <= column)) && (line < e.end_line || (line === e.end_line && column < e.end_column));
-    if (!functions.some(({ extent }) => inside(extent))) return;
+    if (!functions.some(({ extent, broken }) => !broken && inside(extent))) return;
     const turn = ++latest.current;
     /** @type {Site | undefined} */
-    const site = await request("GET", `/projects/${project.id}/site`, { params: { file: path, line, column } }).catch(() => undefined); // a broken function has no sites
+    const site = await request("GET", `/projects/${project.id}/site`, { params: { file: path, line, column } }).catch(() => undefined); // it may have just been edited away
     if (site && turn === latest.current) go(route.toSite(site.id), byKey);
   }
   const line = Number(route.get("line"));
