@@ -14,7 +14,11 @@ import (
 // Outside functions have no edges. A dead node has only that of a direct call.
 type Edges struct {
 	Program *flowgraph.Program
+	*findings
+}
 
+// findings do not depend on where the code is written.
+type findings struct {
 	*linked // has the direct calls
 	throws  *throws
 	// The other firm edges, by source and by target.
@@ -38,7 +42,7 @@ type siteFacts struct {
 }
 
 func (s *solver) finish(ctx context.Context) (*Edges, error) {
-	e := &Edges{Program: s.program, linked: s.linked, siteIndex: make(map[Node]int32, len(s.sites))}
+	e := &Edges{Program: s.program, findings: &findings{linked: s.linked, siteIndex: make(map[Node]int32, len(s.sites))}}
 	slices.SortFunc(s.sites, func(a, b *site) int { return compareRefs(a.node, b.node) })
 	e.sites = make([]siteFacts, len(s.sites))
 	for i, at := range s.sites {

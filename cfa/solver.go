@@ -2,7 +2,9 @@ package cfa
 
 import (
 	"context"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"erlflow/flowgraph"
 )
@@ -17,10 +19,22 @@ func Solve(ctx context.Context, program *flowgraph.Program) (*Edges, error) {
 type Cache struct {
 	mu        sync.Mutex
 	summaries map[*flowgraph.Module]*summary // replaced, and never changed
+	latest    atomic.Pointer[Edges]
 }
 
 // Solve is like the function Solve. The cache then holds just this program's modules.
-func (c *Cache) Solve(ctx context.Context, program *flowgraph.Program) (*Edges, error) {
+// If the program is the last one with its code moved about, there is nothing to solve.
+func (c *Cache) Solve(ctx context.Context, program *flowgraph.Program) (edges *Edges, err error) {
+	if last := c.latest.Load(); last != nil && slices.EqualFunc(last.Program.Modules, program.Modules, flowgraph.SameCode) {
+		edges = &Edges{Program: program, findings: last.findings}
+	} else if edges, err = c.solve(ctx, program); err != nil {
+		return nil, err
+	}
+	c.latest.Store(edges)
+	return edges, nil
+}
+
+func (c *Cache) solve(ctx context.Context, program *flowgraph.Program) (*Edges, error) {
 	l, err := c.link(ctx, program)
 	if err != nil {
 		return nil, err

@@ -153,14 +153,16 @@ func TestHalfTypedCode(t *testing.T) {
 		assert.Equal(t, want, e.far(mail, "origins?line=22&column=26"), typed[:end])
 		assert.Len(t, e.faults(mail, ""), 1, typed[:end])
 	}
+	e.edit(mail, "loop/0).", "")
+	assert.Contains(t, e.far(mail, "origins?line=9&column=5"), "mail.erl:7:5 Box", "a caller of the broken function still has answers")
 	e.edit(mail)
 	e.edit(header, "nobody).", `"nobody`)
 	assert.NotEmpty(t, e.faults(header, ""))
 	assert.Contains(t, e.far(box, "origins?line=10&column=25"), "mail.erl:6:10 Body", "the record that follows is still read")
 }
 
-func (e *editor) marks(file string) (statuses map[int]string, gaps []string) {
-	marks := ask[server.Marks](e, file, "marks")
+func (e *editor) marks() (statuses map[int]string, gaps []string) {
+	marks := ask[server.Marks](e, mail, "marks")
 	statuses = map[int]string{}
 	for _, line := range marks.Lines {
 		statuses[line.Line] = line.Status
@@ -173,12 +175,12 @@ func (e *editor) marks(file string) (statuses map[int]string, gaps []string) {
 
 func TestMarks(t *testing.T) {
 	e := serve(t, coveredMail(t))
-	statuses, gaps := e.marks(mail)
+	statuses, gaps := e.marks()
 	assert.Subset(t, statuses, map[int]string{7: "covered", 22: "partial", 27: "missed"})
 	assert.ElementsMatch(t, []string{"mail.erl:18:17 Stamp to mail.erl:23:25 Stamp", "mail.erl:19:18 Stamp to mail.erl:22:26 Stamp"}, gaps)
 
 	e.edit(mail, "Box = start(),", "Box = start(),\n\n    ok,")
-	statuses, gaps = e.marks(mail)
+	statuses, gaps = e.marks()
 	assert.NotContains(t, statuses, 7)
 	assert.Subset(t, statuses, map[int]string{24: "partial", 29: "missed"})
 	assert.Contains(t, gaps, "mail.erl:20:17 Stamp to mail.erl:25:25 Stamp")
@@ -187,17 +189,17 @@ func TestMarks(t *testing.T) {
 
 	e.edit(mail)
 	e.edit(header, "nobody", "anybody")
-	statuses, gaps = e.marks(mail)
+	statuses, gaps = e.marks()
 	assert.Contains(t, statuses, 7)
 	assert.NotContains(t, statuses, 22, "its macro has changed")
 	assert.Empty(t, gaps)
 
 	e.edit(header, "{to, body}", "{to, body, seal = none}")
-	statuses, _ = e.marks(mail)
+	statuses, _ = e.marks()
 	assert.NotContains(t, statuses, 7, "its record has changed")
 	assert.Contains(t, statuses, 22)
 
-	statuses, _ = e.another().marks(mail)
+	statuses, _ = e.another().marks()
 	assert.Contains(t, statuses, 7, "buffers are a session's own")
 
 	require.NoError(t, os.WriteFile(filepath.Join(e.root, mail), []byte("\n"+e.saved(mail)), 0o600))

@@ -92,6 +92,13 @@ func BenchmarkEdit(b *testing.B) {
 	t := newTypist(b)
 	b.Run("diagnostics", func(b *testing.B) { latencies(b, func() { t.change(); t.query("diagnostics?") }) })
 	b.Run("position", func(b *testing.B) { latencies(b, func() { t.change(); t.query(anyQuestion...) }) })
+	b.Run("comment", func(b *testing.B) {
+		latencies(b, func() {
+			t.edits++
+			t.put(lists, fmt.Sprintf("%%%d%s", t.edits, t.text))
+			t.query(anyQuestion...)
+		})
+	})
 }
 
 // BenchmarkQuery times an answer when nothing has changed.

@@ -89,7 +89,7 @@ func (s *Session) Ask(ctx context.Context, state *State, query func(context.Cont
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(version, cancel)()
-	view, err := s.viewOf(ctx, state, buffers, version)
+	view, err := s.viewOf(ctx, version, state, buffers)
 	if err == nil {
 		err = query(ctx, view)
 	}
@@ -99,7 +99,7 @@ func (s *Session) Ask(ctx context.Context, state *State, query func(context.Cont
 	return err
 }
 
-func (s *Session) viewOf(ctx context.Context, state *State, buffers map[string]string, version context.Context) (*View, error) {
+func (s *Session) viewOf(ctx, version context.Context, state *State, buffers map[string]string) (*View, error) {
 	select {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
