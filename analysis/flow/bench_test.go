@@ -76,13 +76,15 @@ func BenchmarkEditor(b *testing.B) {
 			var times []time.Duration
 			for b.Loop() {
 				pair, a, start := pairs[random.IntN(len(pairs))], flow.Analyze(edges, flow.Options{}), time.Now()
-				var complete bool
+				var trace *flow.Trace
+				var err error
 				if len(times)%2 == 0 {
-					_, complete = a.QuickFrom(pair.Def, level)
+					trace, err = a.Destinations(b.Context(), pair.Def, flow.Probe{Level: level})
 				} else {
-					_, complete = a.QuickTo(pair.Use, level)
+					trace, err = a.Origins(b.Context(), pair.Use, flow.Probe{Level: level})
 				}
-				if times = append(times, time.Since(start)); !complete {
+				require.NoError(b, err)
+				if times = append(times, time.Since(start)); !trace.Complete {
 					stopped++
 				}
 			}

@@ -125,9 +125,10 @@ func TestCancelledWorkIsNotKept(t *testing.T) {
 func TestQuickAnswersSayWhenTheyStop(t *testing.T) {
 	s := module(t, relay(20_000)...)
 	first := flow.Def{ID: s.code(0).Funcs[1].Params.Start}
-	nearest, complete := s.QuickFrom(first, flow.Alias)
-	assert.False(t, complete)
-	all := s.From(first, flow.Alias)
+	trace, err := s.Destinations(t.Context(), first, flow.Probe{Level: flow.Alias})
+	require.NoError(t, err)
+	assert.False(t, trace.Complete)
+	nearest, all := trace.Flows, s.From(first, flow.Alias)
 	require.Len(t, all, 20_002)
 	require.NotEmpty(t, nearest)
 	assert.Equal(t, all[:len(nearest)], nearest)

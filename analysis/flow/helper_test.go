@@ -150,9 +150,7 @@ func (s subject) checkQuestions(level flow.Level) {
 		from[f.Def], to[f.Use] = append(from[f.Def], f), append(to[f.Use], f)
 	}
 	for def, want := range from {
-		got, complete := s.with(flow.Options{}).QuickFrom(def, level)
-		require.Subset(s.t, want, got, "from %s at %v", s.name(site.OfDef(def)), level)
-		require.True(s.t, !complete || len(got) == len(want), "from %s at %v", s.name(site.OfDef(def)), level)
+		require.Equal(s.t, want, s.with(flow.Options{}).From(def, level), "from %s at %v", s.name(site.OfDef(def)), level)
 		last := want[len(want)-1]
 		s.checkWitness(last, level, s.Witness(last, level))
 	}

@@ -8,39 +8,27 @@ import (
 // From returns the flows from one definition, in the order of [Set.All]. It
 // reads only the code that they touch, unless that is much.
 func (a *Analysis) From(def Def, level Level) []Flow {
-	if flows, complete := a.QuickFrom(def, level); complete {
-		return flows
+	s, done := a.slice(level)
+	s.from(def)
+	flows, complete := s.flowsFrom(def), s.complete()
+	done()
+	if !complete {
+		return slices.Collect(a.mustSolve(level).From(def))
 	}
-	return slices.Collect(a.mustSolve(level).From(def))
+	return flows
 }
 
 // To is like From, for the flows to one use.
 func (a *Analysis) To(use Use, level Level) []Flow {
-	if flows, complete := a.QuickTo(use, level); complete {
-		return flows
+	s, done := a.slice(level)
+	if s.to(use); s.complete() {
+		if solved, err := a.solve(context.Background(), s.graph, level, s); err == nil {
+			defer done()
+			return solved.to(use)
+		}
 	}
+	done()
 	return a.mustSolve(level).solved.to(use)
-}
-
-// QuickFrom is From for an editor: it stops after some milliseconds of work,
-// and then returns the nearest flows. To ask again may find more.
-func (a *Analysis) QuickFrom(def Def, level Level) (flows []Flow, complete bool) {
-	s, done := a.slice(level)
-	defer done()
-	s.from(def)
-	return s.flowsFrom(def), s.complete()
-}
-
-// QuickTo is like QuickFrom, for the flows to one use.
-func (a *Analysis) QuickTo(use Use, level Level) (flows []Flow, complete bool) {
-	s, done := a.slice(level)
-	defer done()
-	s.to(use)
-	solved, err := a.solve(context.Background(), s.graph, level, s)
-	if err != nil {
-		return nil, false
-	}
-	return solved.to(use), s.complete()
 }
 
 // Levels returns the levels at which a flow holds.
@@ -59,9 +47,9 @@ func (a *Analysis) Levels(f Flow) (levels Levels) {
 func (a *Analysis) holds(f Flow, level Level) bool {
 	s, done := a.slice(level)
 	s.from(f.Def)
-	found := s.carries(s.reads(f.Use))
+	found, complete := s.carries(s.reads(f.Use)), s.complete()
 	done()
-	return found || !s.complete() && a.mustSolve(level).Has(f)
+	return found || !complete && a.mustSolve(level).Has(f)
 }
 
 // Witness is like [Set.Witness], but reads only the code that the flow touches, unless that is much.
@@ -71,8 +59,9 @@ func (a *Analysis) Witness(f Flow, level Level) (chain Chain) {
 	if solved, err := a.solve(context.Background(), s.graph, level, s); err == nil {
 		chain = solved.witness(f)
 	}
+	complete := s.complete()
 	done()
-	if chain == nil && !s.complete() {
+	if chain == nil && !complete {
 		return a.mustSolve(level).Witness(f)
 	}
 	return chain
