@@ -41,8 +41,7 @@ func stops(ctx context.Context, f analysis.Flow) ([]stop, error) {
 	}
 	var all []stop
 	for i, step := range route {
-		// A return lies on its function's last line, which the value need not pass.
-		if i < len(route)-1 && step.At.Module.Graph.Nodes[step.At.Node].Kind == flowgraph.Return {
+		if 0 < i && i < len(route)-1 && isNominal(step.At) {
 			continue
 		}
 		source := strings.TrimSpace(step.At.SourceLine())
@@ -51,6 +50,8 @@ func stops(ctx context.Context, f analysis.Flow) ([]stop, error) {
 		}
 		here, note := &all[len(all)-1], ""
 		switch {
+		case i == len(route)-1 && isSharedHead(step.At):
+			note = "is used as " + name(step.At) + ", of any clause"
 		case i == len(route)-1:
 			note = "is used as " + name(step.At)
 		case i == 0 || joinNotes[step.How] != "" && !isMadeUp(step.At):
@@ -62,6 +63,19 @@ func stops(ctx context.Context, f analysis.Flow) ([]stop, error) {
 		here.Note += note
 	}
 	return all, err
+}
+
+// isNominal reports whether a place stands for its whole function. A return lies on
+// the last line and an argument in the first clause, which the value need not pass.
+func isNominal(p analysis.Place) bool {
+	n := &p.Module.Graph.Nodes[p.Node]
+	return n.Kind == flowgraph.Return || isMadeUp(p) && (n.Kind == flowgraph.Import || n.Form == flowgraph.Head)
+}
+
+// isSharedHead reports whether a place is an argument that several clauses are tried on.
+func isSharedHead(p analysis.Place) bool {
+	n := &p.Module.Graph.Nodes[p.Node]
+	return isMadeUp(p) && n.Form == flowgraph.Head && n.Rows.End-n.Rows.Start > 1
 }
 
 func isMadeUp(p analysis.Place) bool { return strings.HasPrefix(p.Var, "~") }

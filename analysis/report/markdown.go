@@ -22,12 +22,7 @@ func writeMarkdown(ctx context.Context, w io.Writer, s *analysis.Summary, functi
 	if err != nil {
 		return err
 	}
-	main := s.Figures[s.Level.String()]
-	if main.Required == 0 {
-		fmt.Fprint(w, "## Coverage: no flows to cover\n\n")
-	} else {
-		fmt.Fprintf(w, "## Coverage: %s of flows, %s of lines\n\n", percent(main), percent(s.Figures[analysis.Lines]))
-	}
+	fmt.Fprintf(w, "## Coverage: %s\n\n", headline(s))
 	fmt.Fprintf(w, "%s.\n\n", markdownText(about(s)))
 	for _, caveat := range caveats(s) {
 		fmt.Fprintf(w, "> **Warning**, %s.\n\n", markdownText(caveat))
@@ -54,6 +49,19 @@ func writeMarkdown(ctx context.Context, w io.Writer, s *analysis.Summary, functi
 		fmt.Fprintf(w, "```text\n%s```\n\n", route.String())
 	}
 	return nil
+}
+
+// headline gives the figures that have something to count. A change may touch lines and no flow, or the reverse.
+func headline(s *analysis.Summary) string {
+	var parts []string
+	add := func(name, noun string) {
+		if c := s.Figures[name]; c.Required > 0 {
+			parts = append(parts, percent(c)+" of "+noun)
+		}
+	}
+	add(s.Level.String(), "flows")
+	add(analysis.Lines, "lines")
+	return cmp.Or(strings.Join(parts, ", "), "nothing to cover")
 }
 
 func markdownTable(w io.Writer, s *analysis.Summary, functions bool) {

@@ -97,7 +97,9 @@ func (c *coverRun) run(cmd *cobra.Command, args []string) error {
 		return context.Canceled
 	}
 	if run.Empty() {
-		note(cmd, "none of the measured code ran")
+		if note(cmd, "none of the measured code ran"); run.Status != 0 { // a table of zeros would bury the reason
+			return exitStatus(run.Status)
+		}
 	}
 	if !c.quiet || len(c.goals.thresholds) > 0 {
 		err = c.summarize(cmd, run.Snapshot, data)

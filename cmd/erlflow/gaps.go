@@ -52,7 +52,7 @@ Gaps that one new test is likely to close are grouped, and the most useful come 
 		}
 		if 0 < *limit && *limit < uint(len(groups)) {
 			groups = groups[:*limit]
-			defer note(cmd, "these are the first %d groups; --limit 0 shows all", *limit)
+			defer note(cmd, "showing %s; --limit 0 shows all", report.Plural(len(groups), "group"))
 		}
 		if !*asJSON {
 			return printTo(cmd, func(w io.Writer) error { return report.WriteGaps(cmd.Context(), w, groups, details.routes) })

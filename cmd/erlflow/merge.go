@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -17,8 +18,8 @@ func mergeCommand() *cobra.Command {
 		Use:   "merge FILE...",
 		Short: "Join the coverage of several runs",
 		Long: `Join the coverage of several runs, from any machines and folders and in any order.
-Each FILE is a coverage file, or a project's folder that has one. Runs of
-different versions of the code are kept apart, and never credited to each other.`,
+Each FILE is a coverage file, a project's folder, or a copy of its .erlflow. Runs
+of different versions of the code are kept apart, and never credited to each other.`,
 		Example: "  erlflow merge shards/*.flow\n  erlflow merge eunit.flow ct.flow --data all.flow",
 		GroupID: groupCoverage,
 	}
@@ -57,14 +58,28 @@ func appendFlag(cmd *cobra.Command) func() store.Mode {
 // dataFiles returns the coverage files that the paths name, each once, so that no hit counts twice.
 func dataFiles(paths []string) (files []string) {
 	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			path = analysis.DataFile(path)
+		if isDir(path) {
+			path = dataFileIn(path)
 		}
 		if !slices.ContainsFunc(files, func(file string) bool { return sameFile(file, path) }) {
 			files = append(files, path)
 		}
 	}
 	return files
+}
+
+// dataFileIn returns the coverage file of a project, or of a copy of its .erlflow, which is what CI keeps as an artifact.
+func dataFileIn(dir string) string {
+	file := analysis.DataFile(dir)
+	if isDir(filepath.Dir(file)) {
+		return file
+	}
+	return filepath.Join(dir, filepath.Base(file))
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 func sameFile(a, b string) bool {

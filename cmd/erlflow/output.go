@@ -9,6 +9,7 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -50,6 +51,14 @@ func jsonFlag(cmd *cobra.Command) *bool {
 // note prints one of our own messages.
 func note(cmd *cobra.Command, format string, args ...any) {
 	fmt.Fprintf(cmd.ErrOrStderr(), "erlflow: "+format+"\n", args...)
+}
+
+// patience is how long a step may take without a word.
+const patience = 5 * time.Second
+
+// noteIfSlow prints a message unless the function that it returns is called soon.
+func noteIfSlow(cmd *cobra.Command, message string) (done func() bool) {
+	return time.AfterFunc(patience, func() { note(cmd, "%s", message) }).Stop
 }
 
 // printDiagnostics prints faults that a command works around.

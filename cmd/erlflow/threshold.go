@@ -57,6 +57,7 @@ func (g *goals) summary(cmd *cobra.Command, c *analysis.Coverage, filter analysi
 		}
 	}
 	wanted := slices.DeleteFunc(available, func(c *criteria.Criterion) bool { return !shown(c) && !slices.Contains(g.criteria, c) })
+	defer noteIfSlow(cmd, "counting the flows, which can take a while in a large application")()
 	return c.Summary(cmd.Context(), analysis.Request{Filter: filter, Level: g.Level, Also: g.levels, Bare: g.bare, Criteria: wanted})
 }
 
