@@ -23,6 +23,9 @@ var variable = regexp.MustCompile(`var\(--[a-z-]+, ([^)]+)\)`)
 
 const margin = 16
 
+// outline keeps a shape readable in the viewers that know no stylesheets.
+const outline = `fill="none" stroke="gray"`
+
 const markers = `<defs>
 <marker id="head-neighborhood" class="neighborhood" viewBox="0 0 8 8" refX="7.5" refY="4" markerWidth="7" markerHeight="7" markerUnits="userSpaceOnUse" orient="auto"><path d="M0 .5 8 4 0 7.5z"/></marker>
 <marker id="head-call" class="call" viewBox="0 0 8 8" refX="7.5" refY="4" markerWidth="8" markerHeight="8" markerUnits="userSpaceOnUse" orient="auto"><path d="M0 .5 8 4 0 7.5z"/></marker>
@@ -42,12 +45,12 @@ func (v *View) SVG(ctx context.Context, engine *layout.Engine) ([]byte, error) {
 	}
 	var c canvas
 	width, height := placed.Size.X+2*margin, placed.Size.Y+2*margin
-	c.printf(`<svg xmlns="http://www.w3.org/2000/svg" class="flowgraph" width="%.0f" height="%.0f" viewBox="%d %d %.0f %.0f">`+"\n",
+	c.printf(`<svg xmlns="http://www.w3.org/2000/svg" class="flowgraph" font-family="monospace" font-size="12" width="%.0f" height="%.0f" viewBox="%d %d %.0f %.0f">`+"\n",
 		width, height, -margin, -margin, width, height)
 	c.printf("<style>\n%s</style>\n%s", variable.ReplaceAllString(Stylesheet, "$1"), markers)
 	for i, frame := range v.Frames {
 		r := placed.Groups[i]
-		c.printf(`<g class="frame" data-id="%s"><rect x="%.0f" y="%.0f" width="%.0f" height="%.0f" rx="10"/><text x="%.0f" y="%.0f">%s</text></g>`+"\n",
+		c.printf(`<g class="frame" data-id="%s"><rect x="%.0f" y="%.0f" width="%.0f" height="%.0f" rx="10" `+outline+`/><text x="%.0f" y="%.0f">%s</text></g>`+"\n",
 			escape(frame.ID), r.Min.X, r.Min.Y, r.Max.X-r.Min.X, r.Max.Y-r.Min.Y, r.Min.X+14, r.Min.Y+22,
 			escape(shorten(frame.Label, int((r.Max.X-r.Min.X-20)/columnWidth))))
 	}
@@ -95,7 +98,7 @@ func (c *canvas) edge(e *Edge, index int, curve []layout.Point) {
 	for _, p := range curve[1:] {
 		path = fmt.Appendf(path, " %.1f %.1f", p.X, p.Y)
 	}
-	c.printf(`<g class="edge %s%s" data-edge="%d"><path d="%s"`, e.Kind, class(e.Doubtful, "doubtful"), index, path)
+	c.printf(`<g class="edge %s%s" data-edge="%d"><path d="%s" `+outline, e.Kind, class(e.Doubtful, "doubtful"), index, path)
 	if e.Kind == Call {
 		c.printf(` marker-start="url(#tail-call)"`)
 	}
@@ -104,14 +107,14 @@ func (c *canvas) edge(e *Edge, index int, curve []layout.Point) {
 	}
 	c.printf("/>")
 	if e.Target != "" {
-		c.printf(`<title>%s</title><path class="reach" d="%s"/>`, e.Kind, path)
+		c.printf(`<title>%s</title><path class="reach" d="%s" fill="none"/>`, e.Kind, path)
 	}
 	c.printf("</g>\n")
 }
 
 func (c *canvas) node(n *Node, at layout.Point, width int) {
 	c.printf(`<g class="node %s%s%s" transform="translate(%.0f %.0f)">`, n.Kind, class(n.State != "", string(n.State)), class(n.Tail, "tail"), at.X, at.Y)
-	c.printf(`<rect class="body" width="%d" height="%d" rx="6"/>`, width, nodeHeight+len(n.Rows)*rowHeight)
+	c.printf(`<rect class="body" width="%d" height="%d" rx="6" `+outline+`/>`, width, nodeHeight+len(n.Rows)*rowHeight)
 	c.cell(Row{ID: n.ID, Label: n.Label, State: n.State, Hidden: n.Hidden}, "head", 0, width, nodeHeight)
 	for i, row := range n.Rows {
 		y := nodeHeight + i*rowHeight
@@ -125,7 +128,7 @@ func (c *canvas) node(n *Node, at layout.Point, width int) {
 func (c *canvas) cell(row Row, part string, y, width, height int) {
 	c.printf(`<g class="cell %s%s%s" data-id="%s"><title>%s</title>`,
 		part, class(row.State != "", string(row.State)), class(row.Hidden > 0, "folded"), escape(row.ID), escape(row.Label))
-	c.printf(`<rect x="1" y="%d" width="%d" height="%d" rx="5"/><text x="%d" y="%d">`, y+1, width-2, height-2, padding, y+height/2+4)
+	c.printf(`<rect x="1" y="%d" width="%d" height="%d" rx="5" fill="none"/><text x="%d" y="%d">`, y+1, width-2, height-2, padding, y+height/2+4)
 	if text := shorten(row.Label, columns); row.Hidden > 0 {
 		c.WriteString(escape(text))
 	} else {
