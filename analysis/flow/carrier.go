@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"iter"
 	"slices"
 
 	"erlflow/analysis/flow/internal/reach"
@@ -27,18 +26,21 @@ type crossing struct {
 	calls int32
 }
 
-// opened yields the stores that a load opens, each once.
-func (s *solution) opened(load *edge) iter.Seq[reach.Token] {
-	return func(yield func(reach.Token) bool) {
-		var last edgeID
-		for token := range s.at(s.carriers, load.from).All() {
-			if store := &s.stores[token]; store.edge != last && s.opens(load.label, store.label) {
-				if last = store.edge; !yield(token) {
-					return
-				}
-			}
+// opened returns the stores that a load opens, each once.
+func (t *tracer) opened(id edgeID) []reach.Token {
+	tokens, ok := t.stored[id]
+	if ok {
+		return tokens
+	}
+	var last edgeID
+	load := &t.edges[id]
+	for token := range t.at(t.carriers, load.from).All() {
+		if store := &t.stores[token]; store.edge != last && t.opens(load.label, store.label) {
+			tokens, last = append(tokens, token), store.edge
 		}
 	}
+	t.stored[id] = tokens
+	return tokens
 }
 
 // crossings returns the stores from which a value can come to an opening.
@@ -47,7 +49,7 @@ func (t *tracer) crossings(o opening) []crossing {
 	if ok {
 		return found
 	}
-	tokens := slices.Collect(t.opened(&t.edges[o.load]))
+	tokens := t.opened(o.load)
 	if t.matchesCalls && len(tokens) <= maxCarriers && o.nesting < maxNesting {
 		found, ok = t.followCarriers(o, tokens)
 	}
@@ -96,36 +98,42 @@ func (t *tracer) followCarriers(o opening, tokens []reach.Token) (found []crossi
 }
 
 // carried returns the uses on a shortest route of a bridge's carrier.
-func (s *solution) carried(b bridge) (uses []Use) {
+func (t *tracer) carried(b bridge) []Use {
+	uses, ok := t.routes[b]
+	if ok {
+		return uses
+	}
 	type trail struct {
 		edge *edge
 		next int
 	}
-	start, trails := s.edges[s.stores[b.store].edge].to, []trail{{&s.edges[b.load], -1}}
-	seen := make(map[vertex]bool)
+	start, trails := t.edges[t.stores[b.store].edge].to, []trail{{&t.edges[b.load], -1}}
+	seen := map[vertex]bool{trails[0].edge.from: true}
 	add := func(e *edge, next int) {
-		if !seen[e.from] && s.at(s.carriers, e.from).Has(b.store) {
-			seen[e.from], trails = true, append(trails, trail{e, next})
+		if !seen[start] && !seen[e.from] {
+			if seen[e.from] = true; t.at(t.carriers, e.from).Has(b.store) {
+				trails = append(trails, trail{e, next})
+			}
 		}
 	}
-	i := 0
-	for ; i < len(trails) && trails[i].edge.from != start; i++ {
-		for _, e := range s.in(trails[i].edge.from) {
+	for i := 0; i < len(trails) && !seen[start]; i++ {
+		for id, e := range t.in(trails[i].edge.from) {
 			switch {
-			case !s.level.Allows(e.needs):
+			case !t.level.Allows(e.needs):
 			case e.op == load:
-				for token := range s.opened(e) {
-					add(&s.edges[s.stores[token].edge], i)
+				for _, token := range t.opened(id) {
+					add(&t.edges[t.stores[token].edge], i)
 				}
-			case e.op == pass && s.admits(e.filter, s.stores[b.store].label):
+			case e.op == pass && t.admits(e.filter, t.stores[b.store].label):
 				add(e, i)
 			}
 		}
 	}
-	for ; 0 <= i && i < len(trails); i = trails[i].next {
+	for i := len(trails) - 1; seen[start] && i >= 0; i = trails[i].next {
 		if e := trails[i].edge; e.use != 0 {
-			uses = append(uses, Use{Module: s.owner(e.from).module.id, ID: e.use})
+			uses = append(uses, Use{Module: t.owner(e.from).module.id, ID: e.use})
 		}
 	}
+	t.routes[b] = uses
 	return uses
 }

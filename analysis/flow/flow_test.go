@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -172,4 +173,24 @@ func TestWitnessShowsTheCarrier(t *testing.T) {
 		"  g(T).",
 		"g(U) -> {Y} = U, io:write(Y).")
 	assert.Equal(t, "start X@2, element [T@3] [U@4] Y@4", s.route(s.Witness(s.find("X@2 Y@4"), flow.Full)))
+}
+
+func TestQuestionsMayComeAtOnce(t *testing.T) {
+	eachExample(t, func(t *testing.T, s subject, _ string) {
+		flows, shared := slices.Collect(s.at(flow.Full).All()), s.with(flow.Options{})
+		var group sync.WaitGroup
+		for _, level := range flow.Ladder {
+			group.Go(func() {
+				set, err := shared.At(t.Context(), level)
+				if !assert.NoError(t, err) {
+					return
+				}
+				for _, f := range flows[:min(len(flows), 50)] {
+					assert.Equal(t, set.Has(f), slices.Contains(shared.To(f.Use, level), f))
+					assert.Equal(t, set.Has(f), set.Witness(f) != nil)
+				}
+			})
+		}
+		group.Wait()
+	})
 }

@@ -47,6 +47,8 @@ type tracer struct {
 	returns interner[frame]
 	links   map[place][]link
 	crossed map[opening][]crossing
+	stored  map[edgeID][]reach.Token // what each load opens
+	routes  map[bridge][]Use
 	work    int
 }
 
@@ -76,7 +78,10 @@ type bridge struct {
 }
 
 func (s *solution) tracer() *tracer {
-	return &tracer{solution: s, links: make(map[place][]link), crossed: make(map[opening][]crossing)}
+	return &tracer{
+		solution: s, links: make(map[place][]link), crossed: make(map[opening][]crossing),
+		stored: make(map[edgeID][]reach.Token), routes: make(map[bridge][]Use),
+	}
 }
 
 // original returns the vertex of the definition for which a vertex stands.

@@ -158,7 +158,7 @@ func (c *library) value(v *model.Value) value {
 	case model.Drop:
 		return c.drop(c.value(v.Kids[0]), v.By)
 	case model.Append:
-		return c.appended(c.sequence(v.Kids[0]), c.value(v.Kids[1]))
+		return c.appended(v.Kids[0], c.value(v.Kids[1]))
 	case model.Get, model.Put, model.Remove, model.Retain, model.Merge, model.FromPairs:
 		return c.onMap(v)
 	default:

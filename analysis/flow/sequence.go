@@ -55,11 +55,23 @@ func (b builder) structural(list value) value {
 	return same
 }
 
-func (b builder) appended(s sequence, rest value) value {
-	if rest = b.structural(rest); s.exact {
-		return b.onto(s.items, rest)
+func (c *library) appended(front *model.Value, rest value) value {
+	s := c.sequence(front)
+	switch rest = c.structural(rest); {
+	case s.exact:
+		return c.onto(s.items, rest)
+	case c.hasElements(front):
+		rest = c.through(rest, stores, anyTail)
 	}
-	return b.either(b.list(s), b.repeat(rest, stores))
+	return c.either(c.list(s), c.repeat(rest, stores))
+}
+
+// hasElements reports whether a list is known not to be empty.
+func (c *library) hasElements(v *model.Value) bool {
+	if v.Op == model.Reverse {
+		v = v.Kids[0]
+	}
+	return v.Op == model.Arg && c.shapes.Get(c.args[v.N].shape).Kinds == shape.Cons
 }
 
 func (c *library) drop(list value, by model.Selector) value {

@@ -9,6 +9,8 @@ lists(More) ->
     sink(hd(lists:reverse([A, B | More]))), % A=as B=as
     sink(lists:last([A] ++ [B])), % B=as
     sink(hd(More ++ [B])), % B=as
+    sink(More ++ B), % B=as
+    sink("text" ++ B), %
     sink(lists:nth(2, [A, B, A])), % B=as
     sink(element(2, lists:keyfind(b, 1, [{a, A}, {b, B} | More]))), % B=as
     sink(element(2, hd(lists:zip([A], [B])))), % B=as
