@@ -9,9 +9,9 @@ import (
 )
 
 // IsTestFunction reports whether a function is there only for tests: it needs
-// the macro TEST, or EUnit would take it for a test.
+// the macro TEST, EUnit would take it for a test, or it is the test/0 that EUnit's parse transform adds.
 func IsTestFunction(f *ast.Function) bool {
-	return f.TestOnly || f.Arity == 0 && (strings.HasSuffix(f.Name, "_test") || strings.HasSuffix(f.Name, "_test_"))
+	return f.TestOnly || f.Arity == 0 && (strings.HasSuffix(f.Name, "_test") || strings.HasSuffix(f.Name, "_test_") || f.Name == "test" && f.At == 0)
 }
 
 // generatorNotice matches the comment with which tools such as asn1ct and gpb open their output.
