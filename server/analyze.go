@@ -59,14 +59,11 @@ func analyze(ctx context.Context, in *struct{ Body AnalyzeRequest }) (*Analysis,
 		return nil, err
 	}
 	result := &Analysis{Diagnostics: diagnosticsOf(snapshot), Levels: map[string]LevelCount{}}
-	if len(levels) == 0 {
-		return result, nil
-	}
 	coverage, err := snapshot.Coverage(ctx, nil, analysis.AppScope)
 	if err != nil {
 		return nil, err
 	}
-	summary, err := coverage.Summary(ctx, analysis.Request{Level: flow.Full, Also: levels})
+	summary, err := coverage.Summary(ctx, analysis.Request{Also: levels, Bare: true})
 	if err != nil {
 		return nil, err
 	}

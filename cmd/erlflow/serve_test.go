@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -14,6 +13,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"erlflow/server/servertest"
 )
 
 func TestServeKeepsUploadsThroughAKill(t *testing.T) {
@@ -21,7 +22,7 @@ func TestServeKeepsUploadsThroughAKill(t *testing.T) {
 	var base, token string
 	start := func() *exec.Cmd {
 		cmd := exec.CommandContext(t.Context(), "erlflow", "serve", "--listen", "127.0.0.1:0", "--database", filepath.Join(dir, "server.db"))
-		cmd.Env = append(os.Environ(), "ERLFLOW_TOKEN=", "ERLFLOW_CACHE="+filepath.Join(os.TempDir(), fmt.Sprint("erlflow-test-cache-", os.Getuid())))
+		cmd.Env = append(os.Environ(), "ERLFLOW_TOKEN=", "ERLFLOW_CACHE="+servertest.CacheDir)
 		out, err := cmd.StdoutPipe()
 		require.NoError(t, err)
 		require.NoError(t, cmd.Start())

@@ -23,9 +23,10 @@ import (
 	"erlflow/flowgraph/draw/layout"
 	"erlflow/internal/erltest"
 	"erlflow/internal/golden"
+	"erlflow/server/servertest"
 )
 
-var engine = layout.NewEngine(filepath.Join(os.TempDir(), fmt.Sprint("erlflow-test-cache-", os.Getuid())))
+var engine = layout.NewEngine(servertest.CacheDir)
 
 // A module is a module with its computed edges.
 type module struct {

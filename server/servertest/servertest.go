@@ -23,6 +23,9 @@ import (
 // Token is that of every test server.
 const Token = "test-token"
 
+// CacheDir is shared by all tests, as it takes a second to fill.
+var CacheDir = filepath.Join(os.TempDir(), fmt.Sprint("erlflow-test-cache-", os.Getuid()))
+
 // A Server is a running server with its client.
 type Server struct {
 	*server.Server
@@ -37,8 +40,7 @@ func Start(t testing.TB, config server.Config) *Server {
 	t.Helper()
 	config.Token, config.Log = Token, t.Output()
 	config.Database = cmp.Or(config.Database, filepath.Join(t.TempDir(), "server.db"))
-	// Tests share the cache, as it takes a second to fill.
-	config.CacheDir = cmp.Or(config.CacheDir, filepath.Join(os.TempDir(), fmt.Sprint("erlflow-test-cache-", os.Getuid())))
+	config.CacheDir = cmp.Or(config.CacheDir, CacheDir)
 	s, err := server.New(t.Context(), config)
 	require.NoError(t, err)
 	listener := httptest.NewServer(s)
