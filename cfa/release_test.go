@@ -151,14 +151,19 @@ func BenchmarkSolveRelease(b *testing.B) {
 	}
 }
 
+// Each edit exports a function of gen_server, or takes that back, so that the last findings never do.
 func BenchmarkSolveStdlibAfterEdit(b *testing.B) {
 	_, program := installed(b, "stdlib")
 	id, _ := program.Module("gen_server")
 	var cache cfa.Cache
 	for b.Loop() {
 		modules := slices.Clone(program.Modules)
-		modules[id] = new(*modules[id])
-		_, err := cache.Solve(b.Context(), flowgraph.NewProgram(modules...))
+		edited := new(*modules[id])
+		edited.Funcs = slices.Clone(edited.Funcs)
+		edited.Funcs[1].Exported = !edited.Funcs[1].Exported
+		modules[id] = edited
+		program = flowgraph.NewProgram(modules...)
+		_, err := cache.Solve(b.Context(), program)
 		require.NoError(b, err)
 	}
 }
