@@ -3,6 +3,8 @@ package analysis
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io"
 
 	"erlflow/analysis/project"
 	"erlflow/erlparse/abstract"
@@ -18,16 +20,20 @@ func Check(ctx context.Context, p *project.Project) ([]source.Diagnostic, error)
 	})
 }
 
-// AbstractForms calls emit, from several goroutines, with each module's
-// abstract forms in the external term format. Of two modules with one name it takes the first.
-func AbstractForms(ctx context.Context, p *project.Project, emit func(module string, forms []byte) error) ([]source.Diagnostic, error) {
+// AbstractForms writes each module's abstract forms, in the external term format, to what create
+// returns. It calls that from several goroutines. Of two modules with one name it takes the first.
+func AbstractForms(ctx context.Context, p *project.Project, create func(module string) (io.WriteCloser, error)) ([]source.Diagnostic, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	modules, clashes := Distinct(p.Modules)
 	diagnostics, err := project.Each(ctx, modules, func(_ int, m *project.Module) []source.Diagnostic {
 		tree, diagnostics := m.Parse()
 		if tree != nil {
-			if err := emit(m.Name, etf.Encode(abstract.To(tree))); err != nil {
+			out, err := create(m.Name)
+			if err == nil {
+				err = errors.Join(etf.WriteList(out, len(tree.Forms), abstract.Forms(tree)), out.Close())
+			}
+			if err != nil {
 				fail(err)
 			}
 		}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 
@@ -32,8 +33,8 @@ func parseCommand() *cobra.Command {
 		if err := os.MkdirAll(*dir, 0o777); err != nil {
 			return err
 		}
-		diagnostics, err := analysis.AbstractForms(cmd.Context(), p, func(module string, forms []byte) error {
-			return os.WriteFile(filepath.Join(*dir, module+".etf"), forms, 0o666)
+		diagnostics, err := analysis.AbstractForms(cmd.Context(), p, func(module string) (io.WriteCloser, error) {
+			return os.Create(filepath.Join(*dir, module+".etf"))
 		})
 		printDiagnostics(cmd, diagnostics)
 		return err

@@ -1,6 +1,9 @@
 package abstract
 
 import (
+	"iter"
+	"slices"
+
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/etf"
 	"erlflow/erlparse/source"
@@ -17,13 +20,18 @@ type (
 // To returns the forms of m, with the lines and columns that epp would give.
 // A node without a location is marked as generated, at the place of the nearest
 // enclosing node that has one.
-func To(m *ast.Module) etf.List {
-	w := writer{release: m.Release, annotator: annotator{files: m.Files}}
-	forms := make(list, len(m.Forms))
-	for i, form := range m.Forms {
-		forms[i] = w.form(form)
+func To(m *ast.Module) etf.List { return slices.AppendSeq(make(list, 0, len(m.Forms)), Forms(m)) }
+
+// Forms yields the forms of To one at a time.
+func Forms(m *ast.Module) iter.Seq[etf.Term] {
+	return func(yield func(etf.Term) bool) {
+		w := writer{release: m.Release, annotator: annotator{files: m.Files}}
+		for _, form := range m.Forms {
+			if !yield(w.form(form)) {
+				return
+			}
+		}
 	}
-	return forms
 }
 
 // Expr returns the abstract form of an expression whose positions lie in files, which may be nil.

@@ -3,6 +3,8 @@ package etf
 import (
 	"encoding/binary"
 	"fmt"
+	"io"
+	"iter"
 	"math"
 	"math/big"
 	"slices"
@@ -10,6 +12,22 @@ import (
 
 // Encode returns the uncompressed encoding of t. It panics on a Go value that is no Term.
 func Encode(t Term) []byte { return appendTerm([]byte{version}, t) }
+
+// WriteList writes the encoding of a list of n terms, and keeps none of them.
+func WriteList(w io.Writer, n int, terms iter.Seq[Term]) error {
+	const enough = 64 << 10
+	b := append32(append(make([]byte, 0, 2*enough), version), listExt, n)
+	for t := range terms {
+		if b = appendTerm(b, t); len(b) >= enough {
+			if _, err := w.Write(b); err != nil {
+				return err
+			}
+			b = b[:0]
+		}
+	}
+	_, err := w.Write(append(b, nilExt))
+	return err
+}
 
 func appendTerm(b []byte, t Term) []byte {
 	for { // on the last element of a tuple, as Decode does

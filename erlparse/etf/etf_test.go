@@ -112,3 +112,10 @@ func FuzzDecode(f *testing.F) {
 		assert.Equal(t, canonical, etf.Encode(again))
 	})
 }
+
+func TestWriteListAgreesWithEncode(t *testing.T) {
+	list := slices.Repeat(etf.List{etf.Atom("a"), etf.Binary(strings.Repeat("b", 1000))}, 200) // several buffers
+	var out bytes.Buffer
+	require.NoError(t, etf.WriteList(&out, len(list), slices.Values(list)))
+	assert.Equal(t, etf.Encode(list), out.Bytes())
+}
