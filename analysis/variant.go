@@ -2,12 +2,44 @@ package analysis
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
 	"erlflow/analysis/site"
 	"erlflow/analysis/store"
 	"erlflow/flowgraph"
 )
+
+// rankBuilds puts first, among each module's versions, the build that has the most coverage to lose if another is shown.
+func rankBuilds(versions map[string][]*store.Module, layers []*store.Layer) {
+	weights := sync.OnceValue(func() map[string]int { return nodesByHash(layers) })
+	for _, list := range versions {
+		slices.SortStableFunc(list, func(a, b *store.Module) int {
+			if a.Hash == b.Hash {
+				return 0
+			}
+			return weights()[b.Hash] - weights()[a.Hash]
+		})
+	}
+}
+
+// nodesByHash counts the nodes that ran in each version of a module.
+func nodesByHash(layers []*store.Layer) map[string]int {
+	counts := map[string]int{}
+	for _, layer := range layers {
+		hashes := map[string]string{}
+		for _, v := range layer.Modules {
+			hashes[site.Prefix(v.Name)] = v.Hash
+		}
+		if nodes := layer.Criteria[storedNodes]; nodes != nil {
+			for key := range nodes.All() {
+				counts[hashes[site.ModuleOf(key.Sites()[0])]]++
+			}
+		}
+	}
+	return counts
+}
 
 // A divergence marks, by NodeID, where another build of a module's source has
 // other code in the same place, through its macros or parse transforms. Sites

@@ -88,6 +88,7 @@ func (s *Snapshot) asMeasured(ctx context.Context, layers []*store.Layer) (*Snap
 	if len(versions) == 0 {
 		return s, nil
 	}
+	rankBuilds(versions, layers)
 	return s.derive(ctx, s.Project, func(file *project.Module) (*Module, []source.Diagnostic) {
 		m, diagnostics := s.keep(file)
 		if m == nil {
@@ -108,7 +109,7 @@ func (m *Module) asMeasured(versions []*store.Module) *Module {
 		return m.omit(project.Reason(versions[0].Omitted))
 	}
 	current := slices.DeleteFunc(measured, func(v *store.Module) bool { return v.Hash == "" || changedSince(m.Module, v) != "" })
-	if len(current) == 0 || slices.ContainsFunc(current, m.isVersion) {
+	if len(current) == 0 || slices.ContainsFunc(current, func(v *store.Module) bool { return v.Hash == current[0].Hash && m.isVersion(v) }) {
 		return m
 	}
 	restored, err := restore(m.Module, current[0])

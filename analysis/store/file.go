@@ -20,10 +20,16 @@ func Read(path string) (*Data, error) {
 		return nil, err
 	}
 	if len(contents) == 0 { // a first run has locked the file, and not written it
-		return nil, &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
+		return nil, &fs.PathError{Op: "open", Path: path, Err: emptyError{}}
 	}
 	return decodeFile(path, contents)
 }
+
+// An emptyError is fs.ErrNotExist, in words that fit a file which is there.
+type emptyError struct{}
+
+func (emptyError) Error() string { return "the file is empty" }
+func (emptyError) Unwrap() error { return fs.ErrNotExist }
 
 func decodeFile(path string, contents []byte) (*Data, error) {
 	data, err := Decode(contents)
