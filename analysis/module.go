@@ -9,6 +9,7 @@ import (
 
 	"erlflow/analysis/project"
 	"erlflow/analysis/site"
+	"erlflow/cfa/model"
 	"erlflow/erlparse"
 	"erlflow/erlparse/abstract"
 	"erlflow/erlparse/ast"
@@ -74,9 +75,14 @@ func parse(file *project.Module, options erlparse.Options) (*Module, []source.Di
 
 // lower makes a module of a tree, which had the given faults.
 func lower(file *project.Module, tree *ast.Module, choice project.Choice, faults []source.Diagnostic) *Module {
-	graph, refusals := flowgraph.Build(tree, func(f *ast.Function) bool {
-		return choice.Module != "" || choice.Functions[f.FuncName] != ""
-	})
+	outside := func(f *ast.Function) bool { return choice.Module != "" || choice.Functions[f.FuncName] != "" }
+	graph, refusals := flowgraph.Build(tree, outside)
+	if followed := excludedCallbacks(tree, graph, choice); len(followed) > 0 {
+		graph, refusals = flowgraph.Build(tree, func(f *ast.Function) bool { return outside(f) && !slices.Contains(followed, f) })
+		for _, f := range followed {
+			choice.Spans = append(slices.Clip(choice.Spans), f.Span)
+		}
+	}
 	c := &Code{Tree: tree, Graph: graph, Choice: choice, serial: serials.Add(1), diagnostics: slices.Concat(faults, refusals)}
 	for _, f := range tree.Files.Files() {
 		c.digests = append(c.digests, file.Project().Digest(f.Path))
@@ -88,6 +94,23 @@ func lower(file *project.Module, tree *ast.Module, choice project.Choice, faults
 	c.sites = sync.OnceValue(func() *site.Index { return site.NewIndex(graph) })
 	c.statements, c.functionNames = sync.OnceValue(c.findStatements), sync.OnceValue(c.nameFunctions)
 	return &Module{file, c}
+}
+
+// excludedCallbacks returns the excluded functions that can replace a server's state. They
+// are followed like excluded lines: unseen, they would leave the old state to be credited.
+func excludedCallbacks(tree *ast.Module, g *flowgraph.Module, choice project.Choice) (found []*ast.Function) {
+	if choice.Module != "" || len(choice.Functions) == 0 {
+		return nil
+	}
+	behaviour := model.BehaviourOf(g)
+	for _, form := range tree.Forms {
+		if f, ok := form.(*ast.Function); ok && choice.Functions[f.FuncName] == project.Excluded {
+			if callback := behaviour.Callback(g, g.Lookup(f.Name, f.Arity)); callback != nil && callback.Returns != nil {
+				found = append(found, f)
+			}
+		}
+	}
+	return found
 }
 
 // isCurrent reports whether reading the file would give m again. A module with
