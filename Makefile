@@ -1,7 +1,7 @@
 # Everything here is a convenience: `go build ./cmd/erlflow` alone makes the product.
 
 VERSION  ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
-LDFLAGS  := -X main.version=$(VERSION)
+LDFLAGS  := -X main.release=$(VERSION)
 PACKAGES ?= ./...
 TARGETS  := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
@@ -40,9 +40,11 @@ bench:
 dist:
 	rm -rf dist
 	set -e; for target in $(TARGETS); do \
-		os=$${target%/*} arch=$${target#*/}; name=erlflow-$(VERSION)-$$os-$$arch; \
-		CGO_ENABLED=0 GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags '-s -w $(LDFLAGS)' -o dist/$$name/erlflow ./cmd/erlflow; \
-		cp -R $(wildcard README.md LICENSE* docs) dist/$$name; \
+		export CGO_ENABLED=0 GOOS=$${target%/*} GOARCH=$${target#*/}; name=erlflow-$(VERSION)-$$GOOS-$$GOARCH; \
+		go build -trimpath -ldflags '-s -w $(LDFLAGS)' -o dist/$$name/erlflow ./cmd/erlflow; \
+		scripts/licenses > dist/$$name/THIRD-PARTY-LICENSES.txt; \
+		tar -cf - $(wildcard LICENSE*) README.md docs/*.md docs/*.png editors/nvim server/demo/shop | tar -C dist/$$name -xf -; \
+		chmod -R a+rX,go-w dist/$$name; \
 		tar -C dist -czf dist/$$name.tar.gz $$name; \
 		rm -r dist/$$name; \
 	done

@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"sync"
 
@@ -12,15 +11,6 @@ import (
 
 // DataFile returns the file in which a project's coverage is kept, unless the user names another.
 func DataFile(root string) string { return filepath.Join(root, project.StateDir, "coverage") }
-
-// CacheDir returns the folder for what can be computed again.
-func CacheDir() (string, error) {
-	if dir := os.Getenv("ERLFLOW_CACHE"); dir != "" {
-		return dir, nil
-	}
-	dir, err := os.UserCacheDir()
-	return filepath.Join(dir, "erlflow"), err
-}
 
 // ReadData returns the sum of some coverage files, which it reads on every core.
 func ReadData(ctx context.Context, paths ...string) (*store.Data, error) {

@@ -12,13 +12,22 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
 )
 
-// version is set by the linker.
-var version = "devel"
+// release is set by the linker.
+var release string
+
+// version names this build. Without a release, it is the commit that go build saw.
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && release == "" {
+		return info.Main.Version
+	}
+	return release
+}
 
 // The exit statuses, beside 0.
 const (
@@ -71,7 +80,7 @@ A PATH is a file, a folder, a rebar3 or erlang.mk project, an OTP installation
 or a release. The default is the working folder.`,
 		Example: `  erlflow cover -- rebar3 eunit    run the tests, and measure them
   erlflow gaps                     see what to test next`,
-		Version:       version,
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

@@ -26,7 +26,7 @@ const defaultAddress = "127.0.0.1:4477"
 func serveCommand() *cobra.Command {
 	var m measured
 	var address string
-	config := server.Config{Version: version}
+	config := server.Config{Version: version()}
 	cmd := &cobra.Command{
 		Use:   "serve [PATH...]",
 		Short: "Explore flow graphs and coverage in a browser, or through a REST API",
@@ -48,11 +48,11 @@ to both. With none it shows a demo. The token is $ERLFLOW_TOKEN, else a random o
 			return err
 		}
 		if config.Database == "" {
-			dir, err := os.UserConfigDir()
+			dir, err := analysis.SettingsDir()
 			if err != nil {
 				return fmt.Errorf("%w; give --database", err)
 			}
-			config.Database = filepath.Join(dir, "erlflow", "server.db")
+			config.Database = filepath.Join(dir, "server.db")
 		}
 		if len(paths) > 0 {
 			if _, err := m.open(cmd, paths); err != nil {
