@@ -3,6 +3,7 @@ package analysis
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"erlflow/analysis/project"
 	"erlflow/erlparse/ast"
@@ -39,6 +40,9 @@ func (s *Snapshot) coverEmbedded(ctx context.Context, tests *Tests) (*Run, error
 		r.Incomplete(result.Stopped)
 	} else if err != nil {
 		return nil, err
+	}
+	if len(result.Unset) > 0 {
+		tests.Warn("the program read " + strings.Join(result.Unset, ", ") + " from the environment, but the sandbox has none of this machine's; for that, use --runner beam")
 	}
 	run := &Run{Snapshot: s, Results: result.Tests, Stopped: result.Stopped}
 	if result.Failed() {

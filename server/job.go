@@ -20,8 +20,8 @@ import (
 	"erlflow/server/workspace"
 )
 
-// runLimits are the interpreter's own, but for the output, which is stored.
-var runLimits = interp.Limits{Output: 1 << 20}
+// runLimits are the interpreter's own, but for the memory, which runs share, and the output, which is stored.
+var runLimits = interp.Limits{Memory: 512 << 20, Output: 1 << 20}
 
 // A runner holds the runs that have not ended.
 type runner struct {
@@ -99,6 +99,7 @@ func (j *job) execute(ctx context.Context, p *workspace.Project, coverage *bytes
 	result, err := state.Source.Cover(ctx, analysis.Tests{
 		Runner: analysis.Embedded, Calls: request.Calls, EUnit: request.EUnit, Scope: state.Coverage.Scope, Criteria: recorded,
 		Schedules: request.Schedules, Limits: runLimits, Stdout: j,
+		Warn:     func(message string) { fmt.Fprintln(j, "erlflow:", message) },
 		Progress: func(store.Test) { j.update(func(run *Run) { run.Finished++ }) },
 	})
 	if err != nil {

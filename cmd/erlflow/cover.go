@@ -56,7 +56,7 @@ are left as they are. The output and the exit status of a command pass through.`
 	flags.IntVar(&t.Schedules, "schedules", 1, "embedded: run everything under `N` schedules of its processes")
 	flags.Uint64Var(&t.Seed, "seed", 0, "embedded: start at the schedule `N`; all but 0 preempt at random")
 	flags.Int64Var(&t.Limits.Steps, "max-steps", 0, fmt.Sprintf("embedded: stop after `N` steps (default %d)", limits.Steps))
-	flags.Var((*byteSize)(&t.Limits.Memory), "max-memory", fmt.Sprintf("embedded: stop at `SIZE` of live data (default %dMiB)", limits.Memory>>20))
+	flags.Var((*byteSize)(&t.Limits.Memory), "max-memory", fmt.Sprintf("embedded: stop at `SIZE` of live data and its coverage (default %dMiB)", limits.Memory>>20))
 	flags.Var((*byteSize)(&t.Limits.Output), "max-output", fmt.Sprintf("embedded: stop at `SIZE` of output (default %dMiB)", limits.Output>>20))
 	flags.IntVar(&t.Limits.Processes, "max-processes", 0, fmt.Sprintf("embedded: stop at `N` live processes (default %d)", limits.Processes))
 	flags.DurationVar(&t.Limits.Time, "max-time", 0, fmt.Sprintf("embedded: stop after the real time `DURATION` (default %s)", limits.Time))

@@ -42,7 +42,7 @@ type Config struct {
 // Limits bound a run, all its schedules together. Each that is 0 is taken from [DefaultLimits].
 type Limits struct {
 	Steps     int64         // units of work, each about one node of the flow graph or one list cell
-	Memory    int64         // bytes of live data, stacks and mailboxes included
+	Memory    int64         // bytes of live data, stacks and mailboxes, and of the replay's shadows of them
 	Processes int           // alive at one time
 	Atoms     int           // those that the program computes
 	Output    int64         // bytes
@@ -50,7 +50,7 @@ type Limits struct {
 }
 
 // DefaultLimits let ordinary test suites through, and stop a runaway within seconds.
-var DefaultLimits = Limits{Steps: 5e8, Memory: 256 << 20, Processes: 100_000, Atoms: 100_000, Output: 16 << 20, Time: time.Minute}
+var DefaultLimits = Limits{Steps: 5e8, Memory: 1 << 30, Processes: 100_000, Atoms: 100_000, Output: 16 << 20, Time: time.Minute}
 
 func (l Limits) orDefault() Limits {
 	d := DefaultLimits
@@ -66,6 +66,8 @@ type Result struct {
 	// Stopped says why the run ended early, in words for the user: a limit, or
 	// something that the interpreter refuses. It is "" if the run did not.
 	Stopped string
+	// Unset has, in quotes, the first few environment variables that the program read without having set them.
+	Unset []string
 }
 
 // A TestResult is the end of one call or test. Under several schedules it is the first failure, if any.

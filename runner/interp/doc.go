@@ -22,6 +22,8 @@
 //     that the heap's census starts from.
 //   - A process loses its turn only where the replay waits for an event anyway,
 //     so one that is killed has run all that it is credited with.
+//   - The memory limit covers the sink too. What is live is charged with its shadow,
+//     and the sink is told of each message that is lost.
 //   - Events are handed over whenever the turn passes, which makes their order causal.
 //   - Runs share only the immutable graphs of package library.
 package interp

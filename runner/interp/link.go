@@ -191,6 +191,7 @@ func callback(p *process, a []term.Term) *function {
 	f := applyMFA(p, a[1:])
 	if f.callback {
 		p.origin = uint32(origin)
+		p.handOn(p.origin)
 	}
 	return f
 }

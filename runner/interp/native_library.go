@@ -1,6 +1,9 @@
 package interp
 
 import (
+	"fmt"
+	"slices"
+
 	"erlflow/runner/interp/iolib"
 	"erlflow/runner/interp/term"
 	"erlflow/runner/trace"
@@ -21,6 +24,14 @@ var libraryNatives = natives{
 	},
 	// refuse(What) stops the run.
 	"refuse/1": func(p *process, a []term.Term) term.Term { panic(&term.Unsupported{What: p.text(a[0])}) },
+	// unset(Name) notes that the program has read an environment variable which it had not set.
+	"unset/1": func(p *process, a []term.Term) term.Term {
+		const most, longest = 5, 64
+		if name := fmt.Sprintf("%.*q", longest, p.text(a[0])); len(p.unset) < most && !slices.Contains(p.unset, name) {
+			p.unset = append(p.unset, name)
+		}
+		return term.OK
+	},
 	// entropy() is an integer that the schedule's seed decides.
 	"entropy/0": func(p *process, _ []term.Term) term.Term { return term.Int(p.random.Int64()) },
 	// explain(Class, Reason, Stack) is an exception in words.

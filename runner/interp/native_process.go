@@ -154,6 +154,7 @@ func (p *process) spawnChild(a, options []term.Term) term.Term {
 	}
 	if child.parent = p.pid; tag >= trace.FirstTag {
 		child.born = tag
+		p.handOn(tag)
 	}
 	if linked {
 		p.linkTo(child)
@@ -234,6 +235,7 @@ func demonitor(p *process, a []term.Term) term.Term {
 			down := term.Elems(m.value, 5)
 			return down != nil && down[1] == ref
 		}); i >= 0 {
+			p.lose(&p.messages[i].origin)
 			p.remove(i)
 		}
 	}

@@ -51,11 +51,12 @@ type caller struct {
 	base int
 }
 
-// What the parts of a process take, in bytes.
+// What the parts of a process take, in bytes. The replay has a process, a frame and a
+// slot for each of ours, and a stack is there twice while it grows.
 const (
-	processSize = 640
-	callerSize  = 16
-	stackSlot   = 16
+	processSize = 1024
+	callerSize  = 128
+	stackSlot   = 64
 )
 
 // dispatch runs instructions until the process waits, ends or has had its turn.
@@ -90,7 +91,7 @@ func (p *process) reserve(size int) {
 }
 
 func (p *process) growStack(size int) {
-	size = max(size, len(p.stack)+len(p.stack)/2, 16)
+	size = max(size, len(p.stack)+len(p.stack)/4, 16)
 	p.heap.Reserve(size-len(p.stack), stackSlot)
 	p.stack = append(make([]term.Term, 0, size), p.stack...)[:size]
 	p.frame = p.stack[p.base:p.top]
@@ -160,7 +161,7 @@ func (p *process) enter(in *instr, f *function) *instr {
 		clear(p.stack[p.base+p.argc : p.top+p.argc])
 	} else {
 		if len(p.callers) == cap(p.callers) {
-			p.heap.Reserve(len(p.callers)/2+1, callerSize)
+			p.heap.Reserve(len(p.callers)/4+1, callerSize)
 		}
 		p.callers = append(p.callers, caller{in, p.base})
 		p.base = p.top
@@ -207,6 +208,7 @@ func (p *process) leave(value term.Term) *instr {
 func (p *process) resume(in *instr, value term.Term) *instr {
 	if in.resume != nil {
 		p.tag = trace.Direct
+		p.lose(&p.unsent)
 		p.report(in.resume, value)
 	}
 	p.frame[in.result] = value
@@ -236,11 +238,11 @@ func (p *process) dynamicTarget(module, name term.Term) *function {
 // roots adds what the process holds to a census.
 func (p *process) roots(c *term.Census) {
 	used := min(p.top+p.argc, len(p.stack))
-	c.AddBytes(processSize + callerSize*cap(p.callers) + stackSlot*(len(p.stack)-used) + relationSize*len(p.links))
+	c.AddBytes(processSize + callerSize*cap(p.callers) + stackSlot*len(p.stack) - term.SlotSize*used + relationSize*len(p.links))
 	c.Add(p.stack[:used]...)
 	c.Add(p.subjects[:]...)
 	c.Add(p.dictionary)
-	c.AddBytes(term.SlotSize * cap(p.messages))
+	c.AddBytes(messageSize*len(p.messages) + term.SlotSize*(cap(p.messages)-len(p.messages)))
 	for _, m := range p.messages {
 		c.Add(m.value)
 	}

@@ -13,18 +13,20 @@ type message struct {
 	origin trace.Origin
 }
 
+// messageSize is what a message takes beside its value, in bytes: its place in the mailbox and in the replay's post.
+const messageSize = 160
+
 // A mailbox is the messages of a process, and the state of the receive that waits for one.
 type mailbox struct {
 	messages []message
 	scanned  int // how many of them match no row
 	timeout  *timer
 	timedOut bool
-	received trace.Origin // of the last message taken
 }
 
 // deliver puts a message in the mailbox of a live process.
 func (p *process) deliver(value term.Term, origin trace.Origin) {
-	p.heap.Alloc(2 * term.SlotSize)
+	p.heap.Alloc(messageSize)
 	p.messages = append(p.messages, message{value, origin})
 	p.wake()
 }
@@ -50,15 +52,17 @@ func (c *compiler) receive(n *flowgraph.Node, in *instr, timeout []operand) step
 	rows, after := all[:len(all)-len(timeout)], &all[len(all)-1]
 	in.preemptible = true
 	return func(p *process) *instr {
+		p.lose(&p.received)
 		for ; !p.timedOut && len(rows) > 0 && p.scanned < len(p.messages); p.scanned++ {
 			p.heap.Work(in.cost)
 			m := p.messages[p.scanned]
 			if r := p.choose(rows, append(p.subjects[:0], m.value)); r != nil {
 				p.remove(p.scanned)
 				p.endReceive()
-				p.received = m.origin
 				if r.site != nil {
 					p.origin = m.origin
+				} else {
+					p.received = m.origin
 				}
 				return p.take(r)
 			}

@@ -18,9 +18,7 @@ type witness struct {
 	id       trace.Process
 	test     trace.TestID // to which the sink attributes its events
 	reported bool         // the sink knows of it
-	born     uint32       // the tag of its spawn, until that is reported
-	tag      uint32       // for the send or spawn that is under way, else trace.Direct
-	origin   trace.Origin // for the receive or the callback that is about to report
+	tags
 }
 
 func (c *compiler) site(id trace.SiteID) *site {
@@ -72,6 +70,7 @@ func (p *process) flush() {
 		events, p.born = slices.Insert(events, 0, trace.Born, p.born), trace.Direct
 	}
 	p.relay.events(id, events)
+	p.reportLost()
 }
 
 // retire tells the sink that a process has no more events.
@@ -85,11 +84,4 @@ func (p *process) retire() {
 		sink.Describe(id, initial.String(), name)
 		sink.Exit(id)
 	})
-}
-
-// takeTag returns the origin of the message that the process is sending.
-func (p *process) takeTag() trace.Origin {
-	tag := max(p.tag, trace.Unknown)
-	p.tag = trace.Direct
-	return tag
 }

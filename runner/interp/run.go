@@ -28,11 +28,13 @@ type machine struct {
 
 	relay       relay
 	events      []uint32 // of the running process
+	lost        []uint32 // the events of trace.Nobody
 	lastTag     uint32
 	lastProcess trace.Process
 
 	results
 	written int64
+	unset   []string
 }
 
 // Run runs the calls and tests, and reports their paths to sink, whose keys
@@ -62,7 +64,7 @@ func Run(ctx context.Context, config Config, sink trace.Sink) (result *Result, e
 		m.lastSchedule = i+1 >= config.Schedules
 		stopped = m.runSchedule(config.Seed + uint64(i))
 	}
-	result = &Result{Tests: m.finishTests(), Stopped: stopped}
+	result = &Result{Tests: m.finishTests(), Stopped: stopped, Unset: m.unset}
 	if stopped != "" && ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}

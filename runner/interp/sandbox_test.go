@@ -172,7 +172,9 @@ func TestTheMachinesOwnNativesAreOutOfReach(t *testing.T) {
 
 func TestTheHostsEnvironmentIsHidden(t *testing.T) {
 	t.Setenv("SECRET", "of the host")
-	assert.Equal(t, `{false,"set"}`, call(t, `Before = os:getenv("SECRET"), os:putenv("SECRET", "set"), {Before, os:getenv("SECRET")}`).value(t))
+	run := call(t, `os:putenv("OWN", "set"), [os:getenv(Name) || Name <- ["SECRET", "OWN", "SECRET"]]`)
+	assert.Equal(t, `[false,"set",false]`, run.value(t))
+	assert.Equal(t, []string{`"SECRET"`}, run.Unset)
 }
 
 func TestBadCalls(t *testing.T) {

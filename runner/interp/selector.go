@@ -27,9 +27,7 @@ func (c *compiler) selector(at *trace.Site, s trace.Selector) selector {
 		}
 	case model.Tag:
 		return func(p *process, _ term.Term, words []uint32) []uint32 {
-			p.lastTag = max(p.lastTag+1, trace.FirstTag)
-			p.tag = p.lastTag
-			return append(words, p.tag)
+			return append(words, p.drawTag())
 		}
 	}
 	operands := make([]expr, s.Kind.Arity())

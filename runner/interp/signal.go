@@ -74,6 +74,7 @@ func (p *process) send(to, value term.Term) {
 	switch {
 	case target != nil:
 		target.deliver(value, origin)
+		p.handOn(origin)
 	case to == groupLeader:
 		panic(&term.Unsupported{What: "messages to the group leader"})
 	default:

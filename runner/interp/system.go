@@ -134,8 +134,10 @@ func (s *system) endTurn() {
 	}
 	for _, p := range s.dying {
 		p.retire()
+		p.loseAll()
 		p.stack, p.frame, p.callers, p.messages, p.dictionary, p.subjects = nil, nil, nil, nil, nil, [3]term.Term{}
 	}
+	s.reportLost()
 	clear(s.dying)
 	s.running, s.dying = nil, s.dying[:0]
 }

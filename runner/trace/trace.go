@@ -44,6 +44,10 @@ import (
 // begins. Its payload is the spawn's tag.
 const Born uint32 = 0
 
+// Nobody is a process whose only events are Born. A runner may have it take any
+// tag that no other process will report, and the sink can then forget the message.
+const Nobody Process = 0
+
 // An Origin says where a message, or a call of a behaviour's callback, comes from.
 // Any other value than these is the tag of the send.
 type Origin = uint32

@@ -29,7 +29,7 @@ var listFuncs = table{
 	},
 	"duplicate/2": func(h heap, a args) value {
 		n, list := count(a[0], term.FunctionClause), term.Nil
-		h.Reserve(n, 2*term.SlotSize)
+		h.Reserve(n, term.ConsSize)
 		for range n {
 			list = &term.Cons{Head: a[1], Tail: list}
 		}

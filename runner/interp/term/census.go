@@ -46,6 +46,7 @@ func (c *Census) hold(slots ...Term) {
 
 func (c *Census) visit(t Term) {
 	if cell, ok := t.(*Cons); ok {
+		c.AddBytes(ConsSize - 2*SlotSize)
 		c.hold(cell.Tail, cell.Head)
 		return
 	}
@@ -73,7 +74,7 @@ func (c *Census) visitNode(n *node) {
 	if n == nil || !c.first(n) {
 		return
 	}
-	c.AddBytes(nodeSize + 8*len(n.children))
+	c.AddBytes(nodeSize + 8*len(n.children) + entrySize*len(n.values))
 	if c.first(&n.keys[0]) {
 		c.hold(n.keys...)
 	}

@@ -9,7 +9,7 @@ import (
 // Limits are what one heap allows.
 type Limits struct {
 	Steps  int64 // units of work, each about one node of the flow graph or one list cell
-	Memory int64 // bytes of live data
+	Memory int64 // bytes of live data, and of its shadows
 	Atoms  int   // atoms that the program computes
 }
 
@@ -36,11 +36,17 @@ type Interrupt struct{ Cause error }
 // An Unsupported names something that the interpreter does not implement and will not guess at.
 type Unsupported struct{ What string }
 
-// What terms take, in bytes, with an allowance for a boxed number in each slot.
+// What terms take, in bytes, with an allowance for a boxed number in each slot,
+// and for the shadow that the replay keeps of each structure.
 const (
-	SlotSize   = 24
-	headerSize = 32
+	SlotSize   = 40
+	ConsSize   = 2*SlotSize + 32
+	headerSize = 64
+	entrySize  = 96 // of a map, beside the slots of its key and value
 )
+
+// stepSize is how many bytes one step fills.
+const stepSize = 64
 
 // pollInterval is how many steps may pass between two looks at the context.
 const pollInterval = 1 << 14
@@ -129,7 +135,7 @@ func (h *Heap) Reserve(count, size int) {
 		panic(h.OutOfMemory())
 	}
 	h.Alloc(count * size)
-	h.Work(count * size / headerSize)
+	h.Work(count * size / stepSize)
 }
 
 // Settle declares that everything live can be reached from the roots. What
@@ -188,7 +194,7 @@ func Bounded(release int, steps int64, f func(h *Heap)) (finished bool) {
 			}
 		}
 	}()
-	f(NewHeap(context.Background(), release, Limits{Steps: steps, Memory: steps * headerSize}, nobody{}))
+	f(NewHeap(context.Background(), release, Limits{Steps: steps, Memory: steps * stepSize}, nobody{}))
 	return true
 }
 

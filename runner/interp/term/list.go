@@ -7,7 +7,7 @@ import (
 
 // Cons returns [head | tail].
 func (h *Heap) Cons(head, tail Term) *Cons {
-	h.Alloc(2 * SlotSize)
+	h.Alloc(ConsSize)
 	return &Cons{head, tail}
 }
 
@@ -16,7 +16,7 @@ func (h *Heap) List(elems ...Term) Term { return h.Prepend(elems, Nil) }
 
 // Prepend returns [elems... | tail].
 func (h *Heap) Prepend(elems []Term, tail Term) Term {
-	h.Reserve(len(elems), 2*SlotSize)
+	h.Reserve(len(elems), ConsSize)
 	for _, elem := range slices.Backward(elems) {
 		tail = &Cons{elem, tail}
 	}

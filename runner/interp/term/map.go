@@ -128,7 +128,7 @@ func (h *Heap) Put(m *Map, key, value Term) *Map {
 		h.Alloc(headerSize + nodeSize + 2*SlotSize)
 		return &Map{&node{keys: []Term{key}, values: []Term{value}}, 1}
 	}
-	h.Alloc(4 * SlotSize)
+	h.Alloc(entrySize + 2*SlotSize)
 	root, added := h.insert(m.root, key, value)
 	if len(root.keys) > fanout {
 		left, right := root.split()
@@ -169,7 +169,7 @@ func (n *node) withChild(i int, child *node) *node {
 // copyNode charges for a copy of n. In a run of updates, each copy replaces the one before.
 func (h *Heap) copyNode(n *node) {
 	h.Work(2)
-	h.replace(nodeSize + 2*SlotSize*len(n.keys))
+	h.replace(nodeSize + 8*len(n.children) + (SlotSize+entrySize)*len(n.values))
 }
 
 // split copies, so that neither half keeps the other's terms from the collector.

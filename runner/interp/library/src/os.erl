@@ -7,9 +7,13 @@
 type() -> {unix, linux}.
 
 -spec getenv(string()) -> string() | false.
-getenv(Name) -> persistent_term:get(key(Name), initial(Name)).
+getenv(Name) ->
+    case persistent_term:get(key(Name), unset) of
+        unset -> erlflow:unset(Name), initial(Name);
+        Value -> Value
+    end.
 
-%% Programs take it for granted that there is a PATH.
+%% No BEAM is without a PATH: erl puts its own folder there, even in an empty environment.
 initial("PATH") -> "/sandbox/bin";
 initial(_) -> false.
 
