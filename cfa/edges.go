@@ -39,6 +39,7 @@ type siteFacts struct {
 	callee   *calleeHint
 	letter   *letter
 	from, to []Func // the processes of a message
+	starts   []Node
 }
 
 func (s *solver) finish(ctx context.Context) (*Edges, error) {
@@ -52,6 +53,7 @@ func (s *solver) finish(ctx context.Context) (*Edges, error) {
 		facts := e.site(msg.node)
 		facts.letter = s.settle(msg)
 		facts.from, facts.to = s.ends(msg)
+		facts.starts = msg.startsOfReceivers()
 	}
 	slices.SortFunc(s.found, func(a, b Edge) int { return cmp.Or(bySource(a, b), cmp.Compare(a.Via, b.Via)) })
 	e.forward = slices.CompactFunc(s.found, func(a, b Edge) bool { return bySource(a, b) == 0 })
@@ -207,6 +209,10 @@ func (e *Edges) Why(from Node) Openness {
 	}
 	return e.site(from).why
 }
+
+// Starts returns the nodes that start the processes to which a send, a request or
+// a behaviour's start hands its message. It is nil if the message may go to any other process.
+func (e *Edges) Starts(from Node) []Node { return e.site(from).starts }
 
 // Entered reports whether code outside the scope may call a function.
 func (e *Edges) Entered(f Func) bool { return e.roles[e.index(f)].entered }

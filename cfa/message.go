@@ -16,6 +16,7 @@ type message struct {
 	receivers *place     // a place of its own, so that each is met once
 	reached   []*value   // the receivers, whether or not they match
 	to        []*process // the destinations that are known
+	starts    bool       // it is the first message of a process that its site starts
 	senders   *cell
 	guessable bool // it is a request that may yet go to its own module, for want of a destination
 
@@ -34,7 +35,7 @@ func (a *application) message(at *site, described *model.Message) {
 	if described.To != nil {
 		host = a.pids(a.eval(described.To))
 	} else {
-		a.spawned = a.newProcess(at.node)
+		a.spawned, msg.starts = a.newProcess(at.node), true
 		host = a.spawned.pid
 	}
 	if described.Module != nil {
@@ -187,4 +188,18 @@ func (s *solver) settle(msg *message) *letter {
 		}
 	}
 	return l
+}
+
+// startsOfReceivers returns the sites that start the destinations, or nil unless each has one.
+func (msg *message) startsOfReceivers() (starts []Node) {
+	if msg.starts {
+		return []Node{msg.node}
+	}
+	for _, p := range msg.to {
+		if msg.why != 0 || p.start.ID == 0 {
+			return nil
+		}
+		starts = append(starts, p.start)
+	}
+	return starts
 }

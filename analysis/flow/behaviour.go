@@ -9,12 +9,7 @@ import (
 	"erlflow/flowgraph"
 )
 
-// A server is what a behaviour keeps between the callbacks of a module.
-type server struct {
-	*model.Behaviour
-	kept vertex // the first of those below, or 0 until needed
-}
-
+// What a behaviour keeps between callbacks.
 const (
 	keptState = iota
 	keptData
@@ -43,14 +38,11 @@ func (f *function) callback() *model.Callback {
 }
 
 // kept returns one of the things that the behaviour of a callback keeps.
-func (b builder) kept(which vertex) vertex {
-	if b.m.server.kept == 0 {
-		b.m.server.kept = b.newExits(b.fn, keptCount)
-		for i := range vertex(keptCount) {
-			b.vertices[b.m.server.kept+i].entry = true
-		}
+func (b turn) kept(which vertex) vertex {
+	if b.memory == 0 {
+		b.memory = b.newJunctions(b.fn, keptCount)
 	}
-	return b.m.server.kept + which
+	return b.memory + which
 }
 
 // returned returns a field of what a callback returns through a port.
@@ -66,8 +58,8 @@ func (b builder) tagged(tag string, size, position int) label {
 }
 
 // serve makes the edges from one callback to the next.
-func (b builder) serve(callback *model.Callback) {
-	p := b.wholePort(b.fn)
+func (b turn) serve(callback *model.Callback) {
+	p := b.gate()
 	if p.outlet == 0 {
 		return
 	}
@@ -91,7 +83,7 @@ func (b builder) serve(callback *model.Callback) {
 func stops(r model.Return) bool { return r.Tag == "stop" || r.Tag == "stop_and_reply" }
 
 // stateUnlessContinuing makes the edges for a result with {continue, C}, and returns the state in any other.
-func (b builder) stateUnlessContinuing(p *port, r model.Return) value {
+func (b turn) stateUnlessContinuing(p *port, r model.Return) value {
 	if r.Continue == 0 || !b.m.Funcs[b.m.Lookup("handle_continue", 2)].Exported {
 		return b.returned(p, r, r.State)
 	}
@@ -105,7 +97,7 @@ func (b builder) stateUnlessContinuing(p *port, r model.Return) value {
 }
 
 // hand makes the edges from what the behaviour keeps to a parameter of a callback.
-func (b builder) hand(callback *model.Callback, role model.Role, inlet vertex) {
+func (b turn) hand(callback *model.Callback, role model.Role, inlet vertex) {
 	var kept []vertex
 	switch last, continues := callback.Name == "terminate", callback.On == model.Continue; {
 	case role == model.Payload && continues:
@@ -129,10 +121,10 @@ func (b builder) hand(callback *model.Callback, role model.Role, inlet vertex) {
 }
 
 // handToStateFunction hands it the data of the results that name it, and of its own that keep the state.
-func (b builder) handToStateFunction(own *model.Callback, inlet vertex) {
+func (b turn) handToStateFunction(own *model.Callback, inlet vertex) {
 	for _, r := range own.Returns {
 		if r.State == 0 && !stops(r) {
-			b.connect(b.returned(b.wholePort(b.fn), r, r.Data), inlet, keeps, label{})
+			b.connect(b.returned(b.gate(), r, r.Data), inlet, keeps, label{})
 		}
 	}
 	var made []label
@@ -157,7 +149,7 @@ func (b builder) answersIn(actions value) value {
 }
 
 // replies returns the vertex that has the replies to the requests which come through a port.
-func (b builder) replies(p *port, callback *model.Callback) vertex {
+func (b turn) replies(p *port, callback *model.Callback) vertex {
 	if p.replies != 0 || p.outlet == 0 {
 		return p.replies
 	}
@@ -203,9 +195,13 @@ func (c *library) request(t target, callback *model.Callback, payload value, h h
 	args := make([]value, t.Arity)
 	args[i] = payload
 	p := c.port(t.function, args, t.Rows)
-	c.connect(payload, p.inlets+vertex(i), h, label{})
-	if c.returned.at != 0 {
-		c.connect(value{at: c.graph.builder(t.function).replies(p, callback)}, c.returned.at, answers, label{})
+	for _, in := range c.addressed(t.module, t.From) {
+		server := turn{c.graph.builder(t.function), in}
+		way := server.admit(p)
+		c.connect(payload, way.inlets+vertex(i), h, label{})
+		if c.returned.at != 0 {
+			c.connect(value{at: server.replies(way, callback)}, c.returned.at, answers, label{})
+		}
 	}
 	if callback.Children != nil {
 		c.children(callback, p)

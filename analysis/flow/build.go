@@ -30,7 +30,9 @@ func (g *graph) build(f *function) {
 		}
 	}
 	if callback := f.callback(); callback != nil {
-		g.builder(f).serve(callback)
+		for _, in := range g.instances(m) {
+			turn{g.builder(f), in}.serve(callback)
+		}
 	}
 }
 

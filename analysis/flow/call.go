@@ -214,10 +214,13 @@ var (
 
 // call makes the edges for a call of f. The result and the handler may be 0.
 func (b builder) call(f *function, closure value, args []value, result, handler vertex) {
-	if len(args) != f.Arity {
-		return
+	if len(args) == f.Arity {
+		b.callThrough(b.port(f, args, cfa.AllRows), f, closure, args, result, handler)
 	}
-	p, id := b.port(f, args, cfa.AllRows), siteID(0)
+}
+
+func (b builder) callThrough(p *port, f *function, closure value, args []value, result, handler vertex) {
+	var id siteID
 	if p.outlet != 0 && (result != 0 || handler != 0) {
 		id = siteID(len(b.sites))
 		b.sites = append(b.sites, site{caller: b.fn, callee: f, outlet: p.outlet, raises: b.raisesOf(f), result: result, handler: handler})
