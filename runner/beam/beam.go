@@ -6,6 +6,7 @@ import (
 	"io"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync/atomic"
 
 	"erlflow/erlparse/etf"
@@ -113,7 +114,10 @@ func runBuild(ctx context.Context, config Config, build Build, job func(modules 
 	var broken atomic.Bool
 	s.job = func(c *compiler) etf.Term {
 		folder := filepath.Join(s.dir, "ebin")
-		build.Paths = append(absolute(build.Paths), s.cache.appFolders(build.Apps)...)
+		build.Paths = slices.Concat(build.Paths, s.cache.appFolders(build.Apps))
+		for i, path := range build.Paths {
+			build.Paths[i] = absolute(path)
+		}
 		modules, faults := c.build(build, folder)
 		for _, fault := range faults {
 			broken.Store(true)

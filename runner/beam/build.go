@@ -82,7 +82,7 @@ func (s Source) options() (options etf.List) {
 // source compiles one file. The cache keeps its beam behind the hash of the files that went into it.
 func (c *compiler) source(s Source, b Build, paths []string) ([]byte, error) {
 	request := etf.Tuple{etf.Atom("file"), etf.String(s.Path), s.options()}
-	key := c.key(etf.Encode(request), etf.Encode(texts(absolute(append([]string{".", s.Path}, b.Paths...)))))
+	key := c.key(etf.Encode(request), []byte(absolute(".")), etf.Encode(texts(b.Paths)))
 	if sum, beam, ok := bytes.Cut(c.cache.get(key), []byte{'\n'}); ok && string(sum) == inputsOf(beam, s, b) {
 		return beam, nil
 	}
@@ -139,7 +139,7 @@ func (b Build) has(module string) bool {
 // They lie in the cache, since the paths of headers end up in the cached beams.
 func (c cache) appFolders(apps map[string]string) (folders []string) {
 	for _, name := range slices.Sorted(maps.Keys(apps)) {
-		dir := absolute([]string{apps[name]})[0]
+		dir := absolute(apps[name])
 		root := filepath.Join("app-"+digest([]byte(dir)), name)
 		resource, _ := os.ReadFile(filepath.Join(dir, "src", name+".app.src"))
 		if len(resource) == 0 {
@@ -156,12 +156,10 @@ func (c cache) appFolders(apps map[string]string) (folders []string) {
 	return folders
 }
 
-func absolute(paths []string) []string {
-	paths = slices.Clone(paths)
-	for i, path := range paths {
-		if whole, err := filepath.Abs(path); err == nil {
-			paths[i] = whole
-		}
+// absolute returns a path that holds in any folder. Without a working folder it stays as it is.
+func absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil {
+		return whole
 	}
-	return paths
+	return path
 }

@@ -123,7 +123,7 @@ func TestLoading(t *testing.T) {
 	p.plain("erlc -o ebin src/stripped.erl")
 	r := p.eval("loading:run()")
 	assert.Equal(t, 0, r.Status, r.output.String())
-	assert.Empty(t, r.finished.Incomplete)
+	assert.Equal(t, r.warnings, r.finished.Incomplete)
 	assert.ElementsMatch(t, []string{
 		"stripped is not measured: compiled without debug_info",
 		"foreign is not measured: not compiled from Erlang (its debug_info is for elixir_erl)",

@@ -50,14 +50,15 @@ func TestTheProgramWaitsForASlowSink(t *testing.T) {
 	p := unpack(t, "load").compiled()
 	p.plain("mkfifo waiting")
 	// The sink takes nothing until the worker is seen to sleep in a probe.
-	const calls = 8_000_000
+	const calls = 20_000_000 // more than all the buffers hold
 	sink := &counter{stall: func() { p.plain("cat waiting") }}
 	memory := p.count(sink, fmt.Sprintf(`{Worker, Monitor} = spawn_monitor(load, calls, [%d]),
 		Stuck = fun Stuck(Before) ->
 			timer:sleep(200),
 			case process_info(Worker, current_function) of
 				{_, {erlflow_probe, wait_for_room, _}} when Before -> ok;
-				{_, Where} -> Stuck(element(2, Where) =:= wait_for_room)
+				{_, Where} -> Stuck(element(2, Where) =:= wait_for_room);
+				undefined -> os:cmd("echo > waiting"), halt(1)
 			end
 		end,
 		Stuck(false), io:format("~b", [erlang:memory(total)]), os:cmd("echo > waiting"),

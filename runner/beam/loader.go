@@ -82,7 +82,7 @@ func (l *loader) load(v *vm, name string, beam []byte) []byte {
 		code, err = l.instrumented(v, name, beam)
 	}
 	if err != nil {
-		l.session.warn(fmt.Sprintf("%s is not measured: %v", name, err))
+		l.session.unmeasured(name, err)
 	}
 	if code != nil {
 		v.measures.Store(true)

@@ -44,7 +44,7 @@ type session struct {
 
 func newSession(ctx context.Context, config Config) (*session, error) {
 	s := &session{
-		Config: config, cache: cache(absolute([]string{filepath.Join(config.Cache, "beam")})[0]),
+		Config: config, cache: cache(absolute(filepath.Join(config.Cache, "beam"))),
 		vms: map[*vm]bool{}, loaders: map[installation]*loader{}, warned: map[string]bool{},
 	}
 	s.cache.trim()
@@ -55,7 +55,7 @@ func newSession(ctx context.Context, config Config) (*session, error) {
 	if s.dir, err = os.MkdirTemp("", "erlflow"); err != nil {
 		return nil, err
 	}
-	s.dir = absolute([]string{s.dir})[0]
+	s.dir = absolute(s.dir)
 	if s.listener, err = net.Listen("unix", filepath.Join(s.dir, "s")); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot make a socket (is $TMPDIR too long?): %w", err), os.RemoveAll(s.dir))
 	}
@@ -79,6 +79,15 @@ func (s *session) warn(message string) {
 	if s.Warn != nil && !s.warned[message] && s.ctx.Err() == nil {
 		s.warned[message] = true
 		s.Warn(message)
+	}
+}
+
+// unmeasured says now, and to later reports, why a module has no coverage.
+func (s *session) unmeasured(module string, why error) {
+	message := fmt.Sprintf("%s is not measured: %v", module, why)
+	s.warn(message)
+	if s.ctx.Err() == nil {
+		s.merge.Incomplete(message)
 	}
 }
 

@@ -56,7 +56,7 @@ func (l *loader) scan(folders []string) (versions []*version) {
 
 // foldersAround returns the folder in the project that has a version's beam, and those of the applications beside it.
 func (l *loader) foldersAround(v *version) (folders []string) {
-	_ = filepath.WalkDir(absolute([]string{l.session.Dir})[0], func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(absolute(l.session.Dir), func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil, entry.IsDir() && slices.Contains([]string{".git", "node_modules", "logs"}, entry.Name()):
 			return fs.SkipDir

@@ -10,7 +10,6 @@ import (
 
 	"github.com/bits-and-blooms/bitset"
 
-	"erlflow/erlparse/etf"
 	"erlflow/runner/beam/instrument"
 	"erlflow/runner/beam/stream"
 	"erlflow/runner/trace"
@@ -27,6 +26,9 @@ type version struct {
 
 	company   atomic.Pointer[[]*version] // what was last seen beside it
 	announced atomic.Bool
+
+	placing sync.Once
+	first   uint32 // the code of its first path
 }
 
 // version returns the version that has the given beam.
@@ -41,30 +43,30 @@ func (l *loader) version(name string, beam []byte) *version {
 	l.versions[hash] = v
 	v.company.Store(&[]*version{v})
 	v.plan = sync.OnceValues(func() (*trace.Plan, error) { return l.plan(v) })
-	// The forms are large, so they are written again for a copy and not kept.
-	var first uint32
-	var place sync.Once
-	compile := func(edit func(etf.List) etf.List) func() ([]byte, error) {
-		return sync.OnceValues(func() (_ []byte, err error) {
-			defer contain(&err)
-			plan, err := v.plan()
-			if plan == nil {
-				return nil, err
-			}
-			_, built, _ := read(beam)
-			forms := instrument.Module(built, plan, func(paths []instrument.Path) uint32 {
-				place.Do(func() { first = l.session.place(v, plan, paths) })
-				return first
-			})
-			if first == 0 {
-				return nil, errors.New("the run has too much code")
-			}
-			return l.forms(edit(forms), beam)
-		})
-	}
-	v.code = compile(func(forms etf.List) etf.List { return forms })
-	v.copy = compile(func(forms etf.List) etf.List { return instrument.Copy(forms, name+meckSuffix) })
+	v.code = sync.OnceValues(func() ([]byte, error) { return l.compile(v, name) })
+	v.copy = sync.OnceValues(func() ([]byte, error) { return l.compile(v, name+meckSuffix) })
 	return v
+}
+
+// compile returns the code of a version with probes, under a name. The forms are large, and are not kept.
+func (l *loader) compile(v *version, name string) (_ []byte, err error) {
+	defer contain(&err)
+	plan, err := v.plan()
+	if plan == nil {
+		return nil, err
+	}
+	_, built, _ := read(v.beam) // the plan was made from them
+	forms := instrument.Module(built, plan, func(paths []instrument.Path) uint32 {
+		v.placing.Do(func() { v.first = l.session.place(v, plan, paths) })
+		return v.first
+	})
+	if v.first == 0 {
+		return nil, errors.New("the run has too much code")
+	}
+	if name != v.name {
+		forms = instrument.Copy(forms, name)
+	}
+	return l.forms(forms, v.beam)
 }
 
 // contain makes a panic cost one module only.

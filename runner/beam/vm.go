@@ -3,6 +3,7 @@ package beam
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"math/bits"
 	"net"
@@ -108,7 +109,7 @@ func (s *session) answer(v *vm, l *loader, question message.Fields) etf.Term {
 	case "loaded":
 		for i := range question.List(1) {
 			if name := message.Fields(question.List(1)).Atom(i); l.measured[name] {
-				s.warn(name + " is not measured: the VM loaded it as it booted")
+				s.unmeasured(name, errors.New("the VM loaded it as it booted"))
 			}
 		}
 	case "prepare":
