@@ -4,6 +4,7 @@ import (
 	"iter"
 	"maps"
 	"slices"
+	"strings"
 
 	"erlflow/analysis/criteria"
 	"erlflow/analysis/flow"
@@ -42,6 +43,17 @@ func (c *Coverage) Criteria() []*criteria.Criterion {
 
 // Collected reports whether a run recorded what has the given name.
 func (c *Coverage) Collected(name string) bool { return slices.Contains(c.collected, name) }
+
+// noteUnderstated names what only some runs of the layers have recorded.
+func (c *Coverage) noteUnderstated(layers []*store.Layer) {
+	everything := criteria.Choice{Criteria: criteria.All, Processes: true}
+	names := slices.DeleteFunc(everything.Names(), func(name string) bool {
+		return !c.Collected(name) || !slices.ContainsFunc(layers, func(l *store.Layer) bool { return !slices.Contains(l.Always, name) })
+	})
+	if len(names) > 0 {
+		c.Incomplete = append(c.Incomplete, "only some of the runs recorded "+strings.Join(names, ", ")+", so those figures may be too low: give each run the same --criteria")
+	}
+}
 
 // A Stale is a module whose coverage is dropped, as it was measured on other text.
 type Stale struct {

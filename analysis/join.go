@@ -47,6 +47,7 @@ func (s *Snapshot) Coverage(ctx context.Context, data *store.Data, scope Scope) 
 	c.readMarks()
 
 	credited, compared := map[string]bool{}, map[string]divergence{}
+	var current []*store.Layer
 	for _, layer := range data.Layers {
 		j := c.newJoiner(layer, compared)
 		if err := j.join(ctx, layer); err != nil {
@@ -57,10 +58,11 @@ func (s *Snapshot) Coverage(ctx context.Context, data *store.Data, scope Scope) 
 		}
 		c.Runners = append(c.Runners, layer.Runners...)
 		if len(j.current) > 0 {
-			c.Incomplete = append(c.Incomplete, layer.Incomplete...)
+			current, c.Incomplete = append(current, layer), append(c.Incomplete, layer.Incomplete...)
 			c.collected = slices.AppendSeq(c.collected, maps.Keys(layer.Criteria))
 		}
 	}
+	c.noteUnderstated(current)
 	for i, stale := range c.Stale {
 		c.Stale[i].Partial = credited[stale.Module]
 	}

@@ -133,6 +133,7 @@ func (r *recorder) data(ran *Snapshot) (*store.Data, error) {
 	for _, name := range r.tests.Criteria.Names() {
 		if r.criteria.Complete(name) {
 			layer.Criterion(name)
+			layer.Always = append(layer.Always, name)
 		} else {
 			r.tests.Warn(name + " is not recorded: the tests took too many chains to follow")
 		}

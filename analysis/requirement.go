@@ -171,7 +171,7 @@ func (c *Coverage) require(ctx context.Context, criterion *criteria.Criterion, f
 	return all, nil
 }
 
-// Met returns the tally of each requirement that is covered, given the name of a level, of a criterion, or Lines.
+// Met returns the tally of each requirement that is covered, given the name of a level or of any criterion.
 // With ErrTooMany it returns those that could be listed.
 func (c *Coverage) Met(ctx context.Context, name string, filter Filter) ([]store.Tally, error) {
 	var met []store.Tally
@@ -191,17 +191,19 @@ func (c *Coverage) Met(ctx context.Context, name string, filter Filter) ([]store
 		}
 		return met, nil
 	}
-	if name == Lines {
-		for _, m := range c.Snapshot.Modules {
-			for _, tally := range c.LineTallies(m, filter) {
-				add(tally)
+	if slices.Contains(Familiar, name) {
+		for _, u := range c.Units {
+			for id, sieve := range filter.sieves(u.Unit) {
+				for _, tally := range newModuleCounter(u, flowgraph.ModuleID(id), sieve).tallies(name) {
+					add(tally)
+				}
 			}
 		}
 		return met, nil
 	}
 	criterion, err := criteria.Named(name)
 	if err != nil {
-		return nil, fmt.Errorf("%w, %s or a level", err, Lines)
+		return nil, fmt.Errorf("%w, %s or a level", err, strings.Join(Familiar, ", "))
 	}
 	if criterion.Recorded && !c.Collected(name) {
 		return nil, fmt.Errorf("no run has recorded %s: give cover --criteria %s", name, name)

@@ -37,7 +37,7 @@ type Summary struct {
 type ModuleSummary struct {
 	*Module
 	Figures Figures
-	// Recommended is the highest level of the ladder whose chains stay within the budget. It is "" unless chains are counted.
+	// Recommended is the highest level of the ladder whose chains stay within the budget. It is "" unless it was requested.
 	Recommended string
 	Functions   []*FunctionSummary // in the order of the source
 	Lines       []*Line            // those of the module's own file that have something to count, in order
@@ -91,13 +91,15 @@ type Request struct {
 	Bare bool
 	// Criteria are counted beside lines, branches and functions; see Coverage.Criteria.
 	Criteria []*criteria.Criterion
+	// Recommend asks for each module's recommended level, which takes counting its chains.
+	Recommend bool
 }
 
 // Summary counts what is required and what is covered.
 func (c *Coverage) Summary(ctx context.Context, request Request) (*Summary, error) {
 	s := &Summary{
 		Coverage: c, Filter: request.Filter, Level: request.Level, Levels: slices.Clone(flow.Ladder),
-		Criteria: []string{Lines, Branches, Functions}, Figures: Figures{},
+		Criteria: slices.Clone(Familiar), Figures: Figures{},
 	}
 	levels := append([]flow.Level{request.Level}, request.Also...)
 	if request.Bare {
@@ -112,7 +114,7 @@ func (c *Coverage) Summary(ctx context.Context, request Request) (*Summary, erro
 		s.Criteria = append(s.Criteria, criterion.Name)
 	}
 	counters, err := mapParallel(ctx, c.Units, func(ctx context.Context, u *UnitCoverage) (*counter, error) {
-		return s.count(ctx, u, request.Criteria)
+		return s.count(ctx, u, request)
 	})
 	if err != nil {
 		return nil, err
@@ -156,7 +158,7 @@ type counter struct {
 	limited     []string
 }
 
-func (s *Summary) count(ctx context.Context, u *UnitCoverage, wanted []*criteria.Criterion) (*counter, error) {
+func (s *Summary) count(ctx context.Context, u *UnitCoverage, request Request) (*counter, error) {
 	c := &counter{UnitCoverage: u, sieves: s.Filter.sieves(u.Unit), unpredicted: map[flow.Flow]bool{}}
 	for id, sieve := range c.sieves {
 		m := newModuleCounter(u, flowgraph.ModuleID(id), sieve)
@@ -164,7 +166,7 @@ func (s *Summary) count(ctx context.Context, u *UnitCoverage, wanted []*criteria
 		m.countControl()
 		c.modules = append(c.modules, m)
 	}
-	if err := c.countCriteria(ctx, wanted); err != nil {
+	if err := c.countCriteria(ctx, request); err != nil {
 		return nil, err
 	}
 	sets, err := mapParallel(ctx, s.Levels, u.FlowsAt)
@@ -183,9 +185,9 @@ func (s *Summary) count(ctx context.Context, u *UnitCoverage, wanted []*criteria
 	return c, nil
 }
 
-func (c *counter) countCriteria(ctx context.Context, wanted []*criteria.Criterion) error {
+func (c *counter) countCriteria(ctx context.Context, request Request) error {
 	_, err := mapParallel(ctx, c.modules, func(ctx context.Context, m *moduleCounter) (none struct{}, _ error) {
-		for _, criterion := range wanted {
+		for _, criterion := range request.Criteria {
 			l, err := c.require(ctx, criterion, m.id, c.sieves)
 			if err != nil {
 				return none, err
@@ -202,7 +204,7 @@ func (c *counter) countCriteria(ctx context.Context, wanted []*criteria.Criterio
 				figures.add(criterion.Name, Count{Required: excess.MoreThan, MoreThan: true})
 			}
 		}
-		if !slices.ContainsFunc(wanted, func(c *criteria.Criterion) bool { return c.Level != flow.Pairs }) {
+		if !request.Recommend {
 			return none, nil
 		}
 		flows, err := c.Flows(ctx)

@@ -24,6 +24,7 @@ type moduleCounter struct {
 	recommended string
 	marks       *infeasible.Marks
 	executable  []*Line // in order
+	branches    []store.Tally
 }
 
 func newModuleCounter(u *UnitCoverage, id flowgraph.ModuleID, s *sieve) *moduleCounter {
@@ -116,11 +117,32 @@ func (m *moduleCounter) countChoice(id flowgraph.NodeID, n *flowgraph.Node, f *F
 	choice := Choice{Reached: m.nodes[id].Hits > 0}
 	for row := range n.Rows.All() {
 		if r := (site.Ref{Module: m.id, Kind: site.Row, ID: int32(row)}); m.Counts(r) {
-			choice.Taken = append(choice.Taken, m.rows[row].Hits)
+			choice.Taken, m.branches = append(choice.Taken, m.rows[row].Hits), append(m.branches, m.rows[row])
 			f.Figures.add(Branches, countOf(m.rows[row].Hits > 0, m.marks.Site(r)))
 		}
 	}
 	line.Choices = append(line.Choices, choice)
+}
+
+// tallies counts Lines, Branches or Functions, and returns the tally of each.
+func (m *moduleCounter) tallies(name string) (all []store.Tally) {
+	m.countLines()
+	m.countControl()
+	switch name {
+	case Lines:
+		for _, line := range m.executable {
+			all = append(all, line.Tally)
+		}
+	case Functions:
+		for _, f := range m.functions {
+			if f != nil && f.Counted {
+				all = append(all, f.Tally)
+			}
+		}
+	default:
+		all = m.branches
+	}
+	return all
 }
 
 // addFlows adds the flows of a level, given their counts by use. Those of the main level count for the lines too.

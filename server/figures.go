@@ -72,7 +72,7 @@ type Summary struct {
 	Unpredicted int      `json:"unpredicted" doc:"The flows that happened and that the analysis did not list; each is a fault of erlflow's"`
 	Limited     []string `json:"limited,omitempty" doc:"Where the analysis ran out of its budget, so that flows are missing"`
 
-	Recommended map[string]string       `json:"recommended,omitempty" doc:"By module, the highest level whose chains stay within the budget; only where chains are counted"`
+	Recommended map[string]string       `json:"recommended,omitempty" doc:"By module, the highest level whose chains stay within the budget; only with criteria"`
 	Processes   []analysis.ProcessGroup `json:"processes,omitempty" doc:"The counts per process, for the whole unit, if a run recorded them"`
 }
 

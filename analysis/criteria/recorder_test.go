@@ -12,6 +12,7 @@ import (
 	"erlflow/analysis"
 	"erlflow/analysis/criteria"
 	"erlflow/analysis/internal/covertest"
+	"erlflow/analysis/store"
 )
 
 // choices returns a function in which a value passes n choices in a row, and so has 2^n paths and chains.
@@ -87,6 +88,37 @@ func TestMadeUpNamesAreLumpedTogether(t *testing.T) {
 	assert.EqualValues(t, 1201, processes)
 	assert.Equal(t, criteria.OtherNames, groups[1].Name)
 	assert.Less(t, len(groups), 1010)
+}
+
+func TestACriterionThatOnlySomeRunsRecordedIsNamed(t *testing.T) {
+	s := covertest.Load(t, covertest.Module("f(X) -> X."))
+	caveats := func(runs ...string) []string {
+		var sum store.Data
+		for _, names := range runs {
+			choice, err := criteria.Choose(strings.Fields(names))
+			require.NoError(t, err)
+			run, err := s.Cover(t.Context(), analysis.Tests{Calls: []string{"m:f(1)"}, Criteria: choice})
+			require.NoError(t, err)
+			sum.Add(run.Data)
+		}
+		c, err := s.Coverage(t.Context(), &sum, "")
+		require.NoError(t, err)
+		return c.Incomplete
+	}
+	assert.Empty(t, caveats("", ""))
+	assert.Empty(t, caveats("all", "all"))
+	want := []string{"only some of the runs recorded all-du-paths, so those figures may be too low: give each run the same --criteria"}
+	assert.Equal(t, want, caveats("all-du-paths", ""))
+	assert.Equal(t, want, caveats("processes", "processes all-du-paths"))
+}
+
+func TestTestSetsCountWhatReportsCount(t *testing.T) {
+	c := covertest.Cover(t, covertest.Module(choices(3)+"unused() -> ok."), "m:f(x, 5)", "m:f(x, 4)", "m:small(1)")
+	for name, count := range covertest.Summary(t, c).Figures {
+		met, err := c.Met(t.Context(), name, analysis.Filter{})
+		require.NoError(t, err)
+		assert.Len(t, met, count.Covered, name)
+	}
 }
 
 func TestChoose(t *testing.T) {

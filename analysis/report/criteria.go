@@ -12,15 +12,15 @@ import (
 	"erlflow/analysis/criteria"
 )
 
-// chainTable returns each module's chains by level, under a row of titles, or nothing if none were counted.
+// chainTable returns each module's recommended level and its recorded chains, under a row of titles, or nothing if neither was counted.
 func chainTable(s *analysis.Summary) [][]string {
 	names := slices.DeleteFunc(slices.Clone(s.Criteria), func(name string) bool { return !strings.HasPrefix(name, criteria.Chains) })
-	if len(names) == 0 {
+	if len(s.Modules) == 0 || s.Modules[0].Recommended == "" {
 		return nil
 	}
-	rows := [][]string{{"chains of", "recommended"}}
+	rows := [][]string{{"module", "recommended level"}}
 	for _, name := range names {
-		rows[0] = append(rows[0], strings.TrimPrefix(name, criteria.Chains+"/"))
+		rows[0] = append(rows[0], "chains: "+strings.TrimPrefix(name, criteria.Chains+"/"))
 	}
 	for _, m := range s.Modules {
 		row := []string{m.Name, m.Recommended}

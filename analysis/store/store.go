@@ -86,6 +86,8 @@ type Layer struct {
 	Modules    []Module `json:"modules"` // sorted by name
 	Runners    []string `json:"runners"`
 	Incomplete []string `json:"incomplete,omitempty"` // why some of what happened may be missing
+	// Always has those of the criteria that a run must be asked for which all the layer's runs recorded.
+	Always []string `json:"always,omitempty"`
 
 	// Criteria holds, by name, the criteria that were collected.
 	Criteria map[string]*Tallies `json:"-"`
@@ -150,7 +152,7 @@ func (d *Data) Add(other *Data) {
 	for _, layer := range other.Layers {
 		i, found := slices.BinarySearchFunc(d.Layers, layer, compareVersions)
 		if !found {
-			d.Layers = slices.Insert(d.Layers, i, &Layer{Scope: layer.Scope, Modules: slices.Clone(layer.Modules)})
+			d.Layers = slices.Insert(d.Layers, i, &Layer{Scope: layer.Scope, Modules: slices.Clone(layer.Modules), Always: layer.Always})
 		}
 		d.Layers[i].add(layer, tests)
 	}
@@ -160,6 +162,7 @@ func (d *Data) Add(other *Data) {
 func (l *Layer) add(other *Layer, tests []uint32) {
 	l.Runners = union(l.Runners, other.Runners)
 	l.Incomplete = union(l.Incomplete, other.Incomplete)
+	l.Always = intersection(l.Always, other.Always)
 	for i, m := range other.Modules {
 		// Equal trees differ in the folders of their files. Any will do, if it is always the same.
 		if bytes.Compare(m.Tree, l.Modules[i].Tree) < 0 {
@@ -175,6 +178,15 @@ func union[T cmp.Ordered](a, b []T) []T {
 	both := slices.Concat(a, b)
 	slices.Sort(both)
 	return slices.Compact(both)
+}
+
+func intersection(a, b []string) (both []string) {
+	for _, item := range a {
+		if slices.Contains(b, item) {
+			both = append(both, item)
+		}
+	}
+	return both
 }
 
 // compareVersions orders layers by what they measured.

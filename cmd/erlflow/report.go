@@ -42,6 +42,7 @@ has changed since it was measured is never credited, and the report says so.`,
 		}
 		goals.bare = options.Format == report.LCOV || options.Format == report.Cobertura
 		hasCriteria := options.Format == report.Text || options.Format == report.JSON || options.Format == report.HTML
+		goals.recommend = hasCriteria
 		s, err := goals.summary(cmd, c, in.filter, func(*criteria.Criterion) bool { return hasCriteria })
 		if err != nil {
 			return err

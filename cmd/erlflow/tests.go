@@ -103,7 +103,7 @@ coverage means every level of the ladder and every criterion that the run has.`,
 	in.registerFilter(cmd)
 	out.register(cmd)
 	cmd.Flags().StringSliceVar(&levels, "level", nil, "count the flows of these `LEVELS`")
-	cmd.Flags().StringSliceVar(&names, "criterion", nil, "count the requirements of the criteria with these `NAMES`, or lines")
+	cmd.Flags().StringSliceVar(&names, "criterion", nil, "count the requirements of the criteria with these `NAMES`, lines, branches and functions included")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		for _, level := range levels {
 			if _, err := flow.ParseLevel(level); err != nil {

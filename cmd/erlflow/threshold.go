@@ -14,8 +14,9 @@ import (
 // goals are the flags that say which figures matter, and how high they must be.
 type goals struct {
 	level
-	texts []string
-	bare  bool // no flows are shown
+	texts     []string
+	bare      bool // no flows are shown
+	recommend bool // each module's recommended level is
 
 	thresholds []analysis.Threshold
 	levels     []flow.Level          // that the thresholds name
@@ -37,7 +38,7 @@ func (g *goals) parse() error {
 		g.thresholds = append(g.thresholds, t)
 		if level, err := flow.ParseLevel(t.Name); err == nil {
 			g.levels = append(g.levels, level)
-		} else if !slices.Contains([]string{analysis.Lines, analysis.Branches, analysis.Functions}, t.Name) {
+		} else if !slices.Contains(analysis.Familiar, t.Name) {
 			criterion, err := criteria.Named(t.Name)
 			if err != nil {
 				return fmt.Errorf("%w, or a level, lines, branches or functions", err)
@@ -58,7 +59,7 @@ func (g *goals) summary(cmd *cobra.Command, c *analysis.Coverage, filter analysi
 	}
 	wanted := slices.DeleteFunc(available, func(c *criteria.Criterion) bool { return !shown(c) && !slices.Contains(g.criteria, c) })
 	defer noteIfSlow(cmd, "counting the flows, which can take a while in a large application")()
-	return c.Summary(cmd.Context(), analysis.Request{Filter: filter, Level: g.Level, Also: g.levels, Bare: g.bare, Criteria: wanted})
+	return c.Summary(cmd.Context(), analysis.Request{Filter: filter, Level: g.Level, Also: g.levels, Bare: g.bare, Criteria: wanted, Recommend: g.recommend})
 }
 
 // check names each threshold that is missed.

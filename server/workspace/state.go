@@ -110,7 +110,7 @@ type Question struct {
 // Summary returns the figures, and keeps them.
 func (s *State) Summary(ctx context.Context, q Question) (*analysis.Summary, error) {
 	return remember(&s.summaries, q, func() (*analysis.Summary, error) {
-		request := analysis.Request{Level: q.Level}
+		request := analysis.Request{Level: q.Level, Recommend: q.Criteria}
 		if q.Criteria {
 			request.Criteria = s.Coverage.Criteria()
 		}

@@ -51,7 +51,7 @@ func Cover(t testing.TB, files Files, calls ...string) *analysis.Coverage {
 // Summary counts every level of the ladder and every criterion that the coverage has.
 func Summary(t testing.TB, c *analysis.Coverage) *analysis.Summary {
 	t.Helper()
-	s, err := c.Summary(t.Context(), analysis.Request{Level: flow.Full, Criteria: c.Criteria()})
+	s, err := c.Summary(t.Context(), analysis.Request{Level: flow.Full, Criteria: c.Criteria(), Recommend: true})
 	require.NoError(t, err)
 	return s
 }
