@@ -1,6 +1,9 @@
 package replay
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A list's shadow has cells for as far as anything is known of it.
 
@@ -45,8 +48,8 @@ func (r *Replay) padded(list shadow, length int) []shadow {
 
 // listOf builds a list.
 func listOf(elements []shadow, tail shadow) shadow {
-	for i := len(elements) - 1; i >= 0; i-- {
-		tail = cons(elements[i], tail)
+	for _, element := range slices.Backward(elements) {
+		tail = cons(element, tail)
 	}
 	return tail
 }

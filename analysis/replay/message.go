@@ -145,7 +145,8 @@ func (p *process) born(tag uint32) {
 }
 
 func (p *process) expect(c *call) {
-	args := append(p.call.args[:0], c.args...)
+	buffer := p.call.args[:0]
 	p.call = *c
-	p.call.args = args
+	p.call.args = buffer
+	p.call.args = append(p.call.args, c.args...)
 }
