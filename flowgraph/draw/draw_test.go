@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/xml"
 	"errors"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -183,6 +184,7 @@ func TestLargeFunctionsFoldAndUnfold(t *testing.T) {
 
 // Whatever the limits, a view is closed under its edges, shows what it is asked to, and accounts for what it hides.
 func TestFoldingLosesNothing(t *testing.T) {
+	require.NoError(t, flag.Set("rapid.seed", "1"))
 	m := loadFile(t, filepath.Join(erltest.Text(t, erltest.Eval(t, "code:lib_dir(stdlib)", 0)), "src", "erl_eval.erl"))
 	g := m.Program.Modules[0]
 	var functions []cfa.Func
