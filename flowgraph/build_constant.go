@@ -14,17 +14,18 @@ type constants struct {
 	ints     map[int32]TermID
 	callees  map[Callee]int32
 	records  map[ast.RecordName]int32
-	defaults map[*ast.FieldDecl]TermID // those that are ground
+	defaults map[*ast.FieldDecl]groundDefault
 
 	nilTerm, wildcard TermID
 	defaultDepth      int
+	copiedTerms       int
 }
 
 func (b *builder) resetConstants() {
 	b.constants = constants{
 		strings: make(map[string]int32), atoms: b.atoms[:0], ints: make(map[int32]TermID),
 		callees: make(map[Callee]int32), records: make(map[ast.RecordName]int32),
-		defaults: make(map[*ast.FieldDecl]TermID),
+		defaults: make(map[*ast.FieldDecl]groundDefault),
 		nilTerm:  b.newTerm(Term{Kind: Nil, Ground: true}), wildcard: b.newTerm(Term{Kind: Wildcard}),
 	}
 }

@@ -9,7 +9,7 @@ import (
 // Defaults may build records whose defaults build records. These bound that expansion.
 const (
 	maxDefaultDepth = 64
-	maxTerms        = 1 << 23 // in one module
+	maxCopiedTerms  = 1 << 20 // in one module
 )
 
 // recordRef returns the index of a record in Module.Records.
@@ -113,8 +113,7 @@ func (b *builder) recordTuple(e *ast.Record, ref int32, in context) TermID {
 		case given[i] != nil:
 			b.push(b.part(given[i], in))
 		case others != nil:
-			b.limitExpansion(e)
-			b.push(b.part(others, in))
+			b.push(b.fieldCopy(e, others, in))
 		case in.mode == inPattern:
 			b.push(b.wildcard)
 		default:
@@ -129,21 +128,38 @@ func (b *builder) fieldDefault(field *ast.FieldDecl, in context) TermID {
 	if field.Default == nil {
 		return b.atom("undefined")
 	}
-	if t, ok := b.defaults[field]; ok {
-		return t
+	if shared, ok := b.defaults[field]; ok {
+		b.copiedTerms += shared.size // whatever prints or compiles the term meets each copy
+		b.limitCopies(field)
+		return shared.term
 	}
-	b.limitExpansion(field)
-	b.defaultDepth++
-	t := b.part(field.Default, in)
-	b.defaultDepth--
+	before := b.copiedTerms
+	t := b.fieldCopy(field, field.Default, in)
 	if b.m.Terms[t].Ground {
-		b.defaults[field] = t
+		b.defaults[field] = groundDefault{t, b.copiedTerms - before}
 	}
 	return t
 }
 
-func (b *builder) limitExpansion(at ast.Expr) {
-	if b.defaultDepth >= maxDefaultDepth || len(b.m.Terms) > maxTerms {
+// A groundDefault is lowered once, and shared.
+type groundDefault struct {
+	term TermID
+	size int // in terms, were nothing shared
+}
+
+// fieldCopy lowers a value that is written once and may be needed many times.
+func (b *builder) fieldCopy(at, value ast.Expr, in context) TermID {
+	b.limitCopies(at)
+	terms, copied := len(b.m.Terms), b.copiedTerms
+	b.defaultDepth++
+	t := b.part(value, in)
+	b.defaultDepth--
+	b.copiedTerms = max(b.copiedTerms+1, copied+len(b.m.Terms)-terms) // the first has the copies within it, shared ones too
+	return t
+}
+
+func (b *builder) limitCopies(at ast.Expr) {
+	if b.defaultDepth >= maxDefaultDepth || b.copiedTerms > maxCopiedTerms {
 		panic(refuse(at, "the fields of this record expand to too much code"))
 	}
 }
