@@ -73,6 +73,10 @@ func ParseExprs(name, text string) ([]ast.Expr, *source.FileSet, error) {
 // does. It returns the well-formed ones, and an error for the first that is not.
 func ParseTerms(name, text string) (terms []ast.Expr, first error) {
 	files, scanner := open(name, text, scan.Dialect{Release: NewestRelease})
+	if offset, cause := source.Garbled(scanner.Text); cause != "" {
+		at := scanner.Base + source.Pos(offset)
+		first = files.Diagnose(source.Span{Start: at, End: at}, source.Error, cause)
+	}
 	parser := syntax.Parser{Dialect: scanner.Dialect}
 	for tokens := scanner.Form(nil); len(tokens) > 0; tokens = scanner.Form(tokens[:0]) {
 		if term, err := parser.Term(tokens); err == nil {

@@ -120,7 +120,11 @@ func Parse(path, text string) (marks []*Mark, faults []source.Diagnostic) {
 }
 
 func checkHeader(text string) error {
-	first, _, _ := strings.Cut(strings.TrimPrefix(text, "\ufeff"), "\n")
+	text, _ = source.Decode(text)
+	if _, cause := source.Garbled(text); cause != "" {
+		return errors.New(cause)
+	}
+	first, _, _ := strings.Cut(text, "\n")
 	if text != "" && strings.TrimSpace(first) != header {
 		return fmt.Errorf("not a file of marks that this release can read: its first line must be %q", header)
 	}

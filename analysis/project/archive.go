@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/gzip"
+
+	"erlflow/erlparse/source"
 )
 
 // MaxUnpacked is the most that a tarball may unpack to, in bytes. All of OTP is a fifth of it.
@@ -47,6 +49,9 @@ func (t *tree) mount(path string) (dir string, err error) {
 		unpacked += header.Size
 		if header.Typeflag != tar.TypeReg || !filepath.IsLocal(header.Name) || !isErlangFile(header.Name) {
 			continue
+		}
+		if header.Size > source.MaxFileSize {
+			return "", fmt.Errorf("%s: %w", header.Name, source.ErrTooLarge)
 		}
 		var text strings.Builder
 		if _, err := io.Copy(&text, archive); err != nil {

@@ -2,11 +2,13 @@ package project
 
 import (
 	"errors"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/dlclark/regexp2"
@@ -97,6 +99,8 @@ func (f *finder) readBuildFile(dir string) *buildFile {
 			f.Warnings = append(f.Warnings, termWarning(b.path, err))
 		}
 		b.readRebar(terms, &b.options)
+	} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+		f.Warnings = append(f.Warnings, FileDiagnostic(b.path, source.Warning, errors.Unwrap(err).Error()))
 	} else if text, err := f.files.read(filepath.Join(dir, "Makefile")); err == nil && strings.Contains(text, "erlang.mk") {
 		b.path = filepath.Join(dir, "Makefile")
 		b.readMakefile(text)

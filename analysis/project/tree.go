@@ -69,8 +69,11 @@ func (t *tree) read(path string) (string, error) {
 	if !t.disk {
 		return "", &fs.PathError{Op: "open", Path: path, Err: fs.ErrNotExist}
 	}
-	data, err := os.ReadFile(path)
-	return string(data), err
+	text, err := source.ReadFile(path)
+	if err != nil {
+		return "", &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+	return text, nil
 }
 
 // stat returns the size of a file, or that the path is a folder.

@@ -15,7 +15,12 @@ import (
 
 // Read reads a coverage file. If there is none, the error is fs.ErrNotExist.
 func Read(path string) (*Data, error) {
-	contents, err := os.ReadFile(path)
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	contents, err := readOurs(file)
 	if err != nil {
 		return nil, err
 	}
@@ -23,6 +28,15 @@ func Read(path string) (*Data, error) {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: emptyError{}}
 	}
 	return decodeFile(path, contents)
+}
+
+// readOurs reads a coverage file whole, and of any other just enough to tell.
+func readOurs(file io.Reader) ([]byte, error) {
+	head, err := io.ReadAll(io.LimitReader(file, int64(len(magic))))
+	if err != nil || string(head) != magic {
+		return head, err
+	}
+	return io.ReadAll(io.MultiReader(bytes.NewReader(head), file))
 }
 
 // An emptyError is fs.ErrNotExist, in words that fit a file which is there.
@@ -119,7 +133,7 @@ func (u *Update) locked(do func(contents []byte, now version) error) error {
 			os.Remove(u.path) // it was made only to be locked
 		}
 	}()
-	contents, err := io.ReadAll(file)
+	contents, err := readOurs(file)
 	if err != nil {
 		return err
 	}

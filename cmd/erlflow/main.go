@@ -13,6 +13,8 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -109,5 +111,16 @@ or a release. The default is the working folder.`,
 		showCommand(),
 		parseCommand(),
 	)
+	for _, cmd := range root.Commands() {
+		shareExamples(cmd)
+	}
 	return root
+}
+
+// shareExamples gives each subcommand those of its parent's examples that run it.
+func shareExamples(parent *cobra.Command) {
+	for _, cmd := range parent.Commands() {
+		others := func(line string) bool { return !strings.Contains(line, cmd.CommandPath()) }
+		cmd.Example = strings.Join(slices.DeleteFunc(strings.Split(parent.Example, "\n"), others), "\n")
+	}
 }

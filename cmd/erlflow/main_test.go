@@ -77,5 +77,8 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 	for _, cmd := range rootCommand().Commands() {
 		require.Contains(t, cmd.Example, "erlflow "+cmd.Name())
 		require.NotEmpty(t, cmd.GroupID, cmd.Name())
+		for _, sub := range cmd.Commands() {
+			require.Contains(t, sub.Example, sub.CommandPath())
+		}
 	}
 }

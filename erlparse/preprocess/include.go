@@ -75,7 +75,7 @@ func (r *reader) expandVariable(name string) string {
 // search returns the header of a name and its path, or nil.
 func (r *reader) search(name string, isLib bool) (*file, string, error) {
 	for path := range r.candidates(name, isLib) {
-		if header, err := r.Files.header(path); err == nil || errors.Is(err, errTooLarge) {
+		if header, err := r.Files.header(path); err == nil || errors.Is(err, source.ErrTooLarge) {
 			return header, path, err
 		}
 	}

@@ -1,8 +1,6 @@
 package preprocess
 
 import (
-	"strings"
-
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/scan"
 	"erlflow/erlparse/source"
@@ -30,16 +28,13 @@ func (r *reader) place(f *file) source.Pos {
 	if !ok {
 		base = r.module.Files.Add(&f.File)
 		r.bases[f] = base
+		if offset, cause := source.Garbled(f.Text); cause != "" {
+			r.report(source.Warning, &syntax.Error{Span: at(base + source.Pos(offset)).Span, Message: cause})
+		}
 		if f.invalid >= 0 {
 			r.report(source.Error, &syntax.Error{
 				Span:    at(base + source.Pos(f.invalid)).Span,
 				Message: `cannot translate from UTF-8; a file in Latin-1 must start with "%% coding: latin-1"`,
-			})
-		}
-		if cr := strings.IndexByte(f.Text, '\r'); cr >= 0 && !strings.Contains(f.Text[cr:], "\n") {
-			r.report(source.Warning, &syntax.Error{
-				Span:    at(base + source.Pos(cr)).Span,
-				Message: "lines end in a carriage return alone, so a comment runs to the end of the file",
 			})
 		}
 	}

@@ -1,8 +1,6 @@
 package preprocess
 
 import (
-	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,14 +9,6 @@ import (
 
 	"erlflow/erlparse/scan"
 	"erlflow/erlparse/source"
-)
-
-// maxFileSize is the most bytes that a source file may have.
-const maxFileSize = 64 << 20
-
-var (
-	errTooLarge  = fmt.Errorf("file too large: the limit is %d MB", maxFileSize>>20)
-	errIrregular = errors.New("not a regular file")
 )
 
 // A Loader reads sources and caches scanned headers. It is safe for concurrent use.
@@ -73,28 +63,14 @@ func (l *Loader) getenv(name string) (string, bool) {
 func (l *Loader) read(path string) (string, error) {
 	text, ok := l.files[filepath.Clean(path)]
 	switch {
-	case ok && len(text) > maxFileSize:
-		return "", errTooLarge
+	case ok && len(text) > source.MaxFileSize:
+		return "", source.ErrTooLarge
 	case ok:
 		return text, nil
 	case l.disk:
-		return readDisk(path)
+		return source.ReadFile(path)
 	}
 	return "", fs.ErrNotExist
-}
-
-func readDisk(path string) (string, error) {
-	info, err := os.Stat(path) // before opening, which would wait on a pipe
-	switch {
-	case err != nil:
-		return "", errors.Unwrap(err)
-	case !info.Mode().IsRegular():
-		return "", errIrregular
-	case info.Size() > maxFileSize:
-		return "", errTooLarge
-	}
-	data, err := os.ReadFile(path)
-	return string(data), errors.Unwrap(err)
 }
 
 // header returns the file at path, which it reads only once.

@@ -34,6 +34,17 @@ func Decode(data string) (text string, invalid int) {
 	return string(buf), invalid
 }
 
+// Garbled returns why a decoded text does not read as it looks in an editor, and where that starts. The cause is "" if it does.
+func Garbled(text string) (offset int, cause string) {
+	if strings.HasPrefix(text, "ÿþ") || strings.HasPrefix(text, "þÿ") { // its byte-order mark, taken as Latin-1
+		return 0, "the file is in UTF-16; save it as UTF-8"
+	}
+	if cr := strings.IndexByte(text, '\r'); cr >= 0 && !strings.Contains(text[cr:], "\n") {
+		return cr, "lines end in a carriage return alone, so a comment runs to the end of the file"
+	}
+	return 0, ""
+}
+
 func declaresLatin1(data string) bool {
 	const reach = 512 // epp looks no further
 	head := data[:min(len(data), reach)]
