@@ -113,27 +113,8 @@ func (s *solver) replies(f Func, callback *model.Callback) *place {
 	return fn.replies
 }
 
-// toModules sends a message to the callback modules that its call names. A Start also puts them in the processes of host.
-func (s *solver) toModules(msg *message, names, host *place) {
-	put := func(handlers, inbox *place, initial []Func) {
-		if msg.channel != model.Start {
-			return
-		}
-		s.watch(host, anything, func(v *value) {
-			if p := v.process; p != nil {
-				s.include(p.handlers, handlers)
-				s.include(p.inbox, inbox)
-				p.initial = append(p.initial, initial...)
-			}
-		})
-	}
-	open := func(id valueID) {
-		msg.why |= id.openness()
-		put(s.open(id), s.open(id), nil)
-	}
-	if msg.behaviour == model.GenEvent { // a handler may be {Module, Id}
-		names = s.union(names, s.element(names, 1, nil))
-	}
+// watchServers finds the servers of the callback modules whose names a place holds.
+func (s *solver) watchServers(names *place, open func(valueID), found func(*server)) {
 	s.watch(names, atoms, func(v *value) {
 		switch id, inScope := s.program.Module(v.atom); {
 		case v.isOpen():
@@ -141,9 +122,46 @@ func (s *solver) toModules(msg *message, names, host *place) {
 		case !inScope || s.modules[id].server == nil:
 			open(leaves)
 		default:
-			sv := s.modules[id].server
-			s.sendTo(msg, sv.process)
-			put(sv.handlers, sv.inbox, sv.initial)
+			found(s.modules[id].server)
+		}
+	})
+}
+
+// host lets the processes whose pids a place holds run the loops of some callback modules.
+func (s *solver) host(pids, names *place) {
+	put := func(handlers, inbox *place, initial []Func) {
+		s.watch(pids, anything, func(v *value) {
+			if p := v.process; p != nil {
+				s.include(p.handlers, handlers)
+				s.include(p.inbox, inbox)
+				p.initial = append(p.initial, initial...)
+			}
+		})
+	}
+	s.watchServers(names,
+		func(id valueID) { put(s.open(id), s.open(id), nil) },
+		func(sv *server) { put(sv.handlers, sv.inbox, sv.initial[:1]) })
+}
+
+// toModules sends a message to the callback modules that its call names. A Start also puts them in the processes of host.
+func (s *solver) toModules(msg *message, names, host *place) {
+	if msg.behaviour == model.GenEvent { // a handler may be {Module, Id}
+		names = s.union(names, s.element(names, 1, nil))
+	}
+	if msg.channel == model.Start {
+		s.host(host, names)
+	}
+	s.watchServers(names, func(id valueID) { msg.why |= id.openness() }, func(sv *server) { s.sendTo(msg, sv.process) })
+}
+
+// enter makes the caller's process a server.
+func (a *application) enter(at *site, described *model.Enter) {
+	names := a.eval(described.Module)
+	a.host(a.self(at.caller()), names)
+	a.watchServers(names, func(valueID) {}, func(sv *server) {
+		a.include(sv.state, a.eval(described.State))
+		if described.Data != nil {
+			a.include(sv.data, a.eval(described.Data))
 		}
 	})
 }

@@ -52,11 +52,18 @@ func (s *solver) census() []Process {
 	return merged
 }
 
-// ends returns the initial functions of the processes at both ends of a message.
-func (s *solver) ends(msg *message) (from, to []Func) {
+// Ends are the processes at both ends of a message, each by its initial function. Those of outside code are left out.
+type Ends struct {
+	Senders, Receivers []Func
+	MoreSenders        bool // the set of senders was widened
+	ToSelf             bool // each sender sends only to itself
+}
+
+func (s *solver) ends(msg *message) Ends {
 	if msg.senders == nil {
-		return nil, nil
+		return Ends{}
 	}
+	var from, to []Func
 	for _, id := range msg.senders.ids {
 		if p := s.values[id].process; p != nil {
 			from = append(from, p.initial...)
@@ -67,5 +74,5 @@ func (s *solver) ends(msg *message) (from, to []Func) {
 	}
 	slices.SortFunc(from, compareRefs)
 	slices.SortFunc(to, compareRefs)
-	return slices.Compact(from), slices.Compact(to)
+	return Ends{slices.Compact(from), slices.Compact(to), msg.senders.open&Widened != 0, msg.toSelf}
 }

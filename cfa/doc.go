@@ -16,6 +16,9 @@
 // request of an unknown process, the request reaches that module's own
 // callbacks, since this is how client functions are written. The node stays open.
 //
+// A message has no firm edge to a crowd of receives in other modules that name
+// none of its atoms. Those are the libraries that its destination calls. The node is open.
+//
 // # Method
 //
 // Each module is read once, on its own, into a summary. Linking the summaries

@@ -99,12 +99,13 @@ const (
 	Unknown                      // the callee or destination may come from outside the scope
 	Widened                      // a set of values grew past its cap, and the rest were not followed
 	Shared                       // the destination is known, but code outside the scope may hold its name or take its messages
+	Crowded                      // the destination runs many receives that would take the message and do not expect it
 )
 
 // Names returns the reasons in lower case.
 func (o Openness) Names() []string {
 	var names []string
-	for i, name := range []string{"leaves", "unknown", "widened", "shared"} {
+	for i, name := range []string{"leaves", "unknown", "widened", "shared", "crowded"} {
 		if o&(1<<i) != 0 {
 			names = append(names, name)
 		}

@@ -33,13 +33,13 @@ type findings struct {
 
 // siteFacts is what is kept of a site.
 type siteFacts struct {
-	node     Node
-	edges    []Edge // a part of Edges.forward
-	why      Openness
-	callee   *calleeHint
-	letter   *letter
-	from, to []Func // the processes of a message
-	starts   []Node
+	node   Node
+	edges  []Edge // a part of Edges.forward
+	why    Openness
+	callee *calleeHint
+	letter *letter
+	ends   Ends
+	starts []Node
 }
 
 func (s *solver) finish(ctx context.Context) (*Edges, error) {
@@ -52,7 +52,7 @@ func (s *solver) finish(ctx context.Context) (*Edges, error) {
 	for _, msg := range s.messages {
 		facts := e.site(msg.node)
 		facts.letter = s.settle(msg)
-		facts.from, facts.to = s.ends(msg)
+		facts.ends = s.ends(msg)
 		facts.starts = msg.startsOfReceivers()
 	}
 	slices.SortFunc(s.found, func(a, b Edge) int { return cmp.Or(bySource(a, b), cmp.Compare(a.Via, b.Via)) })
@@ -224,9 +224,7 @@ type Site struct {
 	Via   Via
 	Edges []Edge // the firm ones, but for that of a direct call
 	Why   Openness
-	// For a send or a request: the initial functions of the processes that may
-	// make it, and of those that it goes to. Processes of outside code are left out.
-	Senders, Receivers []Func
+	Ends  // of a send or a request
 }
 
 // Sites yields the sites in order.
@@ -234,7 +232,7 @@ func (e *Edges) Sites() iter.Seq[Site] {
 	return func(yield func(Site) bool) {
 		for i := range e.sites {
 			at := &e.sites[i]
-			site := Site{Node: at.node, Edges: at.edges, Why: at.why, Senders: at.from, Receivers: at.to}
+			site := Site{Node: at.node, Edges: at.edges, Why: at.why, Ends: at.ends}
 			switch u, n := e.node(at.node); {
 			case at.letter != nil:
 				site.Via = at.letter.via()
@@ -243,7 +241,7 @@ func (e *Edges) Sites() iter.Seq[Site] {
 			case u.modelOf(n).Message != nil:
 				site.Via = Reply
 			default:
-				continue // it only registers a name
+				continue // it only registers a name, or enters a loop
 			}
 			if !yield(site) {
 				return

@@ -27,6 +27,8 @@ func (s *solver) modelled(m *module, id flowgraph.NodeID, described *model.Model
 			a.apply(at, described.Apply)
 		case described.Message != nil:
 			a.message(at, described.Message)
+		case described.Enter != nil:
+			a.enter(at, described.Enter)
 		}
 		if r := described.Register; r != nil {
 			s.register(a.eval(r.Name), a.eval(r.Pid))

@@ -44,7 +44,7 @@ func (e *Edges) receives(u *unit, n *flowgraph.Node) bool {
 // LooseFrom yields the loose edges that leave a node, by target. They are computed as they are asked for.
 //
 // A call whose callee is unknown or widened has one to each function that it
-// could name. A message whose destination is has one to each receive or callback that can match.
+// could name. A message whose destination is, or is crowded, has one to each receive or callback that can match.
 func (e *Edges) LooseFrom(from Node) iter.Seq[Edge] {
 	return func(yield func(Edge) bool) {
 		at := e.site(from)
@@ -76,7 +76,7 @@ func (e *Edges) LooseTo(to Node) iter.Seq[Edge] {
 }
 
 func (at *siteFacts) isLoose() bool {
-	return at.why&(Unknown|Widened) != 0 && (at.letter != nil || at.callee != nil)
+	return at.why&(Unknown|Widened|Crowded) != 0 && (at.letter != nil || at.callee != nil)
 }
 
 func (e *Edges) loose(at *siteFacts, to Node) (Edge, bool) {

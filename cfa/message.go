@@ -18,6 +18,7 @@ type message struct {
 	to        []*process // the destinations that are known
 	starts    bool       // it is the first message of a process that its site starts
 	senders   *cell
+	toSelf    bool // its destination is self()
 	guessable bool // it is a request that may yet go to its own module, for want of a destination
 
 	from, reply *place // of a Call
@@ -33,7 +34,8 @@ func (a *application) message(at *site, described *model.Message) {
 	a.returned = msg.reply
 	var host *place // where a Start puts its callback module
 	if described.To != nil {
-		host = a.pids(a.eval(described.To))
+		to := a.eval(described.To)
+		host, msg.toSelf = a.pids(to), to == a.function(at.caller()).self
 	} else {
 		a.spawned, msg.starts = a.newProcess(at.node), true
 		host = a.spawned.pid
@@ -115,79 +117,6 @@ func (s *solver) answer(at *site, from, payload *place) {
 			s.include(v.request.reply, payload)
 		}
 	})
-}
-
-// A letter is what is left of a message once the solver is done: enough to tell who could take it.
-type letter struct {
-	channel   model.Channel
-	behaviour *model.Behaviour
-	forms     []shape
-}
-
-// shapes returns the forms that a cell has found.
-func (s *solver) shapes(c *cell) []shape {
-	if c.open != 0 {
-		return []shape{{}}
-	}
-	shapes := make([]shape, len(c.ids))
-	for i, id := range c.ids {
-		shapes[i] = s.values[id].shape
-	}
-	return shapes
-}
-
-func (l *letter) via() Via {
-	switch l.channel {
-	case model.Info:
-		return Send
-	case model.Start:
-		return Start
-	default:
-		return Request
-	}
-}
-
-// rowsAt returns the rows that can take the letter at a Receive, or at the Import of a callback.
-func (l *letter) rowsAt(u *unit, id flowgraph.NodeID) Rows {
-	n := &u.Nodes[id]
-	subjects := func(form shape) []shape { return []shape{form} }
-	if n.Kind == flowgraph.Import {
-		callback := u.behaviour.Callback(u.Module, n.Func)
-		if callback.On&l.channel == 0 || !speaks(u.behaviour, l.behaviour) {
-			return 0
-		}
-		if u.Funcs[n.Func].Head == 0 {
-			return AllRows
-		}
-		n = &u.Nodes[u.Funcs[n.Func].Head]
-		subjects = func(form shape) []shape { return argumentShapes(callback, l.channel, form) }
-	} else if l.channel != model.Info {
-		return 0
-	}
-	var rows Rows
-	for _, form := range l.forms {
-		more, _ := matchRows(u.Module, n, subjects(form)...)
-		rows |= more
-	}
-	return rows
-}
-
-// settle adds the edges of a message, and returns its letter.
-func (s *solver) settle(msg *message) *letter {
-	l := &letter{msg.channel, msg.behaviour, s.shapes(msg.forms)}
-	if len(msg.to) == 0 && msg.why&^Shared == 0 {
-		msg.why = Unknown // such as a name that nothing in scope registers
-	}
-	for _, receiver := range msg.reached {
-		to := receiver.receive
-		if receiver.fun.ID != 0 {
-			to = s.importOf(receiver.fun)
-		}
-		if rows := l.rowsAt(s.units[to.Module], to.ID); rows != 0 {
-			s.found = append(s.found, Edge{From: msg.node, To: to, Rows: rows, Via: l.via()})
-		}
-	}
-	return l
 }
 
 // startsOfReceivers returns the sites that start the destinations, or nil unless each has one.

@@ -93,7 +93,7 @@ func (u *unit) mayReceive(callee int32) bool {
 	if u.Callees[callee].Module == "erlang" && u.Callees[callee].Local == 0 {
 		return false
 	}
-	return described == nil || described.Message != nil || described.Apply != nil && described.Apply.Where != model.Here
+	return described == nil || described.Enter != nil || described.Message != nil || described.Apply != nil && described.Apply.Where != model.Here
 }
 
 // A name is a registered name: an atom, in the scope local, global or via.
@@ -148,8 +148,15 @@ func (s *solver) watchNames(at *place, found func(name), other func(*value)) {
 	})
 }
 
+// noNames are the atoms that stand for a lack of a process or an option. They get
+// to both registrations and sends, and would join the two. A send to one is open.
+var noNames = map[string]bool{"undefined": true, "true": true, "false": true}
+
 func (s *solver) register(names, pid *place) {
 	s.watchNames(names, func(n name) {
+		if noNames[n.atom] {
+			return
+		}
 		s.include(s.registry(n), pid)
 		s.watch(pid, anything, func(v *value) {
 			if v.process != nil {

@@ -196,6 +196,23 @@ func (s shape) match(m *flowgraph.Module, pattern flowgraph.TermID) verdict {
 	}
 }
 
+// sharesTag reports whether a pattern, or a tuple in it, has an atom just where the shape has the same one.
+func (s shape) sharesTag(m *flowgraph.Module, pattern flowgraph.TermID) bool {
+	switch t := &m.Terms[pattern]; {
+	case t.Kind == flowgraph.Atom:
+		return s.class == atomClass && s.atom == m.Strings[t.Ref]
+	case t.Kind == flowgraph.Both:
+		return slices.ContainsFunc(m.Kids(pattern), func(kid flowgraph.TermID) bool { return s.sharesTag(m, kid) })
+	case t.Kind == flowgraph.Tuple && s.class == tupleClass && int(s.size) == t.Kids.Len():
+		for i, kid := range m.Kids(pattern) {
+			if s.element(i).sharesTag(m, kid) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (s shape) matchTuple(m *flowgraph.Module, patterns []flowgraph.TermID) verdict {
 	v := always
 	switch {

@@ -137,7 +137,7 @@ func (s *summary) readRows() {
 
 func (s *summary) isSite(n *flowgraph.Node) bool {
 	if m := s.modelOf(n); m != nil {
-		return m.Loop != nil || m.Apply != nil || m.Message != nil || m.Register != nil
+		return m.Loop != nil || m.Apply != nil || m.Message != nil || m.Register != nil || m.Enter != nil
 	}
 	return n.Kind == flowgraph.CallFun || n.Kind == flowgraph.CallDynamic
 }

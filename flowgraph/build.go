@@ -51,12 +51,18 @@ type builder struct {
 func (b *builder) reset(tree *ast.Module) {
 	old := b.m
 	b.names = lint.NewNames(tree)
+	functions := 0
+	for _, form := range tree.Forms {
+		if _, ok := form.(*ast.Function); ok {
+			functions++
+		}
+	}
 	b.m = Module{
 		Name: tree.Name, Release: tree.Release, Files: tree.Files, Behaviours: b.names.Behaviours,
-		Funcs: make([]Func, 1, len(tree.Forms)+1), Records: make([]Record, 1), BitTypes: make([]BitType, 1),
+		Funcs: dummy(old.Funcs), Records: make([]Record, 1), BitTypes: make([]BitType, 1),
 		Nodes: dummy(old.Nodes), Clauses: dummy(old.Clauses), Vars: dummy(old.Vars), Uses: dummy(old.Uses),
 		Terms: dummy(old.Terms), lists: old.lists[:0], merged: old.merged[:0],
-		named: make(map[MFA]FuncID, len(tree.Forms)),
+		named: make(map[MFA]FuncID, functions),
 	}
 	b.resetConstants()
 	b.scope = scope{bindings: dummy(b.bindings), innermost: b.innermost[:0]}
@@ -67,8 +73,8 @@ func dummy[T any](table []T) []T { return append(table[:0], *new(T)) }
 func (b *builder) freeze() *Module {
 	m := b.m
 	m.Nodes, m.Clauses, m.Terms = slices.Clone(m.Nodes), slices.Clone(m.Clauses), slices.Clone(m.Terms)
-	m.Vars, m.Uses = slices.Clone(m.Vars), slices.Clone(m.Uses)
-	m.lists, m.merged = slices.Clone(m.lists), slices.Clone(m.merged)
+	m.Funcs, m.Vars, m.Uses = slices.Clone(m.Funcs), slices.Clone(m.Vars), slices.Clone(m.Uses)
+	m.lists, m.merged = slices.Concat(m.lists), slices.Concat(m.merged) // nil when empty, whether or not the builder is new
 	return &m
 }
 

@@ -174,7 +174,7 @@ func (doc document) describeFlow(u *analysis.Unit, f flow.Flow, level flow.Level
 type Ends struct {
 	Subject
 	Page[End]
-	Open []string `json:"open,omitempty" doc:"Why the node may also reach code that no edge names: leaves, unknown, widened or shared"`
+	Open []string `json:"open,omitempty" doc:"Why the node may also reach code that no edge names: leaves, unknown, widened, shared or crowded"`
 }
 
 // An End is the other end of an edge.

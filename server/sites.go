@@ -180,7 +180,7 @@ type Link struct {
 // Links is a page of a node's edges, the outgoing first and the loose last.
 type Links struct {
 	Page[Link]
-	Open []string `json:"open,omitempty" doc:"Why the node may also reach code that no edge names: leaves, unknown, widened or shared"`
+	Open []string `json:"open,omitempty" doc:"Why the node may also reach code that no edge names: leaves, unknown, widened, shared or crowded"`
 }
 
 // Edges cross applications, wherever flows end.

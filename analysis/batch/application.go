@@ -28,8 +28,7 @@ func (r *Release) applications(modules []Module) []Application {
 	for _, m := range modules {
 		names = append(names, m.Application)
 	}
-	slices.Sort(names)
-	names = slices.Compact(names)
+	names = sortedSet(names)
 	apps, appOf := make([]Application, len(names)), make([]int, len(modules))
 	for i, m := range modules {
 		appOf[i], _ = slices.BinarySearch(names, m.Application)

@@ -3,7 +3,6 @@ package batch
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -20,6 +19,8 @@ type Process struct {
 	Names       []string         `json:"names"` // under which it may be registered
 	Starts      []analysis.Place `json:"started_at"`
 	SendsTo     []int            `json:"sends_to"` // indexes into Report.Processes
+	// MaySendTo has the others to which a widened site of another application than theirs leads. Most are false.
+	MaySendTo []int `json:"may_send_to"`
 	// Clients are the modules that send to it from code that no process in scope is known to run.
 	Clients []string `json:"clients"`
 }
@@ -32,38 +33,55 @@ func (p Process) String() string {
 	return p.Initial.Function
 }
 
+func (r *Release) newProcess(initial cfa.Func) Process {
+	m := r.modules[initial.Module]
+	return Process{
+		Initial: r.functionPlace(initial), Fun: m.graph.Funcs[initial.ID].IsFun(), Application: m.App.Name,
+		Names: []string{}, Starts: []analysis.Place{}, SendsTo: []int{}, MaySendTo: []int{}, Clients: []string{},
+	}
+}
+
 func (r *Release) processes() []Process {
 	found := r.edges.Processes()
 	index := make(map[cfa.Func]int, len(found))
 	processes := make([]Process, len(found))
 	for i, p := range found {
-		m := r.modules[p.Initial.Module]
-		index[p.Initial] = i
-		processes[i] = Process{
-			Initial: r.functionPlace(p.Initial), Fun: m.graph.Funcs[p.Initial.ID].IsFun(), Application: m.App.Name,
-			Names: append([]string{}, p.Names...), Starts: []analysis.Place{}, SendsTo: []int{}, Clients: []string{},
-		}
+		index[p.Initial], processes[i] = i, r.newProcess(p.Initial)
+		processes[i].Names = append(processes[i].Names, p.Names...)
 		for _, start := range p.Starts {
 			processes[i].Starts = append(processes[i].Starts, r.place(start))
 		}
 	}
 	for site := range r.edges.Sites() {
+		m := r.modules[site.Node.Module]
 		for _, to := range site.Receivers {
+			receiver := &processes[index[to]]
+			doubtful := site.Why&cfa.Widened != 0 && receiver.Application != m.App.Name
 			for _, from := range site.Senders {
-				processes[index[from]].SendsTo = append(processes[index[from]].SendsTo, index[to])
+				switch sender := &processes[index[from]]; {
+				case site.ToSelf && from != to:
+				case doubtful:
+					sender.MaySendTo = append(sender.MaySendTo, index[to])
+				default:
+					sender.SendsTo = append(sender.SendsTo, index[to])
+				}
 			}
-			if len(site.Senders) == 0 {
-				processes[index[to]].Clients = append(processes[index[to]].Clients, r.modules[site.Node.Module].Name)
+			if !doubtful && !site.ToSelf && (len(site.Senders) == 0 || site.MoreSenders) {
+				receiver.Clients = append(receiver.Clients, m.Name)
 			}
 		}
 	}
 	for i := range processes {
 		p := &processes[i]
-		slices.Sort(p.SendsTo)
-		slices.Sort(p.Clients)
-		p.SendsTo, p.Clients = slices.Compact(p.SendsTo), slices.Compact(p.Clients)
+		p.SendsTo, p.Clients = sortedSet(p.SendsTo), sortedSet(p.Clients)
+		p.MaySendTo = slices.DeleteFunc(sortedSet(p.MaySendTo), func(to int) bool { return slices.Contains(p.SendsTo, to) })
 	}
 	return processes
+}
+
+func sortedSet[T cmp.Ordered](items []T) []T {
+	slices.Sort(items)
+	return slices.Compact(items)
 }
 
 // A Send is a send or a request that nothing in scope can match.
@@ -90,16 +108,16 @@ func (r *Release) Unmatched() []Send {
 		if site.Via != cfa.Send && site.Via != cfa.Request || len(site.Edges) > 0 || site.Why&cfa.Leaves != 0 || r.hasLooseEdge(site.Node) {
 			continue
 		}
-		to := map[string]bool{}
+		to := []string{}
 		for _, f := range site.Receivers {
-			to[r.modules[f.Module].graph.MFA(f.ID).String()] = true
+			to = append(to, r.newProcess(f).String())
 		}
 		if len(to) == 0 && site.Why&(cfa.Unknown|cfa.Widened) == 0 {
 			continue // it goes to a library's own process, such as an event manager with no handlers
 		}
 		m := r.modules[site.Node.Module].graph
 		text := cmp.Or(draw.Excerpt(m, m.Nodes[site.Node.ID].Span), "this message")
-		sends = append(sends, Send{r.place(site.Node), text, append([]string{}, slices.Sorted(maps.Keys(to))...)})
+		sends = append(sends, Send{r.place(site.Node), text, sortedSet(to)})
 	}
 	return sends
 }

@@ -102,7 +102,7 @@ func (r *Release) report(ctx context.Context, opts Options) (*Report, error) {
 		return nil, err
 	}
 	for site := range r.edges.Sites() {
-		if site.Why&cfa.Widened != 0 {
+		if isCutShort(site) {
 			report.Modules[site.Node.Module].Widened++
 			report.Widened = append(report.Widened, r.place(site.Node))
 		}
@@ -121,6 +121,9 @@ func (r *Release) report(ctx context.Context, opts Options) (*Report, error) {
 	slices.SortStableFunc(report.Problems, func(a, b Problem) int { return cmp.Compare(a.File, b.File) })
 	return report, nil
 }
+
+// isCutShort reports whether a site would have more firm edges, were it not for one of the solver's caps.
+func isCutShort(site cfa.Site) bool { return site.Why&(cfa.Widened|cfa.Crowded) != 0 }
 
 // nameOf returns the name of the only application, or else of the folder that holds them all.
 func nameOf(apps []*project.App) string {
@@ -216,7 +219,7 @@ func (r *Release) countSites(vias ...cfa.Via) Sites {
 		}
 		if site.Why == 0 {
 			s.Closed++
-		} else if site.Why&cfa.Widened != 0 {
+		} else if isCutShort(site) {
 			s.Widened++
 		}
 	}

@@ -57,6 +57,9 @@ func encode(m *model.Model) etf.Term {
 	if r := m.Register; r != nil {
 		parts = append(parts, "register", fields("name", value(r.Name), "pid", value(r.Pid)))
 	}
+	if e := m.Enter; e != nil {
+		parts = append(parts, "enter", fields("module", value(e.Module), "state", value(e.State), "data", value(e.Data)))
+	}
 	return fields(parts...)
 }
 

@@ -32,6 +32,7 @@ type Model struct {
 	Apply    *Apply
 	Message  *Message
 	Register *Register
+	Enter    *Enter
 
 	// The selectors that its parts name, without constants and repeats: those
 	// of the arguments, and those that need the result.
@@ -86,6 +87,10 @@ type Message struct {
 // A Register gives a process a name, in any of OTP's notations: an atom,
 // {local, Name}, {global, Name} or {via, Module, Name}.
 type Register struct{ Name, Pid *Value }
+
+// An Enter turns the caller's process into a server of a callback module, and never returns.
+// No runner follows State and Data, which may be nil, so flows end there.
+type Enter struct{ Module, State, Data *Value }
 
 // Lookup returns the model of a function, or nil. Operators are functions of the module erlang.
 func Lookup(f flowgraph.MFA) *Model { return models()[f] }

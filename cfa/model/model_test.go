@@ -31,7 +31,7 @@ func ask(t *testing.T, call string, input etf.Term) {
 func hasEffect(m *model.Model) bool {
 	ofProcess := func(v *model.Value) bool { return v.Op == model.Self || v.Op == model.Whereis || v.Op == model.MakeFun }
 	startsProcess := len(m.Result.Kids) == 2 && m.Result.Kids[1].Op == model.Spawned
-	return m.Apply != nil || m.Message != nil || m.Register != nil || ofProcess(m.Result) || startsProcess
+	return m.Apply != nil || m.Message != nil || m.Register != nil || m.Enter != nil || ofProcess(m.Result) || startsProcess
 }
 
 func models(effects bool) (all etf.List) {

@@ -23,19 +23,24 @@ func processes(t table) {
 		either := If.of(spawned, Tuple.of(spawned, fresh)) // the options decide, and no flow depends on it
 		t.add(module, "spawn_opt", Model{Result: Opaque.of(either), Apply: ofFun(Child, a1, nil)}, 2)
 		t.add(module, "spawn_opt", Model{Result: Opaque.of(either), Apply: ofMFA(Child, a1, a2, a3)}, 4)
+		t.add(module, "spawn_opt", Model{Result: Opaque.of(either), Apply: ofFun(Child, a2, nil)}, 3)
+		t.add(module, "spawn_opt", Model{Result: Opaque.of(either), Apply: ofMFA(Child, a2, a3, a4)}, 5)
 	}
 	spawns(t, "erlang", "spawn_monitor", Tuple.of(spawned, fresh))
-	started := Opaque.of(If.of(Tuple.of(atom("ok"), spawned), fresh)) // by convention, what the child gives init_ack
-	t.add("proc_lib", "start", Model{Result: started, Apply: ofMFA(Child, a1, a2, a3)}, 3, 4, 5)
-	t.add("proc_lib", "start_link", Model{Result: started, Apply: ofMFA(Child, a1, a2, a3)}, 3, 4, 5)
+	started := If.of(Tuple.of(atom("ok"), spawned), fresh) // by convention, what the child gives init_ack
+	t.add("proc_lib", "start", Model{Result: Opaque.of(started), Apply: ofMFA(Child, a1, a2, a3)}, 3, 4, 5)
+	t.add("proc_lib", "start_link", Model{Result: Opaque.of(started), Apply: ofMFA(Child, a1, a2, a3)}, 3, 4, 5)
+	t.add("proc_lib", "start_monitor", Model{Result: Opaque.of(Tuple.of(started, fresh)), Apply: ofMFA(Child, a1, a2, a3)}, 3, 4, 5)
 
 	t.add("erlang", "send", Model{Result: a2, Message: &Message{Channel: Info, To: a1, Payload: a2}}, 2)
 	t.add("erlang", "send", Model{Result: fresh, Message: &Message{Channel: Info, To: a1, Payload: a2}}, 3)
+	t.add("erlang", "send_nosuspend", Model{Result: fresh, Message: &Message{Channel: Info, To: a1, Payload: a2}}, 2, 3)
 	t.add("erlang", "self", Model{Result: self}, 0)
 	t.add("erlang", "register", Model{Result: fresh, Register: &Register{Name: a1, Pid: a2}}, 2)
 	t.add("erlang", "whereis", Model{Result: Whereis.of(a1)}, 1)
 	global := Tuple.of(atom("global"), a1)
 	t.add("global", "register_name", Model{Result: fresh, Register: &Register{Name: global, Pid: a2}}, 2)
+	t.add("global", "send", Model{Result: fresh, Message: &Message{Channel: Info, To: global, Payload: a2}}, 2)
 	t.add("global", "whereis_name", Model{Result: Whereis.of(global)}, 1)
 }
 
@@ -56,6 +61,8 @@ func timers(t table) {
 	for _, when := range []string{"after", "interval"} {
 		t.add("timer", "send_"+when, later(self, a2), 2)
 		t.add("timer", "send_"+when, later(a2, a3), 3)
+	}
+	for _, when := range []string{"after", "interval", "repeatedly"} {
 		t.add("timer", "apply_"+when, Model{Result: fresh, Apply: ofFun(Later, a2, nil)}, 2)
 		t.add("timer", "apply_"+when, Model{Result: fresh, Apply: ofFun(Later, a2, a3)}, 3)
 		t.add("timer", "apply_"+when, Model{Result: fresh, Apply: ofMFA(Later, a2, a3, a4)}, 4)
@@ -82,21 +89,24 @@ func remoteCalls(t table) {
 func servers(t table) {
 	ok := Tuple.of(atom("ok"), spawned)
 	// starts enters a function whose arity is one higher when a name comes first.
-	starts := func(b *Behaviour, name string, arity int) {
-		t.add(b.Name, name, Model{Result: ok, Message: &Message{Channel: Start, Behaviour: b, Module: a1, Payload: a2}}, arity)
+	starts := func(b *Behaviour, name string, arity int, result *Value) {
+		t.add(b.Name, name, Model{Result: result, Message: &Message{Channel: Start, Behaviour: b, Module: a1, Payload: a2}}, arity)
 		t.add(b.Name, name, Model{
-			Result: ok, Register: &Register{Name: a1, Pid: spawned},
+			Result: result, Register: &Register{Name: a1, Pid: spawned},
 			Message: &Message{Channel: Start, Behaviour: b, Module: a2, Payload: a3},
 		}, arity+1)
 	}
 	for _, b := range []*Behaviour{GenServer, GenStatem} {
-		starts(b, "start", 3)
-		starts(b, "start_link", 3)
+		starts(b, "start", 3, ok)
+		starts(b, "start_link", 3, ok)
+		starts(b, "start_monitor", 3, Tuple.of(atom("ok"), Tuple.of(spawned, fresh)))
 		t.add(b.Name, "call", Model{Result: returned, Message: &Message{Channel: Call, Behaviour: b, To: a1, Payload: a2}}, 2, 3)
 		t.add(b.Name, "cast", Model{Result: atom("ok"), Message: &Message{Channel: Cast, Behaviour: b, To: a1, Payload: a2}}, 2)
 		t.add(b.Name, "reply", Model{Result: atom("ok"), Message: &Message{Channel: Reply, To: a1, Payload: a2}}, 2)
 	}
-	starts(Supervisor, "start_link", 2)
+	t.add("gen_server", "enter_loop", Model{Result: fresh, Enter: &Enter{Module: a1, State: a3}}, 3, 4, 5)
+	t.add("gen_statem", "enter_loop", Model{Result: fresh, Enter: &Enter{Module: a1, State: a3, Data: a4}}, 4, 5, 6)
+	starts(Supervisor, "start_link", 2, ok)
 	start := If.of(Get.by(startKey, a2), second(a2))
 	child := &Apply{Where: Later, Supervised: true, Module: first(start), Name: second(start), Args: Element.by(at(3), start)}
 	t.add("supervisor", "start_child", Model{Result: fresh, Apply: child}, 2)

@@ -8,7 +8,7 @@
 -define(FILLERS, [[node()], [], node(), infinity, 1]).
 
 %% These came with OTP 27.
--define(RECENT(M, F, A), (M =:= timer andalso (F =:= apply_after orelse F =:= apply_interval) andalso A < 4)).
+-define(RECENT(M, F, A), (M =:= timer andalso (F =:= apply_repeatedly orelse (F =:= apply_after orelse F =:= apply_interval) andalso A < 4))).
 
 -spec check([{module(), atom(), arity(), map()}]) -> [term()].
 check(Models) ->
@@ -55,12 +55,16 @@ attempt({M, F, Model}, Filling) ->
     true = algebra:agrees(algebra:eval(map_get(result, Model), Start), Result),
     maps:foreach(fun(Effect, Described) -> true = shows(Effect, Described, Start) end, Model).
 
-%% hibernate never returns, and goes on only when a message comes.
+%% hibernate and enter_loop never return, and go on only when a message comes.
 -spec call(module(), atom(), list()) -> term().
 call(M, hibernate, Args) ->
     {Pid, Ref} = proc_lib:spawn_opt(fun() -> self() ! wake, apply(M, hibernate, Args) end, [monitor]),
     receive {'DOWN', Ref, _, _, normal} -> ok end,
     receive {target, Pid, Passed} -> self() ! {target, self(), Passed}, the_reply end;
+call(M, enter_loop, Args) ->
+    Pid = proc_lib:spawn_link(fun() -> register(the_name, self()), apply(M, enter_loop, Args) end),
+    Pid ! the_payload,
+    Pid;
 call(M, F, Args) ->
     case apply(M, F, Args) of
         {Failed, Refusal} when Failed =:= error; Failed =:= badrpc -> error(Refusal);
@@ -68,6 +72,8 @@ call(M, F, Args) ->
     end.
 
 -spec spawned(term()) -> term().
+spawned({ok, {Pid, _}}) -> Pid;
+spawned({{ok, Pid}, _}) -> Pid;
 spawned({ok, Pid}) -> Pid;
 spawned({Pid, _}) -> Pid;
 spawned(Pid) -> Pid.
@@ -85,10 +91,20 @@ parts(supervisor, start_child, _) ->
 parts(M, F, #{apply := #{'fun' := Fun, module := Module, name := Name, args := Args}}) ->
     [{Fun, case Args of none -> fun callbacks:target/0; _ -> fun callbacks:target/1 end},
      {Module, callbacks}, {Args, [the_payload]},
-     {Name, case {M, F} of {proc_lib, start} -> started; {proc_lib, start_link} -> started; _ -> target end}];
+     {Name, case {M, F} of {proc_lib, start} -> started; {proc_lib, start_link} -> started;
+                           {proc_lib, start_monitor} -> started; _ -> target end}];
 parts(M, F, Model = #{register := #{name := Name, pid := Pid}}) ->
     Given = if M =:= erlang; M =:= global -> the_name; true -> {local, the_name} end,
     [{Name, Given}, {Pid, spawn_link(fun() -> receive after infinity -> ok end end)} | parts(M, F, maps:remove(register, Model))];
+parts(M, _, #{enter := #{module := Module, state := State, data := Data}}) ->
+    Rest = case M of
+        gen_server -> [{{arg, 4}, {local, the_name}}, {{arg, 5}, infinity}];
+        gen_statem -> [{{arg, 5}, {local, the_name}}, {{arg, 6}, []}]
+    end,
+    [{Module, callbacks}, {{arg, 2}, []}, {State, the_state}, {Data, the_data} | Rest];
+parts(global, send, #{message := #{to := To, payload := Payload}}) ->
+    global:re_register_name(observer, self()),
+    [{To, observer}, {Payload, the_payload}];
 parts(_, _, #{message := #{channel := Channel, behaviour := Behaviour, to := To, payload := Payload, module := Module}}) ->
     [{To, destination(Channel, Behaviour)}, {Payload, payload(Channel, Behaviour)}, {Module, callbacks}];
 parts(_, _, #{result := {whereis, _, [Name]}}) ->
@@ -128,6 +144,10 @@ shows(apply, #{where := Where, args := Args}, Env = #{spawned := Spawned}) ->
             end
     after 5000 -> error({never_called, target})
     end;
+shows(enter, #{data := none}, _) ->
+    callbacks:await(info) =:= [the_payload, the_state];
+shows(enter, _, _) ->
+    callbacks:await(handle_event) =:= [info, the_payload, the_state, the_data];
 shows(register, #{name := Name, pid := Pid}, Env) ->
     algebra:eval(Pid, Env) =:= case algebra:eval(Name, Env) of
         {global, Atom} -> global:whereis_name(Atom);

@@ -103,6 +103,7 @@ const openings = {
   unknown: "Its target may come from outside the project.",
   widened: "It has too many targets to follow them all.",
   shared: "Code outside the project may take its messages too.",
+  crowded: "Its destination also runs library code that would take any message.",
 };
 
 /** @param {View & {site: Site}} props */

@@ -1,0 +1,128 @@
+package cfa
+
+import (
+	"slices"
+
+	"erlflow/cfa/model"
+	"erlflow/flowgraph"
+)
+
+// A letter is what is left of a message once the solver is done: enough to tell who could take it.
+type letter struct {
+	channel   model.Channel
+	behaviour *model.Behaviour
+	forms     []shape
+}
+
+// shapes returns the forms that a cell has found.
+func (s *solver) shapes(c *cell) []shape {
+	if c.open != 0 {
+		return []shape{{}}
+	}
+	shapes := make([]shape, len(c.ids))
+	for i, id := range c.ids {
+		shapes[i] = s.values[id].shape
+	}
+	return shapes
+}
+
+func (l *letter) via() Via {
+	switch l.channel {
+	case model.Info:
+		return Send
+	case model.Start:
+		return Start
+	default:
+		return Request
+	}
+}
+
+// rowsAt returns the rows that can take the letter at a Receive, or at the Import of a callback.
+func (l *letter) rowsAt(u *unit, id flowgraph.NodeID) Rows {
+	n := &u.Nodes[id]
+	subjects := func(form shape) []shape { return []shape{form} }
+	if n.Kind == flowgraph.Import {
+		callback := u.behaviour.Callback(u.Module, n.Func)
+		if callback.On&l.channel == 0 || !speaks(u.behaviour, l.behaviour) {
+			return 0
+		}
+		if u.Funcs[n.Func].Head == 0 {
+			return AllRows
+		}
+		n = &u.Nodes[u.Funcs[n.Func].Head]
+		subjects = func(form shape) []shape { return argumentShapes(callback, l.channel, form) }
+	} else if l.channel != model.Info {
+		return 0
+	}
+	var rows Rows
+	for _, form := range l.forms {
+		more, _ := matchRows(u.Module, n, subjects(form)...)
+		rows |= more
+	}
+	return rows
+}
+
+// settle adds the edges of a message, and returns its letter.
+func (s *solver) settle(msg *message) *letter {
+	l := &letter{msg.channel, msg.behaviour, s.shapes(msg.forms)}
+	if len(msg.to) == 0 && msg.why&^Shared == 0 {
+		msg.why = Unknown // such as a name that nothing in scope registers
+	}
+	var strays []Edge
+	for _, receiver := range msg.reached {
+		to := receiver.receive
+		if receiver.fun.ID != 0 {
+			to = s.importOf(receiver.fun)
+		}
+		u := s.units[to.Module]
+		switch edge := (Edge{From: msg.node, To: to, Rows: l.rowsAt(u, to.ID), Via: l.via()}); {
+		case edge.Rows == 0:
+		case receiver.fun.ID != 0 || msg.isAtHome(to.Module) || l.isExpected(u, edge):
+			s.found = append(s.found, edge)
+		default:
+			strays = append(strays, edge)
+		}
+	}
+	if isCrowd(strays) {
+		msg.why |= Crowded
+	} else {
+		s.found = append(s.found, strays...)
+	}
+	return l
+}
+
+// isAtHome reports whether a module sends a message, or one of its destinations begins there.
+func (msg *message) isAtHome(module flowgraph.ModuleID) bool {
+	return module == msg.node.Module || slices.ContainsFunc(msg.to, func(p *process) bool {
+		return slices.ContainsFunc(p.initial, func(f Func) bool { return f.Module == module })
+	})
+}
+
+// isExpected reports whether a row at the end of an edge to a Receive names an atom of the letter.
+func (l *letter) isExpected(u *unit, edge Edge) bool {
+	rows := u.Nodes[edge.To.ID].Rows
+	for row := range rows.All() {
+		patterns := u.List(u.Clauses[row].Patterns)
+		if len(patterns) == 1 && edge.Rows.Has(int(row-rows.Start)) &&
+			slices.ContainsFunc(l.forms, func(form shape) bool { return form.sharesTag(u.Module, patterns[0]) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// maxStrayModules is the most modules in which a message is taken to reach receives that do not expect it.
+//
+// A process that calls libraries may run any of their receives, and those that
+// would take anything, or any pair, would get every message that is sent to it.
+const maxStrayModules = 2
+
+func isCrowd(strays []Edge) bool {
+	var modules []flowgraph.ModuleID
+	for _, edge := range strays {
+		if !slices.Contains(modules, edge.To.Module) {
+			modules = append(modules, edge.To.Module)
+		}
+	}
+	return len(modules) > maxStrayModules
+}
