@@ -62,6 +62,7 @@ signatures() ->
         {[reverse, last, droplast, min, max, flatten, flatlength, enumerate, uniq], [list]},
         {[sum], [{list, number}]}, {[append, merge, umerge], [{list, sorted}]}, {[concat], [{list, {either, [atom, small, text]}}]},
         {[append, subtract, reverse, prefix, suffix, zip], [list, list]}, {[merge, umerge], [sorted, sorted]},
+        {[merge3], [sorted, sorted, sorted]},
         {[nth, nthtail, split, duplicate, enumerate], [index, list]}, {[sublist], [list, index]}, {[sublist], [list, index, index]},
         {[member, delete, join], [key, list]}, {[seq], [small, small]}, {[seq], [small, small, small]}, {[unzip], [pairs]},
         {[keyfind, keymember, keysearch, keytake, keydelete], [key, index, pairs]}, {[keyreplace, keystore], [key, index, pairs, tuple]},
@@ -78,7 +79,8 @@ signatures() ->
         {[update_with], [key, {f, wrap}, map]}, {[update_with], [key, {f, wrap}, any, map]}, {[groups_from_list], [{f, test}, list]}]},
      {proplists, [
         {[get_value, get_bool, lookup, lookup_all, is_defined, delete, get_all_values, append_values], [key, properties]},
-        {[get_value], [key, properties, any]}, {[unfold, compact], [properties]}, {[property], [any]}]},
+        {[get_value], [key, properties, any]}, {[unfold, compact], [properties]}, {[property], [any]},
+        {[split], [properties, {list, key}]}, {[substitute_aliases], [{one_of, [[], [{a, b}, {b, 1}], [{1, a}]]}, properties]}]},
      {binary, [
         {[first, last, copy, bin_to_list, decode_unsigned, encode_hex], [binary]}, {[at, copy], [binary, index]},
         {[part, bin_to_list], [binary, index, small]}, {[encode_unsigned], [integer]}, {[decode_hex], [{bytes, numeral}]},
@@ -92,7 +94,7 @@ signatures() ->
         {[replace], [chardata, needle, needle, {one_of, [leading, trailing, all]}]}, {[lexemes, take], [chardata, needle]},
         {[trim], [chardata, {one_of, [leading, trailing, both]}, needle]}, {[slice, pad], [chardata, index]},
         {[slice], [chardata, index, index]}, {[pad], [chardata, index, {one_of, [leading, trailing, both]}]},
-        {[len, to_lower, to_upper, strip], [text]}, {[tokens, str, rstr, span, cspan, concat], [text, needle]}, {[join], [{list, text}, needle]},
+        {[len, to_lower, to_upper, strip, words], [text]}, {[tokens, str, rstr, span, cspan, concat], [text, needle]}, {[join], [{list, text}, needle]},
         {[left, right, centre, substr, copies], [text, index]}, {[substr, sub_string], [text, index, index]}, {[chr, rchr], [text, char]}]},
      {unicode, [
         {[characters_to_list, characters_to_binary], [{either, [chardata, iolist]}]}, {[characters_to_nfc_list, characters_to_nfd_binary], [chardata]},

@@ -6,7 +6,7 @@
 run() ->
     Cases = [fun aliases/0, fun monitors/0, fun timers/0, fun names/0, fun hibernation/0, fun stack_traces/0,
              fun failed_starts/0, fun crashing_servers/0, fun system_messages/0, fun server_timeout/0, fun parent_exit/0,
-             fun seeded_numbers/0, fun containers/0, fun dates/0, fun evaluation/0, fun external_terms/0],
+             fun requests/0, fun seeded_numbers/0, fun containers/0, fun dates/0, fun evaluation/0, fun external_terms/0],
     lists:foreach(fun(Case) -> io:format("~w: ~w~n", [element(2, erlang:fun_info(Case, name)), isolated(Case)]) end, Cases).
 
 isolated(Case) ->
@@ -84,6 +84,16 @@ system_messages() ->
     Suspended = sys:replace_state(Pid, fun(N) -> N + 1 end),
     ok = sys:resume(Pid),
     {Suspended, sys:get_state({global, server}), gen_server:stop(Pid), reason(fun() -> gen_server:stop(Pid) end)}.
+
+requests() ->
+    {ok, Pid} = gen_server:start(?MODULE, {return, {ok, self()}}, []),
+    ok = sys:suspend(Pid),
+    [Kept, Dropped, Fatal] = [gen_server:send_request(Pid, {return, R}) || R <- [{reply, 1, self()}, {reply, 2, self()}, bad]],
+    Early = {gen_server:wait_response(Kept, 1), gen_server:receive_response(Dropped, 1), gen_server:check_response(other, Kept)},
+    ok = sys:resume(Pid),
+    {error, {Why, Pid}} = gen_server:receive_response(Fatal, infinity),
+    {Early, gen_server:wait_response(Kept, infinity), gen_server:wait_response(Dropped, 0), Why,
+     gen_server:wait_response(gen_server:send_request(nobody, x), 0)}.
 
 server_timeout() ->
     {ok, _} = gen_server:start(?MODULE, {return, {ok, self(), 1}}, []),

@@ -2,12 +2,15 @@
 %%
 %% Each call of a callback says where its message came from, so that the replay can tie the two.
 -module(gen_server).
--export([call/2, call/3, cast/2, enter_loop/3, enter_loop/4, enter_loop/5, reply/2, start/3, start/4,
-         start_link/3, start_link/4, start_monitor/3, start_monitor/4, stop/1, stop/3]).
+-export([call/2, call/3, cast/2, check_response/2, enter_loop/3, enter_loop/4, enter_loop/5,
+         receive_response/2, reply/2, send_request/2, start/3, start/4, start_link/3, start_link/4,
+         start_monitor/3, start_monitor/4, stop/1, stop/3, wait_response/2]).
 
 -type name() :: {local, atom()} | {global, term()} | {via, module(), term()}.
 -type server() :: pid() | atom() | {atom(), node()} | {global, term()} | {via, module(), term()}.
 -type started() :: {ok, pid() | {pid(), reference()}} | ignore | {error, term()}.
+
+-type response() :: {reply, term()} | {error, {term(), server()}}.
 
 -record(server, {parent :: pid(), module :: module()}).
 
@@ -115,6 +118,44 @@ cast(Server, Request) ->
             Pid ! {'$gen_cast', Request},
             ok
     end.
+
+-spec send_request(server(), term()) -> reference().
+send_request(Server, Request) ->
+    case gen:'$locate'(Server) of
+        undefined ->
+            Ref = make_ref(),
+            self() ! {'DOWN', Ref, process, Server, noproc},
+            Ref;
+        Pid ->
+            Ref = monitor(process, Pid, [{alias, demonitor}]),
+            Pid ! {'$gen_call', {self(), [alias | Ref]}, Request},
+            Ref
+    end.
+
+-spec wait_response(reference(), timeout() | {abs, integer()}) -> response() | timeout.
+wait_response(Ref, {abs, Time}) -> wait_response(Ref, max(0, Time - erlang:monotonic_time(millisecond)));
+wait_response(Ref, Timeout) ->
+    receive
+        {[alias | Ref], _} = Message -> check_response(Message, Ref);
+        {'DOWN', Ref, _, _, _} = Message -> check_response(Message, Ref)
+    after Timeout -> timeout
+    end.
+
+-spec receive_response(reference(), timeout() | {abs, integer()}) -> response() | timeout.
+receive_response(Ref, Timeout) ->
+    case wait_response(Ref, Timeout) of
+        timeout ->
+            demonitor(Ref, [flush]),
+            wait_response(Ref, 0);
+        Response -> Response
+    end.
+
+-spec check_response(term(), reference()) -> response() | no_reply.
+check_response({[alias | Ref], Reply}, Ref) ->
+    demonitor(Ref, [flush]),
+    {reply, Reply};
+check_response({'DOWN', Ref, _, Server, Reason}, Ref) -> {error, {Reason, Server}};
+check_response(_, Ref) when is_reference(Ref) -> no_reply.
 
 -spec reply({pid(), term()}, term()) -> ok.
 reply(From, Reply) -> gen:reply(From, Reply).

@@ -4,7 +4,7 @@
 -export([all/2, any/2, append/1, concat/1, delete/2, droplast/1, dropwhile/2, enumerate/1, enumerate/2,
          filter/2, filtermap/2, flatlength/1, flatmap/2, foldl/3, foldr/3, foreach/2, join/2,
          keydelete/3, keymap/3, keymerge/3, keyreplace/4, keysort/2, keystore/4, keytake/3, last/1,
-         map/2, mapfoldl/3, mapfoldr/3, max/1, merge/1, merge/2, merge/3, min/1, nth/2, nthtail/2,
+         map/2, mapfoldl/3, mapfoldr/3, max/1, merge/1, merge/2, merge/3, merge3/3, min/1, nth/2, nthtail/2,
          partition/2, prefix/2, reverse/1, search/2, seq/2, seq/3, sort/2, split/2, splitwith/2,
          sublist/2, sublist/3, suffix/2, sum/1, takewhile/2, ukeysort/2, umerge/1, umerge/2, uniq/1, uniq/2,
          unzip/1, unzip3/1, usort/2, zip/2, zip3/3, zipwith/3, zipwith3/4]).
@@ -340,6 +340,9 @@ merge(Before, [X | Xs] = Left, [Y | Ys] = Right) ->
     end;
 merge(_, [], Ys) when is_list(Ys) -> Ys;
 merge(_, Xs, []) when is_list(Xs) -> Xs.
+
+-spec merge3([T], [T], [T]) -> [T].
+merge3(Xs, Ys, Zs) -> merge([Xs, Ys, Zs]).
 
 -spec umerge([[T]]) -> [T].
 umerge(Lists) -> distinct(fun erlang:'=<'/2, merge(Lists)).

@@ -1,7 +1,7 @@
 -module(proplists).
 -export([append_values/2, compact/1, delete/2, from_map/1, get_all_values/2, get_bool/2, get_keys/1,
          get_value/2, get_value/3, is_defined/2, lookup/2, lookup_all/2, property/1, property/2,
-         to_map/1, unfold/1]).
+         split/2, substitute_aliases/2, to_map/1, unfold/1]).
 
 -define(HAS_KEY(Entry, Key), (is_atom(Entry) andalso Entry =:= Key) orelse element(1, Entry) =:= Key).
 
@@ -61,6 +61,19 @@ append_values(Key, List) ->
 
 -spec get_keys(list()) -> list().
 get_keys(List) -> lists:uniq([element(1, Entry) || Entry <- unfold(List), tuple_size(Entry) > 0]).
+
+-spec split(list(), list()) -> {[list()], list()}.
+split(List, Keys) ->
+    Has = fun(Entry, Key) -> is_defined(Key, [Entry]) end,
+    {[[Entry || Entry <- List, Has(Entry, Key)] || Key <- Keys],
+     [Entry || Entry <- List, not lists:any(fun(Key) -> Has(Entry, Key) end, Keys)]}.
+
+-spec substitute_aliases([{term(), term()}], list()) -> list().
+substitute_aliases(Aliases, List) -> [renamed(Aliases, Entry) || Entry <- List].
+
+renamed([{Old, New} | _], Entry) when ?HAS_KEY(Entry, Old) -> property(setelement(1, unfolded(Entry), New));
+renamed([{_, _} | Aliases], Entry) -> renamed(Aliases, Entry);
+renamed([], Entry) -> Entry.
 
 -spec to_map(list()) -> map().
 to_map(List) ->

@@ -7,7 +7,7 @@
          to_integer/1, trim/1, trim/2, trim/3]).
 -export([centre/2, centre/3, chars/2, chars/3, chr/2, concat/2, copies/2, cspan/2, join/2, left/2, left/3,
          len/1, rchr/2, right/2, right/3, rstr/2, span/2, str/2, strip/1, strip/2, strip/3, sub_string/2,
-         sub_string/3, substr/2, substr/3, to_lower/1, to_upper/1, tokens/2]).
+         sub_string/3, substr/2, substr/3, to_lower/1, to_upper/1, tokens/2, words/1, words/2]).
 -compile({no_auto_import, [length/1]}).
 
 -type text() :: unicode:chardata().
@@ -308,6 +308,12 @@ strip(String, Side) -> strip(String, Side, $\s).
 strip(String, left, C) when is_integer(C) -> lists:dropwhile(among([C]), String);
 strip(String, right, C) -> lists:reverse(strip(lists:reverse(String), left, C));
 strip(String, both, C) -> strip(strip(String, left, C), right, C).
+
+-spec words(string()) -> pos_integer().
+words(String) -> words(String, $\s).
+
+-spec words(string(), char()) -> pos_integer().
+words(String, C) when is_integer(C) -> max(1, len(tokens(String, [C]))).
 
 -spec left(string(), non_neg_integer()) -> string().
 left(String, Width) -> left(String, Width, $\s).
