@@ -205,7 +205,7 @@ func (c *Coverage) Met(ctx context.Context, name string, filter Filter) ([]store
 	if err != nil {
 		return nil, fmt.Errorf("%w, %s or a level", err, strings.Join(Familiar, ", "))
 	}
-	if criterion.Recorded && !c.Collected(name) {
+	if criterion.Recorded && !c.Collected(criterion.Name) {
 		return nil, fmt.Errorf("no run has recorded %s: give cover --criteria %s", name, name)
 	}
 	listings, err := c.require(ctx, criterion, filter)

@@ -90,8 +90,11 @@ var All = append([]*Criterion{
 
 func (c *Criterion) ofPaths() bool { return c.paths != nil }
 
-// Named returns the criterion with a name.
+// Named returns the criterion with a name. Chains stands for those of the highest level.
 func Named(name string) (*Criterion, error) {
+	if name == Chains {
+		name = chainsAt(flow.Full)
+	}
 	if i := slices.IndexFunc(All, func(c *Criterion) bool { return c.Name == name }); i >= 0 {
 		return All[i], nil
 	}
@@ -120,10 +123,10 @@ func Choose(wanted []string) (Choice, error) {
 		switch c, err := Named(name); {
 		case err == nil:
 			chains |= c.Level
-		case name == "all" || name == Chains:
+		case name == "all":
 			chains = flow.Full
 		case name != Processes:
-			return Choice{}, fmt.Errorf("%w, %s, %s or all", err, Chains, Processes)
+			return Choice{}, fmt.Errorf("%w, %s or all", err, Processes)
 		}
 	}
 	has := func(name string) bool { return slices.Contains(wanted, name) || slices.Contains(wanted, "all") }

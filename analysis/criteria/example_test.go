@@ -119,6 +119,14 @@ var examples = []example{
 		want:  map[string]string{"all-p-uses": "A.A.1 A.A.2 X1.X.one* X1.X.any X2.X.b* X2.X.one X2.X.any*"},
 	},
 	{
+		// A match tests the variables of its pattern, and only computes with its subject.
+		name:  "a match",
+		code:  `f(A, B, C) -> {A, _} = B, {C} = B, ok.`,
+		calls: []string{"catch m:f(1, {1, 2}, 3)"},
+		short: map[string]string{"the result": "ret"},
+		want:  map[string]string{"all-p-uses": "A.A C.C*", "all-c-uses": "B.B B.B ok.ret*"},
+	},
+	{
 		// A call ends a block, and has an edge of its own.
 		name: "calls",
 		code: `f(X) -> g(X), {X}.

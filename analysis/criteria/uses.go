@@ -35,9 +35,19 @@ func (f *function) defs() []Requirement {
 	return all
 }
 
-// decides reports whether a use is a p-use: the subject of a branch, or part of a clause's head.
+// decides reports whether a use is the subject of a branch, or part of a clause's head. That makes it a p-use.
 func (f *function) decides(use *flowgraph.Use) bool {
 	return use.Clause != 0 || f.m.Nodes[use.Node].Kind == flowgraph.Branch
+}
+
+// asserts reports whether a use is in the pattern of a match. That is a p-use whose one outcome is that the match succeeds.
+func (f *function) asserts(use *flowgraph.Use) (found bool) {
+	if n := &f.m.Nodes[use.Node]; n.Kind == flowgraph.Match {
+		f.m.Walk(n.Term, func(_ flowgraph.TermID, t *flowgraph.Term) {
+			found = found || t.Kind == flowgraph.UseOf && &f.m.Uses[t.Ref] == use
+		})
+	}
+	return found
 }
 
 // associate lists each definition once with each vertex that ways gives for a use of it.
@@ -65,7 +75,7 @@ func (f *function) associate(ways func(flowgraph.VarID, *flowgraph.Use) []site.R
 
 func (f *function) cUses() []Requirement {
 	return f.associate(func(_ flowgraph.VarID, use *flowgraph.Use) []site.Ref {
-		if f.decides(use) {
+		if f.decides(use) || f.asserts(use) {
 			return nil
 		}
 		return []site.Ref{f.node(use.Node)}
@@ -80,6 +90,9 @@ func (f *function) pUses() []Requirement {
 	}
 	seen := map[test]bool{}
 	return f.associate(func(def flowgraph.VarID, use *flowgraph.Use) []site.Ref {
+		if f.asserts(use) {
+			return []site.Ref{f.node(use.Node)}
+		}
 		if !f.decides(use) || seen[test{def, use.Node}] {
 			return nil
 		}

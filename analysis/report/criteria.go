@@ -12,10 +12,18 @@ import (
 	"erlflow/analysis/criteria"
 )
 
-// chainTable returns each module's recommended level and its recorded chains, under a row of titles, or nothing if neither was counted.
+func chainNames(s *analysis.Summary) []string {
+	return slices.DeleteFunc(slices.Clone(s.Criteria), func(name string) bool { return !strings.HasPrefix(name, criteria.Chains) })
+}
+
+func recommends(s *analysis.Summary) bool {
+	return len(s.Modules) > 0 && s.Modules[0].Recommended != ""
+}
+
+// chainTable returns each module's recommended level and its recorded chains, under a row of titles, or nothing if no level was recommended.
 func chainTable(s *analysis.Summary) [][]string {
-	names := slices.DeleteFunc(slices.Clone(s.Criteria), func(name string) bool { return !strings.HasPrefix(name, criteria.Chains) })
-	if len(s.Modules) == 0 || s.Modules[0].Recommended == "" {
+	names := chainNames(s)
+	if !recommends(s) {
 		return nil
 	}
 	rows := [][]string{{"module", "recommended level"}}

@@ -29,6 +29,7 @@ func writeMarkdown(ctx context.Context, w io.Writer, s *analysis.Summary, functi
 	}
 	if len(s.Modules) > 0 {
 		markdownTable(w, s, functions)
+		markdownCriteria(w, s)
 	}
 	for _, omission := range omissions(s) {
 		fmt.Fprintf(w, "Modules %s.\n\n", markdownText(omission))
@@ -106,6 +107,20 @@ func markdownTable(w io.Writer, s *analysis.Summary, functions bool) {
 	if fmt.Fprintln(w); hidden > 0 {
 		fmt.Fprintf(w, "These have the most uncovered flows; %d more are not shown.\n\n", hidden)
 	}
+}
+
+// markdownCriteria gives the totals of the criteria that were counted beside the familiar ones.
+func markdownCriteria(w io.Writer, s *analysis.Summary) {
+	names := s.Criteria[len(analysis.Familiar):]
+	if len(names) == 0 {
+		return
+	}
+	fmt.Fprint(w, "| Criterion | Covered | |\n| --- | ---: | --- |\n")
+	for _, name := range names {
+		c := s.Figures[name]
+		fmt.Fprintf(w, "| %s | %s | %s |\n", name, percent(c), strings.TrimSuffix(ratio(c)+", "+feasibility(c), ", "))
+	}
+	fmt.Fprintln(w)
 }
 
 // markdownText keeps text from being read as markup, HTML or a mention.

@@ -48,16 +48,21 @@ func writeText(w io.Writer, s *analysis.Summary, functions bool) {
 		return cells
 	}
 	rows := [][]string{append([]string{"module"}, names...)}
+	if recommends(s) {
+		rows[0] = append(rows[0], "recommended")
+	}
 	for _, m := range s.Modules {
-		rows = append(rows, row(m.Name, m.Figures))
+		rows = append(rows, append(row(m.Name, m.Figures), m.Recommended))
 		for _, f := range m.Functions {
 			if functions {
 				rows = append(rows, row("  "+f.Name, f.Figures))
 			}
 		}
 	}
-	WriteTable(w, "l"+strings.Repeat("r", len(names)), append(rows, row("total", s.Figures)))
-	writeExtra(w, chainTable(s))
+	WriteTable(w, "l"+strings.Repeat("r", len(names))+"l", append(rows, row("total", s.Figures)))
+	if len(chainNames(s)) > 0 {
+		writeExtra(w, chainTable(s))
+	}
 	fmt.Fprintln(w)
 	WriteTotals(w, s)
 	if pairs := s.Figures["pairs"].Required; pairs > 0 && len(s.Filter.Code) == 0 && s.Filter.Changes == nil {

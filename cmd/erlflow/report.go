@@ -43,7 +43,9 @@ has changed since it was measured is never credited, and the report says so.`,
 		goals.bare = options.Format == report.LCOV || options.Format == report.Cobertura
 		hasCriteria := options.Format == report.Text || options.Format == report.JSON || options.Format == report.HTML
 		goals.recommend = hasCriteria
-		s, err := goals.summary(cmd, c, in.filter, func(*criteria.Criterion) bool { return hasCriteria })
+		s, err := goals.summary(cmd, c, in.filter, func(c *criteria.Criterion) bool {
+			return hasCriteria || options.Format == report.Markdown && c.Recorded
+		})
 		if err != nil {
 			return err
 		}

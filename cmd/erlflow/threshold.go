@@ -35,7 +35,6 @@ func (g *goals) parse() error {
 		if err != nil {
 			return err
 		}
-		g.thresholds = append(g.thresholds, t)
 		if level, err := flow.ParseLevel(t.Name); err == nil {
 			g.levels = append(g.levels, level)
 		} else if !slices.Contains(analysis.Familiar, t.Name) {
@@ -43,8 +42,9 @@ func (g *goals) parse() error {
 			if err != nil {
 				return fmt.Errorf("%w, or a level, lines, branches or functions", err)
 			}
-			g.criteria = append(g.criteria, criterion)
+			t.Name, g.criteria = criterion.Name, append(g.criteria, criterion)
 		}
+		g.thresholds = append(g.thresholds, t)
 	}
 	return nil
 }

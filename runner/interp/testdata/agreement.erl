@@ -19,7 +19,7 @@ trial(Module, Name, Types) ->
 
 %% What OTP makes of some malformed arguments is an accident of how far it reads, and varies by release.
 stray(string, _, {one_of, _} = Option) -> Option;
-stray(lists, Name, Type) when Name =:= merge; Name =:= umerge -> Type;
+stray(lists, Name, Type) when Name =:= merge; Name =:= merge3; Name =:= umerge -> Type;
 stray(lists, Name, _) when Name =:= keysort; Name =:= ukeysort; Name =:= sort; Name =:= zip -> foreign;
 stray(Module, Name, _) when Module =:= string; Module =:= binary; Name =:= binary_part -> foreign;
 stray(unicode, Name, _) when Name =/= characters_to_list, Name =/= characters_to_binary -> foreign;
@@ -80,7 +80,7 @@ signatures() ->
      {proplists, [
         {[get_value, get_bool, lookup, lookup_all, is_defined, delete, get_all_values, append_values], [key, properties]},
         {[get_value], [key, properties, any]}, {[unfold, compact], [properties]}, {[property], [any]},
-        {[split], [properties, {list, key}]}, {[substitute_aliases], [{one_of, [[], [{a, b}, {b, 1}], [{1, a}]]}, properties]}]},
+        {[split], [properties, {one_of, [[], [a], [b, 1, a, b]]}]}, {[substitute_aliases], [{one_of, [[], [{a, b}, {b, 1}], [{1, a}]]}, properties]}]},
      {binary, [
         {[first, last, copy, bin_to_list, decode_unsigned, encode_hex], [binary]}, {[at, copy], [binary, index]},
         {[part, bin_to_list], [binary, index, small]}, {[encode_unsigned], [integer]}, {[decode_hex], [{bytes, numeral}]},

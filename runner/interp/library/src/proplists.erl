@@ -64,9 +64,9 @@ get_keys(List) -> lists:uniq([element(1, Entry) || Entry <- unfold(List), tuple_
 
 -spec split(list(), list()) -> {[list()], list()}.
 split(List, Keys) ->
-    Has = fun(Entry, Key) -> is_defined(Key, [Entry]) end,
-    {[[Entry || Entry <- List, Has(Entry, Key)] || Key <- Keys],
-     [Entry || Entry <- List, not lists:any(fun(Key) -> Has(Entry, Key) end, Keys)]}.
+    Tests = [fun(Entry) -> is_defined(Key, [Entry]) end || Key <- Keys],
+    {Wanted, Rest} = lists:partition(fun(Entry) -> lists:any(fun(Has) -> Has(Entry) end, Tests) end, List),
+    {[lists:filter(Has, Wanted) || Has <- Tests], Rest}.
 
 -spec substitute_aliases([{term(), term()}], list()) -> list().
 substitute_aliases(Aliases, List) -> [renamed(Aliases, Entry) || Entry <- List].
