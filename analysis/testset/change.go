@@ -50,13 +50,15 @@ func (o *outline) isTestCode(f *ast.Function) bool { return o.Test || project.Is
 type change struct {
 	attributes bool // they may change how all of it is compiled, or be read by any other module
 	testCode   bool
-	newExport  bool // a caller that looked for an optional function now finds it
+	newExports []string // a caller that looked for an optional function now finds it
 	// functions has the functions of the first version that differ, apart from test
 	// code. If only some clauses' bodies do, it has those clauses.
 	functions map[ast.FuncName][]*ast.Clause
 }
 
-func (c change) isOfTestsOnly() bool { return !c.attributes && !c.newExport && len(c.functions) == 0 }
+func (c change) isOfTestsOnly() bool {
+	return !c.attributes && len(c.newExports) == 0 && len(c.functions) == 0
+}
 
 func (c change) isNone() bool { return c.isOfTestsOnly() && !c.testCode }
 
@@ -82,10 +84,11 @@ func compare(a, b *outline) change {
 	for name, f := range b.functions {
 		if b.isTestCode(f) {
 			c.testCode = c.testCode || a.functions[name] == nil
-		} else {
-			c.newExport = c.newExport || b.exported[name] && !a.exported[name]
+		} else if b.exported[name] && !a.exported[name] {
+			c.newExports = append(c.newExports, name.Name)
 		}
 	}
+	slices.Sort(c.newExports)
 	return c
 }
 

@@ -55,6 +55,11 @@ func (s *selector) search(layer *store.Layer, differing []string) {
 		v := &layer.Modules[i]
 		measured[v.Name] = true
 		s.locate(changed, v, slices.Contains(differing, v.Name))
+		if why := s.seekers[v.Name]; why != "" && v.Tree == nil {
+			s.giveUp("%s, and was not measured", why)
+		} else if why != "" {
+			changed[site.Prefix(v.Name)] = []region{everywhere(why)}
+		}
 	}
 	for _, name := range differing {
 		if before, _ := s.of(name); !measured[name] && before != nil && !before.Test {
@@ -104,7 +109,7 @@ func (s *selector) locate(changed regions, v *store.Module, differs bool) {
 	default:
 		a := outlineOf(base)
 		c := compare(a, outlineOf(other))
-		if c.newExport {
+		if len(c.newExports) > 0 {
 			whole("the exports of " + v.Name + " have changed")
 		}
 		s.locateFunctions(changed, v, a, c)

@@ -45,7 +45,7 @@ func Select(ctx context.Context, in Inputs, data *store.Data, revision string) (
 }
 
 func selectFor(ctx context.Context, in Inputs, data *store.Data, files []analysis.ChangedFile) (*Selection, error) {
-	s := &selector{data: data, why: map[store.TestID]string{}}
+	s := &selector{data: data, why: map[store.TestID]string{}, seekers: map[string]string{}}
 	builds := []bool{true}
 	if slices.ContainsFunc(data.Tests, func(t store.Test) bool { return t.Framework != eunit && t.Framework != commonTest }) {
 		builds = []bool{false, true} // calls run without the macro TEST
@@ -68,6 +68,7 @@ type selector struct {
 	*versions
 	data    *store.Data
 	why     map[store.TestID]string
+	seekers map[string]string // why each module may now find something that it looked for in vain
 	changed bool
 	unsure  string
 }
@@ -109,6 +110,7 @@ func (s *selector) compareSource(name string) bool {
 	case before == nil && now == nil, before != nil && now != nil && !textDiffers(before, now):
 		return false
 	case before == nil:
+		s.addSeekers(name)
 		if s.addModule(now, name+" is new"); now.Graph.Lookup("parse_transform", 2) != 0 {
 			s.giveUp("%s is a new parse transform", name)
 		}
@@ -119,6 +121,9 @@ func (s *selector) compareSource(name string) bool {
 	}
 	a, b := outlineOf(before), outlineOf(now)
 	c := compare(a, b)
+	for _, function := range c.newExports {
+		s.addSeekers(function)
+	}
 	switch {
 	case now.HasErrors() || before.HasErrors():
 		s.giveUp("%s has errors, so its versions cannot be compared", now.Path)
@@ -139,6 +144,22 @@ func textDiffers(before, now *analysis.Module) bool {
 	return slices.ContainsFunc(slices.Concat(before.Tree.Files.Files(), now.Tree.Files.Files()), func(f *source.File) bool {
 		return now.Project().Digest(f.Path) != before.Project().Digest(f.Path)
 	})
+}
+
+// addSeekers selects for the code that named a module or a function before that was there. It
+// met undef, or did without, so no coverage ties it to the newcomer.
+func (s *selector) addSeekers(name string) {
+	for _, module := range s.names() {
+		before, now := s.of(module)
+		if before == nil || now == nil || !mentions(before, name) {
+			continue
+		}
+		why := module + " names " + name + ", which is new"
+		s.addModule(now, why)
+		if s.checkHelpers(outlineOf(before)); !before.Test {
+			s.seekers[module] = why
+		}
+	}
 }
 
 // checkHelpers gives up if the test code of a module may serve the tests of others.

@@ -196,6 +196,10 @@ func TestSelect(t *testing.T) {
 		{"test/helper.erl", "", "-module(helper).\n-export([two/0]).\ntwo() -> 2.\n"},
 		{tests, "", "helped_test() -> 2 = helper:two().\n"},
 	}
+	seeker := []edit{
+		{"src/host.erl", "", "-module(host).\n-export([loaded/0]).\nloaded() -> code:ensure_loaded(plugin).\n"},
+		{tests, "", "seek_test() -> {error, _} = host:loaded().\n"},
+	}
 	fixture := edit{tests, "", `fixture_test_() -> {setup, fun() -> calc:run("4/2") end, fun(R) -> ?_assertEqual({ok, 2}, R) end}.` + "\n"}
 	quotient := edit{calc, "A div B", "A div B + 0"}
 	for _, c := range []struct {
@@ -219,6 +223,8 @@ func TestSelect(t *testing.T) {
 		{"a new suite", nil, []edit{{"test/calc_SUITE.erl", "", "-module(calc_SUITE).\n"}}, `^calc_SUITE\*$`},
 		{"a test that failed", []edit{{tests, "", "broken_test() -> error(x).\n"}}, []edit{quotient}, "^broken quotient zero$"},
 		{"a new export", nil, []edit{{calc, "run/2]", "run/2, strength/1]"}}, "^bad_character brackets .* zero$"},
+		{"a function that a test looked for", []edit{{tests, "", "seek_test() -> ?assertError(undef, calc:later()).\n"}}, []edit{{calc, "run/2]", "run/2, later/0]"}, {calc, "", "later() -> ok.\n"}}, `\bseek\b`},
+		{"a module that other code looked for", seeker, []edit{{"src/plugin.erl", "", "-module(plugin).\n"}}, "^seek$"},
 		{"a module that is gone", nil, []edit{{file: scan}}, "^bad_character brackets .* zero$"},
 		{"a shared helper", helper, []edit{{"test/helper.erl", "-> 2", "-> 3"}}, "^all: the test code of helper"},
 		{"code that a fixture runs", []edit{fixture}, []edit{quotient}, "^all: .*fixture"},
