@@ -38,7 +38,7 @@ func DefaultRunner() Runner {
 type Tests struct {
 	Runner Runner // "" for Embedded
 
-	// What to run. Beam takes just one of these, and only Beam takes a command.
+	// What to run. A command goes alone, and needs Beam.
 	Calls   []string // expressions, each run in a fresh process
 	EUnit   bool     // the EUnit tests of all modules
 	Command []string
@@ -55,6 +55,7 @@ type Tests struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer            // the program's own
 	Warn           func(message string) // takes our messages
+	Compiling      func()               // is told once if Beam takes long to compile
 	Progress       func(store.Test)     // is told of each test that ends
 }
 
@@ -124,8 +125,6 @@ func (t *Tests) check(p *project.Project) error {
 		return nil
 	case !p.OnDisk():
 		return errors.New("a project in memory needs the runner embedded")
-	case calls && t.EUnit:
-		return errors.New("the runner beam takes calls or EUnit, not both: run one after the other, and append")
 	case t.NeedsEmbedded():
 		return errors.New("schedules, seeds and limits need the runner embedded")
 	}

@@ -33,7 +33,7 @@ func (s *Snapshot) coverOnBeam(ctx context.Context, tests *Tests) (*Run, error) 
 			m, _ := built.Load(plan.Module)
 			r.add(m.(*Module), plan)
 		},
-		Cache: cache, Sink: r, Stdin: tests.Stdin, Stdout: tests.Stdout, Stderr: tests.Stderr, Warn: tests.Warn,
+		Cache: cache, Sink: r, Stdin: tests.Stdin, Stdout: tests.Stdout, Stderr: tests.Stderr, Warn: tests.Warn, Compiling: tests.Compiling,
 	}
 	for _, m := range s.Modules {
 		if m.Measured() {
@@ -46,7 +46,7 @@ func (s *Snapshot) coverOnBeam(ctx context.Context, tests *Tests) (*Run, error) 
 	case len(tests.Command) > 0:
 		result, err = beam.Command(ctx, config, tests.Command)
 	case tests.EUnit:
-		result, err = beam.EUnit(ctx, config, s.build(tests))
+		result, err = beam.EUnit(ctx, config, s.build(tests), tests.Calls...)
 	default:
 		result, err = beam.Calls(ctx, config, s.build(tests), tests.Calls)
 	}

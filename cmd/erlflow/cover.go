@@ -127,6 +127,7 @@ func (c *coverRun) prepare(cmd *cobra.Command, args []string) (paths []string, e
 	t.Runner, t.Scope, c.config.Testing = cmp.Or(t.Runner, analysis.DefaultRunner()), c.scope, t.NeedsTestBuild()
 	t.Stdin, t.Stdout, t.Stderr = os.Stdin, cmd.OutOrStdout(), cmd.ErrOrStderr()
 	t.Warn = func(message string) { note(cmd, "%s", message) }
+	t.Compiling = func() { noteProgress(cmd, "compiling the code with probes; later runs take it from the cache") }
 	if err := c.goals.parse(); err != nil {
 		return nil, err
 	}

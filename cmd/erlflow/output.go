@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"erlflow/erlparse/source"
 )
@@ -53,12 +54,19 @@ func note(cmd *cobra.Command, format string, args ...any) {
 	fmt.Fprintf(cmd.ErrOrStderr(), "erlflow: "+format+"\n", args...)
 }
 
+// noteProgress tells someone who is waiting what for. A log does not get it, so that it is the same on a slow machine.
+func noteProgress(cmd *cobra.Command, message string) {
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		note(cmd, "%s", message)
+	}
+}
+
 // patience is how long a step may take without a word.
 const patience = 5 * time.Second
 
 // noteIfSlow prints a message unless the function that it returns is called soon.
 func noteIfSlow(cmd *cobra.Command, message string) (done func() bool) {
-	return time.AfterFunc(patience, func() { note(cmd, "%s", message) }).Stop
+	return time.AfterFunc(patience, func() { noteProgress(cmd, message) }).Stop
 }
 
 // printDiagnostics prints faults that a command works around.

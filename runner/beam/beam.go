@@ -37,6 +37,8 @@ type Config struct {
 	Stdout, Stderr io.Writer
 	// Warn takes our own messages, such as the name of a module that cannot be measured. It may be nil.
 	Warn func(message string)
+	// Compiling, unless it is nil, is called once if compiling keeps the run waiting for long.
+	Compiling func()
 }
 
 // Built is a module as its build compiled it.
@@ -78,17 +80,17 @@ type Result struct {
 // As for the other ways to run, an error means that nothing could be run, and
 // the end of ctx stops the program and keeps what it has reported.
 func Calls(ctx context.Context, config Config, build Build, calls []string) (Result, error) {
-	return runBuild(ctx, config, build, func([]string) etf.Term {
-		return etf.Tuple{etf.Atom("calls"), texts(calls)}
+	return runBuild(ctx, config, build, func([]string) etf.Term { return etf.List{callsJob(calls)} })
+}
+
+// EUnit is like Calls, and then runs the EUnit tests of all the build's modules.
+func EUnit(ctx context.Context, config Config, build Build, calls ...string) (Result, error) {
+	return runBuild(ctx, config, build, func(modules []string) etf.Term {
+		return etf.List{callsJob(calls), etf.Tuple{etf.Atom("eunit"), atoms(modules)}}
 	})
 }
 
-// EUnit compiles a build and runs the EUnit tests of all its modules.
-func EUnit(ctx context.Context, config Config, build Build) (Result, error) {
-	return runBuild(ctx, config, build, func(modules []string) etf.Term {
-		return etf.Tuple{etf.Atom("eunit"), atoms(modules)}
-	})
-}
+func callsJob(calls []string) etf.Term { return etf.Tuple{etf.Atom("calls"), texts(calls)} }
 
 // Command runs a command, and measures every Erlang VM that it starts.
 func Command(ctx context.Context, config Config, argv []string) (Result, error) {

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"erlflow/erlparse/etf"
 	"erlflow/runner/beam/internal/message"
@@ -31,6 +33,8 @@ type compiler struct {
 	shim  *shim
 	slots chan struct{} // one for each job that is running
 	start func() error
+	slow  func()       // called once the jobs have taken more than patience
+	spent atomic.Int64 // on jobs, as a time.Duration
 
 	wire    wire
 	mutex   sync.Mutex
@@ -40,11 +44,16 @@ type compiler struct {
 	log     bytes.Buffer // what the VM has printed; read it once it has ended
 }
 
-func newCompiler(ctx context.Context, in installation, c cache, s *shim) *compiler {
+func newCompiler(ctx context.Context, in installation, c cache, s *shim, slow func()) *compiler {
 	comp := &compiler{
 		installation: in, cache: c, shim: s, slots: make(chan struct{}, runtime.GOMAXPROCS(0)),
 		waiting: map[int64]chan message.Fields{}, ended: make(chan struct{}),
 	}
+	comp.slow = sync.OnceFunc(func() {
+		if slow != nil {
+			slow()
+		}
+	})
 	comp.start = sync.OnceValue(func() error { return comp.launch(ctx) })
 	return comp
 }
@@ -75,6 +84,7 @@ func (c *compiler) do(job []byte) ([]byte, error) {
 	}
 	c.slots <- struct{}{}
 	defer func() { <-c.slots }()
+	defer c.clock()()
 	result := make(chan message.Fields, 1)
 	c.mutex.Lock()
 	c.lastJob++
@@ -91,6 +101,18 @@ func (c *compiler) do(job []byte) ([]byte, error) {
 		return r.Bytes(1), nil
 	case <-c.ended:
 		return nil, fmt.Errorf("the compiler's VM has ended: %s", bytes.TrimSpace(c.log.Bytes()))
+	}
+}
+
+// patience is how long the jobs may take, added up, without a word to the user.
+const patience = 5 * time.Second
+
+// clock times a job, until the function that it returns is called.
+func (c *compiler) clock() (stop func()) {
+	began, alarm := time.Now(), time.AfterFunc(patience-time.Duration(c.spent.Load()), c.slow)
+	return func() {
+		alarm.Stop()
+		c.spent.Add(int64(time.Since(began)))
 	}
 }
 

@@ -72,7 +72,7 @@ func (s *session) admit(v *vm, in installation, source *stream.VM) *loader {
 		return nil
 	}
 	if s.loaders[in] == nil {
-		s.loaders[in] = newLoader(s, newCompiler(s.ctx, in, s.cache, s.shim))
+		s.loaders[in] = newLoader(s, newCompiler(s.ctx, in, s.cache, s.shim, s.Compiling))
 	}
 	s.vms[v] = true
 	s.merge.Join(source)

@@ -12,10 +12,10 @@ main() ->
     ok = io:setopts(standard_error, [{encoding, unicode}]),
     Passed =
         case erlflow_collector:call({ask, {job}}) of
-            {Folders, Job} ->
+            {Folders, Jobs} ->
                 ok = code:add_pathsa(lists:reverse(Folders)),
                 erlflow_agent:prepare(),
-                run(Job);
+                all_pass(fun run/1, Jobs);
             _ ->
                 false
         end,
@@ -28,8 +28,13 @@ end_with_erlflow() ->
     receive {'DOWN', _, _, _, shutdown} -> erlang:halt(1, [{flush, false}]) end.
 
 -spec run({calls, [string()]} | {eunit, [module()]}) -> boolean().
-run({calls, Calls}) -> not lists:member(false, lists:map(fun call/1, Calls));
+run({calls, Calls}) -> all_pass(fun call/1, Calls);
 run({eunit, Modules}) -> eunit:test(without_companions(Modules)) =:= ok.
+
+%% Unlike lists:all/2, this goes on after a failure.
+-spec all_pass(fun((Item) -> boolean()), [Item]) -> boolean().
+all_pass(Run, Items) ->
+    not lists:member(false, lists:map(Run, Items)).
 
 %% EUnit runs m_tests along with m.
 -spec without_companions([module()]) -> [{module, module()}].
