@@ -83,7 +83,7 @@ func (s *solver) settle(msg *message) *letter {
 			strays = append(strays, edge)
 		}
 	}
-	if isCrowd(strays) {
+	if s.isCrowd(strays) {
 		msg.why |= Crowded
 	} else {
 		s.found = append(s.found, strays...)
@@ -111,18 +111,21 @@ func (l *letter) isExpected(u *unit, edge Edge) bool {
 	return false
 }
 
-// maxStrayModules is the most modules in which a message is taken to reach receives that do not expect it.
-//
 // A process that calls libraries may run any of their receives, and those that
 // would take anything, or any pair, would get every message that is sent to it.
-const maxStrayModules = 2
+const (
+	// maxStrayModules is the most modules in which a message is taken to reach receives that do not expect it.
+	maxStrayModules = 2
+	// maxClients is the most modules that may call such a module. With more, it is a library.
+	maxClients = 16
+)
 
-func isCrowd(strays []Edge) bool {
+func (s *solver) isCrowd(strays []Edge) bool {
 	var modules []flowgraph.ModuleID
 	for _, edge := range strays {
 		if !slices.Contains(modules, edge.To.Module) {
 			modules = append(modules, edge.To.Module)
 		}
 	}
-	return len(modules) > maxStrayModules
+	return len(modules) > maxStrayModules || slices.ContainsFunc(modules, func(m flowgraph.ModuleID) bool { return s.clients[m] > maxClients })
 }

@@ -17,6 +17,7 @@ type linked struct {
 
 	calls     []caller // the direct calls, by callee and then in order
 	firstCall []int32  // by the index of a function
+	clients   []int32  // by module: how many others call it
 }
 
 // A unit is a module within one program.
@@ -48,6 +49,7 @@ func link(ctx context.Context, program *flowgraph.Program, summarize func(*flowg
 		l.regions += u.regions()
 	}
 	l.indexCalls()
+	l.countClients()
 	return l, nil
 }
 
@@ -83,6 +85,19 @@ func (l *linked) indexCalls() {
 		first[callee+1]++
 	})
 	l.firstCall = first
+}
+
+func (l *linked) countClients() {
+	l.clients = make([]int32, len(l.units))
+	lastClient := make([]*unit, len(l.units))
+	for _, u := range l.units {
+		for _, target := range u.targets {
+			if target.ID != 0 && target.Module != u.id && lastClient[target.Module] != u {
+				lastClient[target.Module] = u
+				l.clients[target.Module]++
+			}
+		}
+	}
 }
 
 // index numbers the functions of the program, as the regions that they are.

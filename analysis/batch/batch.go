@@ -15,8 +15,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
-
+	"sync"
 	"sync/atomic"
 
 	"erlflow/analysis"
@@ -63,19 +64,31 @@ type Release struct {
 
 type module struct {
 	*project.Module
-	graph *flowgraph.Module
+	graph   *flowgraph.Module
+	partial bool    // some of its code could not be read
+	size    Figures // for a Report
 }
 
 // Analyze reports on a project, which must have been opened with Selection.Everything.
 func Analyze(ctx context.Context, p *project.Project, opts Options) (*Report, error) {
-	c, err := openCache(ctx, p, opts)
+	c := openCache(p, opts)
+	if report := c.get(ctx); report != nil {
+		return report, nil
+	}
+	r, err := read(ctx, p, opts.Progress, c.observe)
 	if err != nil {
 		return nil, err
 	}
-	if report := c.get(); report != nil {
-		return report, nil
-	}
-	r, err := load(ctx, p, opts.Progress, c.observe)
+	// The solver keeps one core busy. All that needs no edges is done beside it.
+	var beside sync.WaitGroup
+	beside.Go(func() {
+		for _, m := range r.modules {
+			m.size = sizeOf(m.graph)
+		}
+		c.prepare(ctx)
+	})
+	err = r.solve(ctx, opts.Progress)
+	beside.Wait()
 	if err != nil {
 		return nil, err
 	}
@@ -89,10 +102,14 @@ func Analyze(ctx context.Context, p *project.Project, opts Options) (*Report, er
 
 // Load reads a project and solves its edges, for questions that a Report does not answer.
 func Load(ctx context.Context, p *project.Project, progress Progress) (*Release, error) {
-	return load(ctx, p, progress, (*project.Module).Options)
+	r, err := read(ctx, p, progress, (*project.Module).Options)
+	if err != nil {
+		return nil, err
+	}
+	return r, r.solve(ctx, progress)
 }
 
-func load(ctx context.Context, p *project.Project, progress Progress, options func(*project.Module) erlparse.Options) (*Release, error) {
+func read(ctx context.Context, p *project.Project, progress Progress, options func(*project.Module) erlparse.Options) (*Release, error) {
 	files, clashes := analysis.Distinct(slices.DeleteFunc(slices.Clone(p.Modules), func(m *project.Module) bool { return m.Test }))
 	graphs, faults := make([]*flowgraph.Module, len(files)), make([][]source.Diagnostic, len(files))
 	step := progress.counter("reading modules", len(files))
@@ -111,13 +128,20 @@ func load(ctx context.Context, p *project.Project, progress Progress, options fu
 	for i, file := range files {
 		r.add(file, graphs[i], faults[i])
 	}
-	graphs = slices.DeleteFunc(graphs, func(m *flowgraph.Module) bool { return m == nil })
-	if len(graphs) == 0 {
+	if len(r.modules) == 0 {
 		return nil, r.nothingRead()
 	}
+	return r, nil
+}
+
+func (r *Release) solve(ctx context.Context, progress Progress) (err error) {
 	defer progress.counter("solving edges", 1)()
+	graphs := make([]*flowgraph.Module, len(r.modules))
+	for i, m := range r.modules {
+		graphs[i] = m.graph
+	}
 	r.edges, err = cfa.Solve(ctx, flowgraph.NewProgram(graphs...))
-	return r, err
+	return err
 }
 
 // lower returns the graph of a module, or nil, and the faults in its source.
@@ -138,11 +162,11 @@ func (r *Release) add(file *project.Module, graph *flowgraph.Module, faults []so
 		}
 		return
 	}
-	r.modules = append(r.modules, &module{file, graph})
 	errs := slices.DeleteFunc(slices.Clone(faults), func(d source.Diagnostic) bool { return d.Severity != source.Error })
 	if len(errs) == 0 && slices.ContainsFunc(graph.Funcs[1:], func(f flowgraph.Func) bool { return f.Import == 0 }) {
 		errs = faults // before a parse transform has run, errors count as warnings
 	}
+	r.modules = append(r.modules, &module{Module: file, graph: graph, partial: len(errs) > 0})
 	if len(errs) > 0 {
 		r.problems = append(r.problems, newProblem(file.Path, Partial, errs...))
 	}
@@ -152,7 +176,12 @@ func (r *Release) nothingRead() error {
 	if len(r.problems) == 0 {
 		return errors.New("there is only test code")
 	}
-	return fmt.Errorf("none of the modules can be read: %s", r.problems[0].Cause)
+	first := r.problems[0]
+	err := fmt.Errorf("none of the modules can be read; the first is %s: %s", first.File, first.Cause.Message)
+	if filepath.Ext(first.File) == ".beam" {
+		return fmt.Errorf("%w\nA release needs its sources or its debug_info, and relx's modes prod and minimal strip both. Analyze the project, or a release made without them", err)
+	}
+	return err
 }
 
 // Problems returns the modules that were left out or read in part.

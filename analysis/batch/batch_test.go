@@ -3,6 +3,7 @@ package batch_test
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -119,6 +120,44 @@ func TestModulesWithoutSource(t *testing.T) {
 	last := report.Problems[len(report.Problems)-1]
 	assert.Equal(t, "apps/store/ebin/junk.beam", filepath.ToSlash(last.File))
 	assert.Equal(t, batch.LeftOut, last.Effect)
+}
+
+func TestReleaseWithoutSourceOrDebugInfo(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "ebin/junk.beam", "not a beam")
+	_, err := batch.Analyze(t.Context(), open(t, project.Config{}, "ebin"), batch.Options{Level: batch.DefaultLevel})
+	assert.ErrorContains(t, err, "needs its sources or its debug_info")
+}
+
+func TestUnmatchedSends(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "library.erl", `-module(library). -export([ask/0]). ask() -> receive {_, Reply} -> Reply end.`)
+	for i := range 17 {
+		write(t, fmt.Sprintf("client%d.erl", i), fmt.Sprintf(`-module(client%d). -export([f/0]). f() -> library:ask().`, i))
+	}
+	write(t, "typo.erl", `-module(typo). -export([f/0]).
+		f() -> spawn(fun() -> library:ask(), receive {buy, X} -> X end end) ! {by, tea}.`)
+	write(t, "partial.erl", `-module(partial). -export([f/0]).
+		f() -> spawn(fun loop/0) ! stop.
+		loop() -> receive go -> ok end, rest().
+		rest() -> receive ?STOP -> ok end.`)
+	unmatched := analyze(t).Unmatched
+	require.Len(t, unmatched, 1)
+	assert.Equal(t, []string{"typo:f/0 (fun, line 2)"}, unmatched[0].To)
+}
+
+func TestWhoSendsToWhom(t *testing.T) {
+	t.Chdir(t.TempDir())
+	write(t, "m.erl", `-module(m). -export([f/0]).
+		f() -> spawn(fun a/0), spawn(fun b/0).
+		a() -> remind().
+		b() -> remind().
+		remind() -> self() ! tick, receive tick -> ok end.`)
+	processes := analyze(t).Processes
+	require.Len(t, processes, 2)
+	for i, p := range processes {
+		assert.Equal(t, []int{i}, p.SendsTo, "a send to self() reaches no other process that runs the same code")
+	}
 }
 
 func TestCache(t *testing.T) {

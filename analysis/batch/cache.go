@@ -27,7 +27,8 @@ import (
 type cache struct {
 	project *project.Project
 	path    string // "" if there is no cache
-	key     string
+	build   string // identifies this program
+	key     string // "" until prepare
 	start   time.Time
 
 	loader    *erlparse.Loader
@@ -45,28 +46,37 @@ type entry struct {
 	Sum       string // of Report
 }
 
-func openCache(ctx context.Context, p *project.Project, opts Options) (*cache, error) {
+func openCache(p *project.Project, opts Options) *cache {
 	c := &cache{project: p, start: time.Now(), loader: p.Modules[0].Options().Files}
 	program, err := os.Executable()
 	if err != nil || opts.CacheDir == "" || !p.OnDisk() {
-		return c, nil //nolint:nilerr // without knowing which build this is, there is no cache
+		return c
 	}
 	build, err := os.Stat(program)
 	if err != nil {
-		return c, nil //nolint:nilerr // the same
+		return c // without knowing which build this is, there is no cache
 	}
+	first, _ := filepath.Abs(p.Modules[0].Path) // if that fails, so has reading the project
+	c.path = filepath.Join(opts.CacheDir, "batch", digest(fmt.Appendf(nil, "%q %q %s", first, nameOf(p.Apps), opts.Level))+".json")
+	c.build = fmt.Sprintf("%d %q %d %d", reportVersion, program, build.Size(), build.ModTime().UnixNano())
+	return c
+}
+
+// prepare works out the key, which reads every module. A first run can put that off until a core is free.
+func (c *cache) prepare(ctx context.Context) {
+	if c.path == "" || c.key != "" {
+		return
+	}
+	p := c.project
 	inputs := make([]string, len(p.Modules))
 	if _, err := project.Each(ctx, p.Modules, func(i int, m *project.Module) []source.Diagnostic {
 		o := m.Options()
 		inputs[i] = fmt.Sprintf("%q %q %t %d %q %q %v %s", m.Path, m.App.Name, m.Test, o.Release, o.Includes, o.Defines, o.Features, p.Digest(m.Path))
 		return nil
 	}); err != nil {
-		return nil, err
+		c.path = ""
 	}
-	first, _ := filepath.Abs(p.Modules[0].Path) // if that fails, so has reading the project
-	c.path = filepath.Join(opts.CacheDir, "batch", digest(fmt.Appendf(nil, "%q %q %s", first, nameOf(p.Apps), opts.Level))+".json")
-	c.key = digest(fmt.Appendf(nil, "%d %q %d %d %q %q", reportVersion, program, build.Size(), build.ModTime().UnixNano(), nameOf(p.Apps), inputs))
-	return c, nil
+	c.key = digest(fmt.Appendf(nil, "%s %q %q", c.build, nameOf(p.Apps), inputs))
 }
 
 func digest(data []byte) string {
@@ -86,10 +96,13 @@ func (c *cache) observe(m *project.Module) erlparse.Options {
 }
 
 // get returns the report, or nil unless all that it was made from is as it was.
-func (c *cache) get() *Report {
+func (c *cache) get(ctx context.Context) *Report {
 	var e entry
 	data, err := lockedfile.Read(c.path)
-	if err != nil || json.Unmarshal(data, &e) != nil || e.Key != c.key || e.Sum != digest(e.Report) {
+	if err != nil || json.Unmarshal(data, &e) != nil || e.Sum != digest(e.Report) {
+		return nil
+	}
+	if c.prepare(ctx); e.Key != c.key {
 		return nil
 	}
 	libDir := func(app string) string {

@@ -102,17 +102,25 @@ func (s Send) String() string {
 
 // Unmatched returns the sends whose destinations are all in scope and have no receive or
 // callback that can match, and those to an unknown process that none in the whole release can.
+// A crowd of libraries' receives that would take anything is no match.
 func (r *Release) Unmatched() []Send {
 	sends := []Send{}
 	for site := range r.edges.Sites() {
-		if site.Via != cfa.Send && site.Via != cfa.Request || len(site.Edges) > 0 || site.Why&cfa.Leaves != 0 || r.hasLooseEdge(site.Node) {
+		if site.Via != cfa.Send && site.Via != cfa.Request || len(site.Edges) > 0 || site.Why&cfa.Leaves != 0 {
 			continue
+		}
+		known := site.Why&(cfa.Unknown|cfa.Widened) == 0
+		if !known && r.hasLooseEdge(site.Node) {
+			continue
+		}
+		if slices.ContainsFunc(site.Receivers, func(f cfa.Func) bool { return r.modules[f.Module].partial }) {
+			continue // its receive may be in a function that could not be read
 		}
 		to := []string{}
 		for _, f := range site.Receivers {
 			to = append(to, r.newProcess(f).String())
 		}
-		if len(to) == 0 && site.Why&(cfa.Unknown|cfa.Widened) == 0 {
+		if len(to) == 0 && known {
 			continue // it goes to a library's own process, such as an event manager with no handlers
 		}
 		m := r.modules[site.Node.Module].graph

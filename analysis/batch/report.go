@@ -154,7 +154,7 @@ func (r *Release) measure(ctx context.Context, report *Report, opts Options) err
 	faults, err := project.Each(ctx, files, func(i int, file *project.Module) []source.Diagnostic {
 		defer step()
 		m := &report.Modules[i]
-		*m = Module{file.Name, file.App.Name, file.Path, sizeOf(r.modules[i].graph)}
+		*m = Module{file.Name, file.App.Name, file.Path, r.modules[i].size}
 		within := flow.Options{Scope: []flowgraph.ModuleID{flowgraph.ModuleID(i)}, Without: flow.Full &^ opts.Level}
 		flows, err := flow.Analyze(r.edges, within).At(ctx, opts.Level)
 		if err != nil {

@@ -295,6 +295,7 @@ func TestReleaseOfBeams(t *testing.T) {
 	inFolder(t, `
 -- rel/releases/start_erl.data --
 14.2 1.0
+-- rel/lib/sourceless-1.0/ebin/sourceless.app --
 -- rel/lib/shop-1.9/src/old.erl --
 -- rel/lib/shop-1.10/src/with_source.erl --
 -module(with_source).
@@ -324,6 +325,7 @@ total(Prices) -> lists:sum(Prices).
 		lib := "shop " + path + "/lib/shop-1.10/"
 		require.Equal(t, []string{lib + "ebin/bare.beam", lib + "ebin/cart.beam", lib + "src/with_source.erl"}, listing(p))
 		assert.Equal(t, 26, p.Release)
+		assert.Empty(t, p.Warnings)
 		found := faults(t, p)
 		require.Len(t, found, 1)
 		assert.Contains(t, found[0], "bare.beam:1:1: Warning: compiled without debug_info")

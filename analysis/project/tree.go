@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"erlflow/erlparse"
 	"erlflow/erlparse/source"
@@ -114,7 +115,8 @@ func (t *tree) list(dir string) ([]entry, error) {
 	}
 	if t.disk {
 		var found []os.DirEntry
-		if found, err = os.ReadDir(dir); inMemory != nil {
+		// Below a tarball, the disk has a file where the tree has a folder.
+		if found, err = os.ReadDir(dir); inMemory != nil || errors.Is(err, syscall.ENOTDIR) {
 			err = nil
 		}
 		for _, e := range found {

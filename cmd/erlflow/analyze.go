@@ -7,7 +7,6 @@ import (
 	"iter"
 	"os"
 	"slices"
-
 	"time"
 
 	"github.com/schollz/progressbar/v3"
@@ -39,7 +38,7 @@ func analyzeCommand() *cobra.Command {
 		Long: `Analyze an OTP installation, a release, an umbrella or an application as a whole:
 the call, throw and message edges across all of it, its processes, and each
 module's du-pairs and flows. Generated code is included, and tests are not.`,
-		Example: `  erlflow analyze _build/prod/rel/shop --html site
+		Example: `  erlflow analyze _build/default/rel/shop --html site
   erlflow analyze --to pool:checkin/2     who really calls it
   erlflow analyze --from pool:checkin/2   where its funs, sends and throws go
   erlflow analyze --unmatched             the sends that no receive can match`,
