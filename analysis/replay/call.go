@@ -75,6 +75,15 @@ func closure(n *node, slots []shadow) shadow {
 	return shadow{object: o}
 }
 
+// someTarget is the callee of a fun whose shadow was lost on the way, as in lists:sort, at
+// a call that cannot leave the scope. The function that is entered next is then the one called.
+var someTarget = new(function)
+
+// enters reports whether a call from n, which expects the given callee, is what has entered fn.
+func (n *node) enters(callee, fn *function) bool {
+	return callee == fn || callee == someTarget && n.fn.module.unit.edges.Firm(n.ref(), fn.entry.ref())
+}
+
 // target returns the function that a call of a fun from a node enters, or nil.
 func (r *Replay) target(from *node, fun shadow, arity int) *function {
 	if fun.is(closureObject) {
@@ -84,6 +93,9 @@ func (r *Replay) target(from *node, fun shadow, arity int) *function {
 	}
 	if module, name := fun.part(namedObject, 0), fun.part(namedObject, 1); module.is(atomObject) && name.is(atomObject) {
 		return r.lookup(from.fn.module.unit, dynamicName{module.object.word, name.object.word, arity})
+	}
+	if fun.object == nil && !from.fn.module.unit.edges.Open(from.ref()) {
+		return someTarget
 	}
 	return nil
 }
@@ -125,7 +137,7 @@ func (p *process) startCall(f *frame, slots []shadow) {
 // enter pushes the frame of a function, and walks past its context.
 func (p *process) enter(fn *function, payload []uint32) {
 	c := &p.call
-	if c.fn != fn {
+	if !c.from.enters(c.fn, fn) {
 		p.calledBack(fn, payload)
 	}
 	var letters flow.Level
@@ -160,7 +172,7 @@ func (p *process) enter(fn *function, payload []uint32) {
 func (p *process) calledBack(fn *function, payload []uint32) {
 	p.call = call{args: p.call.args[:0]}
 	switch {
-	case len(p.frames) > 0 && p.top().task && p.task().callee == fn:
+	case len(p.frames) > 0 && p.top().task && p.task().node.enters(p.task().callee, fn):
 		p.iterate(p.task(), p.slots(p.top()))
 	case fn.callback != nil && payload[0] != trace.Direct:
 		p.dispatch(fn, payload[0])
