@@ -25,16 +25,13 @@ func compareRefs[ID ~int32](a, b flowgraph.Ref[ID]) int {
 
 func compareFlows(a, b Flow) int { return cmp.Or(compareRefs(a.Use, b.Use), compareRefs(a.Def, b.Def)) }
 
-// DefaultBudget is the memory, in bytes, that the sets of one level may take.
-const DefaultBudget = 1 << 30
-
 // Options narrow an analysis. The zero value follows every join through the whole program.
 type Options struct {
 	// Scope is the modules within which flows are followed; nil for all.
 	Scope []flowgraph.ModuleID
 	// Without is joins that no level asked for will have. Leaving them out saves work.
 	Without Level
-	// Budget takes the place of DefaultBudget, unless it is 0.
+	// Budget is the memory, in bytes, that the sets of one level may take. If it is 0, the size of the code decides.
 	Budget int
 }
 
@@ -51,6 +48,11 @@ type Analysis struct {
 		sync.Mutex
 		set *Set
 	}
+	strongest struct {
+		sync.Mutex
+		solved *solution
+		err    error
+	}
 
 	mu     sync.Mutex
 	partly *graph // what the slices have needed so far
@@ -58,7 +60,6 @@ type Analysis struct {
 
 // Analyze prepares to analyze the program that has the given edges. It costs next to nothing.
 func Analyze(edges *cfa.Edges, opts Options) *Analysis {
-	opts.Budget = cmp.Or(opts.Budget, DefaultBudget)
 	opts.Scope = slices.Compact(slices.Sorted(slices.Values(opts.Scope)))
 	a := &Analysis{edges: edges, opts: opts}
 	a.calls = sync.OnceValue(func() *callGraph { return newCallGraph(edges) })
@@ -102,10 +103,9 @@ func (a *Analysis) At(ctx context.Context, level Level) (*Set, error) {
 	if known.set != nil {
 		return known.set, nil
 	}
-	// A letter that no edge needs makes no difference.
-	plain, incomplete := level&(a.whole().needed|Alias), false
+	plain, weakened := a.plain(level), false
 	if plain == level {
-		solved, err := a.solve(ctx, a.whole(), level, nil)
+		solved, err := a.solveAll(ctx, level)
 		if err == nil {
 			known.set = newSet(a, solved)
 			return known.set, nil
@@ -113,22 +113,25 @@ func (a *Analysis) At(ctx context.Context, level Level) (*Set, error) {
 		if !errors.Is(err, reach.ErrBudget) {
 			return nil, err
 		}
-		plain, incomplete = level.weaker(), true
+		plain, weakened = level.weaker(), true
 	}
 	other, err := a.At(ctx, plain)
 	if err != nil {
 		return nil, err
 	}
 	set := *other
-	set.Level, set.incomplete = level, incomplete || other.incomplete
+	set.Level, set.weakened = level, weakened || other.weakened
 	known.set = &set
 	return known.set, nil
 }
 
-// solve solves a slice of a graph, or all of it.
-func (a *Analysis) solve(ctx context.Context, g *graph, level Level, part *slice) (*solution, error) {
-	s := &solution{graph: g, level: level, slice: part, calls: a.calls}
-	return s, s.solve(ctx, a.opts.Budget)
+// plain leaves out of a level the letters that no edge needs.
+func (a *Analysis) plain(level Level) Level { return level & (a.whole().needed | Alias) }
+
+// solve solves a slice.
+func (a *Analysis) solve(ctx context.Context, part *slice) (*solution, error) {
+	s := &solution{graph: part.graph, level: part.level, slice: part, calls: a.calls}
+	return s, s.solve(ctx, a.budget(s))
 }
 
 // weaker returns what is left of a level, other than Pairs, on the next rung down the Ladder.

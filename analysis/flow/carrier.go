@@ -78,7 +78,7 @@ func (t *tracer) followCarriers(o opening, tokens []reach.Token) (found []crossi
 			switch calls := p.calls; {
 			case len(places) > maxCarrierPlaces:
 				return nil, false
-			case !t.level.Allows(e.needs):
+			case !t.allows(e):
 			case e.op == store:
 				if j := slices.IndexFunc(tokens, func(token reach.Token) bool { return t.stores[token].edge == id }); j >= 0 {
 					found = append(found, crossing{tokens[j], calls})
@@ -119,7 +119,7 @@ func (t *tracer) carried(b bridge) []Use {
 	for i := 0; i < len(trails) && !seen[start]; i++ {
 		for id, e := range t.in(trails[i].edge.from) {
 			switch {
-			case !t.level.Allows(e.needs):
+			case !t.allows(e):
 			case e.op == load:
 				for _, token := range t.opened(id) {
 					add(&t.edges[t.stores[token].edge], i)

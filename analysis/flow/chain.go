@@ -24,7 +24,7 @@ func (s *Set) CountChains(module flowgraph.ModuleID, budget int) (count ChainCou
 		return ChainCount{budget, true} // each flow has a chain
 	}
 	c := s.chains(func(*chains) bool { count.N++; return count.N <= budget })
-	if c.inModule(module, s.uses(module)); count.N > budget || c.exhausted() || s.Incomplete() != nil {
+	if c.inModule(module, s.uses(module)); count.N > budget || c.exhausted() || s.lacks(module) {
 		return ChainCount{max(count.N-1, 0), true}
 	}
 	return count

@@ -114,6 +114,39 @@ func TestOverBudget(t *testing.T) {
 	assert.True(t, set.CountChains(0, flow.ChainBudget).More)
 }
 
+// walker returns a module whose functions rebuild trees of n kinds of node, and hand them to each other.
+func walker(n int) string {
+	lines := []string{"-module(walker). -compile([export_all, nowarn_export_all])."}
+	for pass := range 4 {
+		for kind := range n {
+			lines = append(lines, fmt.Sprintf("p%d({k%d, L, R}) -> {k%d, p%d(R), p%d(L)};", pass, kind, (kind+1)%n, pass, (pass+1)%4))
+		}
+		lines = append(lines, fmt.Sprintf("p%d(Leaf) -> Leaf.", pass))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func TestOnlyTheModuleThatExceedsTheBudgetIsCut(t *testing.T) {
+	s := load(t, map[string]string{
+		"plain.erl":  "-module(plain). -export([f/1]).\nid(V) -> V.\nf(X) -> Y = id(X), self() ! Y,\nreceive Z -> io:write(Z) end.",
+		"walker.erl": walker(100),
+	})
+	require.Empty(t, s.at(flow.Full).Incomplete())
+	tight, asf, asrf := s, flow.Ladder[3], flow.Ladder[4]
+	for budget := 1 << 20; tight.at(flow.Full).Incomplete() == nil; budget = budget * 3 / 4 {
+		tight = s.with(flow.Options{Budget: budget})
+	}
+	for _, level := range []flow.Level{asrf, flow.Full} {
+		set := tight.at(level)
+		assert.Equal(t, []string{"walker"}, set.Incomplete())
+		assert.Equal(t, slices.Collect(s.at(level).InModule(0)), slices.Collect(set.InModule(0)))
+		assert.False(t, set.CountChains(0, flow.ChainBudget).More)
+		assert.Less(t, set.CountModule(1), s.at(level).CountModule(1))
+		assert.Greater(t, set.CountModule(1), s.at(asf).CountModule(1))
+	}
+	assert.Equal(t, tight.at(asrf).CountModule(1), tight.at(flow.Full).CountModule(1))
+}
+
 func TestCancelledWorkIsNotKept(t *testing.T) {
 	s := module(t, relay(2000)...)
 	ctx, cancel := context.WithCancel(t.Context())

@@ -154,7 +154,7 @@ func (t *tracer) back(l link, emit func(link)) {
 }
 
 func (t *tracer) takes(e *edge) bool {
-	return t.level.Allows(e.needs) && (e.route != shortcut || t.takesShortcut)
+	return t.allows(e) && (e.route != shortcut || t.takesShortcut)
 }
 
 // unwind returns the calls that a value will leave, before it crosses an edge. Recursive calls are not counted.

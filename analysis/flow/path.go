@@ -131,13 +131,15 @@ func (g *graph) subsumes(p, q path) bool {
 
 // spans reports whether s stands for every sequence of fields that t does.
 func (g *graph) spans(s, t stack) bool {
-	x, y := g.top(s), g.top(t)
-	switch {
-	case s == t || s == 0:
+	if s == t || s == 0 {
 		return s == t
+	}
+	switch x, y := g.top(s), g.top(t); {
+	case x.depth != y.depth:
+		return false
 	case x.repeated:
-		return g.spans(x.rest, t) || t != 0 && g.isTail(y.label) && g.spans(s, y.rest)
+		return g.spans(x.rest, t) || (y.repeated || y.run > 0) && g.spans(s, y.rest)
 	default:
-		return t != 0 && !y.repeated && x.field == y.field && g.shapes.Covers(x.shape, y.shape) && g.spans(x.rest, y.rest)
+		return t != 0 && !y.repeated && x.field == y.field && g.spans(x.rest, y.rest) && g.shapes.Covers(x.shape, y.shape)
 	}
 }

@@ -22,7 +22,7 @@ func (a *Analysis) From(def Def, level Level) []Flow {
 func (a *Analysis) To(use Use, level Level) []Flow {
 	s, done := a.slice(level)
 	if s.to(use); s.complete() {
-		if solved, err := a.solve(context.Background(), s.graph, level, s); err == nil {
+		if solved, err := a.solve(context.Background(), s); err == nil {
 			defer done()
 			return solved.to(use)
 		}
@@ -56,7 +56,7 @@ func (a *Analysis) holds(f Flow, level Level) bool {
 func (a *Analysis) Witness(f Flow, level Level) (chain Chain) {
 	s, done := a.slice(level)
 	s.from(f.Def)
-	if solved, err := a.solve(context.Background(), s.graph, level, s); err == nil {
+	if solved, err := a.solve(context.Background(), s); err == nil {
 		chain = solved.witness(f)
 	}
 	complete := s.complete()

@@ -17,7 +17,7 @@ type Set struct {
 	scope  []flowgraph.ModuleID
 	counts []int // by index in graph.functions
 
-	incomplete bool
+	weakened bool // the flows are those of a weaker level
 }
 
 func newSet(a *Analysis, solved *solution) *Set {
@@ -117,14 +117,19 @@ func (s *Set) toAll(module flowgraph.ModuleID, uses flowgraph.Range[flowgraph.Us
 	}
 }
 
-// Incomplete names the modules whose flows exceeded the budget. The set has only their flows of a weaker level.
+// Incomplete names the modules whose flows exceeded the budget. The set lacks some of the flows
+// that return from their functions, or in the last resort has only those of a weaker level.
 func (s *Set) Incomplete() (names []string) {
-	if s.incomplete {
-		for _, module := range s.scope {
+	for _, module := range s.scope {
+		if s.lacks(module) {
 			names = append(names, s.code(module).Name)
 		}
 	}
 	return names
+}
+
+func (s *Set) lacks(module flowgraph.ModuleID) bool {
+	return s.weakened || s.solved.cuts[module] != uncut
 }
 
 // Witness returns a shortest chain of a flow, or nil if the flow is not in the set.

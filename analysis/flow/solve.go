@@ -20,6 +20,7 @@ type solution struct {
 	*graph
 	level Level
 	slice *slice // nil for the whole graph
+	cuts  cuts
 	calls func() *callGraph
 
 	phases  reach.Node
@@ -104,10 +105,10 @@ func (s *solution) connect() (loads []access) {
 		}
 		for id, e := range s.out(s.member(i)) {
 			to, ok := s.number(e.to)
-			if !ok || !s.level.Allows(e.needs) {
+			if !ok || !s.allows(e) {
 				continue
 			}
-			switch to *= s.phases; e.route {
+			switch to *= s.phases; s.route(e) {
 			case enter:
 				s.network.AddArc(from+last, to+last, reach.Filter(e.filter))
 			case leave:

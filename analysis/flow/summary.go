@@ -93,7 +93,7 @@ func (g *graph) arrive(s *summary, at vertex, p path) {
 	}
 	g.fuel -= arrivalCost
 	known := s.paths[at]
-	if slices.ContainsFunc(known, func(q path) bool { return g.subsumes(q, p) }) {
+	if slices.Contains(known, p) || slices.ContainsFunc(known, func(q path) bool { return g.subsumes(q, p) }) {
 		return
 	}
 	if i := slices.IndexFunc(known, p.sameSteps); i >= 0 {

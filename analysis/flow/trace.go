@@ -68,7 +68,7 @@ func (a *Analysis) traceBack(ctx context.Context, p Probe, cut func(*slice), lis
 }
 
 func (a *Analysis) solver(ctx context.Context, s *slice) func() (*solution, error) {
-	return sync.OnceValues(func() (*solution, error) { return a.solve(ctx, s.graph, s.level, s) })
+	return sync.OnceValues(func() (*solution, error) { return a.solve(ctx, s) })
 }
 
 func (a *Analysis) traceAll(ctx context.Context, level Level, list func(*Set) []Flow) (*Trace, error) {

@@ -20,10 +20,11 @@ type Node int32
 // A Filter names a test that the tokens on an arc must pass. Filter 0 passes all.
 type Filter int32
 
-// A Network is a directed graph.
+// A Network is a directed graph. Spreads collapse its cycles in place, each going on from the last.
 type Network struct {
-	first []int32 // of each node, the last arc added, or 0
-	arcs  []arc
+	component []Node  // of each node; nil before the first collapse
+	first     []int32 // of each component, the last arc added, or 0
+	arcs      []arc   // between components
 }
 
 type arc struct {
@@ -37,16 +38,18 @@ func NewNetwork(nodes, arcs int) *Network {
 	return &Network{first: make([]int32, nodes), arcs: make([]arc, 1, arcs+1)}
 }
 
-// AddNode adds a node.
-func (n *Network) AddNode() Node {
-	n.first = append(n.first, 0)
-	return Node(len(n.first) - 1)
+// AddArc adds an arc. Once a Spread has the network, only that may add more.
+func (n *Network) AddArc(from, to Node, filter Filter) {
+	n.arcs = append(roomy(n.arcs), arc{to, n.first[from], filter})
+	n.first[from] = int32(len(n.arcs) - 1)
 }
 
-// AddArc adds an arc.
-func (n *Network) AddArc(from, to Node, filter Filter) {
-	n.arcs = append(n.arcs, arc{to, n.first[from], filter})
-	n.first[from] = int32(len(n.arcs) - 1)
+// roomy doubles a full slice. Append grows a long one by a quarter, and so copies it many times over.
+func roomy[T any](s []T) []T {
+	if len(s) < cap(s) {
+		return s
+	}
+	return slices.Grow(s, len(s))
 }
 
 // components returns the strongly connected component of each node, over the arcs without a filter, and their number.
@@ -63,12 +66,12 @@ func (n *Network) components() (of []int32, count int) {
 	})
 }
 
-// condense returns the component of each node, and the network of the
-// components. They are in reverse postorder over all arcs, those with filters too;
-// where the arcs leave a choice, the nodes' order stays.
-func (n *Network) condense() (component []Node, condensed *Network) {
+// condense joins the components on each cycle, and returns what has become of
+// each. They are then in reverse postorder over all arcs, those with filters too;
+// where the arcs leave a choice, their order stays.
+func (n *Network) condense() (now []Node) {
 	of, count := n.components()
-	condensed = NewNetwork(count, len(n.arcs))
+	condensed := NewNetwork(count, len(n.arcs)*5/4)
 	for v, first := range n.first {
 		for i := first; i != 0; i = n.arcs[i].next {
 			if a := n.arcs[i]; of[v] != of[a.to] {
@@ -80,19 +83,25 @@ func (n *Network) condense() (component []Node, condensed *Network) {
 	for _, c := range slices.Backward(of) {
 		o.visit(Node(c))
 	}
-	first := make([]int32, count)
+	n.first, n.arcs = n.first[:count], condensed.arcs
 	for c, rank := range o.rank {
-		first[rank-1] = condensed.first[c]
+		n.first[rank-1] = condensed.first[c]
 	}
-	condensed.first = first
-	for i := 1; i < len(condensed.arcs); i++ {
-		condensed.arcs[i].to = o.rank[condensed.arcs[i].to] - 1
+	for i := 1; i < len(n.arcs); i++ {
+		n.arcs[i].to = o.rank[n.arcs[i].to] - 1
 	}
-	component = make([]Node, len(of))
+	now = make([]Node, len(of))
 	for v, c := range of {
-		component[v] = o.rank[c] - 1
+		now[v] = o.rank[c] - 1
 	}
-	return component, condensed
+	if n.component = slices.Clone(n.component); n.component == nil { // an earlier Spread still reads the old
+		n.component = now
+		return now
+	}
+	for v, c := range n.component {
+		n.component[v] = now[c]
+	}
+	return now
 }
 
 // A postorder ranks nodes from the last down to 1.

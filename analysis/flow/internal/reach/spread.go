@@ -11,13 +11,13 @@ import (
 var ErrBudget = errors.New("the sets of tokens exceed the budget")
 
 // A word that is read costs less than one that is kept, by this factor.
-const readsPerWord = 64
+const readsPerWord = 8
 
-// What an added arc costs, in both networks and with room to grow.
-const wordsPerArc = 4
+// What an added arc costs, with room to grow.
+const wordsPerArc = 2
 
 // To collapse the cycles again pays once this many words have been read for each arc.
-const readsPerCollapse = 2
+const readsPerCollapse = 8
 
 // A Spread is tokens on their way through a network.
 type Spread struct {
@@ -28,8 +28,7 @@ type Spread struct {
 	Gained  func(i int, tokens Set)
 
 	network   *Network
-	component []Node
-	condensed *Network
+	component []Node   // the network's, which outlasts it
 	watchers  *Network // from components to indexes in Watched
 	sets      []Set    // by component
 
@@ -59,18 +58,15 @@ func (n *Network) Spread(tokens int) *Spread {
 
 // collapse finds the components anew. One that has grown starts again, with its parts' tokens as letters.
 func (s *Spread) collapse() {
-	old, sets, inbox := s.component, s.sets, s.inbox
-	s.component, s.condensed = s.network.condense()
-	count := len(s.condensed.first)
-	s.sets, s.inbox, s.pending = make([]Set, count), make([]int32, count), bitset.New(uint(count))
+	sets, inbox, now := s.sets, s.inbox, s.network.condense()
+	count := len(s.network.first)
+	s.component, s.pending = s.network.component, bitset.New(uint(count))
+	s.sets, s.inbox = make([]Set, count, count*9/8), make([]int32, count, count*9/8)
 	s.collapsedAt, s.arcsThen = s.reads, len(s.network.arcs)
-	if old == nil {
+	if sets == nil {
 		return
 	}
-	now, parts := make([]Node, len(sets)), make([]int32, count)
-	for v, c := range old {
-		now[c] = s.component[v]
-	}
+	parts := make([]int32, count)
 	for _, c := range now {
 		parts[c]++
 	}
@@ -119,18 +115,18 @@ func (s *Spread) Seed(component Node, start, end Token) {
 	s.post(component, s.keep(set), 0)
 }
 
-// AddNode adds a node, to the network too.
+// AddNode adds a node to the network.
 func (s *Spread) AddNode() Node {
-	s.component = append(s.component, s.condensed.AddNode())
-	s.sets, s.inbox = append(s.sets, nil), append(s.inbox, 0)
-	return s.network.AddNode()
+	n := s.network
+	n.component, n.first = append(roomy(n.component), Node(len(n.first))), append(roomy(n.first), 0)
+	s.component, s.sets, s.inbox = n.component, append(s.sets, nil), append(s.inbox, 0)
+	return Node(len(n.component) - 1)
 }
 
-// AddArc adds an arc without a filter, to the network too.
+// AddArc adds an arc without a filter to the network.
 func (s *Spread) AddArc(from, to Node) {
 	if x, y := s.component[from], s.component[to]; x != y {
-		s.network.AddArc(from, to, 0)
-		s.condensed.AddArc(x, y, 0)
+		s.network.AddArc(x, y, 0)
 		s.post(y, s.sets[x], 0)
 		s.made += wordsPerArc
 	}
@@ -142,7 +138,7 @@ func (s *Spread) post(component Node, tokens Set, filter Filter) {
 	}
 	i := s.spare
 	if i == 0 {
-		i, s.letters = int32(len(s.letters)), append(s.letters, letter{})
+		i, s.letters = int32(len(s.letters)), append(roomy(s.letters), letter{})
 	}
 	s.spare = s.letters[i].next
 	s.letters[i] = letter{tokens: tokens, filter: filter}
@@ -154,7 +150,8 @@ func (s *Spread) deliver(component Node, letter int32) {
 	s.pending.Set(uint(component))
 }
 
-// Run moves the tokens until none can go further. The budget is in words of memory.
+// Run moves the tokens until none can go further. The budget is in words of memory,
+// and reading counts towards it too. After ErrBudget, At tells how far the tokens came.
 func (s *Spread) Run(ctx context.Context, budget int) error {
 	s.findWatchers()
 	for turn := 0; s.pending.Any(); {
@@ -162,7 +159,7 @@ func (s *Spread) Run(ctx context.Context, budget int) error {
 			s.collapse()
 		}
 		for c, ok := s.pending.NextSet(0); ok; c, ok = s.pending.NextSet(c + 1) {
-			if s.made > budget || s.reads/readsPerWord > budget {
+			if s.made+s.reads/readsPerWord > budget {
 				return ErrBudget
 			}
 			if turn++; turn%1024 == 0 && ctx.Err() != nil {
@@ -182,8 +179,8 @@ func (s *Spread) visit(c Node) {
 		return
 	}
 	s.sets[c] = s.union(s.sets[c], gained)
-	for i := s.condensed.first[c]; i != 0; i = s.condensed.arcs[i].next {
-		a := s.condensed.arcs[i]
+	for i := s.network.first[c]; i != 0; i = s.network.arcs[i].next {
+		a := s.network.arcs[i]
 		s.post(a.to, gained, a.filter)
 	}
 	if w := s.watchers; w != nil && int(c) < len(w.first) {
