@@ -15,26 +15,42 @@ type Edge struct {
 	Via  string `json:"via"` // how it comes about; see cfa.Via
 	From Place  `json:"from"`
 	To   Place  `json:"to"`
+	// Loose marks a receive that can match a message whose destination is unknown.
+	Loose bool `json:"loose,omitempty"`
 	// Open has the reasons for which From may also reach code that no edge names.
 	Open []string `json:"open,omitempty"`
 }
 
 // String formats the edge on one line.
 func (e Edge) String() string {
-	return fmt.Sprintf("%s: %s (%s) from %s to %s at %s", e.From, e.Kind, e.Via, e.From.Function, e.To.Function, e.To)
+	how := e.Via
+	if e.Loose {
+		how += ", loose"
+	}
+	return fmt.Sprintf("%s: %s (%s) from %s to %s at %s", e.From, e.Kind, how, e.From.Function, e.To.Function, e.To)
 }
 
-// ListEdges returns the unit's firm edges whose kind is wanted, ordered by source.
+// ListEdges returns the unit's edges whose kind is wanted: the firm ones, and then
+// those of the sends whose destination is not known at all, each ordered by source.
 func (u *Unit) ListEdges(ctx context.Context, filter Filter, wanted func(cfa.Kind) bool) (iter.Seq[Edge], error) {
 	edges, err := u.Edges(ctx)
 	return func(yield func(Edge) bool) {
 		sieves := filter.sieves(u)
-		for e := range edges.All() {
-			from, to := site.OfNode(e.From), site.OfNode(e.To)
-			if !wanted(e.Kind()) || !sieves.admit(from, to) {
-				continue
+		list := func(some iter.Seq[cfa.Edge]) bool {
+			for e := range some {
+				from, to := site.OfNode(e.From), site.OfNode(e.To)
+				if wanted(e.Kind()) && sieves.admit(from, to) &&
+					!yield(Edge{e.Kind().String(), e.Via.String(), u.Place(from), u.Place(to), e.Loose, edges.Why(e.From).Names()}) {
+					return false
+				}
 			}
-			if !yield(Edge{e.Kind().String(), e.Via.String(), u.Place(from), u.Place(to), edges.Why(e.From).Names()}) {
+			return true
+		}
+		if !list(edges.All()) || !wanted(cfa.Message) {
+			return
+		}
+		for send := range edges.Sites() {
+			if send.Via == cfa.Send && len(send.Edges) == 0 && len(send.Receivers) == 0 && !list(edges.LooseFrom(send.Node)) {
 				return
 			}
 		}

@@ -127,6 +127,17 @@ func TestReleaseWithoutSourceOrDebugInfo(t *testing.T) {
 	write(t, "ebin/junk.beam", "not a beam")
 	_, err := batch.Analyze(t.Context(), open(t, project.Config{}, "ebin"), batch.Options{Level: batch.DefaultLevel})
 	assert.ErrorContains(t, err, "needs its sources or its debug_info")
+
+	write(t, "m.erl", "-module(m).")
+	for _, name := range []string{"a", "b", "c"} {
+		write(t, "ebin/"+name+".beam", "not a beam")
+	}
+	report, err := batch.Analyze(t.Context(), open(t, project.Config{}, "m.erl", "ebin"), batch.Options{Level: batch.DefaultLevel})
+	require.NoError(t, err)
+	var text strings.Builder
+	report.WriteText(&text, false)
+	assert.Len(t, report.Problems, 4)
+	assert.Contains(t, text.String(), "left out: 4 modules in ebin, each: ")
 }
 
 func TestUnmatchedSends(t *testing.T) {

@@ -124,7 +124,7 @@ func (r *Release) Unmatched() []Send {
 			continue // it goes to a library's own process, such as an event manager with no handlers
 		}
 		m := r.modules[site.Node.Module].graph
-		text := cmp.Or(draw.Excerpt(m, m.Nodes[site.Node.ID].Span), "this message")
+		text := cmp.Or(draw.Excerpt(m, m.Nodes[site.Node.ID].Span), m.FormatNode(site.Node.ID)) // a beam has no text
 		sends = append(sends, Send{r.place(site.Node), text, sortedSet(to)})
 	}
 	return sends

@@ -3,6 +3,7 @@ package batch
 import (
 	"fmt"
 	"io"
+	"path/filepath"
 
 	"github.com/dustin/go-humanize"
 
@@ -10,8 +11,10 @@ import (
 	"erlflow/cfa"
 )
 
-// shownSends is how many unmatched sends the summary lists.
-const shownSends = 10
+const (
+	shownSends = 10 // how many unmatched sends the summary lists
+	shownAlike = 3  // how many modules it lists that are left out for the same cause
+)
 
 func count(n int) string { return humanize.Comma(int64(n)) }
 
@@ -101,9 +104,27 @@ func (r *Report) writeCaveats(w io.Writer) {
 	}
 	if n := len(r.Problems); n > 0 {
 		fmt.Fprintf(w, "\n%s not analyzed in full:\n", report.Plural(n, "module"))
-		for _, p := range r.Problems {
-			fmt.Fprintf(w, "  %s\n", p)
+		r.writeProblems(w)
+	}
+}
+
+// writeProblems gives each problem a line, except where a whole folder's modules are left out for one cause.
+func (r *Report) writeProblems(w io.Writer) {
+	alike := func(p, q Problem) bool {
+		return p.Effect == LeftOut && q.Effect == LeftOut && p.Cause.Message == q.Cause.Message && filepath.Dir(p.File) == filepath.Dir(q.File)
+	}
+	for rest := r.Problems; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && alike(rest[0], rest[n]) {
+			n++
 		}
+		if first := rest[0]; n > shownAlike {
+			fmt.Fprintf(w, "  %s: %s in %s, each: %s\n", first.Effect, report.Plural(n, "module"), filepath.Dir(first.File), first.Cause.Message)
+		} else {
+			n = 1
+			fmt.Fprintf(w, "  %s\n", first)
+		}
+		rest = rest[n:]
 	}
 }
 
@@ -121,6 +142,9 @@ func (p Problem) String() string {
 
 // String formats the figures on one line.
 func (s Sites) String() string {
+	if s.Sites == 0 {
+		return "none"
+	}
 	if s.Resolved == 0 {
 		return report.Plural(s.Sites, "site") + ", none resolved"
 	}
