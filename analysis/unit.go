@@ -7,6 +7,7 @@ import (
 
 	"erlflow/analysis/criteria"
 	"erlflow/analysis/flow"
+	"erlflow/analysis/project"
 	"erlflow/analysis/site"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
@@ -91,6 +92,13 @@ func (s *Snapshot) Unit(scope Scope, m *Module) (*Unit, flowgraph.ModuleID) {
 		}
 	}
 	return nil, 0
+}
+
+// Alone returns a unit of just one module, with nothing of it left out and nothing covered. It gives edges
+// and flows to a module that is not measured. It has its own graph of the module, with the same IDs.
+func (m *Module) Alone() *UnitCoverage {
+	whole := lower(m.Module, m.Tree, project.Choice{}, nil)
+	return newUnitCoverage(&Unit{m.Name, []*Module{whole}, &solution{Program: flowgraph.NewProgram(whole.Graph), cache: new(cfa.Cache)}})
 }
 
 // without returns the unit of those modules of u that are not to be dropped.

@@ -6,11 +6,10 @@ import (
 	"erlflow/analysis"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/project"
-	"erlflow/server/workspace"
 )
 
 func (s *Server) analyzeRoutes(a api) {
-	handle(a, operation{id: "analyze", route: "POST /analyze", summary: "Check some files and count their flows, storing nothing"}, analyze)
+	handle(a, operation{id: "analyze", route: "POST /analyze", summary: "Check some files and count their flows, storing nothing", upload: true}, s.analyze)
 }
 
 // An AnalyzeRequest is files to analyze, and how to read them.
@@ -34,7 +33,7 @@ type LevelCount struct {
 	Covered int `json:"covered"`
 }
 
-func analyze(ctx context.Context, in *struct{ Body AnalyzeRequest }) (*Analysis, error) {
+func (s *Server) analyze(ctx context.Context, in *struct{ Body AnalyzeRequest }) (*Analysis, error) {
 	levels := flow.Ladder
 	if in.Body.Levels != nil {
 		levels = nil
@@ -50,11 +49,11 @@ func analyze(ctx context.Context, in *struct{ Body AnalyzeRequest }) (*Analysis,
 	if err := in.Body.addTo(files); err != nil {
 		return nil, err
 	}
-	p, err := workspace.OpenFiles(files, project.Config{Release: in.Body.OTP, Defines: in.Body.Defines})
+	p, err := project.FromFiles(files, project.Config{Release: in.Body.OTP, Defines: in.Body.Defines})
 	if err != nil {
 		return nil, invalid(err)
 	}
-	snapshot, err := analysis.Load(ctx, p)
+	snapshot, err := s.workspace.Load(ctx, p, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -143,7 +143,7 @@ func (s *Server) addMark(ctx context.Context, state *workspace.State, in struct 
 		if err != nil {
 			return nil, err
 		}
-		if at.unit == nil || unit != nil && at.unit != unit {
+		if !at.module.Measured() || unit != nil && at.unit != unit {
 			return nil, invalid(errors.New("the sites must be in the measured code of one unit"))
 		}
 		unit, sites = at.unit, append(sites, at.Ref)

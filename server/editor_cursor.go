@@ -192,7 +192,7 @@ func editorEdges(ctx context.Context, doc document, in struct {
 	Scope analysis.Scope `query:"scope" enum:"module,app,all" doc:"How far edges are followed; by default through all the project"`
 }) (*Ends, error) {
 	result := &Ends{Page: Page[End]{Items: []End{}}}
-	cursor, u, module, note := doc.measuredCursor(in.AtCursor, cmp.Or(in.Scope, edgeScope))
+	cursor, u, module, note := doc.measuredCursor(in.AtCursor, cmp.Or(in.Scope, analysis.AllScope))
 	if result.Note = note; note != "" {
 		return result, nil
 	}

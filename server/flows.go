@@ -87,7 +87,7 @@ func (in flowsInput) flows(ctx context.Context, at found) (all iter.Seq[flow.Flo
 	switch {
 	case in.Function == "" && at.Kind != site.Def && at.Kind != site.Use:
 		return nil, false, invalid(errors.New("into and out_of take the ID of a definition or a use"))
-	case at.unit == nil:
+	case in.Function != "" && !at.module.Measured():
 		return slices.Values([]flow.Flow{}), true, nil
 	case in.Function != "":
 		set, err := at.unit.FlowsAt(ctx, level)
@@ -124,8 +124,8 @@ func (in OneFlow) find(state *workspace.State) (*analysis.UnitCoverage, flow.Flo
 	if err != nil {
 		return nil, flow.Flow{}, err
 	}
-	if from.Kind != site.Def || to.Kind != site.Use || from.unit == nil || from.unit != to.unit {
-		return nil, flow.Flow{}, invalid(errors.New("a flow goes from a definition to a use, in the measured code of one unit"))
+	if from.Kind != site.Def || to.Kind != site.Use || from.unit != to.unit {
+		return nil, flow.Flow{}, invalid(errors.New("a flow goes from a definition to a use, in one unit"))
 	}
 	return from.unit, flow.Flow{Def: from.Def(), Use: to.Use()}, nil
 }
@@ -133,9 +133,10 @@ func (in OneFlow) find(state *workspace.State) (*analysis.UnitCoverage, flow.Flo
 // A FlowDetail is a flow with its story.
 type FlowDetail struct {
 	Flow
-	Needs []string `json:"needs" doc:"The weakest levels at which it is a flow"`
-	Steps []Step   `json:"steps" doc:"A shortest chain; none if it is no flow at the level"`
-	Tests []string `json:"tests" doc:"The tests that made it"`
+	Measured bool     `json:"measured" doc:"It counts for the coverage"`
+	Needs    []string `json:"needs" doc:"The weakest levels at which it is a flow"`
+	Steps    []Step   `json:"steps" doc:"A shortest chain; none if it is no flow at the level"`
+	Tests    []string `json:"tests" doc:"The tests that made it"`
 }
 
 // A Step is a place that a value passes.
@@ -170,7 +171,7 @@ func getFlow(ctx context.Context, state *workspace.State, in struct {
 	}
 	level := in.level()
 	detail := &FlowDetail{
-		Flow: describeFlow(u.Describe(f, level)), Needs: []string{},
+		Flow: describeFlow(u.Describe(f, level)), Measured: slices.Contains(state.Coverage.Units, u), Needs: []string{},
 		Steps: describeChain(u.Unit, a.Witness(f, level)), Tests: state.Coverage.TestNames(u.Flow(f, level)),
 	}
 	for _, weakest := range a.Levels(f).Weakest() {

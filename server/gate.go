@@ -9,6 +9,9 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 )
 
+// retryAfter is in seconds.
+const retryAfter = "2"
+
 // A gate lets some work run, lets some more wait, and refuses the rest.
 type gate struct {
 	what              string
@@ -27,7 +30,7 @@ func (g *gate) admit() error {
 	default:
 		running := cap(g.running)
 		busy := fmt.Sprintf("the server is busy: %d %s are running and %d are waiting", running, g.what, cap(g.admitted)-running)
-		return huma.ErrorWithHeaders(huma.Error429TooManyRequests(busy), http.Header{"Retry-After": {"2"}})
+		return huma.ErrorWithHeaders(huma.Error429TooManyRequests(busy), http.Header{"Retry-After": {retryAfter}})
 	}
 }
 
@@ -50,4 +53,28 @@ func contained(work func() error) (err error) {
 		}
 	}()
 	return work()
+}
+
+const (
+	largeBody    = 1 << 20
+	bodiesAtOnce = 4 * MaxRequestBytes
+)
+
+// weigh bounds the large bodies that are in memory, since a body is read before its request comes to a gate.
+func (s *Server) weigh(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		size := r.ContentLength
+		if size < 0 {
+			size = MaxRequestBytes
+		}
+		if size > largeBody {
+			if !s.bodies.TryAcquire(size) {
+				w.Header().Set("Retry-After", retryAfter)
+				refuse(w, http.StatusTooManyRequests, fmt.Sprintf("the server is busy: it takes %d MiB of large requests at a time", bodiesAtOnce>>20))
+				return
+			}
+			defer s.bodies.Release(size)
+		}
+		next.ServeHTTP(w, r)
+	})
 }

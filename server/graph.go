@@ -5,7 +5,6 @@ import (
 	"errors"
 	"slices"
 
-	"erlflow/analysis"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
 	"erlflow/flowgraph/draw"
@@ -70,28 +69,20 @@ func (s *Server) getGraph(ctx context.Context, state *workspace.State, in graphI
 func drawView(ctx context.Context, state *workspace.State, open, folded []function, in graphInput) (*draw.View, error) {
 	c := state.Coverage
 	options := draw.Options{Reveal: in.Reveal, Named: in.Named, Limits: draw.Readable}
-	program := flowgraph.NewProgram()
-	var unit *analysis.Unit
-	if all := slices.Concat(open, folded); len(all) > 0 {
-		// A module that is not measured has its nodes, and no computed edges.
-		if unit, _ = c.Snapshot.Unit(edgeScope, all[0].module); unit == nil {
-			program = flowgraph.NewProgram(all[0].module.Graph)
-		} else {
-			program = unit.Program
-		}
+	all := slices.Concat(open, folded)
+	if len(all) == 0 {
+		return draw.New(flowgraph.NewProgram(), options), nil
 	}
+	unit, _ := edgeUnit(state, all[0].module)
 	refs := func(functions []function) (refs []cfa.Func) {
 		for _, f := range functions {
-			if id := slices.Index(program.Modules, f.module.Graph); id >= 0 {
-				refs = append(refs, cfa.Func{Module: flowgraph.ModuleID(id), ID: f.id})
+			if id, ok := unit.Program.Module(f.module.Graph.Name); ok {
+				refs = append(refs, cfa.Func{Module: id, ID: f.id})
 			}
 		}
 		return refs
 	}
 	options.Open, options.Folded = refs(open), refs(folded)
-	if unit == nil {
-		return draw.New(program, options), nil
-	}
 
 	links, err := unit.Links(ctx)
 	if err != nil {
@@ -100,7 +91,7 @@ func drawView(ctx context.Context, state *workspace.State, open, folded []functi
 	options.Links = func(f cfa.Func) []draw.Link {
 		return slices.DeleteFunc(links(f), func(link draw.Link) bool { return slices.Contains(in.Hide, string(link.Kind)) })
 	}
-	if c.HasData {
+	if c.HasData && all[0].module.Measured() {
 		options.Ran = func(n cfa.Node) bool {
 			u, module := c.Unit(unit.Modules[n.Module])
 			return u.Node(cfa.Node{Module: module, ID: n.ID}).Hits > 0
@@ -111,5 +102,5 @@ func drawView(ctx context.Context, state *workspace.State, open, folded []functi
 			return u.Row(row).Hits > 0
 		}
 	}
-	return draw.New(program, options), nil
+	return draw.New(unit.Program, options), nil
 }

@@ -53,16 +53,18 @@ func findFunction(state *workspace.State, id string) (*analysis.Module, flowgrap
 	return nil, 0, notFound("the project has no function %q", id)
 }
 
-// A found site has the Module of its unit's program, if it has a unit.
+// A found site has the Module of its unit's program.
 type found struct {
 	site.Ref
 	module *analysis.Module
-	unit   *analysis.UnitCoverage // nil if the module is not measured
+	unit   *analysis.UnitCoverage // for a module that is not measured, one of it alone
 }
 
 func locate(state *workspace.State, m *analysis.Module, r site.Ref) found {
 	f := found{Ref: r, module: m}
-	f.unit, f.Module = state.Coverage.Unit(m)
+	if f.unit, f.Module = state.Coverage.Unit(m); f.unit == nil {
+		f.unit = state.Alone(m)
+	}
 	return f
 }
 

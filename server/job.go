@@ -20,8 +20,10 @@ import (
 	"erlflow/server/workspace"
 )
 
-// runLimits are the interpreter's own, but for the memory, which runs share, and the output, which is stored.
-var runLimits = interp.Limits{Memory: 512 << 20, Output: 1 << 20}
+// runLimits are the interpreter's own, but for the output, which is stored, and the memory: the runs share a quarter of the server's.
+func (s *Server) runLimits() interp.Limits {
+	return interp.Limits{Memory: s.config.Memory / 4 / RunningRuns, Output: 1 << 20}
+}
 
 // A runner holds the runs that have not ended.
 type runner struct {
@@ -70,9 +72,12 @@ func (s *Server) start(p *workspace.Project, request RunRequest) (*job, error) {
 	r.jobs = append(r.jobs, j)
 	s.background.Go(func() {
 		var coverage bytes.Buffer
-		err := r.gate.pass(ctx, func() error { return j.execute(ctx, p, &coverage) })
-		report, _ := json.Marshal(j.conclude(ctx, err)) // it is plain data
-		err = s.db.AddRun(context.WithoutCancel(ctx), p.ID, j.id, report, coverage.Bytes())
+		err := r.gate.pass(ctx, func() error { return s.execute(ctx, j, p, &coverage) })
+		run := j.conclude(ctx, err)
+		stored := db.Run{ID: j.id, Coverage: coverage.Bytes()}
+		stored.Entry, _ = json.Marshal(run.entry()) // it is plain data
+		stored.Report, _ = json.Marshal(run)
+		err = s.db.AddRun(context.WithoutCancel(ctx), p.ID, stored)
 		if err != nil && !errors.Is(err, db.ErrNotFound) { // the project may have been deleted
 			fmt.Fprintln(s.config.Log, "erlflow: cannot store a run:", err)
 		}
@@ -85,9 +90,13 @@ func (s *Server) start(p *workspace.Project, request RunRequest) (*job, error) {
 	return j, nil
 }
 
-func (j *job) execute(ctx context.Context, p *workspace.Project, coverage *bytes.Buffer) error {
+func (s *Server) execute(ctx context.Context, j *job, p *workspace.Project, coverage *bytes.Buffer) error {
 	j.update(func(run *Run) { run.State = Running })
-	state, err := p.Current(ctx)
+	var state *workspace.State
+	err := s.warden.oversee(ctx, func(ctx context.Context) (err error) {
+		state, err = p.Current(ctx)
+		return err
+	})
 	if err != nil {
 		return err
 	}
@@ -98,7 +107,7 @@ func (j *job) execute(ctx context.Context, p *workspace.Project, coverage *bytes
 	}
 	result, err := state.Source.Cover(ctx, analysis.Tests{
 		Runner: analysis.Embedded, Calls: request.Calls, EUnit: request.EUnit, Scope: state.Coverage.Scope, Criteria: recorded,
-		Schedules: request.Schedules, Limits: runLimits, Stdout: j,
+		Schedules: request.Schedules, Limits: s.runLimits(), Stdout: j,
 		Warn:     func(message string) { fmt.Fprintln(j, "erlflow:", message) },
 		Progress: func(store.Test) { j.update(func(run *Run) { run.Finished++ }) },
 	})

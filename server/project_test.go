@@ -172,3 +172,22 @@ func TestAnnouncement(t *testing.T) {
 	withdraw()
 	assert.NoFileExists(t, path)
 }
+
+func TestGeneratedCodeIsExploredAndNotCounted(t *testing.T) {
+	s := start(t)
+	const generated = "-module(gen).\n-file(\"gen.yrl\", 1).\n-export([f/1]).\nf(X) -> g(X).\ng(Y) -> Y.\n"
+	alone, both := s.Upload(map[string]string{"sign.erl": sign}), s.Upload(map[string]string{"sign.erl": sign, "gen.erl": generated})
+	assert.Equal(t, servertest.Get[server.Summary](s, alone.ID, "summary"), servertest.Get[server.Summary](s, both.ID, "summary"))
+
+	s.Run(both.ID, call("gen:f(sign:of_number(-1))"))
+	assert.False(t, servertest.Get[server.Site](s, both.ID, "site", "id", "gen:f/1").Measured)
+	assert.Equal(t, "gen:f/1", servertest.Get[server.Links](s, both.ID, "edges", "site", "gen:g/1").Items[0].From.Function)
+	assert.Contains(t, servertest.Get[server.Graph](s, both.ID, "graph", "function", "gen:f/1").SVG, "g/1")
+	flows := servertest.Get[server.Flows](s, both.ID, "flows", "out_of", "gen:f/1~d1", "written", "true").Items
+	last := flows[len(flows)-1]
+	require.Equal(t, "gen:g/1", last.To.Function)
+	detail := servertest.Get[server.FlowDetail](s, both.ID, "flow", "from", last.From.ID, "to", last.To.ID)
+	assert.Len(t, detail.Steps, 4)
+	assert.False(t, detail.Measured)
+	s.Refuses(422, "measured code", "POST", servertest.Path(both.ID, "marks"), server.NewMark{Criterion: "flow", Sites: []string{last.From.ID, last.To.ID}, Reason: "no"})
+}

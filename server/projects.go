@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"maps"
 	"net/http"
 	"path"
@@ -24,12 +25,12 @@ import (
 
 func (s *Server) projectRoutes(a api) {
 	handle(a, operation{id: "list-projects", route: "GET /projects", summary: "List the projects", light: true}, s.listProjects)
-	handle(a, operation{id: "create-project", route: "POST /projects", summary: "Upload a project", status: http.StatusCreated}, s.createProject)
+	handle(a, operation{id: "create-project", route: "POST /projects", summary: "Upload a project", status: http.StatusCreated, upload: true}, s.createProject)
 	query(a, operation{id: "get-project", route: "GET /projects/{project}", summary: "Describe a project as it is now", light: true},
 		func(_ context.Context, state *workspace.State, _ InProject) (*Project, error) {
 			return describeProject(state), nil
 		})
-	handle(a, operation{id: "edit-project", route: "PATCH /projects/{project}", summary: "Add, replace or remove uploaded files"}, s.editProject)
+	handle(a, operation{id: "edit-project", route: "PATCH /projects/{project}", summary: "Add, replace or remove uploaded files", upload: true}, s.editProject)
 	register(a, operation{id: "delete-project", route: "DELETE /projects/{project}", summary: "Delete an uploaded project and its runs", light: true}, s.deleteProject)
 }
 
@@ -131,7 +132,7 @@ func (s *Server) createProject(ctx context.Context, in *struct{ Body NewProject 
 	if err := in.Body.addTo(files); err != nil {
 		return nil, err
 	}
-	opened, err := workspace.OpenFiles(files, project.Config{})
+	opened, err := project.FromFiles(files, project.Config{})
 	if err != nil {
 		return nil, invalid(err)
 	}
@@ -143,7 +144,11 @@ func (s *Server) createProject(ctx context.Context, in *struct{ Body NewProject 
 	if err := s.db.AddProject(ctx, id, cmp.Or(strings.TrimSpace(in.Body.Name), name), files); err != nil {
 		return nil, err
 	}
-	return s.describe(ctx, id)
+	described, err := s.describe(ctx, id)
+	if err != nil { // cancelled, or too large: the client never learns the ID
+		err = errors.Join(err, s.workspace.Delete(context.WithoutCancel(ctx), id))
+	}
+	return described, err
 }
 
 func newID() string { return strings.ToLower(rand.Text()[:10]) }
@@ -177,7 +182,7 @@ func (s *Server) editProject(ctx context.Context, in *struct {
 		if err := in.Body.addTo(files); err != nil {
 			return err
 		}
-		_, err := workspace.OpenFiles(files, project.Config{})
+		_, err := project.FromFiles(files, project.Config{})
 		return invalid(err)
 	})
 	if err != nil {
@@ -194,7 +199,7 @@ func (s *Server) deleteProject(ctx context.Context, in *InProject) (*nothing, er
 	for _, job := range s.runs.of(p.ID) {
 		job.cancel()
 	}
-	return nil, s.workspace.Delete(ctx, p)
+	return nil, s.workspace.Delete(ctx, p.ID)
 }
 
 var errOnDisk = huma.Error409Conflict("the server does not change or delete a project on disk")

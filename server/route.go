@@ -28,7 +28,9 @@ type api struct {
 type operation struct {
 	id, route, summary string // the route is a method and a path, as "GET /projects"
 	status             int    // 0 for 200
-	light              bool   // it analyzes nothing, and so need not wait at the gate
+	light              bool   // it solves nothing, and so need not wait at a gate
+	upload             bool   // it takes files, and waits with the other uploads
+	idle               bool   // it is light and may rest for long, which says nothing of its memory
 }
 
 type response[Body any] struct{ Body Body }
@@ -65,17 +67,30 @@ func register[In, Out any](a api, op operation, handler func(context.Context, *I
 	huma.Register(a.API, described, func(ctx context.Context, in *In) (out *Out, err error) {
 		ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
 		defer cancel()
-		work := func() (err error) {
+		err = a.server.perform(ctx, op, func(ctx context.Context) (err error) {
 			out, err = handler(ctx, in)
 			return err
-		}
-		if op.light {
-			err = contained(work)
-		} else if err = a.server.requests.admit(); err == nil {
-			err = a.server.requests.pass(ctx, work)
-		}
+		})
 		return out, a.server.explain(err)
 	})
+}
+
+// perform does the work of an operation, when its turn has come.
+func (s *Server) perform(ctx context.Context, op operation, work func(context.Context) error) error {
+	overseen := func() error { return s.warden.oversee(ctx, work) }
+	g := s.queries
+	switch {
+	case op.idle:
+		return contained(func() error { return work(ctx) })
+	case op.light:
+		return contained(overseen)
+	case op.upload:
+		g = s.uploads
+	}
+	if err := g.admit(); err != nil {
+		return err
+	}
+	return g.pass(ctx, overseen)
 }
 
 // explain gives an error its status.

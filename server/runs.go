@@ -7,19 +7,21 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"erlflow/analysis/criteria"
 	"erlflow/erlparse"
+	"erlflow/server/upload"
 )
 
 func (s *Server) runRoutes(a api) {
 	const one = "/projects/{project}/runs/{run}"
 	handle(a, operation{id: "start-run", route: "POST /projects/{project}/runs", summary: "Run calls or the EUnit tests in the embedded interpreter", status: http.StatusAccepted, light: true}, s.startRun)
 	handle(a, operation{id: "list-runs", route: "GET /projects/{project}/runs", summary: "List the runs, the newest first, without their results and output", light: true}, s.listRuns)
-	handle(a, operation{id: "get-run", route: "GET " + one, summary: "Describe a run", light: true}, s.getRun)
-	handle(a, operation{id: "cancel-run", route: "POST " + one + "/cancel", summary: "Stop a run, keeping what it has covered", light: true}, s.cancelRun)
-	register(a, operation{id: "delete-run", route: "DELETE " + one, summary: "Delete a run and its coverage", light: true}, s.deleteRun)
+	handle(a, operation{id: "get-run", route: "GET " + one, summary: "Describe a run", idle: true}, s.getRun)
+	handle(a, operation{id: "cancel-run", route: "POST " + one + "/cancel", summary: "Stop a run, keeping what it has covered", idle: true}, s.cancelRun)
+	register(a, operation{id: "delete-run", route: "DELETE " + one, summary: "Delete a run and its coverage", idle: true}, s.deleteRun)
 }
 
 // A RunRequest says what to run.
@@ -74,6 +76,9 @@ func (r RunRequest) check() error {
 	if len(r.Calls) == 0 && !r.EUnit {
 		return errors.New("there is nothing to run: give calls, or set eunit")
 	}
+	if len(strings.Join(r.Calls, "")) > MaxCallBytes {
+		return fmt.Errorf("%w: the calls of a run may have %d KiB; put the rest in a module", upload.ErrTooLarge, MaxCallBytes>>10)
+	}
 	for i, call := range r.Calls {
 		if _, _, err := erlparse.ParseExprs(fmt.Sprint("call ", i+1), call); err != nil {
 			return err
@@ -113,7 +118,7 @@ func (s *Server) listRuns(ctx context.Context, in *struct {
 	for _, job := range s.runs.of(in.Project) {
 		runs = append(runs, job.report())
 	}
-	reports, err := s.db.Reports(ctx, in.Project)
+	reports, err := s.db.Entries(ctx, in.Project)
 	if err != nil {
 		return none, err
 	}
@@ -125,10 +130,13 @@ func (s *Server) listRuns(ctx context.Context, in *struct {
 		runs = append(slices.DeleteFunc(runs, func(r Run) bool { return r.ID == stored.ID }), stored)
 	}
 	slices.SortFunc(runs, func(a, b Run) int { return b.Started.Compare(a.Started) })
-	return page(in.Paging, slices.Values(runs), func(r Run) Run {
-		r.Results, r.Output = nil, ""
-		return r
-	}), nil
+	return page(in.Paging, slices.Values(runs), Run.entry), nil
+}
+
+// entry returns the run as it is listed.
+func (r Run) entry() Run {
+	r.Results, r.Output = nil, ""
+	return r
 }
 
 func (s *Server) getRun(ctx context.Context, in *struct {

@@ -10,6 +10,8 @@
 //   - Uploaded code is read from memory and run in the embedded interpreter, and never meets the disk or a VM.
 //   - No request names a file for the server to read: it gets only what the analysis has read.
 //   - Work waits at a gate, is refused when too much waits, and ends with its request.
+//     Uploads, queries and runs have a gate each, so that no kind holds up another.
+//   - The warden keeps the memory within its limit, by forgetting analyses and then by stopping work.
 package server
 
 import (
@@ -25,6 +27,7 @@ import (
 	"github.com/danielgtaylor/huma/v2/adapters/humachi"
 	"github.com/go-chi/chi/v5"
 	"github.com/go-chi/chi/v5/middleware"
+	"golang.org/x/sync/semaphore"
 
 	"erlflow/flowgraph/draw"
 	"erlflow/flowgraph/draw/layout"
@@ -35,10 +38,14 @@ import (
 
 // The limits on requests and runs.
 const (
+	DefaultMemory   = 4 << 30
 	MaxRequestBytes = 32 << 20
+	MaxCallBytes    = 256 << 10 // of all the calls of a run
 	RequestTimeout  = 5 * time.Minute
-	RunningRequests = 16 // of those that analyze
-	WaitingRequests = 64
+	RunningQueries  = 16 // of those that analyze
+	WaitingQueries  = 64
+	RunningUploads  = 4
+	WaitingUploads  = 64
 	RunningRuns     = 2
 	WaitingRuns     = 8
 )
@@ -50,6 +57,7 @@ type Config struct {
 	Database string   // the SQLite file
 	CacheDir string
 	Disk     *workspace.Disk // nil to serve the demo
+	Memory   int64           // in bytes; 0 for DefaultMemory. The caller tells the collector of it too
 	Version  string
 	Log      io.Writer // takes the server's own faults; may be nil
 }
@@ -64,7 +72,10 @@ type Server struct {
 	db        *db.DB
 	workspace *workspace.Workspace
 	layouts   *layout.Engine
-	requests  *gate
+	queries   *gate
+	uploads   *gate
+	bodies    *semaphore.Weighted // the bytes of large requests
+	warden    warden
 	runs      runner
 	sessions  workspace.Sessions
 
@@ -78,18 +89,25 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if config.Token == "" {
 		return nil, errors.New("the server needs a token")
 	}
-	config.Log = cmp.Or(config.Log, io.Discard)
+	config.Log, config.Memory = cmp.Or(config.Log, io.Discard), cmp.Or(config.Memory, DefaultMemory)
 	store, err := db.Open(ctx, config.Database)
 	if err != nil {
 		return nil, err
 	}
 	s := &Server{
 		config: config, db: store, workspace: workspace.New(store), layouts: layout.NewEngine(config.CacheDir),
-		requests: newGate("requests", RunningRequests, WaitingRequests),
-		runs:     runner{gate: newGate("runs", RunningRuns, WaitingRuns)},
+		queries: newGate("queries", RunningQueries, WaitingQueries),
+		uploads: newGate("uploads", RunningUploads, WaitingUploads),
+		bodies:  semaphore.NewWeighted(bodiesAtOnce),
+		runs:    runner{gate: newGate("runs", RunningRuns, WaitingRuns)},
 	}
 	s.life, s.stop = context.WithCancel(ctx)
 	s.Handler = s.routes()
+	s.warden.limit, s.warden.forget = uint64(config.Memory), func(all bool) {
+		s.workspace.Forget(all)
+		s.sessions.Forget()
+	}
+	s.background.Go(func() { s.warden.patrol(s.life) })
 	// The first layout compiles Graphviz, which nobody should wait for. A fault shows again at the next.
 	s.background.Go(func() { _, _ = s.layouts.Place(s.life, &layout.Graph{}) })
 	if config.Disk != nil {
@@ -101,9 +119,11 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	s.background.Go(func() { // a head start; the first request meets any fault again
-		_ = contained(func() error {
-			_, err := s.Home.Current(s.life)
-			return err
+		_ = s.warden.oversee(s.life, func(ctx context.Context) error {
+			return contained(func() error {
+				_, err := s.Home.Current(ctx)
+				return err
+			})
 		})
 	})
 	return s, nil
@@ -118,7 +138,7 @@ func (s *Server) Close() error {
 
 func (s *Server) routes() http.Handler {
 	router := chi.NewRouter()
-	router.Use(s.guard, middleware.GetHead)
+	router.Use(s.guard, s.weigh, middleware.GetHead)
 
 	config := huma.DefaultConfig("erlflow", cmp.Or(s.config.Version, "devel"))
 	config.Info.Description = "Flow graphs and data-flow test coverage for Erlang."

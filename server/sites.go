@@ -16,7 +16,7 @@ import (
 )
 
 func (s *Server) siteRoutes(a api) {
-	query(a, operation{id: "get-site", route: "GET /projects/{project}/site", summary: "Describe a node, a row, a definition or a use, by ID or by position"}, getSite)
+	query(a, operation{id: "get-site", route: "GET /projects/{project}/site", summary: "Describe a node, a row, a definition or a use, by ID or by position", light: true}, getSite)
 	query(a, operation{id: "list-edges", route: "GET /projects/{project}/edges", summary: "List the call, throw and message edges of a node"}, listEdges)
 }
 
@@ -61,7 +61,7 @@ func getSite(_ context.Context, state *workspace.State, in struct {
 	node, _ := at.Locate(g)
 	result := &Site{
 		Spot: spotOf(at.module, at.Ref), Kind: siteKinds[at.Kind], Module: at.module.Name,
-		Measured: at.unit != nil && g.Measured(node), Tests: []string{}, Variables: []Spot{},
+		Measured: g.Measured(node), Tests: []string{}, Variables: []Spot{},
 	}
 	ran := site.OfNode(cfa.Node{Module: at.Module, ID: node})
 	if row := rowOf(g, at.Ref); row != 0 {
@@ -183,8 +183,13 @@ type Links struct {
 	Open []string `json:"open,omitempty" doc:"Why the node may also reach code that no edge names: leaves, unknown, widened, shared or crowded"`
 }
 
-// Edges cross applications, wherever flows end.
-const edgeScope = analysis.AllScope
+// edgeUnit returns the unit that has a module's edges, and its ID there. Edges cross applications, wherever flows end.
+func edgeUnit(state *workspace.State, m *analysis.Module) (*analysis.Unit, flowgraph.ModuleID) {
+	if u, id := state.Coverage.Snapshot.Unit(analysis.AllScope, m); u != nil {
+		return u, id
+	}
+	return state.Alone(m).Unit, 0
+}
 
 func listEdges(ctx context.Context, state *workspace.State, in struct {
 	InProject
@@ -195,20 +200,16 @@ func listEdges(ctx context.Context, state *workspace.State, in struct {
 	if err != nil {
 		return nil, err
 	}
-	var all []cfa.Edge
-	var open []string
-	var node cfa.Node
-	var u *analysis.Unit
-	node.ID, _ = at.Locate(at.module.Graph)
-	if u, node.Module = state.Coverage.Snapshot.Unit(edgeScope, at.module); u != nil {
-		edges, err := u.Edges(ctx)
-		if err != nil {
-			return nil, err
-		}
-		all = slices.AppendSeq(slices.Collect(edges.From(node)), edges.To(node))
-		all, open = slices.AppendSeq(all, analysis.LooseMessages(edges, node)), edges.Why(node).Names()
+	u, module := edgeUnit(state, at.module)
+	edges, err := u.Edges(ctx)
+	if err != nil {
+		return nil, err
 	}
+	node := cfa.Node{Module: module}
+	node.ID, _ = at.Locate(at.module.Graph)
+	all := slices.AppendSeq(slices.Collect(edges.From(node)), edges.To(node))
+	all = slices.AppendSeq(all, analysis.LooseMessages(edges, node))
 	return &Links{page(in.Paging, slices.Values(all), func(e cfa.Edge) Link {
 		return Link{e.Kind().String(), e.Via.String(), e.From == node, e.Loose, unitSpot(u, site.OfNode(e.From)), unitSpot(u, site.OfNode(e.To))}
-	}), open}, nil
+	}), edges.Why(node).Names()}, nil
 }

@@ -19,12 +19,12 @@ import (
 )
 
 func (s *Server) sourceRoutes(a api) {
-	query(a, operation{id: "list-files", route: "GET /projects/{project}/files", summary: "List the files"}, listFiles)
-	query(a, operation{id: "list-diagnostics", route: "GET /projects/{project}/diagnostics", summary: "List the faults in the source"}, listDiagnostics)
-	query(a, operation{id: "check-edit", route: "POST /projects/{project}/check", summary: "List the faults that an uploaded project would have with other files, storing nothing"}, checkEdit)
+	query(a, operation{id: "list-files", route: "GET /projects/{project}/files", summary: "List the files", light: true}, listFiles)
+	query(a, operation{id: "list-diagnostics", route: "GET /projects/{project}/diagnostics", summary: "List the faults in the source", light: true}, listDiagnostics)
+	query(a, operation{id: "check-edit", route: "POST /projects/{project}/check", summary: "List the faults that an uploaded project would have with other files, storing nothing", upload: true}, s.checkEdit)
 	query(a, operation{id: "get-source", route: "GET /projects/{project}/source", summary: "Read a file, with the kinds of its words"}, getSource)
 	query(a, operation{id: "get-form", route: "GET /projects/{project}/form", summary: "Read a function in the named-definition form"}, getForm)
-	query(a, operation{id: "list-functions", route: "GET /projects/{project}/functions", summary: "List or search the functions"}, listFunctions)
+	query(a, operation{id: "list-functions", route: "GET /projects/{project}/functions", summary: "List or search the functions", light: true}, listFunctions)
 }
 
 // A File is a module's file or, in an uploaded project, any file.
@@ -194,7 +194,7 @@ func (f function) describe() Function {
 	return Function{id, f.module.Name, id[len(site.Prefix(g.Name))+1:], decl.Exported, !decl.Outside, decl.Import == 0, draw.ExtentOf(g, decl.Span)}
 }
 
-func checkEdit(ctx context.Context, state *workspace.State, in struct {
+func (s *Server) checkEdit(ctx context.Context, state *workspace.State, in struct {
 	InProject
 	Paging
 	Body Upload
@@ -206,11 +206,11 @@ func checkEdit(ctx context.Context, state *workspace.State, in struct {
 	if err := in.Body.addTo(files); err != nil {
 		return none, err
 	}
-	p, err := workspace.OpenFiles(files, project.Config{})
+	p, err := project.FromFiles(files, project.Config{})
 	if err != nil {
 		return none, invalid(err)
 	}
-	edited, err := state.Source.Reload(ctx, p)
+	edited, err := s.workspace.Load(ctx, p, state.Source)
 	if err != nil {
 		return none, err
 	}

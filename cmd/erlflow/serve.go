@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -21,12 +22,15 @@ import (
 	"erlflow/server/workspace"
 )
 
-const defaultAddress = "127.0.0.1:4477"
+const (
+	defaultAddress = "127.0.0.1:4477"
+	leastMemory    = 128 << 20
+)
 
 func serveCommand() *cobra.Command {
 	var m measured
 	var address string
-	config := server.Config{Version: version()}
+	config := server.Config{Version: version(), Memory: server.DefaultMemory}
 	cmd := &cobra.Command{
 		Use:   "serve [PATH...]",
 		Short: "Explore flow graphs and coverage in a browser, or through a REST API",
@@ -42,7 +46,12 @@ to both. With none it shows a demo. The token is $ERLFLOW_TOKEN, else a random o
 	flags.StringVar(&address, "listen", "", "listen on `HOST:PORT` (default: "+defaultAddress+", or a free port if that is taken)")
 	flags.StringArrayVar(&config.Hosts, "allow-host", nil, "answer requests for the host `NAME` too, as behind a proxy")
 	flags.StringVar(&config.Database, "database", "", "keep uploads and runs in `FILE` (default: erlflow/server.db in the user's settings folder)")
+	flags.Var((*byteSize)(&config.Memory), "max-memory", fmt.Sprintf("keep within `SIZE` of memory, and stop work that needs more (default %dGiB)", server.DefaultMemory>>30))
 	cmd.RunE = func(cmd *cobra.Command, paths []string) (err error) {
+		if config.Memory < leastMemory {
+			return fmt.Errorf("--max-memory must be at least %dMiB", leastMemory>>20)
+		}
+		debug.SetMemoryLimit(config.Memory)
 		config.Token, config.Log = cmp.Or(os.Getenv("ERLFLOW_TOKEN"), rand.Text()), cmd.ErrOrStderr()
 		if config.CacheDir, err = analysis.CacheDir(); err != nil {
 			return err

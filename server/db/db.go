@@ -38,14 +38,22 @@ var migrations = []string{`
 	CREATE TABLE runs (
 		project  TEXT NOT NULL REFERENCES projects ON DELETE CASCADE,
 		id       TEXT NOT NULL,
-		report   BLOB NOT NULL,
+		entry    BLOB NOT NULL,
 		coverage BLOB,
+		report   BLOB NOT NULL,
 		PRIMARY KEY (project, id)
 	) STRICT;`,
 }
 
 // A DB is an open database. It is safe for concurrent use.
-type DB struct{ sql *sql.DB }
+type DB struct {
+	sql *sql.DB
+	// turn queues this process's changes. SQLite's own waiting is unfair, and gives up.
+	turn chan struct{}
+}
+
+// connections bounds the pool, as each has a cache of its own.
+const connections = 8
 
 // Open opens the database in a file, which it makes, for its owner alone, if there is none.
 func Open(ctx context.Context, path string) (*DB, error) {
@@ -68,7 +76,9 @@ func open(ctx context.Context, path string) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &DB{pool}
+	pool.SetMaxOpenConns(connections)
+	pool.SetMaxIdleConns(connections)
+	d := &DB{pool, make(chan struct{}, 1)}
 	if err := d.change(ctx, func(tx *sql.Tx) error { return migrate(ctx, tx) }); err != nil {
 		return nil, errors.Join(err, pool.Close())
 	}
@@ -95,12 +105,18 @@ func migrate(ctx context.Context, tx *sql.Tx) error {
 func (d *DB) Close() error { return d.sql.Close() }
 
 func (d *DB) change(ctx context.Context, do func(*sql.Tx) error) error {
+	select {
+	case d.turn <- struct{}{}:
+		defer func() { <-d.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	tx, err := d.sql.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
+	defer func() { _ = tx.Rollback() }() // after a panic too; after the commit it does nothing
 	if err := do(tx); err != nil {
-		_ = tx.Rollback() // err says more
 		return err
 	}
 	return tx.Commit()

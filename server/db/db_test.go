@@ -52,7 +52,7 @@ func TestOldRunsGoAndAllGoWithTheirProject(t *testing.T) {
 	d, _ := fresh(t)
 	require.NoError(t, d.AddProject(t.Context(), "p", "name", nil))
 	for i := range KeptRuns + 1 {
-		require.NoError(t, d.AddRun(t.Context(), "p", fmt.Sprint(i), []byte("{}"), nil))
+		require.NoError(t, d.AddRun(t.Context(), "p", Run{ID: fmt.Sprint(i), Entry: []byte("{}"), Report: []byte("{}")}))
 	}
 	_, err := d.Report(t.Context(), "p", "0")
 	require.ErrorIs(t, err, ErrNotFound)
@@ -60,7 +60,7 @@ func TestOldRunsGoAndAllGoWithTheirProject(t *testing.T) {
 	require.NoError(t, err)
 
 	require.NoError(t, d.DeleteProject(t.Context(), "p"))
-	reports, err := d.Reports(t.Context(), "p")
+	reports, err := d.Entries(t.Context(), "p")
 	require.NoError(t, err)
 	assert.Empty(t, reports)
 }

@@ -49,7 +49,9 @@ func (d *DB) AddProject(ctx context.Context, id, name string, files map[string]s
 
 // DeleteProject deletes a project with its files and runs.
 func (d *DB) DeleteProject(ctx context.Context, id string) error {
-	return affected(d.sql.ExecContext(ctx, "DELETE FROM projects WHERE id = ?", id))
+	return d.change(ctx, func(tx *sql.Tx) error {
+		return affected(tx.ExecContext(ctx, "DELETE FROM projects WHERE id = ?", id))
+	})
 }
 
 // Files returns a project's files by path.

@@ -8,10 +8,18 @@ import (
 // KeptRuns is the most runs that a project has. A further one displaces the oldest.
 const KeptRuns = 200
 
-// AddRun stores a finished run: its report, and its coverage or nil. The database reads neither.
-func (d *DB) AddRun(ctx context.Context, project, id string, report, coverage []byte) error {
+// A Run is a finished run. The database reads none of its parts.
+type Run struct {
+	ID       string
+	Entry    []byte // the little that a listing needs
+	Report   []byte
+	Coverage []byte // nil if it has none
+}
+
+// AddRun stores a run.
+func (d *DB) AddRun(ctx context.Context, project string, run Run) error {
 	return d.revise(ctx, project, func(tx *sql.Tx) error {
-		if _, err := tx.ExecContext(ctx, "INSERT INTO runs VALUES (?, ?, ?, ?)", project, id, report, coverage); err != nil {
+		if _, err := tx.ExecContext(ctx, "INSERT INTO runs VALUES (?, ?, ?, ?, ?)", project, run.ID, run.Entry, run.Coverage, run.Report); err != nil {
 			return err
 		}
 		_, err := tx.ExecContext(ctx,
@@ -29,9 +37,9 @@ func (d *DB) DeleteRun(ctx context.Context, project, id string) error {
 
 func blob(b *[]byte) []any { return []any{b} }
 
-// Reports returns the reports of a project's runs, the newest first.
-func (d *DB) Reports(ctx context.Context, project string) ([][]byte, error) {
-	return list(ctx, d.sql, blob, "SELECT report FROM runs WHERE project = ? ORDER BY rowid DESC", project)
+// Entries returns the entries of a project's runs, the newest first.
+func (d *DB) Entries(ctx context.Context, project string) ([][]byte, error) {
+	return list(ctx, d.sql, blob, "SELECT entry FROM runs WHERE project = ? ORDER BY rowid DESC", project)
 }
 
 // Report returns the report of one run.

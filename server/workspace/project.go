@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"sync/atomic"
 	"time"
 
 	"erlflow/analysis"
@@ -19,12 +20,14 @@ type Project struct {
 	Disk     *Disk  // nil if the project is uploaded
 	Root     string // of a project on disk, as an absolute path
 
-	db   *db.DB
-	turn chan struct{} // a lock that a request can give up on; it guards the rest
+	db    *db.DB
+	lanes lanes
+	state atomic.Pointer[State] // nil until it is asked for, and once it is forgotten
+	turn  chan struct{}         // a lock that a request can give up on; it guards the rest
 
-	state  *State
-	stored int64 // the database's revision that state has
-	watch  watch
+	revision int64 // that of the latest state
+	stored   int64 // the database's revision that it has
+	watch    watch
 }
 
 // Current returns the project as it is now.
@@ -39,29 +42,27 @@ func (p *Project) Current(ctx context.Context) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.state != nil && row.Revision == p.stored && !p.watch.changed() {
-		return p.state, nil
+	kept, changed := p.state.Load(), row.Revision != p.stored || p.watch.changed()
+	if kept != nil && !changed {
+		return kept, nil
 	}
 	began := time.Now()
-	state, err := p.read(ctx)
+	state, err := p.read(ctx, kept)
 	if err != nil {
 		return nil, err
 	}
-	state.Revision = began.UnixMicro()
-	if p.Disk != nil {
-		p.watch = newWatch(append(state.inputs(), p.Disk.Data), began)
+	// A state that was only forgotten comes back with its revision, or every open page would ask everything again.
+	if p.Disk == nil {
+		p.revision = row.Revision
+	} else if changed {
+		p.revision, p.watch = began.UnixMicro(), newWatch(append(state.inputs(), p.Disk.Data), began)
 	}
-	p.state, p.stored = state, row.Revision
+	state.Revision, p.stored = p.revision, row.Revision
+	p.state.Store(state)
 	return state, nil
 }
 
-// OpenFiles makes a project of uploaded files. People who upload generated code want to see it.
-func OpenFiles(files map[string]string, config project.Config) (*project.Project, error) {
-	config.Selection.Generated = true
-	return project.FromFiles(files, config)
-}
-
-func (p *Project) read(ctx context.Context) (s *State, err error) {
+func (p *Project) read(ctx context.Context, kept *State) (s *State, err error) {
 	s = &State{Project: p}
 	var opened *project.Project
 	var scope analysis.Scope
@@ -69,16 +70,16 @@ func (p *Project) read(ctx context.Context) (s *State, err error) {
 		scope = p.Disk.Scope
 		opened, err = project.Open(p.Disk.Paths, p.Disk.Config)
 	} else if s.Uploaded, err = p.db.Files(ctx, p.ID); err == nil {
-		opened, err = OpenFiles(s.Uploaded, project.Config{})
+		opened, err = project.FromFiles(s.Uploaded, project.Config{})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnreadable, err)
 	}
-	previous := new(analysis.Snapshot)
-	if p.state != nil {
-		previous = p.state.Source
+	var earlier *analysis.Snapshot
+	if kept != nil {
+		earlier = kept.Source
 	}
-	if s.Source, err = previous.Reload(ctx, opened); err != nil {
+	if s.Source, err = p.lanes.Load(ctx, opened, earlier); err != nil {
 		return nil, err
 	}
 	data, err := p.readData(ctx, s)

@@ -168,3 +168,17 @@ func (all *Sessions) take(project, id string) *Session {
 	all.recent = slices.Delete(all.recent, i, i+1)
 	return s
 }
+
+// Forget frees the views that no query is making. The buffers stay.
+func (all *Sessions) Forget() {
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	for _, s := range all.recent {
+		select {
+		case s.turn <- struct{}{}:
+			s.view = nil
+			<-s.turn
+		default:
+		}
+	}
+}

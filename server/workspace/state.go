@@ -30,6 +30,7 @@ type State struct {
 	modules map[string]*analysis.Module // by the name in IDs
 
 	summaries, gaps sync.Map // by Question
+	alone           sync.Map // by module
 }
 
 func (s *State) index() {
@@ -64,6 +65,12 @@ func (s *State) Module(name string) *analysis.Module {
 		return m
 	}
 	return s.Coverage.Snapshot.Module(name)
+}
+
+// Alone returns the unit in which a module that is not measured is explored, and keeps it.
+func (s *State) Alone(m *analysis.Module) *analysis.UnitCoverage {
+	once, _ := s.alone.LoadOrStore(m, sync.OnceValue(m.Alone))
+	return once.(func() *analysis.UnitCoverage)()
 }
 
 // inputs returns the paths whose change may change the state. A folder changes when a file in it comes or goes.

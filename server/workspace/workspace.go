@@ -23,7 +23,7 @@ import (
 )
 
 // keptInMemory is how many uploaded projects stay analyzed.
-const keptInMemory = 8
+const keptInMemory = 64
 
 // Disk says which project on disk is served.
 type Disk struct {
@@ -35,19 +35,20 @@ type Disk struct {
 
 // A Workspace is the projects in a database, and at most one on disk.
 type Workspace struct {
+	lanes
 	db *db.DB
 
 	mu     sync.Mutex
 	served *Project
+	latest *Project   // the one last asked for
 	recent []*Project // uploaded ones, the latest used first
 }
 
 // New returns the workspace of a database.
-func New(store *db.DB) *Workspace { return &Workspace{db: store} }
+func New(store *db.DB) *Workspace { return &Workspace{lanes: newLanes(), db: store} }
 
 // Serve adds the project on disk. It finds the modules, and parses none yet.
 func (w *Workspace) Serve(ctx context.Context, disk Disk) (*Project, error) {
-	disk.Config.Selection.Generated = true // so that it can be explored; coverage that left it out still does
 	opened, err := project.Open(disk.Paths, disk.Config)
 	if err != nil {
 		return nil, err
@@ -75,7 +76,7 @@ func (w *Workspace) Serve(ctx context.Context, disk Disk) (*Project, error) {
 }
 
 func (w *Workspace) newProject(id, name string) *Project {
-	return &Project{ID: id, Name: name, db: w.db, turn: make(chan struct{}, 1)}
+	return &Project{ID: id, Name: name, db: w.db, lanes: w.lanes, turn: make(chan struct{}, 1)}
 }
 
 // List returns the served project, if any, and then the uploaded ones, the newest first.
@@ -103,6 +104,7 @@ func (w *Workspace) Project(ctx context.Context, id string) (*Project, error) {
 	case err != nil:
 		return nil, fmt.Errorf("project %q: %w", id, err)
 	case w.served != nil && id == w.served.ID:
+		w.latest = w.served
 		return w.served, nil
 	case row.OnDisk:
 		return nil, fmt.Errorf("project %q, which another server has on disk: %w", id, db.ErrNotFound)
@@ -113,13 +115,26 @@ func (w *Workspace) Project(ctx context.Context, id string) (*Project, error) {
 		w.recent = slices.Delete(w.recent, i, i+1)
 	}
 	w.recent = append([]*Project{p}, w.recent[:min(len(w.recent), keptInMemory-1)]...)
+	w.latest = p
 	return p, nil
 }
 
-// Delete deletes an uploaded project.
-func (w *Workspace) Delete(ctx context.Context, p *Project) error {
+// Forget frees the analyses of all projects, or of all but the one last asked for. They are made again on demand.
+func (w *Workspace) Forget(all bool) {
 	w.mu.Lock()
-	w.recent = slices.DeleteFunc(w.recent, func(q *Project) bool { return q == p })
+	defer w.mu.Unlock()
+	for _, p := range append([]*Project{w.served}, w.recent...) {
+		if p != nil && (all || p != w.latest) {
+			p.state.Store(nil)
+		}
+	}
+}
+
+// Delete deletes an uploaded project.
+func (w *Workspace) Delete(ctx context.Context, id string) error {
+	w.mu.Lock()
+	w.recent = slices.DeleteFunc(w.recent, func(p *Project) bool { return p.ID == id })
+	w.latest = nil
 	w.mu.Unlock()
-	return w.db.DeleteProject(ctx, p.ID)
+	return w.db.DeleteProject(ctx, id)
 }

@@ -58,7 +58,7 @@ interface Links extends Page<Link> { open?: string[] }
 
 interface Flow { from: Spot; to: Spot; covered: boolean; hits: number; infeasible?: string }
 interface Step { how: string; at: Spot }
-interface FlowDetail extends Flow { needs: string[]; steps: Step[]; tests: string[] }
+interface FlowDetail extends Flow { measured: boolean; needs: string[]; steps: Step[]; tests: string[] }
 interface GapGroup { where: Spot; gaps: Flow[]; total: number }
 interface Chains extends Page<{ steps: Step[]; covered: boolean }> { more: boolean; recorded: boolean }
 interface Requirement { sites: Spot[]; covered: boolean; infeasible?: string }

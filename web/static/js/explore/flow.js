@@ -46,7 +46,7 @@ export function useFlow({ project, route }) {
   /** @type {import("../api.js").Answer<FlowDetail>} */
   const answer = useQuery(project, params.from && "flow", params);
   /** @type {import("../api.js").Answer<Chains>} */
-  const chains = useQuery(project, params.from && !isSlow(project) && "chains", { ...params, limit: 50 });
+  const chains = useQuery(project, params.from && answer.data?.measured && !isSlow(project) && "chains", { ...params, limit: 50 });
   if (!params.from) return undefined;
   const flow = answer.data;
   const ends = flow ? [{ how: "start", at: flow.from }, { how: "use", at: flow.to }] : [];
@@ -75,6 +75,7 @@ export function FlowPanel({ project, route, flow: { answer, chains, steps, index
       const levels = flow.needs.map((level) => html` <a href=${atLevel(route, level)}><code>${level}</code></a>`);
       return html`This is no flow at level <code>${route.level}</code>.${levels.length > 0 && html` It needs${levels}.`}`;
     }
+    if (!flow.measured) return "This code is not measured.";
     if (flow.covered) return html`<span title=${flow.tests.join("\n")}>Taken ${counted(flow.hits, "time")}${flow.tests.length > 0 && `, by ${flow.tests.length > 1 ? counted(flow.tests.length, "test") : flow.tests[0]}`}.</span>`;
     return flow.infeasible ? `Infeasible: ${flow.infeasible}` : "No test takes this route.";
   }
@@ -90,7 +91,7 @@ export function FlowPanel({ project, route, flow: { answer, chains, steps, index
 
   return awaiting(answer, (flow) => html`
     <header>
-      ${project.has_coverage && verdict(flow)}
+      ${project.has_coverage && flow.measured && verdict(flow)}
       <code class="title clipped">${flow.from.text}</code>${icon("forward")}<code class="title clipped">${flow.to.text}</code>
       <span class="spacer"></span>
       <span class="where" role="status">step ${index + 1} of ${steps.length}</span>
@@ -100,7 +101,7 @@ export function FlowPanel({ project, route, flow: { answer, chains, steps, index
     <div class="scrolls steps" ref=${list}>${steps.map(row)}</div>
     <footer>
       <span class="spacer clipped">${story(flow)}</span>${chooser()}
-      ${!flow.covered && !flow.infeasible && flow.steps.length > 0 && html`<${MarkButton} project=${project} criterion="flow" sites=${[flow.from, flow.to]} />`}
+      ${flow.measured && !flow.covered && !flow.infeasible && flow.steps.length > 0 && html`<${MarkButton} project=${project} criterion="flow" sites=${[flow.from, flow.to]} />`}
     </footer>
   `);
 }

@@ -23,9 +23,9 @@ export function Inspector({ project, route, site }) {
     const isFunction = at.id === `${at.function}#1`;
     const title = isFunction ? localName(at.function) : at.label;
     const lists = at.var
-      ? html`<${Flows} ...${view} title="Comes from" ask=${{ into: at.id }} far="from" /><${Flows} ...${view} title="Goes to" ask=${{ out_of: at.id }} far="to" />`
+      ? html`<${Flows} ...${view} title="Comes from" ask=${{ into: at.id }} far="from" measured=${at.measured} /><${Flows} ...${view} title="Goes to" ask=${{ out_of: at.id }} far="to" measured=${at.measured} />`
       : html`${!isFunction && variables(route, at)}<${Edges} ...${view} site=${at} />
-          ${isFunction && html`<${Flows} ...${view} title="Flows that end here" ask=${{ function: at.function }} />`}`;
+          ${isFunction && at.measured && html`<${Flows} ...${view} title="Flows that end here" ask=${{ function: at.function }} measured />`}`;
     return html`
       <header>
         <code class="title clipped" title=${title}>${title}</code>
@@ -63,20 +63,20 @@ function variables(route, site) {
   );
 }
 
-/** @param {View & {title: string, ask: Params, far?: "from" | "to"}} props far is the end that differs from row to row */
-function Flows({ project, route, title, ask, far }) {
+/** @param {View & {title: string, ask: Params, measured: boolean, far?: "from" | "to"}} props far is the end that differs from row to row */
+function Flows({ project, route, title, ask, measured, far }) {
   const [paged, setPaged] = useState({ question: "", offset: 0 });
-  const params = { ...ask, level: route.level, written: route.get("written"), uncovered: route.get("uncovered") };
+  const params = { ...ask, level: route.level, written: route.get("written"), uncovered: measured && route.get("uncovered") };
   const question = JSON.stringify(params);
   const [offset, limit] = [paged.question === question ? paged.offset : 0, 50];
   const [patient, setPatient] = useState(false);
-  const quick = !patient && isSlow(project);
+  const quick = !patient && (isSlow(project) || !measured);
   /** @type {import("../api.js").Answer<Page<Flow> & {partial: boolean}>} */
   const flows = useQuery(project, (far || !quick) && "flows", { ...params, offset, limit, quick });
-  const more = html`<p class="none"><button class="small" onClick=${() => setPatient(true)}>Find them all</button> This analyzes the whole application.</p>`;
+  const more = html`<p class="none"><button class="small" onClick=${() => setPatient(true)}>Find them all</button> This analyzes the whole ${measured ? "application" : "module"}.</p>`;
   /** @param {Flow} flow */
   const row = (flow) => html`<a key=${flow.from.id + flow.to.id} href=${route.toFlow(flow)}>
-    ${project.has_coverage && verdict(flow)}
+    ${project.has_coverage && measured && verdict(flow)}
     ${quote(flow[far ?? "from"], 18)}<span class="spacer"></span>
     <span class="where">${where(flow[far ?? "from"])}</span>
     ${!far && html`${icon("forward")}<code class="end clipped">${flow.to.text}</code><span class="where">${flow.to.line}</span>`}
