@@ -1,6 +1,7 @@
 package flow_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -53,4 +54,26 @@ func TestAStoredValueThatWasNeverReadComesFirst(t *testing.T) {
 	for _, group := range s.gaps("m:run([size, ping, fill, size])") {
 		assert.NotContains(t, group, "Full@5 Queue@7")
 	}
+}
+
+func TestARouteThatNeverRanHidesNoGap(t *testing.T) {
+	s := module(t,
+		"a(Go) -> A = make_ref(), pass(A, Go, plain).",
+		"pass(X, Go, plain) -> out(X, Go);",
+		"pass(Y, Go, other) -> out(Y, Go).",
+		"c(Go, How) -> C = make_ref(), pass(C, Go, How).",
+		"out(Z, true) -> io:write(Z);",
+		"out(_, false) -> ok.")
+	assert.Equal(t, [][]string{{"C@5 Z@6"}}, s.gaps("m:a(true)", "m:c(false, plain)"), "C might also go by Y")
+}
+
+func TestGapsOnACycleDoNotHideEachOther(t *testing.T) {
+	s := module(t,
+		"run(Requests) -> loop(Requests, {none}).",
+		"loop([], _) -> ok;",
+		"loop([set | Rest], _) -> New = make_ref(), loop(Rest, {New});",
+		"loop([show | Rest], {Shown}) -> loop(Rest, {Shown});",
+		"loop([log | Rest], {Logged}) -> loop(Rest, {Logged}).")
+	gaps := slices.Concat(s.gaps("m:run([show, log, show, log, set])")...)
+	assert.Subset(t, gaps, []string{"New@4 Shown@5", "New@4 Logged@6"}, "each also has a chain through the other")
 }
