@@ -1,6 +1,8 @@
 package flowgraph
 
 import (
+	"slices"
+
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/source"
 )
@@ -122,7 +124,7 @@ func (b *builder) receive(e *ast.Receive, d *dest) {
 		n.Args = b.list(b.operand(e.Timeout))
 		after := &ast.Clause{Loc: *e.Timeout.Where(), Body: e.After}
 		after.End = max(after.End, e.After[len(e.After)-1].Where().End)
-		clauses = append(clauses[:len(clauses):len(clauses)], after)
+		clauses = append(slices.Clip(clauses), after)
 	}
 	b.clauses(b.consume(from, &e.Loc, n), clauses, d)
 }

@@ -127,7 +127,7 @@ func TestRealCode(t *testing.T) {
 				return nil
 			}
 			m, _ := flowgraph.Build(tree, nil)
-			assert.NoError(t, m.Verify())
+			require.NoError(t, m.Verify())
 			for id := range m.Functions() {
 				assert.Empty(t, unlisted(m, id), "%v", m.MFA(id))
 			}

@@ -115,7 +115,7 @@ func (l *lister) rows(id NodeID, n *Node) {
 		l.add(m.FormatRow(row)+" ->", id, row)
 		l.elses = elses
 		if n.Form == Maybe && row == n.Rows.Start {
-			l.elses = append(elses, m.Clauses[row+1].Body)
+			l.elses = append(l.elses, m.Clauses[row+1].Body)
 		}
 		if body := m.Clauses[row].Body; slices.Contains(elses, body) {
 			l.end(" else")

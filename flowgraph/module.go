@@ -43,7 +43,10 @@ func (r Range[ID]) Contains(id ID) bool { return r.Start <= id && id < r.End }
 // All yields the IDs in order.
 func (r Range[ID]) All() iter.Seq[ID] {
 	return func(yield func(ID) bool) {
-		for id := r.Start; id < r.End && yield(id); id++ {
+		for id := r.Start; id < r.End; id++ {
+			if !yield(id) {
+				return
+			}
 		}
 	}
 }

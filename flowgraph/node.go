@@ -1,6 +1,10 @@
 package flowgraph
 
-import "erlflow/erlparse/source"
+import (
+	"slices"
+
+	"erlflow/erlparse/source"
+)
 
 // A Kind says what a node does.
 type Kind uint8
@@ -151,12 +155,7 @@ func (m *Module) Exhaustive(n *Node) bool {
 
 // Irrefutable reports whether a clause matches everything.
 func (m *Module) Irrefutable(c *Clause) bool {
-	for _, pattern := range m.List(c.Patterns) {
-		if m.Refutable(pattern) {
-			return false
-		}
-	}
-	return c.Guard == 0
+	return c.Guard == 0 && !slices.ContainsFunc(m.List(c.Patterns), m.Refutable)
 }
 
 // Fallible reports whether the runtime may raise an error at the node itself.

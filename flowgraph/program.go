@@ -1,5 +1,7 @@
 package flowgraph
 
+import "slices"
+
 // A ModuleID indexes Program.Modules.
 type ModuleID int32
 
@@ -18,8 +20,8 @@ type Ref[ID ~int32] struct {
 // NewProgram links modules by name. Of two with one name, calls reach the first.
 func NewProgram(modules ...*Module) *Program {
 	p := &Program{Modules: modules, byName: make(map[string]ModuleID, len(modules))}
-	for id := len(modules) - 1; id >= 0; id-- {
-		p.byName[modules[id].Name] = ModuleID(id)
+	for id, m := range slices.Backward(modules) {
+		p.byName[m.Name] = ModuleID(id)
 	}
 	return p
 }
