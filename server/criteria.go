@@ -20,6 +20,7 @@ import (
 func (s *Server) criteriaRoutes(a api) {
 	query(a, operation{id: "list-requirements", route: "GET /projects/{project}/requirements", summary: "List what a criterion demands"}, listRequirements)
 	query(a, operation{id: "list-chains", route: "GET /projects/{project}/chains", summary: "List the chains of a flow"}, listChains)
+	query(a, operation{id: "list-tests", route: "GET /projects/{project}/tests", summary: "Rank or minimize the tests"}, listTests)
 	query(a, operation{id: "list-marks", route: "GET /projects/{project}/marks", summary: "List the marks on infeasible requirements"}, listMarks)
 	query(a, operation{id: "add-mark", route: "POST /projects/{project}/marks", summary: "Mark a flow or a requirement as infeasible", status: http.StatusCreated}, s.addMark)
 	register(a, operation{id: "delete-mark", route: "DELETE /projects/{project}/marks/{mark}", summary: "Take a mark away"}, s.deleteMark)

@@ -4,6 +4,7 @@ import { MarkButton } from "../mark.js";
 import { awaiting, empty, failure, fraction, iconButton, meter, number, pager, quote, segments, share, verdict, where } from "../parts.js";
 import { go } from "../route.js";
 import { caveats, narrowed, narrowing, needsUnit, units } from "./scope.js";
+import { TestSet } from "./testset.js";
 
 /** @typedef {import("../route.js").View} View */
 
@@ -28,6 +29,7 @@ export function Criteria(view) {
       </p>
     </div>
     ${caveats(view)} ${criterion ? html`<${Requirements} ...${view} />` : html`<${Figures} ...${view} /><${Marks} ...${view} />`}
+    <${TestSet} ...${view} />
   </div>`;
 }
 
