@@ -198,10 +198,13 @@ func TestDirectCalls(t *testing.T) {
 }
 
 func TestWideningOpensWhatItTouches(t *testing.T) {
-	source := "-module(m). -export([f/0]).\nrun(F) -> F(fun a/0).\na() -> a.\nf() -> ok" + strings.Repeat(",\nrun(fun(G) -> G() end)", 300) + "."
-	edges := solve(t, build(t, "m.erl", source))
-	sites := slices.Collect(edges.Sites())
-	require.Len(t, sites, 301)
+	sitesWith := func(funs int) []cfa.Site {
+		source := "-module(m). -export([f/0]).\nrun(F) -> F(fun a/0).\na() -> a.\nf() -> ok" + strings.Repeat(",\nrun(fun(G) -> G() end)", funs) + "."
+		return slices.Collect(solve(t, build(t, "m.erl", source)).Sites())
+	}
+	assert.Len(t, sitesWith(300)[0].Edges, 300, "a small program has roomy sets")
+	sites := sitesWith(600)
+	require.Len(t, sites, 601)
 	assert.Equal(t, cfa.Widened, sites[0].Why)
 	for _, site := range sites[1:] {
 		assert.True(t, len(site.Edges) == 1 || site.Why != 0, "a fun that was left out may be called with anything")

@@ -27,6 +27,10 @@ func (s sort) limit() int {
 	return 64
 }
 
+// roomyLimit takes the place of every limit while the solver has work to spare.
+// A server with a large state has hundreds of versions of that record.
+const roomyLimit = 512
+
 // A valueID indexes solver.values. The first few are the open values: each
 // stands for the values, of whatever sort, that an Openness tells of.
 type valueID int32

@@ -37,6 +37,7 @@ type propagator struct {
 	horizon int       // no cell is connected that is further than this
 	nearest int       // no fresh cell is nearer than this
 	grown   []*cell
+	spare   int // how many more values may be handed to cells before the limits tighten
 	// lost is told of each fun that widening leaves out.
 	lost func(*value)
 
@@ -179,11 +180,15 @@ func (p *propagator) addAll(c *cell, ids []valueID) {
 			p.lost(p.values[id])
 		}
 	}
+	limit := c.sort.limit()
+	if p.spare > 0 {
+		limit, p.spare = roomyLimit, p.spare-len(ids)
+	}
 	for _, id := range ids {
 		if c.saturated() {
 			break
 		}
-		c.add(id, c.sort.limit(), drop)
+		c.add(id, limit, drop)
 	}
 	if len(c.ids) > int(c.published) && !c.queued {
 		c.queued = true

@@ -98,6 +98,9 @@ const (
 	nodesPerCell = 5
 )
 
+// spareWork is what a program within the least budget may spend on roomy sets, whose cost can be cubic.
+const spareWork = 1 << 21
+
 // budget is the number of cells past which the horizon stays where it is.
 func (s *solver) budget() int {
 	nodes := 0
@@ -123,6 +126,9 @@ func newSolver(l *linked) *solver {
 		functions: make([]function, l.regions), exceptions: make([]regionExceptions, l.regions),
 	}
 	s.lost = s.lose
+	if s.budget() == leastBudget {
+		s.spare = spareWork
+	}
 	s.makeConstants()
 	for _, u := range l.units {
 		m := &module{unit: u, mailboxes: make(map[flowgraph.NodeID]*place), pooled: make(map[int32]*place)}
