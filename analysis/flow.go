@@ -138,7 +138,8 @@ func (f Flow) Route(ctx context.Context) ([]Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.Unit.Steps(a.Witness(f.ID, f.Level)), nil
+	chain, err := a.Witness(ctx, f.ID, f.Level)
+	return f.Unit.Steps(chain), err
 }
 
 // Steps returns the places of a chain.

@@ -165,7 +165,8 @@ func (sets requiredSets) look(ctx context.Context, u *UnitCoverage, name string,
 			return none, false, nil
 		}
 		f := flow.Flow{Def: sites[0].Def(), Use: sites[1].Use()}
-		return u.Flow(f, flow.Full), unit.Flows.Levels(f) != 0, nil
+		levels, err := unit.Flows.Levels(ctx, f)
+		return u.Flow(f, flow.Full), levels != 0, err
 	}
 	criterion, err := criteria.Named(name)
 	if err != nil {

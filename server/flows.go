@@ -170,11 +170,19 @@ func getFlow(ctx context.Context, state *workspace.State, in struct {
 		return nil, err
 	}
 	level := in.level()
+	chain, err := a.Witness(ctx, f, level)
+	if err != nil {
+		return nil, err
+	}
+	levels, err := a.Levels(ctx, f)
+	if err != nil {
+		return nil, err
+	}
 	detail := &FlowDetail{
 		Flow: describeFlow(u.Describe(f, level)), Measured: slices.Contains(state.Coverage.Units, u), Needs: []string{},
-		Steps: describeChain(u.Unit, a.Witness(f, level)), Tests: state.Coverage.TestNames(u.Flow(f, level)),
+		Steps: describeChain(u.Unit, chain), Tests: state.Coverage.TestNames(u.Flow(f, level)),
 	}
-	for _, weakest := range a.Levels(f).Weakest() {
+	for _, weakest := range levels.Weakest() {
 		detail.Needs = append(detail.Needs, weakest.String())
 	}
 	return detail, nil

@@ -51,6 +51,30 @@ func module(t testing.TB, lines ...string) subject {
 	return load(t, map[string]string{"m.erl": "-module(m). -compile([export_all, nowarn_export_all]).\n" + strings.Join(lines, "\n")})
 }
 
+func (s subject) From(def flow.Def, level flow.Level) []flow.Flow {
+	trace, err := s.Destinations(s.t.Context(), def, flow.Probe{Level: level, Exhaustive: true})
+	require.NoError(s.t, err)
+	return trace.Flows
+}
+
+func (s subject) To(use flow.Use, level flow.Level) []flow.Flow {
+	trace, err := s.Origins(s.t.Context(), use, flow.Probe{Level: level, Exhaustive: true})
+	require.NoError(s.t, err)
+	return trace.Flows
+}
+
+func (s subject) Levels(f flow.Flow) flow.Levels {
+	levels, err := s.Analysis.Levels(s.t.Context(), f)
+	require.NoError(s.t, err)
+	return levels
+}
+
+func (s subject) Witness(f flow.Flow, level flow.Level) flow.Chain {
+	chain, err := s.Analysis.Witness(s.t.Context(), f, level)
+	require.NoError(s.t, err)
+	return chain
+}
+
 // eachExample runs a test on each file of testdata.
 func eachExample(t *testing.T, test func(t *testing.T, s subject, source string)) {
 	t.Helper()

@@ -119,7 +119,9 @@ func (s *subject) assertPredicted(t *testing.T, coverage *replay.Coverage) {
 	t.Helper()
 	m, analysis := s.graph, flow.Analyze(s.edges, flow.Options{})
 	for route := range coverage.Flows {
-		assert.True(t, route.Loose || analysis.Levels(route.Flow).Has(route.Needs), "%s on line %d reached line %d at %v, unpredicted",
+		levels, err := analysis.Levels(t.Context(), route.Flow)
+		require.NoError(t, err)
+		assert.True(t, route.Loose || levels.Has(route.Needs), "%s on line %d reached line %d at %v, unpredicted",
 			m.VarName(route.Def.ID), m.Files.Position(m.Vars[route.Def.ID].Span.Start).Line,
 			m.Files.Position(m.Uses[route.Use.ID].Span.Start).Line, route.Needs)
 	}
