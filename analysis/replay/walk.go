@@ -118,15 +118,13 @@ func (p *process) adopt(n *node) *frame {
 		p.discard()
 	}
 	p.call.fn, p.returned, p.raised = nil, shadow{}, exception{}
-	f := p.push(n, nil, 0)
-	clear(p.slots(f))
-	return f
+	return p.push(n, nil, 0)
 }
 
 func (p *process) push(at *node, link *link, via flow.Level) *frame {
 	base := len(p.stack)
 	if size := base + at.fn.slots; size <= cap(p.stack) {
-		p.stack = p.stack[:size] // each slot is written before it is read
+		p.stack = p.stack[:size]
 	} else {
 		p.stack = append(p.stack, make([]shadow, at.fn.slots)...)
 	}
@@ -138,6 +136,7 @@ func (p *process) push(at *node, link *link, via flow.Level) *frame {
 func (p *process) discard() {
 	f := p.top()
 	p.endTask(f)
+	clear(p.slots(f))
 	p.stack, p.frames = p.stack[:f.base], p.frames[:len(p.frames)-1]
 }
 
