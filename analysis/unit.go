@@ -11,6 +11,7 @@ import (
 	"erlflow/analysis/site"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
+	"erlflow/internal/memo"
 )
 
 // A Scope says how far flows are followed.
@@ -55,9 +56,9 @@ type solution struct {
 	Program  *flowgraph.Program
 	serials  []uint64
 	cache    *cfa.Cache
-	edges    memo[*cfa.Edges]
-	flows    memo[*flow.Analysis]
-	criteria memo[*criteria.Unit]
+	edges    memo.Value[*cfa.Edges]
+	flows    memo.Value[*flow.Analysis]
+	criteria memo.Value[*criteria.Unit]
 }
 
 // A unitKey lists the serials of a unit's modules.
@@ -125,12 +126,12 @@ func (s *Snapshot) newUnit(name string, modules []*Module) *Unit {
 
 // Edges returns the unit's call, throw and message edges.
 func (u *solution) Edges(ctx context.Context) (*cfa.Edges, error) {
-	return u.edges.get(ctx, func() (*cfa.Edges, error) { return u.cache.Solve(ctx, u.Program) })
+	return u.edges.Get(ctx, func() (*cfa.Edges, error) { return u.cache.Solve(ctx, u.Program) })
 }
 
 // Flows returns the analysis of the unit's flows.
 func (u *solution) Flows(ctx context.Context) (*flow.Analysis, error) {
-	return u.flows.get(ctx, func() (*flow.Analysis, error) {
+	return u.flows.Get(ctx, func() (*flow.Analysis, error) {
 		edges, err := u.Edges(ctx)
 		if err != nil {
 			return nil, err
@@ -150,7 +151,7 @@ func (u *solution) FlowsAt(ctx context.Context, level flow.Level) (*flow.Set, er
 
 // ForCriteria returns the unit as package criteria takes it.
 func (u *solution) ForCriteria(ctx context.Context) (*criteria.Unit, error) {
-	return u.criteria.get(ctx, func() (*criteria.Unit, error) {
+	return u.criteria.Get(ctx, func() (*criteria.Unit, error) {
 		flows, err := u.Flows(ctx)
 		if err != nil {
 			return nil, err

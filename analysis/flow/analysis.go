@@ -10,6 +10,7 @@ import (
 	"erlflow/analysis/flow/internal/reach"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
+	"erlflow/internal/memo"
 )
 
 type (
@@ -42,17 +43,9 @@ type Analysis struct {
 	opts  Options
 	calls func() *callGraph
 
-	whole func() *graph // it never changes
-	// Each level has its own lock, so that levels are solved in parallel and each only once.
-	levels [Full + 1]struct {
-		sync.Mutex
-		set *Set
-	}
-	strongest struct {
-		sync.Mutex
-		solved *solution
-		err    error
-	}
+	whole     func() *graph              // it never changes
+	levels    [Full + 1]memo.Value[*Set] // each on its own, so that levels are solved in parallel
+	strongest memo.Value[*solution]
 
 	mu     sync.Mutex
 	partly *graph // what the slices have needed so far
@@ -81,7 +74,11 @@ func (a *Analysis) buildAll() *graph {
 		vars += len(g.module(id).Vars)
 	}
 	g.scoped = true
-	g.vertices, g.edges = slices.Grow(g.vertices, vars*3/2), slices.Grow(g.edges, vars*3/2)
+	room := vars * 3 / 2
+	if g.follows(Result) {
+		room *= 2 // for the shortcuts
+	}
+	g.vertices, g.edges = slices.Grow(g.vertices, room), slices.Grow(g.edges, room)
 	for _, id := range a.scope() {
 		m := g.module(id)
 		for fn := range m.Functions() {
@@ -97,18 +94,15 @@ func (a *Analysis) buildAll() *graph {
 
 // At returns all the flows of a level. It fails only if ctx is cancelled.
 func (a *Analysis) At(ctx context.Context, level Level) (*Set, error) {
-	known := &a.levels[level]
-	known.Lock()
-	defer known.Unlock()
-	if known.set != nil {
-		return known.set, nil
-	}
+	return a.levels[level].Get(ctx, func() (*Set, error) { return a.find(ctx, level) })
+}
+
+func (a *Analysis) find(ctx context.Context, level Level) (*Set, error) {
 	plain, weakened := a.plain(level), false
 	if plain == level {
 		solved, err := a.solveAll(ctx, level)
 		if err == nil {
-			known.set = newSet(a, solved)
-			return known.set, nil
+			return newSet(a, solved), nil
 		}
 		if !errors.Is(err, reach.ErrBudget) {
 			return nil, err
@@ -121,8 +115,7 @@ func (a *Analysis) At(ctx context.Context, level Level) (*Set, error) {
 	}
 	set := *other
 	set.Level, set.weakened = level, weakened || other.weakened
-	known.set = &set
-	return known.set, nil
+	return &set, nil
 }
 
 // plain leaves out of a level the letters that no edge needs.

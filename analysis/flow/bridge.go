@@ -14,7 +14,7 @@ import (
 // a load that opens it, a new arc leads from what was stored to what is loaded.
 func (s *solution) bridge(ctx context.Context, loads []access, budget int) error {
 	s.sortStores()
-	b := bridger{solution: s, loads: loads, hubs: make(map[reach.Word]reach.Node)}
+	b := bridger{solution: s, loads: loads, hubs: make(map[[2]uint64]reach.Node)}
 	b.Spread = s.network.Spread(len(s.stores))
 	for t, store := range s.stores {
 		b.Seed(b.Component(store.to), reach.Token(t), reach.Token(t+1))
@@ -54,7 +54,7 @@ type bridger struct {
 	*reach.Spread
 	loads []access
 	// Loads that open the same stores share a hub, or the arcs would be quadratically many.
-	hubs map[reach.Word]reach.Node
+	hubs map[[2]uint64]reach.Node // by word, which has padding and so is slow to hash
 
 	admitted verdicts[reach.Filter]
 	opened   verdicts[label]
@@ -80,10 +80,11 @@ func (b *bridger) source(opened reach.Word) reach.Node {
 			return b.stores[t].from
 		}
 	}
-	hub, ok := b.hubs[opened]
+	key := [2]uint64{uint64(opened.Index), opened.Bits}
+	hub, ok := b.hubs[key]
 	if !ok {
 		hub = b.AddNode()
-		b.hubs[opened] = hub
+		b.hubs[key] = hub
 		for t := range opened.Tokens() {
 			b.AddArc(b.stores[t].from, hub)
 		}

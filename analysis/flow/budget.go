@@ -13,8 +13,8 @@ import (
 
 // The default budget grows with the code, so that an attempt which is bound to fail does so early.
 const (
-	leastBudget    = 192 << 20
-	bytesPerVertex = 1 << 10
+	leastBudget    = 384 << 20
+	bytesPerVertex = 512
 	mostBudget     = 1 << 30
 )
 
@@ -74,22 +74,23 @@ func (a *Analysis) solveAll(ctx context.Context, level Level) (*solution, error)
 
 // solveStrongest cuts the modules that exceed the budget until the rest fits.
 func (a *Analysis) solveStrongest(ctx context.Context) (*solution, error) {
-	known, level := &a.strongest, a.plain(Full)
-	known.Lock()
-	defer known.Unlock()
-	if known.solved != nil || errors.Is(known.err, reach.ErrBudget) {
-		return known.solved, known.err
-	}
-	s, err := a.attempt(ctx, level, nil)
-	for _, r := range retries {
-		if errors.Is(err, reach.ErrBudget) && level.Allows(Result) {
-			s, err = a.attempt(ctx, level, s.deeperCuts(r))
+	s, err := a.strongest.Get(ctx, func() (*solution, error) {
+		level := a.plain(Full)
+		s, err := a.attempt(ctx, level, nil)
+		for _, r := range retries {
+			if errors.Is(err, reach.ErrBudget) && level.Allows(Result) {
+				s, err = a.attempt(ctx, level, s.deeperCuts(r))
+			}
 		}
+		if errors.Is(err, reach.ErrBudget) {
+			return &solution{}, nil // unlike a cancellation, this is worth remembering
+		}
+		return s, err
+	})
+	if err == nil && s.graph == nil {
+		return nil, reach.ErrBudget
 	}
-	if known.err = err; err == nil {
-		known.solved = s
-	}
-	return known.solved, err
+	return s, err
 }
 
 func (a *Analysis) attempt(ctx context.Context, level Level, cuts cuts) (*solution, error) {

@@ -156,6 +156,35 @@ func TestCancelledWorkIsNotKept(t *testing.T) {
 	assert.Equal(t, 2001*2002/2+2002, s.at(flow.Alias).Count())
 }
 
+// A stalledContext holds up the first solver that asks it, until it is released.
+type stalledContext struct {
+	context.Context //nolint:containedctx // it is one
+	asked, released chan struct{}
+	once            sync.Once
+}
+
+func (c *stalledContext) Err() error {
+	c.once.Do(func() { close(c.asked); <-c.released })
+	return nil
+}
+
+func TestAWaiterCanGiveUp(t *testing.T) {
+	s := module(t, relay(2000)...)
+	stalled := &stalledContext{Context: t.Context(), asked: make(chan struct{}), released: make(chan struct{})}
+	var solver sync.WaitGroup
+	solver.Go(func() {
+		_, err := s.At(stalled, flow.Alias)
+		assert.NoError(t, err)
+	})
+	<-stalled.asked
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := s.At(ctx, flow.Alias)
+	close(stalled.released)
+	solver.Wait()
+	assert.ErrorIs(t, err, context.Canceled)
+}
+
 func TestQuickAnswersSayWhenTheyStop(t *testing.T) {
 	s := module(t, relay(20_000)...)
 	first := flow.Def{ID: s.code(0).Funcs[1].Params.Start}

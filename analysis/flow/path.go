@@ -18,9 +18,9 @@ type stack int32
 type cell struct {
 	label
 	rest     stack
-	repeated bool // it stands for any number of list tails
 	depth    int16
 	run      int8 // the number of list tails on top
+	repeated bool // it stands for any number of list tails
 }
 
 // A longer run of list tails than this is widened to any number. Recursion makes runs without end.
