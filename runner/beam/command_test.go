@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"erlflow/runner/beam"
+	"erlflow/runner/trace"
 )
 
 func TestInputOutputAndStatusPassThrough(t *testing.T) {
@@ -117,6 +119,33 @@ func TestPeerNodes(t *testing.T) {
 	assert.Equal(t, 2, r.entries("callee:id/1"))
 }
 
+// The nodes find each other on the loopback interface, and need no epmd.
+func TestDistributedPeers(t *testing.T) {
+	t.Parallel()
+	p := unpack(t, "distributed").compiled()
+	const flags = "-pa ebin -setcookie test -start_epmd false -epmd_module ports -kernel inet_dist_use_interface {127,0,0,1}"
+	r := p.command(`ERL_FLAGS='` + flags + `' erl -noshell -name main@127.0.0.1 -eval 'eunit:test(far_tests), halt().'`).clean()
+	assert.Equal(t, map[string]trace.Outcome{"fun_test_": trace.Passed, "halt_test_": trace.Passed}, r.outcomes(), r.output.String())
+	assert.Equal(t, []string{"fun_test_"}, r.testsOf("far:applied/1"))
+	assert.Equal(t, []string{"FromHome"}, r.sources("Echoed"), "there and back again")
+	assert.Equal(t, []string{"halt_test_"}, r.testsOf("far:last_words/0"))
+}
+
+func TestALoadedNIF(t *testing.T) {
+	t.Parallel()
+	p := unpack(t, "nif").compiled()
+	root := p.plain(evaluating(`io:put_chars(code:root_dir())`))
+	flags := map[string]string{"darwin": "-undefined dynamic_lookup"}[runtime.GOOS]
+	p.plain("cc -shared -fPIC " + flags + " -I '" + root + "/usr/include' -o native.so native.c")
+	const call = `io:format("~w", [[native:run(), code:load_file(native), native:run()]])`
+	r := p.eval(call).clean()
+	assert.Equal(t, p.plain(evaluating(call)), r.output.String())
+	assert.Equal(t, 2, r.entries("native:init/0"))
+	assert.Equal(t, 0, r.entries("native:next/1"), "the stub has not run")
+	assert.Equal(t, 2, r.entries("native:refused/0"))
+	assert.Equal(t, []string{"FromNative"}, r.sources("Kept"))
+}
+
 func TestLoading(t *testing.T) {
 	t.Parallel()
 	p := unpack(t, "loading").compiled()
@@ -143,6 +172,15 @@ func TestABuildThatEnablesCover(t *testing.T) {
 	assert.Equal(t, 0, r.Status, r.output.String())
 	assert.Equal(t, []string{"cover is enabled, but gets no data for the modules that erlflow measures"}, r.warnings)
 	assert.Equal(t, 1, r.entries("caller:run/0"))
+}
+
+func TestCoverOnSourcesAndAfterEUnit(t *testing.T) {
+	t.Parallel()
+	r := unpack(t, "commands").compiled().eval(`eunit:test(fun caller:run/0), {ok, caller} = cover:compile_beam(caller), caller:run(),
+		{ok, caller} = cover:compile_module("src/caller"), caller:run()`)
+	assert.Equal(t, 0, r.Status, r.output.String())
+	assert.Empty(t, r.finished.Incomplete)
+	assert.Equal(t, 3, r.entries("caller:run/0"))
 }
 
 func TestLoadingTheDebuggerEndsTheMeasuring(t *testing.T) {

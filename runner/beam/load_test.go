@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -14,15 +15,16 @@ import (
 	"erlflow/runner/trace"
 )
 
-// A counter is a sink that only counts words. It calls stall, if set, before the first.
+// A counter is a sink that only counts words. If it stalls, it takes none until the program has printed.
 type counter struct {
-	words int
-	stall func()
+	words   int
+	stalls  bool
+	printed atomic.Bool
 }
 
 func (c *counter) Events(_ trace.Process, events []uint32) {
-	if c.words == 0 && c.stall != nil {
-		c.stall()
+	for c.stalls && !c.printed.Load() {
+		time.Sleep(time.Millisecond)
 	}
 	c.words += len(events)
 }
@@ -38,7 +40,10 @@ func (*counter) Incomplete(reason string)                           { panic(reas
 func (p *project) count(sink *counter, expression string) string {
 	var output strings.Builder
 	config := p.config(sink, func(*trace.Plan) {})
-	config.Stdout = &output
+	config.Stdout = writerFunc(func(data []byte) {
+		output.Write(data)
+		sink.printed.Store(true)
+	})
 	result, err := beam.Command(p.Context(), config, []string{"sh", "-c", evaluating(expression)})
 	require.NoError(p, err)
 	require.Zero(p, result.Status, output.String())
@@ -47,26 +52,29 @@ func (p *project) count(sink *counter, expression string) string {
 
 func TestTheProgramWaitsForASlowSink(t *testing.T) {
 	t.Parallel()
-	p := unpack(t, "load").compiled()
-	p.plain("mkfifo waiting")
-	// The sink takes nothing until the worker is seen to sleep in a probe.
 	const calls = 20_000_000 // more than all the buffers hold
-	sink := &counter{stall: func() { p.plain("cat waiting") }}
-	memory := p.count(sink, fmt.Sprintf(`{Worker, Monitor} = spawn_monitor(load, calls, [%d]),
+	// The VM prints once the worker sleeps in a probe, or else as it fails.
+	sink := &counter{stalls: true}
+	memory := unpack(t, "load").compiled().count(sink, fmt.Sprintf(`{Worker, Monitor} = spawn_monitor(load, calls, [%d]),
 		Stuck = fun Stuck(Before) ->
 			timer:sleep(200),
-			case process_info(Worker, current_function) of
-				{_, {erlflow_probe, wait_for_room, _}} when Before -> ok;
-				{_, Where} -> Stuck(element(2, Where) =:= wait_for_room);
-				undefined -> os:cmd("echo > waiting"), halt(1)
-			end
+			{_, {_, Function, _}} = process_info(Worker, current_function),
+			Before andalso Function =:= wait_for_room orelse Stuck(Function =:= wait_for_room)
 		end,
-		Stuck(false), io:format("~b", [erlang:memory(total)]), os:cmd("echo > waiting"),
+		Stuck(false), io:format("~b", [erlang:memory(total)]),
 		receive {_, Monitor, _, _, normal} -> ok end`, calls))
 	assert.Equal(t, calls+1, sink.words)
 	bytes, err := strconv.Atoi(memory)
 	require.NoError(t, err)
 	assert.Less(t, bytes, 100<<20)
+}
+
+// Each process is killed after another number of reductions, so some are in the middle of taking a chunk.
+func TestKilledProcessesLeaveNoBacklog(t *testing.T) {
+	t.Parallel()
+	p := unpack(t, "load").compiled()
+	r := p.command(`ERL_FLAGS="+S 1" ` + evaluating(`killer:run()`)).clean()
+	assert.Equal(t, "0", strings.TrimSpace(r.output.String()))
 }
 
 func TestAHundredThousandProcesses(t *testing.T) {

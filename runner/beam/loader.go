@@ -17,16 +17,20 @@ const meckSuffix = "_meck_original"
 
 // wrappers lists the functions of OTP that the shim wraps, by module.
 var wrappers = map[string][]instrument.Wrapper{
-	"eunit_data": {{Function: "parse", Shim: "erlflow_eunit", Hook: "parse"}},
+	"eunit_data": {{Function: "parse", Shim: "erlflow_eunit", Around: "parse"}},
 	"eunit_proc": {
-		{Function: "start", Shim: "erlflow_eunit", Hook: "start"},
-		{Function: "run_test", Shim: "erlflow_eunit", Hook: "run_test"},
+		{Function: "start", Shim: "erlflow_eunit", Around: "start"},
+		{Function: "child_process", Shim: "erlflow_eunit", Before: "new_runner"},
+		{Function: "run_test", Shim: "erlflow_eunit", Before: "before_test", After: "after_test"},
 	},
-	"cover": {{Function: "compile_beams", Shim: "erlflow_cover", Hook: "compile_beams"}},
-	"peer":  {{Function: "start_it", Shim: "erlflow_peer", Hook: "start"}},
+	"cover": {
+		{Function: "compile_beams", Shim: "erlflow_cover", Around: "compile_beams"},
+		{Function: "compile_modules", Shim: "erlflow_cover", Around: "compile_modules"},
+	},
+	"peer": {{Function: "start_it", Shim: "erlflow_peer", Around: "start"}},
 	"test_server": {
-		{Function: "run_test_case_apply", Arity: 1, Shim: "erlflow_ct", Hook: "run_case"},
-		{Function: "run_test_case_eval_fun", Shim: "erlflow_ct", Hook: "case_process"},
+		{Function: "run_test_case_apply", Arity: 1, Shim: "erlflow_ct", Around: "run_case"},
+		{Function: "run_test_case_eval_fun", Shim: "erlflow_ct", Around: "case_process"},
 	},
 }
 
@@ -67,10 +71,7 @@ func (l *loader) load(v *vm, name string, beam []byte) []byte {
 	var code []byte
 	var err error
 	switch original, isCopy := strings.CutSuffix(name, meckSuffix); {
-	case name == "cover" && v.eunit.Load():
-		return nil // meck wants it, in a test whose timeout is running
 	case wrappers[name] != nil:
-		v.eunit.CompareAndSwap(false, name == "eunit_proc")
 		if code, err = l.wrapped(name, beam); err != nil {
 			l.session.warn(fmt.Sprintf("OTP's %s cannot be wrapped, so coverage may be lost or go to the wrong test: %v", name, err))
 		}

@@ -20,6 +20,15 @@ func TestRebar3InAnUmbrella(t *testing.T) {
 	assert.NotContains(t, p.plain("cat _build/*/lib/*/ebin/*.beam"), "erlflow_probe")
 }
 
+func TestRebar3WithCoverEnabledAndAPlugin(t *testing.T) {
+	t.Parallel()
+	r := unpack(t, "plugin").command("rebar3 do eunit, property, cover")
+	assert.Equal(t, 0, r.Status, r.output.String())
+	assert.Equal(t, []string{"cover is enabled, but gets no data for the modules that erlflow measures"}, r.warnings)
+	assert.Empty(t, r.finished.Incomplete)
+	assert.Equal(t, 1+25, r.entries("double:it/1"))
+}
+
 func TestMeck(t *testing.T) {
 	t.Parallel()
 	r := unpack(t, "meck").eunit().clean()

@@ -24,6 +24,9 @@ func TestEUnitTestsGetWhatTheyRan(t *testing.T) {
 		"left":       {"parallel_test_ left"},
 		"right":      {"parallel_test_ right"},
 		"helped":     {"helped_test_ 5", "helped_test_ 5 #2"},
+		"beside":     {""},
+		"started":    {""},
+		"woken":      {"overlap_test_ sleeper"},
 		"before_end": {"killed_test_"},
 	} {
 		assert.Equal(t, tests, r.testsOf("work:"+function+"/0"), function)
@@ -32,6 +35,14 @@ func TestEUnitTestsGetWhatTheyRan(t *testing.T) {
 	assert.Equal(t, trace.Passed, outcomes["own_test"])
 	assert.Equal(t, trace.Failed, outcomes["failing_test"])
 	assert.Equal(t, trace.Failed, outcomes["killed_test_"])
+}
+
+func TestEUnitReportsFailuresAsItDoesWithoutUs(t *testing.T) {
+	t.Parallel()
+	p := unpack(t, "failing").compiled()
+	plain := p.plain(evaluating("eunit:test(fragile)"))
+	require.Contains(t, plain, "in call from eunit_proc")
+	assert.Equal(t, plain, p.eval("eunit:test(fragile)").clean().output.String())
 }
 
 func TestCommonTestCasesGetWhatTheyRan(t *testing.T) {

@@ -26,7 +26,6 @@ type vm struct {
 	left      chan struct{}
 	dismissed atomic.Bool
 	measures  atomic.Bool // it has loaded a measured module
-	eunit     atomic.Bool // it has started to run EUnit
 	codePath  atomic.Pointer[[]string]
 }
 

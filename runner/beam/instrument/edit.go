@@ -7,11 +7,15 @@ import (
 	"erlflow/erlparse/etf"
 )
 
-// A Wrapper has calls of a function go to Shim:Hook(Original, Args).
+// A Wrapper lets a module of the shim in on the calls of a function.
 type Wrapper struct {
-	Function   string
-	Arity      int // 0 for any
-	Shim, Hook string
+	Function string
+	Arity    int // 0 for any
+	Shim     string
+	// Calls go to Around(Original, Args). That shows in stack traces, so a function
+	// that users see there keeps its body, and runs Before(Args) first. If there
+	// is an After, it gets that result and the body's, and its own is returned.
+	Around, Before, After string
 }
 
 // Wrap returns the forms of a module with the wrappers in place.
@@ -38,8 +42,26 @@ func (w Wrapper) wrap(function tuple) form {
 	for i := range args {
 		args[i] = at.variable(atom(fmt.Sprint("Erlflow@", i)))
 	}
-	original := at.node("fun", tuple{atom("clauses"), function[4]})
-	return at.node("function", function[2], arity, list{at.clause(args, at.call(w.Shim, w.Hook, original, at.list(args...)))})
+	clauses, _ := function[4].(list)
+	return at.node("function", function[2], arity, list{at.clause(args, w.body(at, args, clauses)...)})
+}
+
+func (w Wrapper) body(at line, args, clauses list) list {
+	if w.Around != "" {
+		return list{at.call(w.Shim, w.Around, at.node("fun", tuple{atom("clauses"), clauses}), at.list(args...))}
+	}
+	var cases list
+	for _, f := range clauses {
+		clause := parts(f, "clause", 5)
+		patterns, _ := clause[2].(list)
+		cases = append(cases, tuple{clause[0], clause[1], list{at.tuple(patterns...)}, clause[3], clause[4]})
+	}
+	before, original := at.call(w.Shim, w.Before, at.list(args...)), at.node("case", at.tuple(args...), cases)
+	if w.After == "" {
+		return list{before, original}
+	}
+	state := at.variable("Erlflow@State")
+	return list{at.match(state, before), at.call(w.Shim, w.After, state, original)}
 }
 
 // Copy returns the forms of a module under another name, as meck makes them to

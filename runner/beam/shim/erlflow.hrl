@@ -16,6 +16,7 @@
 %% The cells of the VM's shared counters.
 -define(BACKLOG, 1).
 -define(LAST_TAG, 2).
+-define(LAST_TEST, 3).
 
 %% What the collector shares with the probes, as the persistent term ?LOG.
 -record(shared, {collector :: pid(), counters :: atomics:atomics_ref(), wanted :: #{module() => true}}).

@@ -20,14 +20,13 @@
     counters :: atomics:atomics_ref(),
     logs = erlflow_logs:new() :: erlflow_logs:logs(),
     asked = #{} :: #{integer() => reference()},  % who waits for each answer
-    tests = #{} :: #{reference() => {pos_integer(), Runner :: pid(), Start :: integer()}},  % by monitor
-    last_test = 0 :: non_neg_integer()
+    tests = #{} :: #{reference() => {pos_integer(), Runner :: pid(), Start :: integer()}}  % by monitor
 }).
 
 -type request() ::
     {ask, tuple()}
     | {begin_test, pid(), [pid()], tuple()}
-    | {join, pid(), reference()}
+    | {join, pid(), reference() | undefined}
     | {end_test, reference(), atom()}
     | finish.
 
@@ -56,7 +55,7 @@ init(Supervisor, Path) ->
         {ok, Socket} ->
             process_flag(trap_exit, true),
             process_flag(priority, high),
-            State = #state{supervisor = Supervisor, socket = Socket, counters = atomics:new(2, [])},
+            State = #state{supervisor = Supervisor, socket = Socket, counters = atomics:new(3, [])},
             greet(State),
             proc_lib:init_ack({ok, self()}),
             self() ! tick,
@@ -91,6 +90,7 @@ loop(#state{supervisor = Supervisor, tests = Tests} = State) ->
             loop(round_if_full(logs(erlflow_logs:exited(Pid, State#state.logs), State)));
         tick ->
             {Microseconds, Next} = timer:tc(fun send_round/1, [State]),
+            forget_lost_chunks(Next),
             erlang:send_after(?PERIOD + min(Microseconds div 100, 1000), self(), tick),
             loop(Next);
         {call, Alias, Request} ->
@@ -103,28 +103,34 @@ loop(#state{supervisor = Supervisor, tests = Tests} = State) ->
             loop(State)
     end.
 
+%% A process that is killed after it has counted a chunk never sends it. In
+%% time such chunks would fill the backlog, and every probe would wait for ever.
+-spec forget_lost_chunks(#state{}) -> ok.
+forget_lost_chunks(#state{counters = Counters}) ->
+    case process_info(self(), message_queue_len) of
+        {_, 0} -> atomics:put(Counters, ?BACKLOG, 0);
+        _ -> ok
+    end.
+
 -spec serve(request(), reference(), #state{}) -> #state{}.
 serve({ask, Question}, Alias, #state{asked = Asked} = State) ->
     Id = erlang:unique_integer([positive]),
     send({ask, Id, Question}, State),
     State#state{asked = Asked#{Id => Alias}};
-serve({begin_test, Runner, Leaders, Description}, Alias, #state{last_test = Last} = Before) ->
-    #state{logs = Logs, tests = Tests} = State = send_round(Before),
-    Test = Last + 1,
+serve({begin_test, Runner, Leaders, Description}, Alias, Before) ->
+    #state{logs = Logs, tests = Tests, counters = Counters} = State = send_round(Before),
+    Test = atomics:add_get(Counters, ?LAST_TEST, 1),
     Begun = erlflow_logs:note({begin_test, Test, Description}, Logs),
     Monitor = monitor(process, Runner),
     Alias ! {Alias, Monitor},
     State#state{
         logs = lists:foldl(fun(Pid, Acc) -> erlflow_logs:own(Pid, Test, Acc) end, Begun, [Runner | Leaders]),
-        tests = Tests#{Monitor => {Test, Runner, erlang:monotonic_time(microsecond)}},
-        last_test = Test
+        tests = Tests#{Monitor => {Test, Runner, erlang:monotonic_time(microsecond)}}
     };
 serve({join, Pid, Monitor}, Alias, #state{logs = Logs, tests = Tests} = State) ->
     Alias ! {Alias, ok},
-    case Tests of
-        #{Monitor := {Test, _, _}} -> logs(erlflow_logs:own(Pid, Test, Logs), State);
-        #{} -> State
-    end;
+    Test = case Tests of #{Monitor := {Running, _, _}} -> Running; #{} -> 0 end,
+    logs(erlflow_logs:own(Pid, Test, Logs), State);
 serve({end_test, Monitor, Outcome}, Alias, State) ->
     demonitor(Monitor, [flush]),
     Next = end_test(Monitor, Outcome, State),

@@ -12,8 +12,11 @@ run_case(Original, [{_Number, Suite, Name, [Config | _], _Group, Kind, _Timetrap
         run_init ->
             %% Only the cases of a parallel group have a group leader each.
             Leaders = [group_leader()] -- [test_server_io:get_gl(true)],
-            Body = fun(Test) -> put({?MODULE, test}, Test), Original(Case) end,
-            erlflow_test:run({ct, Suite, atom_to_list(Name), groups(Config)}, Leaders, Body, fun outcome/1);
+            Test = erlflow_test:start({ct, Suite, atom_to_list(Name), groups(Config)}, Leaders),
+            put({?MODULE, test}, Test),
+            Result = Original(Case),
+            erlflow_test:stop(Test, outcome(Result)),
+            Result;
         _ ->
             erase({?MODULE, test}),
             Original(Case)

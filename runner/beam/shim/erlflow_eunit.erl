@@ -1,8 +1,8 @@
 %% Wraps the functions of EUnit that find and run tests, since its listeners hear
-%% of a test only afterwards. Each wrapper gets the original and its arguments.
+%% of a test only afterwards.
 -module(erlflow_eunit).
 
--export([start/2, parse/2, run_test/2]).
+-export([start/2, parse/2, new_runner/1, before_test/1, after_test/2]).
 
 -type generator() :: {module(), string()}.
 
@@ -73,14 +73,24 @@ name({test, Fun, _, _, Location, _}) ->
 written("-" ++ Generated) -> lists:takewhile(fun(Char) -> Char =/= $/ end, Generated);
 written(Name) -> Name.
 
+%% Between its tests, a process of EUnit's runs generators and fixtures.
+-spec new_runner([term()]) -> ok.
+new_runner(_) ->
+    erlflow_test:join(undefined).
+
 %% EUnit gives each test a group leader, which its processes inherit.
--spec run_test(function(), [tuple()]) -> term().
-run_test(Original, [{test, _Fun, Title, _Timeout, _Location, Line} = Test]) ->
+-spec before_test([tuple()]) -> reference().
+before_test([{test, _Fun, Title, _Timeout, _Location, Line} = Test]) ->
     {Module, Name} = name(Test),
     %% A module's only test gets the module's title.
     Detail = [integer_to_list(Line) || Line > 0] ++ [text(Title) || Title =/= undefined, not lists:suffix("_test", Name)],
     Description = {eunit, Module, Name, lists:append(lists:join(" ", Detail))},
-    erlflow_test:run(Description, [group_leader()], fun(_) -> Original(Test) end, fun outcome/1).
+    erlflow_test:start(Description, [group_leader()]).
+
+-spec after_test(reference(), Result) -> Result.
+after_test(Test, Result) ->
+    erlflow_test:stop(Test, outcome(Result)),
+    Result.
 
 -spec text(binary()) -> string().
 text(Title) ->

@@ -48,14 +48,14 @@ chunk(Pid, Chunk, Size, Identity, #logs{open = Open, last_id = Last} = Logs) ->
             %% The process may get the old chunk back with a dictionary that it saved.
             atomics:put(Old#log.chunk, 1, Old#log.size),
             store(Pid, Log, if Name =:= OldName -> Read; true -> describe(Id, Initial, Name, Read) end);
-        #{} when Identity#identity.builds, map_size(Logs#logs.owners) =:= 0 ->
+        #{} when Identity#identity.builds ->
             Logs;  % a parse transform that runs before the tests is not tested by that
         #{} ->
             monitor(process, Pid),
             Id = Last + 1,
             Test = test_of([Pid, Leader], Parent, Logs),
             Log = #log{id = Id, test = Test, name = Name, chunk = Chunk, size = Size},
-            Noted = note({process, Id, Test}, Logs#logs{last_id = Id}),
+            Noted = note({process, Id, Test, is_map_key(Pid, Logs#logs.owners)}, Logs#logs{last_id = Id}),
             store(Pid, Log, describe(Id, Initial, Name, Noted))
     end.
 

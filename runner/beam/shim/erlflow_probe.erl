@@ -99,8 +99,9 @@ extend(Size) ->
     Chunk = atomics:new(Size, []),
     Token = seq_trace:set_token([]),
     wait_for_room(Collector, Counters),
+    Identity = identity(atomics:get(Counters, ?LAST_TEST) > 0),
     atomics:add(Counters, ?BACKLOG, Size),
-    Collector ! {chunk, self(), Chunk, Size, identity()},
+    Collector ! {chunk, self(), Chunk, Size, Identity},
     seq_trace:set_token(Token),
     put(?LOG, {self(), Chunk, Size}),
     ok.
@@ -113,14 +114,15 @@ wait_for_room(Collector, Counters) ->
     end.
 
 %% The process may be gone by the time that the collector could ask.
--spec identity() -> #identity{}.
-identity() ->
+-spec identity(boolean()) -> #identity{}.
+identity(TestsHaveBegun) ->
     [{_, Spawned}, {_, Name}, {_, Leader}, {_, Parent}] =
         process_info(self(), [initial_call, registered_name, group_leader, parent]),
     Initial = case get('$initial_call') of {_, _, _} = Started -> Started; _ -> Spawned end,
-    #identity{initial = Initial, name = Name, leader = Leader, parent = Parent, builds = builds(Parent)}.
+    Builds = not TestsHaveBegun andalso builds(Parent),
+    #identity{initial = Initial, name = Name, leader = Leader, parent = Parent, builds = Builds}.
 
-%% Tells whether a build tool has started the process to compile a module.
+%% Tells whether a build tool has started the process to compile a module. It may wait for the parent.
 -spec builds(pid() | undefined) -> boolean().
 builds(Parent) when node(Parent) =:= node() ->
     erlang:module_loaded(compile) andalso

@@ -44,8 +44,10 @@ without_companions(Modules) ->
 
 -spec call(string()) -> boolean().
 call(Text) ->
-    Judge = fun(true) -> passed; (false) -> failed end,
-    erlflow_test:run({call, '', Text, ""}, [], fun(Test) -> in_new_process(Test, Text) end, Judge).
+    Test = erlflow_test:start({call, '', Text, ""}, []),
+    Passed = in_new_process(Test, Text),
+    erlflow_test:stop(Test, if Passed -> passed; true -> failed end),
+    Passed.
 
 -spec in_new_process(reference(), string()) -> boolean().
 in_new_process(Test, Text) ->

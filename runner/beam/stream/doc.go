@@ -24,8 +24,10 @@
 //
 // # Tests
 //
-// A stretch belongs to the test that sent the last message, while that test
-// runs. Else it belongs to the test that started the process, and if there is
-// none, to the only test that is running. A process that takes a message after
-// its own test has ended is a server, and belongs to that test no more.
+// A runner, the process in which a framework runs a test, works for that test
+// alone, and between tests for none. Of any other process, a stretch belongs to
+// the test that sent the last message, while that test runs. Else it belongs to
+// the test that started the process, and if there is none, to the only test that
+// is running, unless a fixture has asked for it. A process that takes a message
+// after its own test has ended is a server, and belongs to that test no more.
 package stream

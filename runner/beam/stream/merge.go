@@ -28,7 +28,7 @@ type Merge struct {
 // NewMerge starts a merge. The function addPlan is called like a method of the sink.
 func NewMerge(sink trace.Sink, addPlan func(*trace.Plan)) *Merge {
 	m := &Merge{wake: make(chan struct{}, 1), done: make(chan struct{})}
-	go m.run(&sequencer{sink: sink, decoder: newDecoder(addPlan), tests: tests{repeats: map[trace.Test]int{}}})
+	go m.run(&sequencer{sink: sink, decoder: newDecoder(addPlan), tests: newTests()})
 	return m
 }
 
@@ -127,6 +127,7 @@ type process struct {
 	exited  bool
 
 	owner, guest *test
+	runner       bool // a test framework runs its owner in it, or else fixtures
 	attributed   trace.TestID
 }
 

@@ -45,7 +45,7 @@ func (s *sequencer) item(vm *VM, f message.Fields) {
 	switch p := vm.processes[id]; f.Atom(0) {
 	case "process":
 		s.lastProcess++
-		vm.processes[id] = &process{id: s.lastProcess, owner: vm.tests[f.Int(2)]}
+		vm.processes[id] = &process{id: s.lastProcess, owner: vm.tests[f.Int(2)], runner: f.Atom(3) == "true"}
 	case "describe":
 		initial := flowgraph.MFA{Module: f.Atom(2), Name: f.Atom(3), Arity: int(f.Int(4))}
 		s.sink.Describe(p.id, initial.String(), f.Atom(5))
@@ -53,7 +53,7 @@ func (s *sequencer) item(vm *VM, f message.Fields) {
 		s.enqueue(p, at, f.Bytes(2))
 	case "own":
 		t := vm.tests[f.Int(2)]
-		s.schedule(at, func() { p.owner, p.guest = t, nil })
+		s.schedule(at, func() { p.owner, p.runner = t, true })
 	case "exit":
 		delete(vm.processes, id)
 		s.exit(p)

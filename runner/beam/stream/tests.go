@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,11 +23,17 @@ type tests struct {
 	lastTest trace.TestID
 	repeats  map[trace.Test]int
 	running  []*test
+	// fixture stands for all the fixtures since the last test began. It has no ID.
+	fixture *test
 	// The tests of the latest tags. Many messages are never taken, so none is kept for ever.
 	senders [1 << 16]struct {
 		tag  uint32
 		test *test
 	}
+}
+
+func newTests() tests {
+	return tests{repeats: map[trace.Test]int{}, fixture: &test{running: true}}
 }
 
 // newTest announces a test. Those that a loop makes may look alike, and are then numbered.
@@ -41,6 +48,7 @@ func (s *sequencer) newTest(about trace.Test) *test {
 
 func (s *sequencer) begin(t *test) {
 	t.running, s.running = true, append(s.running, t)
+	s.fixture.running, s.fixture = false, &test{running: true}
 }
 
 func (s *sequencer) end(t *test, outcome trace.Outcome, took time.Duration) {
@@ -60,14 +68,15 @@ func (ts *tests) follow(p *process, links []link) trace.TestID {
 		case model.Tag:
 			sender.tag, sender.test = l.value, ts.of(p)
 		case bornTag:
-			if from != nil {
+			if p.guest = from; from != nil && from.id != 0 {
 				p.owner = from
 			}
-		default:
+		case trace.OriginOf:
 			// A straggler's own messages keep it with its test.
-			if p.guest = from; p.owner != nil && !p.owner.running && from != p.owner {
+			if p.guest = from; !p.runner && p.owner != nil && !p.owner.running && from != p.owner {
 				p.owner = nil
 			}
+		default:
 		}
 	}
 	if t := ts.of(p); t != nil {
@@ -78,7 +87,9 @@ func (ts *tests) follow(p *process, links []link) trace.TestID {
 
 func (ts *tests) of(p *process) *test {
 	switch {
-	case p.guest != nil && p.guest.running:
+	case p.runner:
+		return cmp.Or(p.owner, ts.fixture)
+	case p.guest != nil && p.guest.running && (p.owner == nil || p.guest != ts.fixture):
 		return p.guest
 	case p.owner != nil:
 		return p.owner
