@@ -126,7 +126,7 @@ func TestReleaseWithoutSourceOrDebugInfo(t *testing.T) {
 	t.Chdir(t.TempDir())
 	write(t, "ebin/junk.beam", "not a beam")
 	_, err := batch.Analyze(t.Context(), open(t, project.Config{}, "ebin"), batch.Options{Level: batch.DefaultLevel})
-	assert.ErrorContains(t, err, "needs its sources or its debug_info")
+	require.ErrorContains(t, err, "needs its sources or its debug_info")
 
 	write(t, "m.erl", "-module(m).")
 	for _, name := range []string{"a", "b", "c"} {
