@@ -127,7 +127,9 @@ func TestRealCode(t *testing.T) {
 				return nil
 			}
 			m, _ := flowgraph.Build(tree, nil)
-			require.NoError(t, m.Verify())
+			if !assert.NoError(t, m.Verify()) { // not require: this is another goroutine
+				return nil
+			}
 			for id := range m.Functions() {
 				assert.Empty(t, unlisted(m, id), "%v", m.MFA(id))
 			}
