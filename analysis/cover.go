@@ -86,7 +86,7 @@ func (s *Snapshot) Cover(ctx context.Context, tests Tests) (run *Run, err error)
 	}
 	if tests.NeedsTestBuild() {
 		s, err = s.derive(ctx, s.Project, func(file *project.Module) (*Module, []source.Diagnostic) {
-			return s.read(file, file.TestOptions())
+			return s.read(ctx, file, file.TestOptions())
 		})
 		if err != nil {
 			return nil, err

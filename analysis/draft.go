@@ -53,7 +53,7 @@ func (s *Snapshot) Draft(ctx context.Context, buffers map[string]string, earlier
 				return &Module{file, old.Code}, old.diagnostics
 			}
 		}
-		return parse(file, options)
+		return parse(ctx, file, options)
 	})
 	return d, err
 }

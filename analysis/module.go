@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"context"
 	"encoding/hex"
 	"maps"
 	"slices"
@@ -54,15 +55,16 @@ func (c *Code) Counts(r site.Ref) bool {
 }
 
 // read returns the module in a file, or nil if it cannot be read. It reuses the snapshot's code if that is still right.
-func (s *Snapshot) read(file *project.Module, options erlparse.Options) (*Module, []source.Diagnostic) {
+func (s *Snapshot) read(ctx context.Context, file *project.Module, options erlparse.Options) (*Module, []source.Diagnostic) {
 	if old := s.byName[file.Name]; old != nil && old.isCurrent(file, options) {
 		return &Module{file, old.Code}, old.diagnostics
 	}
-	return parse(file, options)
+	return parse(ctx, file, options)
 }
 
 // parse is read with nothing to reuse.
-func parse(file *project.Module, options erlparse.Options) (*Module, []source.Diagnostic) {
+func parse(ctx context.Context, file *project.Module, options erlparse.Options) (*Module, []source.Diagnostic) {
+	options.Done = ctx.Done()
 	tree, faults := file.ParseWith(options)
 	if tree == nil {
 		return nil, faults

@@ -34,7 +34,7 @@ func Load(ctx context.Context, p *project.Project) (*Snapshot, error) {
 func LoadGraphs(ctx context.Context, p *project.Project) (*Snapshot, error) {
 	empty := new(Snapshot)
 	return empty.derive(ctx, p, func(file *project.Module) (*Module, []source.Diagnostic) {
-		m, diagnostics := empty.read(file, file.Options())
+		m, diagnostics := empty.read(ctx, file, file.Options())
 		if m != nil {
 			m.Tree = nil
 		}
@@ -47,7 +47,7 @@ func LoadGraphs(ctx context.Context, p *project.Project) (*Snapshot, error) {
 // and flows of every unit that has no such module. It leaves s as it is.
 func (s *Snapshot) Reload(ctx context.Context, p *project.Project) (*Snapshot, error) {
 	return s.derive(ctx, p, func(file *project.Module) (*Module, []source.Diagnostic) {
-		return s.read(file, file.Options())
+		return s.read(ctx, file, file.Options())
 	})
 }
 

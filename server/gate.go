@@ -54,27 +54,3 @@ func contained(work func() error) (err error) {
 	}()
 	return work()
 }
-
-const (
-	largeBody    = 1 << 20
-	bodiesAtOnce = 4 * MaxRequestBytes
-)
-
-// weigh bounds the large bodies that are in memory, since a body is read before its request comes to a gate.
-func (s *Server) weigh(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		size := r.ContentLength
-		if size < 0 {
-			size = MaxRequestBytes
-		}
-		if size > largeBody {
-			if !s.bodies.TryAcquire(size) {
-				w.Header().Set("Retry-After", retryAfter)
-				refuse(w, http.StatusTooManyRequests, fmt.Sprintf("the server is busy: it takes %d MiB of large requests at a time", bodiesAtOnce>>20))
-				return
-			}
-			defer s.bodies.Release(size)
-		}
-		next.ServeHTTP(w, r)
-	})
-}

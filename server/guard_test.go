@@ -3,11 +3,13 @@ package server_test
 import (
 	"archive/zip"
 	"bytes"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -103,4 +105,48 @@ func TestSizeLimits(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, archive.Close())
 	s.Refuses(413, "64 MiB", "POST", "/projects", server.Upload{Encoded: map[string][]byte{"m.zip": packed.Bytes()}})
+}
+
+func TestBadBodiesGetShortAnswers(t *testing.T) {
+	s := start(t)
+	unknown := object{}
+	for i := range 2000 {
+		unknown[fmt.Sprint("field", i)] = i
+	}
+	status, text := s.Send(s.Request(http.MethodPost, "/analyze", unknown))
+	assert.Equal(t, http.StatusUnprocessableEntity, status)
+	assert.Less(t, len(text), 2000)
+	assert.Contains(t, text, "body.field")
+
+	s.Refuses(400, "100000 values", "POST", "/projects/demo/runs", object{"calls": make([]int, 100_000)})
+	s.Upload(map[string]string{"m.erl": `-module(m). %"` + strings.Repeat(",", 200_000)})
+	s.Refuses(413, "256 KiB", "POST", "/projects/demo/runs", call(strings.Repeat(" ", server.MaxCallBytes)+"ok"))
+	s.Refuses(413, "m.erl has more than 8 MiB", "POST", "/analyze", server.Upload{Files: map[string]string{"m.erl": strings.Repeat(" ", upload.MaxFileBytes+1)}})
+}
+
+func TestLargeBodiesTakeTurns(t *testing.T) {
+	s := start(t)
+	large := server.Upload{Files: map[string]string{"m.erl": "-module(m)." + strings.Repeat(" ", 2<<20)}}
+	status := func() int {
+		status, _ := s.Send(s.Request(http.MethodPost, "/analyze", large))
+		return status
+	}
+	var stalled sync.WaitGroup
+	var bodies []io.Closer
+	for range 4 {
+		request := s.Request(http.MethodPost, "/analyze", nil)
+		request.Header.Set("Expect", "100-continue")
+		read, write := io.Pipe()
+		request.Body, request.ContentLength, bodies = read, -1, append(bodies, write)
+		stalled.Go(func() { s.Send(request) })
+		_, err := io.WriteString(write, " ") // it is taken once the server reads
+		require.NoError(t, err)
+	}
+	eventually(t, "a fifth is refused", func() bool { return status() == http.StatusTooManyRequests })
+	s.Upload(map[string]string{"sign.erl": sign})
+	for _, body := range bodies {
+		require.NoError(t, body.Close())
+	}
+	stalled.Wait()
+	eventually(t, "their room is free again", func() bool { return status() == http.StatusOK })
 }

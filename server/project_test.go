@@ -178,6 +178,7 @@ func TestGeneratedCodeIsExploredAndNotCounted(t *testing.T) {
 	const generated = "-module(gen).\n-file(\"gen.yrl\", 1).\n-export([f/1]).\nf(X) -> g(X).\ng(Y) -> Y.\n"
 	alone, both := s.Upload(map[string]string{"sign.erl": sign}), s.Upload(map[string]string{"sign.erl": sign, "gen.erl": generated})
 	assert.Equal(t, servertest.Get[server.Summary](s, alone.ID, "summary"), servertest.Get[server.Summary](s, both.ID, "summary"))
+	assert.Equal(t, []string{"gen"}, both.Omitted)
 
 	s.Run(both.ID, call("gen:f(sign:of_number(-1))"))
 	assert.False(t, servertest.Get[server.Site](s, both.ID, "site", "id", "gen:f/1").Measured)
@@ -190,4 +191,16 @@ func TestGeneratedCodeIsExploredAndNotCounted(t *testing.T) {
 	assert.Len(t, detail.Steps, 4)
 	assert.False(t, detail.Measured)
 	s.Refuses(422, "measured code", "POST", servertest.Path(both.ID, "marks"), server.NewMark{Criterion: "flow", Sites: []string{last.From.ID, last.To.ID}, Reason: "no"})
+}
+
+func TestUploadsMayLog(t *testing.T) {
+	s := start(t)
+	p := s.Upload(map[string]string{"m.erl": `-module(m).
+-export([f/1]).
+-include_lib("kernel/include/logger.hrl").
+f(X) -> ?LOG_DEBUG("~p", [error(never)]), ?LOG_ERROR("got ~p", [X]).
+`})
+	run := s.Run(p.ID, call("m:f(7)"))
+	assert.Equal(t, server.Passed, run.State)
+	assert.Equal(t, "error: got 7\n", run.Output)
 }

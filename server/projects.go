@@ -66,15 +66,16 @@ type ProjectEntry struct {
 
 // A Project is a project as it is now.
 type Project struct {
-	ID       string `json:"id"`
-	Name     string `json:"name"`
-	OnDisk   bool   `json:"on_disk"`
-	Revision int64  `json:"revision" doc:"Rises whenever the sources or the coverage may have changed"`
-	OTP      int    `json:"otp" doc:"The OTP release whose language is read"`
-	Modules  int    `json:"modules"`
-	Units    []Unit `json:"units" doc:"The groups of modules within which flows are followed: by default the applications"`
-	Errors   int    `json:"errors"`
-	Warnings int    `json:"warnings"`
+	ID       string   `json:"id"`
+	Name     string   `json:"name"`
+	OnDisk   bool     `json:"on_disk"`
+	Revision int64    `json:"revision" doc:"Rises whenever the sources or the coverage may have changed"`
+	OTP      int      `json:"otp" doc:"The OTP release whose language is read"`
+	Modules  int      `json:"modules"`
+	Units    []Unit   `json:"units" doc:"The groups of modules within which flows are followed: by default the applications"`
+	Omitted  []string `json:"omitted,omitempty" doc:"The modules that no figure counts, apart from tests"`
+	Errors   int      `json:"errors"`
+	Warnings int      `json:"warnings"`
 
 	HasCoverage bool             `json:"has_coverage"`
 	Tests       int              `json:"tests"`
@@ -103,6 +104,11 @@ func describeProject(state *workspace.State) *Project {
 			unit.Bytes += m.Size
 		}
 		p.Units = append(p.Units, unit)
+	}
+	for _, m := range c.Snapshot.Modules {
+		if !m.Measured() && m.Choice.Module != project.TestCode {
+			p.Omitted = append(p.Omitted, m.Name)
+		}
 	}
 	for _, d := range diagnosticsOf(state.Source) {
 		if d.Severity == source.Error {

@@ -11,6 +11,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"erlflow/analysis/flow"
+	"erlflow/analysis/project"
 	"erlflow/server/db"
 	"erlflow/server/upload"
 	"erlflow/server/workspace"
@@ -117,6 +118,9 @@ func (s *Server) explain(err error) error {
 func invalid(err error) error {
 	if err == nil || errors.Is(err, upload.ErrTooLarge) {
 		return err
+	}
+	if errors.Is(err, project.ErrNoModules) { // it names a folder, which an upload has not
+		return huma.Error422UnprocessableEntity("no Erlang modules: a project needs at least one .erl file")
 	}
 	return huma.Error422UnprocessableEntity(err.Error())
 }

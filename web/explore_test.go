@@ -198,3 +198,16 @@ func TestHugeModuleOpensFolded(t *testing.T) {
 	p.until(rows+" > %s", before)
 	assert.Less(t, eval[int](p, `document.querySelectorAll(".line, .cell").length`), 400)
 }
+
+func TestPagesFitANarrowWindowAndTakeTheFocus(t *testing.T) {
+	p := open(t, server.Config{}, "/demo/overview")
+	p.do(chromedp.EmulateViewport(400, 800))
+	p.see(".stat", "")
+	for key, content := range map[string]string{"1": ".figures", "2": "h2 code", "4": "table.criteria", "5": ".result"} {
+		p.press(key)
+		p.see(content, "")
+		p.until(`document.activeElement === find("main")`)
+		assert.Empty(t, eval[[]string](p, `[...document.querySelectorAll(".topbar > *, main button, .gap, td.chosen:not(.figures *)")]
+			.filter((e) => e.getBoundingClientRect().right > innerWidth).map((e) => e.outerHTML)`), "page %s", key)
+	}
+}

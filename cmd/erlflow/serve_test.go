@@ -122,6 +122,9 @@ func TestServeStopsWorkThatFillsItsMemory(t *testing.T) {
 	for _, route := range []string{"POST /analyze", "POST /projects"} {
 		assert.Regexp(t, "^413 .*--max-memory", s.ask(t.Context(), route, upload, nil))
 	}
+	// The reading of one module must stop in the middle.
+	one := server.Upload{Files: map[string]string{"m.erl": "-module(m).\n" + strings.Repeat("f(X) -> {X,X,X,X,X,X,X,X,X,X}.\n", 250_000)}}
+	assert.Regexp(t, "^413 .*--max-memory", s.ask(t.Context(), "POST /analyze", one, nil))
 	var projects server.Page[server.ProjectEntry]
 	require.NoError(t, s.ask(t.Context(), "GET /projects", nil, &projects))
 	assert.Equal(t, 1, projects.Total, "what is refused is not kept")

@@ -75,7 +75,7 @@ func (r *reader) readInput() {
 		r.readScanned()
 	}
 	scanner := scan.Scanner{Text: in.Text, Base: in.base}
-	for {
+	for !r.stopped() {
 		scanner.Dialect, scanner.Offset = r.parser.Dialect, in.offset
 		if r.scanned = scanner.Form(r.scanned[:0]); len(r.scanned) == 0 {
 			break
@@ -90,7 +90,7 @@ func (r *reader) readInput() {
 func (r *reader) readScanned() {
 	in, dialect := r.in, r.parser.Dialect
 	for _, form := range in.forms(dialect) {
-		if r.parser.Dialect != dialect {
+		if r.parser.Dialect != dialect || r.stopped() {
 			return
 		}
 		in.offset = int(form.tokens[len(form.tokens)-1].End)

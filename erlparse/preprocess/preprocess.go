@@ -34,6 +34,8 @@ type Options struct {
 	// Recover is for text that is being typed. A broken form then ends before the
 	// next line that starts another, where to epp it runs on to the next dot.
 	Recover bool
+	// Done, once it is closed, ends the reading at the next form, and there is no tree. It may be nil.
+	Done <-chan struct{}
 }
 
 // A reader is the state of reading one module.
@@ -69,8 +71,7 @@ var spareBuffers = sync.Pool{New: func() any { return &buffers{macros: macroTabl
 func Read(path string, opts Options) (*ast.Module, []source.Diagnostic) {
 	text, err := opts.Files.read(path)
 	if err != nil {
-		start := source.Position{File: path, Line: 1, Column: 1}
-		return nil, []source.Diagnostic{{Position: start, End: start, Severity: source.Error, Message: err.Error()}}
+		return nil, unread(path, err.Error())
 	}
 	r := &reader{
 		Options:  opts,
@@ -87,7 +88,24 @@ func Read(path string, opts Options) (*ast.Module, []source.Diagnostic) {
 	r.enter(newFile(path, text), path)
 	r.predefine()
 	r.readInput()
+	if r.stopped() {
+		return nil, unread(path, "the reading was stopped")
+	}
 	return r.module, r.diagnostics
+}
+
+func unread(path, why string) []source.Diagnostic {
+	start := source.Position{File: path, Line: 1, Column: 1}
+	return []source.Diagnostic{{Position: start, End: start, Severity: source.Error, Message: why}}
+}
+
+func (r *reader) stopped() bool {
+	select {
+	case <-r.Done:
+		return true
+	default:
+		return false
+	}
 }
 
 // report records a fault once, however often its header is included.

@@ -24,8 +24,9 @@ import (
 
 // The limits of one project.
 const (
-	MaxBytes = 64 << 20 // of its files, and of all that its archives unpack to
-	MaxFiles = 5000
+	MaxBytes     = 64 << 20 // of its files, and of all that its archives unpack to
+	MaxFiles     = 5000
+	MaxFileBytes = 8 << 20 // one form may be a whole file, and its parsing cannot be stopped
 )
 
 // ErrTooLarge marks the errors for passing a limit.
@@ -60,6 +61,8 @@ func (t *Tree) Add(name, content string) error {
 	switch {
 	case t.size > MaxBytes:
 		return errBytes
+	case len(content) > MaxFileBytes:
+		return fmt.Errorf("%w: %s has more than %d MiB", ErrTooLarge, clean, MaxFileBytes>>20)
 	case len(t.Files) > MaxFiles:
 		return fmt.Errorf("%w: a project may hold %d files", ErrTooLarge, MaxFiles)
 	}

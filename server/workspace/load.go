@@ -7,8 +7,8 @@ import (
 	"erlflow/analysis/project"
 )
 
-// Parsing takes many times the size of the source, and cannot be stopped within
-// a module. So large uploads go one at a time, and small ones do not wait for them.
+// A parsed module takes up to a hundred times the size of its source. So large
+// uploads go one at a time, and small ones do not wait for them.
 const (
 	largeUpload = 1 << 20
 	smallAtOnce = 4

@@ -30,11 +30,15 @@ var (
 	eunitHeader string
 	//go:embed include/assert.hrl
 	assertHeader string
+	//go:embed include/logger.hrl
+	loggerHeader string
 )
 
-// WithHeaders gives a loader our eunit.hrl and assert.hrl, for where OTP's are not installed.
+// WithHeaders gives a loader our eunit.hrl, assert.hrl and logger.hrl, for where OTP's are not installed.
 func WithHeaders(loader *erlparse.Loader) *erlparse.Loader {
-	return loader.WithFallback("eunit/include/eunit.hrl", eunitHeader).WithFallback("stdlib/include/assert.hrl", assertHeader)
+	return loader.WithFallback("eunit/include/eunit.hrl", eunitHeader).
+		WithFallback("stdlib/include/assert.hrl", assertHeader).
+		WithFallback("kernel/include/logger.hrl", loggerHeader)
 }
 
 //go:embed otp_modules.txt

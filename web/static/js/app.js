@@ -77,6 +77,11 @@ function App() {
   useEffect(() => {
     document.title = project ? `${page.title} · ${project.name} · erlflow` : "erlflow";
   }, [page, project?.name]);
+  // A new page takes the focus, so that keys scroll it and Tab goes on from its top.
+  useEffect(() => {
+    const main = document.querySelector("main");
+    if (!main?.contains(document.activeElement)) main?.focus();
+  }, [route.page, route.project]);
   useKeys({
     "?": () => setDialog("help"),
     "/": project && (() => setDialog("search")),
@@ -111,7 +116,7 @@ function App() {
       ${iconButton("theme", "Switch between light and dark", switchTheme)} ${iconButton("help", "Help and keys", () => setDialog("help"))}
     </header>
     ${project && error && error.status !== 401 && html`<p class="banner" role="alert">${error.message}</p>`}
-    <main key=${route.page}>${body()}</main>
+    <main key=${route.page} tabindex="-1">${body()}</main>
     <${DropTarget} project=${project} />
     ${dialog === "help" && html`<${Help} close=${close} />`}
     ${dialog === "search" && project && html`<${Search} project=${project} route=${route} close=${close} />`}

@@ -19,7 +19,7 @@ interface Project {
   tests: number;
   runners?: string[];
   stale?: { module: string; file: string; partial: boolean }[];
-  notices?: string[];
+  notices?: string[]; omitted?: string[];
 }
 
 interface Extent { file: string; line: number; column: number; end_line: number; end_column: number }

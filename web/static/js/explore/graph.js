@@ -167,7 +167,7 @@ export function GraphPane({ project, route, functions, module, focus, chain, ste
       </div>
       <div class="overlay">
         ${failure(answer.error)} ${answer.loading && html`<${Waiting} what="Drawing…" />`}
-        ${!answer.loading && !answer.error && !graph?.nodes.length && empty("Nothing to draw", "This file has no functions.")}
+        ${!answer.loading && !answer.error && !graph?.nodes.length && empty("Nothing to draw", "This file has no functions, or only broken ones.")}
         ${omitted && html`<p class="badge">${omitted} not drawn</p>`}
       </div>
       <div class="tools legend" role="group" aria-label="Kinds of edge">

@@ -12,8 +12,8 @@ import { Listing } from "./listing.js";
 
 /** @param {Props} props */
 export function SourcePane(props) {
-  const { project, route, path, focus } = props;
-  const isBeam = path.endsWith(".beam");
+  const { project, route, path, file, focus } = props;
+  const isBeam = !!file?.path.endsWith(".beam");
   const named = !!route.get("named") || isBeam;
   /** @type {import("../api.js").Answer<Source>} */
   const source = useQuery(project, !isBeam && "source", { file: path });
@@ -30,10 +30,12 @@ export function SourcePane(props) {
   return html`<section class="pane source" aria-label="Source">
     <header>
       <code class="spacer clipped" title=${path}>${path.split("/").slice(-3).join("/")}</code>
-      ${segments("Form", [
-        ["Source", route.with({ named: false }), !named],
-        ["Named form", route.with({ named: true }), named],
-      ])}
+      ${isBeam
+        ? html`<span class="badge" title="This module is read from its beam, so it is shown in the named form.">no source</span>`
+        : segments("Form", [
+            ["Source", route.with({ named: false }), !named],
+            ["Named form", route.with({ named: true }), named],
+          ])}
       ${edit && html`<button class="quiet" onClick=${edit}>${icon("edit")}Edit</button>`}
     </header>
     ${body()}

@@ -42,7 +42,7 @@ function Figures({ project, route }) {
     <td class="name">
       ${figure.meaning ? html`<a href=${route.with({ criterion: figure.name })}><code>${figure.name}</code></a>` : html`<code>${figure.name}</code>`}
     </td>
-    <td class="muted">${figure.meaning ?? familiar[figure.name]}</td>
+    <td class="muted meaning">${figure.meaning ?? familiar[figure.name]}</td>
     <td class="num muted">${fraction(figure)}</td>
     <td class="num chosen">${meter(figure)}${share(figure)}</td>
   </tr>`;

@@ -59,6 +59,7 @@ function Figures(view) {
       ${gaps.data.items.map((group) => gapRow(route, group.gaps[0]))}
     </section>`}
     ${summary.data && html`<${Table} ...${view} />`}
+    ${project.omitted && html`<p class="muted">Generated or excluded, and so not counted: ${some(project.omitted)}.</p>`}
   </div>`;
 }
 
@@ -69,7 +70,7 @@ function levelCard({ project, route }, level) {
     <span class="label">${title}<code class="muted">${level.name}</code></span>
     ${project.has_coverage
       ? html`<span class="value">${share(level)}</span>${meter(level)}<span class="fraction">${fraction(level)}</span>`
-      : html`<span class="value">${level.required < 1e6 ? number(level.required) : level.required.toLocaleString("en", { notation: "compact" })}</span><span class="fraction">flows</span>`}
+      : html`<span class="value">${level.required < 1e6 ? number(level.required) : level.required.toLocaleString("en", { notation: "compact" })}</span><span class="fraction">${level.required === 1 ? "flow" : "flows"}</span>`}
     <span class="note">${meaning}</span>
   </a>`;
 }
