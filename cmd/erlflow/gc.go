@@ -11,7 +11,7 @@ const (
 	// heapSlack is how much the heap may always grow between collections.
 	heapSlack = 64 << 20
 	// largeHeap is the size up to which the heap may double between collections.
-	largeHeap = 256 << 20
+	largeHeap = 160 << 20
 	// leastHeap is the size that Go's collector assumes for a smaller heap.
 	leastHeap = 4 << 20
 )
@@ -19,7 +19,7 @@ const (
 // tuneCollector suits the collector to batch work. Parsing makes garbage fast
 // while little stays live, which by default means a collection every few
 // megabytes. A large heap is mostly flow graphs, which have few pointers and
-// are cheap to mark, so it grows by only a half.
+// are cheap to mark, so it grows by only a third.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" {
 		retune(struct{}{})
@@ -31,6 +31,6 @@ func retune(struct{}) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	size := max(live[0].Value.Uint64(), leastHeap)
-	debug.SetGCPercent(int(100 * max(heapSlack, min(size, largeHeap), size/2) / size))
+	debug.SetGCPercent(int(100 * max(heapSlack, min(size, largeHeap), size/3) / size))
 	runtime.AddCleanup(new(*byte), retune, struct{}{})
 }
