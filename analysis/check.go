@@ -42,12 +42,18 @@ func AbstractForms(ctx context.Context, p *project.Project, create func(module s
 	return append(clashes, diagnostics...), cmp.Or(context.Cause(ctx), err)
 }
 
-// Distinct returns the first module of each name, as a VM can load only one, and warns of the others.
+// Distinct returns one module of each name, as a VM can load only one, and warns of the others.
+// That is the first source, or else the first beam, which may have been stripped.
 func Distinct(all []*project.Module) (modules []*project.Module, clashes []source.Diagnostic) {
-	first := map[string]*project.Module{}
+	chosen := map[string]*project.Module{}
 	for _, m := range all {
-		if other := first[m.Name]; other == nil {
-			first[m.Name], modules = m, append(modules, m)
+		if other := chosen[m.Name]; other == nil || other.IsBeam() && !m.IsBeam() {
+			chosen[m.Name] = m
+		}
+	}
+	for _, m := range all {
+		if other := chosen[m.Name]; other == m {
+			modules = append(modules, m)
 		} else if !m.Test || !other.Test { // applications often each have a test helper of one name
 			clashes = append(clashes, project.FileDiagnostic(m.Path, source.Warning, "left out, since "+other.Path+" is a module of the same name"))
 		}

@@ -129,6 +129,7 @@ func TestReleaseWithoutSourceOrDebugInfo(t *testing.T) {
 	require.ErrorContains(t, err, "needs its sources or its debug_info")
 
 	write(t, "m.erl", "-module(m).")
+	write(t, "ebin/m.beam", "the source takes its place")
 	for _, name := range []string{"a", "b", "c"} {
 		write(t, "ebin/"+name+".beam", "not a beam")
 	}
@@ -136,7 +137,7 @@ func TestReleaseWithoutSourceOrDebugInfo(t *testing.T) {
 	require.NoError(t, err)
 	var text strings.Builder
 	report.WriteText(&text, false)
-	assert.Len(t, report.Problems, 4)
+	assert.Len(t, report.Problems, 5)
 	assert.Contains(t, text.String(), "left out: 4 modules in ebin, each: ")
 }
 
