@@ -13,8 +13,8 @@ import (
 
 // The default budget grows with the code, so that an attempt which is bound to fail does so early.
 const (
-	leastBudget    = 384 << 20
-	bytesPerVertex = 512
+	leastBudget    = 256 << 20
+	bytesPerVertex = 1 << 10
 	mostBudget     = 1 << 30
 )
 

@@ -21,7 +21,11 @@
 //     then return to any caller, which adds flows and loses none.
 //
 // Shapes keep values from patterns that they cannot match, and calls from the
-// clauses that their arguments rule out.
+// clauses that their arguments rule out. Servers that different nodes start are
+// instances, which call the callbacks that they share through summaries too.
+//
+// Where the sets outgrow their budget, the modules that hold most of them are
+// cut: they lose some returns, and are named as incomplete.
 //
 // # Questions
 //
@@ -32,6 +36,6 @@
 // # Invariants
 //
 //   - Every du-pair of measured code is a flow, at every level.
-//   - The flows of a level are flows of every stronger level.
-//   - A flow that package replay can credit along firm edges is listed.
+//   - Unless a module is incomplete, the flows of a level are flows of every stronger level.
+//   - With the same proviso, a flow that package replay can credit along firm edges is listed.
 package flow

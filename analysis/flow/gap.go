@@ -18,6 +18,7 @@ type Coverage interface {
 }
 
 // A Gap is an uncovered flow whose ends have both run, with a chain of which every shorter part is covered.
+// To ask that of all its chains would let the flows on a cycle hide each other.
 type Gap struct {
 	Flow
 	// Written reports whether the source names the variables at both ends.

@@ -37,7 +37,7 @@ func (w Word) Keep(test func(Token) bool) Word {
 }
 
 // A Set is a sparse set of tokens: the words that are not empty, in order.
-// Sets never change, so nodes with equal sets can share one.
+// Only a set with spare capacity may change, so nodes can share one that is clipped.
 type Set []Word
 
 // Len returns the number of tokens.
@@ -112,20 +112,35 @@ func (a *arena) take(old Set) Set {
 	return a.keep(s)
 }
 
-func (a *arena) union(x, y Set) Set {
+// extend returns the union of two sets. It is made in place of x if that has room.
+func (a *arena) extend(x, y Set) Set {
 	if len(x) == 0 {
 		return y
 	}
-	s := a.reserve(len(x) + len(y))
-	for len(x) > 0 && len(y) > 0 {
-		switch {
-		case x[0].Index < y[0].Index:
-			s, x = append(s, x[0]), x[1:]
-		case x[0].Index > y[0].Index:
-			s, y = append(s, y[0]), y[1:]
-		default:
-			s, x, y = append(s, Word{x[0].Index, x[0].Bits | y[0].Bits}), x[1:], y[1:]
+	n, i := len(x), 0
+	for _, w := range y {
+		for i < len(x) && x[i].Index < w.Index {
+			i++
+		}
+		if i == len(x) || x[i].Index != w.Index {
+			n++
 		}
 	}
-	return a.keep(append(append(s, x...), y...))
+	if n >= cap(x) {
+		room := n + n/4 + 1
+		x = append(a.keep(a.reserve(room)[:room])[:0], x...)
+	}
+	union := x[:n]
+	for i = len(x) - 1; len(y) > 0; {
+		n--
+		switch w := y[len(y)-1]; {
+		case i >= 0 && x[i].Index > w.Index:
+			union[n], i = x[i], i-1
+		case i >= 0 && x[i].Index == w.Index:
+			union[n], i, y = Word{w.Index, w.Bits | x[i].Bits}, i-1, y[:len(y)-1]
+		default:
+			union[n], y = w, y[:len(y)-1]
+		}
+	}
+	return union
 }

@@ -3,6 +3,7 @@ package reach
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/bits-and-blooms/bitset"
 )
@@ -74,7 +75,7 @@ func (s *Spread) collapse() {
 		if parts[c] == 1 {
 			s.sets[c] = sets[was]
 		} else {
-			s.post(c, sets[was], 0)
+			s.post(c, slices.Clip(sets[was]), 0)
 		}
 		for i := inbox[was]; i != 0; {
 			next := s.letters[i].next
@@ -127,6 +128,7 @@ func (s *Spread) AddNode() Node {
 func (s *Spread) AddArc(from, to Node) {
 	if x, y := s.component[from], s.component[to]; x != y {
 		s.network.AddArc(x, y, 0)
+		s.sets[x] = slices.Clip(s.sets[x])
 		s.post(y, s.sets[x], 0)
 		s.made += wordsPerArc
 	}
@@ -178,7 +180,7 @@ func (s *Spread) visit(c Node) {
 	if len(gained) == 0 {
 		return
 	}
-	s.sets[c] = s.union(s.sets[c], gained)
+	s.sets[c] = s.extend(s.sets[c], gained)
 	for i := s.network.first[c]; i != 0; i = s.network.arcs[i].next {
 		a := s.network.arcs[i]
 		s.post(a.to, gained, a.filter)
