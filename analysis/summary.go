@@ -169,7 +169,12 @@ func (s *Summary) count(ctx context.Context, u *UnitCoverage, request Request) (
 	if err := c.countCriteria(ctx, request); err != nil {
 		return nil, err
 	}
-	sets, err := mapParallel(ctx, s.Levels, u.FlowsAt)
+	// The strongest level takes longest, so it starts first. Those just below it may only wait for it, so they start last.
+	levels := slices.Sorted(slices.Values(s.Levels))
+	if last := len(levels) - 1; last > 0 {
+		levels = slices.Concat(levels[last:], levels[:last])
+	}
+	sets, err := mapParallel(ctx, levels, u.FlowsAt)
 	if err != nil {
 		return nil, err
 	}
