@@ -35,9 +35,25 @@ type VM struct {
 // round takes in a round. All in it happened after the round before, so that is the time that it gets.
 func (s *sequencer) round(vm *VM, r Round) {
 	for _, item := range r.Items {
-		s.item(vm, message.Of(item))
+		if f := message.Of(item); vm.understands(f) {
+			s.item(vm, f)
+		} else {
+			s.sink.Incomplete("a VM sent events that cannot be read")
+		}
 	}
 	vm.reached = r.Time
+}
+
+// understands reports whether an item is whole, and about something that has begun.
+// The tested program shares the shim's VM, and can upset it.
+func (vm *VM) understands(f message.Fields) bool {
+	switch f.Atom(0) {
+	case "process", "begin_test":
+		return true
+	case "end_test":
+		return vm.tests[f.Int(1)] != nil
+	}
+	return vm.processes[f.Int(1)] != nil && (f.Atom(0) != "words" || len(f.Bytes(2))%wordSize == 0)
 }
 
 func (s *sequencer) item(vm *VM, f message.Fields) {
