@@ -93,6 +93,20 @@ func TestAVMThatOutlivesTheCommandGoesOnPlain(t *testing.T) {
 	assert.Equal(t, "alive\n", p.plain("echo > go; cat done"))
 }
 
+func TestAProgramThatKillsTheShimDoesNotHang(t *testing.T) {
+	t.Parallel()
+	r := unpack(t, "commands").compiled().eval(`caller:run(), {links, Links} = process_info(element(2, persistent_term:get(list_to_atom("$erlflow"))), links),
+		[exit(Wire, kill) || Wire <- Links -- [whereis(kernel_safe_sup)]], caller:kill_after(1000000), halt(4)`)
+	assert.Equal(t, 4, r.Status, r.output.String())
+	assert.Len(t, r.finished.Incomplete, 1)
+}
+
+func TestAVMThatInheritsTheFlagsTwice(t *testing.T) {
+	t.Parallel()
+	r := unpack(t, "commands").compiled().command(`ERL_AFLAGS="$ERL_AFLAGS $ERL_AFLAGS" ` + evaluating("caller:run()")).clean()
+	assert.Equal(t, 1, r.entries("callee:id/1"))
+}
+
 func TestNothingToRun(t *testing.T) {
 	p := unpack(t, "commands")
 	assert.Equal(t, []string{"sh loaded none of the measured modules"}, p.command("true").warnings)

@@ -51,9 +51,9 @@ call(Request) ->
 
 -spec init(pid(), string()) -> ok.
 init(Supervisor, Path) ->
+    process_flag(trap_exit, true),
     case erlflow_wire:connect(Path) of
         {ok, Socket} ->
-            process_flag(trap_exit, true),
             process_flag(priority, high),
             State = #state{supervisor = Supervisor, socket = Socket, counters = atomics:new(3, [])},
             greet(State),
@@ -74,7 +74,7 @@ greet(#state{counters = Counters} = State) ->
             atomics:put(Counters, ?LAST_TAG, FirstTag),
             Shared = #shared{collector = self(), counters = Counters, wanted = maps:from_keys(Wanted, true)},
             persistent_term:put(?LOG, Shared);
-        {wire, closed} ->
+        {'EXIT', _, _} ->
             proc_lib:init_ack(ignore),
             exit(normal)
     end.
@@ -99,6 +99,8 @@ loop(#state{supervisor = Supervisor, tests = Tests} = State) ->
             loop(obey(Order, State));
         {'EXIT', Supervisor, _} ->
             finish(State);
+        {'EXIT', _Wire, _} ->
+            leave(shutdown);
         _ ->
             loop(State)
     end.
@@ -144,8 +146,6 @@ obey({answer, Id, Answer}, #state{asked = Asked} = State) ->
     {Alias, Others} = maps:take(Id, Asked),
     Alias ! {Alias, Answer},
     State#state{asked = Others};
-obey(closed, _) ->
-    leave(shutdown);
 obey(detach, State) ->
     finish(State);
 obey({halt, Status}, State) ->
@@ -207,9 +207,9 @@ finish(State) ->
 
 %% erlflow closes the socket once it has read everything.
 -spec say_goodbye(#state{}) -> ok.
-say_goodbye(State) ->
+say_goodbye(#state{supervisor = Supervisor} = State) ->
     send({goodbye}, send_round(State)),
-    receive {wire, closed} -> ok end.
+    receive {'EXIT', Wire, _} when Wire =/= Supervisor -> ok end.
 
 %% The reason is shutdown if erlflow has gone away.
 -spec leave(normal | shutdown) -> no_return().

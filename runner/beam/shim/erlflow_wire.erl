@@ -6,27 +6,27 @@
 
 -export([connect/1, send/2]).
 
-%% The caller gets each term as {wire, Term}, and in the end {wire, closed}.
+%% The caller gets each term as {wire, Term} from a linked process, which ends when the socket is closed.
 -spec connect(string()) -> {ok, socket:socket()} | {error, term()}.
 connect(Path) ->
     {ok, Socket} = socket:open(local, stream, default, #{use_registry => false}),
     case socket:connect(Socket, #{family => local, path => Path}) of
         ok ->
             Owner = self(),
-            spawn(fun() -> relay(Socket, Owner) end),
+            spawn_link(fun() -> relay(Socket, Owner) end),
             {ok, Socket};
         Error ->
             Error
     end.
 
--spec relay(socket:socket(), pid()) -> {wire, closed}.
+-spec relay(socket:socket(), pid()) -> ok.
 relay(Socket, Owner) ->
     case packet(Socket) of
         {ok, Packet} ->
             Owner ! {wire, binary_to_term(Packet)},
             relay(Socket, Owner);
         {error, _} ->
-            Owner ! {wire, closed}
+            ok
     end.
 
 -spec packet(socket:socket()) -> {ok, binary()} | {error, term()}.
