@@ -24,6 +24,7 @@ func TestEUnitTestsGetWhatTheyRan(t *testing.T) {
 		"left":       {"parallel_test_ left"},
 		"right":      {"parallel_test_ right"},
 		"helped":     {"helped_test_ 5", "helped_test_ 5 #2"},
+		"shared":     {"shared_test_ first", "shared_test_ second"},
 		"beside":     {""},
 		"started":    {""},
 		"woken":      {"overlap_test_ sleeper"},

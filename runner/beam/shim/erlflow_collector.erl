@@ -122,11 +122,11 @@ serve({ask, Question}, Alias, #state{asked = Asked} = State) ->
 serve({begin_test, Runner, Leaders, Description}, Alias, Before) ->
     #state{logs = Logs, tests = Tests, counters = Counters} = State = send_round(Before),
     Test = atomics:add_get(Counters, ?LAST_TEST, 1),
-    Begun = erlflow_logs:note({begin_test, Test, Description}, Logs),
+    Begun = erlflow_logs:borrow(Runner, Test, erlflow_logs:note({begin_test, Test, Description}, Logs)),
     Monitor = monitor(process, Runner),
     Alias ! {Alias, Monitor},
     State#state{
-        logs = lists:foldl(fun(Pid, Acc) -> erlflow_logs:own(Pid, Test, Acc) end, Begun, [Runner | Leaders]),
+        logs = lists:foldl(fun(Pid, Acc) -> erlflow_logs:own(Pid, Test, Acc) end, Begun, Leaders),
         tests = Tests#{Monitor => {Test, Runner, erlang:monotonic_time(microsecond)}}
     };
 serve({join, Pid, Monitor}, Alias, #state{logs = Logs, tests = Tests} = State) ->
@@ -157,7 +157,7 @@ end_test(Monitor, Outcome, #state{tests = Tests} = Before) ->
     {{Test, Runner, Start}, Others} = maps:take(Monitor, Tests),
     Took = erlang:monotonic_time(microsecond) - Start,
     #state{logs = Logs} = State = send_round(Before#state{tests = Others}),
-    logs(erlflow_logs:note({end_test, Test, Outcome, Took}, erlflow_logs:own(Runner, 0, Logs)), State).
+    logs(erlflow_logs:note({end_test, Test, Outcome, Took}, erlflow_logs:borrow(Runner, 0, Logs)), State).
 
 -spec chunk(tuple(), #state{}) -> #state{}.
 chunk({chunk, Pid, Chunk, Size, Identity}, #state{logs = Logs, counters = Counters} = State) ->

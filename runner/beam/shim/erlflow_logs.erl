@@ -3,7 +3,7 @@
 %% What it reads gathers as the items of a round, which package stream describes.
 -module(erlflow_logs).
 
--export([new/0, chunk/5, exited/2, sweep/1, is_full/1, note/2, take/1, own/3]).
+-export([new/0, chunk/5, exited/2, sweep/1, is_full/1, note/2, take/1, own/3, borrow/3]).
 -export_type([logs/0]).
 
 -include("erlflow.hrl").
@@ -25,7 +25,8 @@
 }).
 -record(logs, {
     open = #{} :: #{pid() => #log{}},
-    owners = #{} :: #{pid() => non_neg_integer()},  % the tests of runners and group leaders
+    %% The tests of runners and group leaders, and of the processes that come from them.
+    owners = #{} :: #{pid() => {Own :: non_neg_integer(), Heirs :: non_neg_integer()}},
     last_id = 0 :: non_neg_integer(),
     items = [] :: [tuple()],  % the newest first
     words = 0 :: non_neg_integer()
@@ -53,7 +54,7 @@ chunk(Pid, Chunk, Size, Identity, #logs{open = Open, last_id = Last} = Logs) ->
         #{} ->
             monitor(process, Pid),
             Id = Last + 1,
-            Test = test_of([Pid, Leader], Parent, Logs),
+            Test = test_of(Pid, Leader, Parent, Logs),
             Log = #log{id = Id, test = Test, name = Name, chunk = Chunk, size = Size},
             Noted = note({process, Id, Test, is_map_key(Pid, Logs#logs.owners)}, Logs#logs{last_id = Id}),
             store(Pid, Log, describe(Id, Initial, Name, Noted))
@@ -120,24 +121,34 @@ take(#logs{items = Items} = Logs) ->
 
 %% Gives a test, or with 0 none, the process, and those that it starts or leads from now on.
 -spec own(pid(), non_neg_integer(), logs()) -> logs().
-own(Pid, Test, #logs{open = Open, owners = Owners} = Logs) ->
-    Owned = Logs#logs{owners = Owners#{Pid => Test}},
+own(Pid, Test, Logs) ->
+    assign(Pid, Test, Test, Logs).
+
+%% Gives it only the process, whose children may be older than the test.
+-spec borrow(pid(), non_neg_integer(), logs()) -> logs().
+borrow(Pid, Test, Logs) ->
+    assign(Pid, Test, 0, Logs).
+
+-spec assign(pid(), non_neg_integer(), non_neg_integer(), logs()) -> logs().
+assign(Pid, Test, Heirs, #logs{open = Open, owners = Owners} = Logs) ->
+    Owned = Logs#logs{owners = Owners#{Pid => {Test, Heirs}}},
     case Open of
-        #{Pid := Log} -> note({own, Log#log.id, Test}, store(Pid, Log#log{test = Test}, Owned));
+        #{Pid := Log} -> note({own, Log#log.id, Test}, Owned);
         #{} -> Owned
     end.
 
--spec test_of([pid()], pid() | undefined, logs()) -> non_neg_integer().
-test_of(Nearest, Parent, #logs{owners = Owners} = Logs) ->
-    case [Test || Pid <- Nearest, #{Pid := Test} <- [Owners]] of
-        [Test | _] -> Test;
-        [] -> inherited(Parent, ?MAX_ANCESTORS, Logs)
+-spec test_of(pid(), pid(), pid() | undefined, logs()) -> non_neg_integer().
+test_of(Pid, Leader, Parent, #logs{owners = Owners} = Logs) ->
+    case Owners of
+        #{Pid := {Test, _}} -> Test;
+        #{Leader := {_, Test}} -> Test;
+        #{} -> inherited(Parent, ?MAX_ANCESTORS, Logs)
     end.
 
 -spec inherited(pid() | undefined, non_neg_integer(), logs()) -> non_neg_integer().
 inherited(Pid, Limit, #logs{open = Open, owners = Owners} = Logs) ->
     case {Owners, Open} of
-        {#{Pid := Test}, _} ->
+        {#{Pid := {_, Test}}, _} ->
             Test;
         {_, #{Pid := #log{test = Test}}} ->
             Test;
