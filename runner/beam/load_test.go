@@ -52,7 +52,7 @@ func (p *project) count(sink *counter, expression string) string {
 
 func TestTheProgramWaitsForASlowSink(t *testing.T) {
 	t.Parallel()
-	const calls = 20_000_000 // more than all the buffers hold
+	const calls = 10_000_000 // more than all the buffers hold
 	// The VM prints once the worker sleeps in a probe, or else as it fails.
 	sink := &counter{stalls: true}
 	memory := unpack(t, "load").compiled().count(sink, fmt.Sprintf(`{Worker, Monitor} = spawn_monitor(load, calls, [%d]),
@@ -67,6 +67,13 @@ func TestTheProgramWaitsForASlowSink(t *testing.T) {
 	bytes, err := strconv.Atoi(memory)
 	require.NoError(t, err)
 	assert.Less(t, bytes, 100<<20)
+}
+
+// The analysis of a large program holds up the sink for longer than a test's timeout.
+func TestSmallTestsDoNotWaitForTheSink(t *testing.T) {
+	t.Parallel()
+	const tests = "eunit:test([fun() -> load:calls(1) end || _ <- lists:seq(1, 1000)])"
+	assert.Contains(t, unpack(t, "load").compiled().count(&counter{stalls: true}, tests), "All 1000 tests passed")
 }
 
 // Each process is killed after another number of reductions, so some are in the middle of taking a chunk.

@@ -10,14 +10,20 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"erlflow/erlparse"
 	"erlflow/erlparse/etf"
 	"erlflow/runner/beam/internal/message"
 	"erlflow/runner/beam/stream"
 )
 
-// roundsAhead is how many rounds of a VM may wait for the Sink.
-const roundsAhead = 16
+// The rounds of a VM that wait for the Sink are limited by their bytes, and not
+// to a few: each test ends two, and its timeout runs while they cannot be sent.
+const (
+	bytesAhead    = 32 << 20
+	smallestRound = 2 << 10 // what any round counts as
+)
 
 // A vm is our end of the connection with one VM.
 type vm struct {
@@ -45,7 +51,7 @@ func (s *session) serve(conn net.Conn) {
 		s.warn(fmt.Sprintf("a VM of OTP %d is not measured: erlflow needs OTP %d or later", in.release, erlparse.OldestRelease))
 		return
 	}
-	rounds := make(chan stream.Round, roundsAhead)
+	rounds := make(chan stream.Round, bytesAhead/smallestRound)
 	source := &stream.VM{Joined: stream.Time(hello.Int(4)), Rounds: rounds}
 	defer close(rounds)
 	l := s.admit(v, in, source)
@@ -84,6 +90,7 @@ func (s *session) admit(v *vm, in installation, source *stream.VM) *loader {
 
 // listen takes a VM's messages, and reports whether the last was its goodbye.
 func (s *session) listen(v *vm, l *loader, rounds chan<- stream.Round) bool {
+	room := semaphore.NewWeighted(bytesAhead)
 	for {
 		if v.dismissed.Load() {
 			v.hurry()
@@ -94,7 +101,11 @@ func (s *session) listen(v *vm, l *loader, rounds chan<- stream.Round) bool {
 		}
 		switch m.Atom(0) {
 		case "round":
-			rounds <- stream.Round{Time: stream.Time(m.Int(1)), Items: m.List(2)}
+			round := stream.Round{Time: stream.Time(m.Int(1)), Items: m.List(2)}
+			size := min(max(round.Size(), smallestRound), bytesAhead)
+			_ = room.Acquire(context.Background(), size) // an interrupted run keeps its events too
+			round.Taken = func() { room.Release(size) }
+			rounds <- round
 		case "ask":
 			s.serving.Go(func() { _ = v.send(etf.Tuple{etf.Atom("answer"), m.Int(1), s.answer(v, l, m.Tuple(2))}) })
 		case "goodbye":

@@ -20,7 +20,7 @@
 // A VM sends its logs in rounds. A round holds all that was logged before its
 // time, so the stretches before the time that every VM has reached are complete,
 // and can be delivered. [Merge] always reads from the VM that is furthest behind.
-// The others wait, so memory holds a few rounds of each, however long the run.
+// The others wait, so memory holds a bounded part of each, however long the run.
 //
 // # Tests
 //

@@ -16,6 +16,16 @@ type Time int64
 type Round struct {
 	Time  Time
 	Items etf.List // tuples that erlflow_logs and erlflow_collector make: see [sequencer.item]
+	Taken func()   // if set, it is called when the round has left its channel
+}
+
+// Size estimates the bytes that a round takes.
+func (r Round) Size() (size int64) {
+	const perItem = 256
+	for _, item := range r.Items {
+		size += perItem + int64(len(message.Of(item).Bytes(2)))
+	}
+	return size
 }
 
 // A VM is a source of rounds.
@@ -34,6 +44,9 @@ type VM struct {
 
 // round takes in a round. All in it happened after the round before, so that is the time that it gets.
 func (s *sequencer) round(vm *VM, r Round) {
+	if r.Taken != nil {
+		r.Taken()
+	}
 	for _, item := range r.Items {
 		if f := message.Of(item); vm.understands(f) {
 			s.item(vm, f)
