@@ -2,7 +2,10 @@ package server
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
+	"net"
 	"net/http"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -53,6 +56,15 @@ func decodeJSON(text []byte, into any) error {
 		return fmt.Errorf("a request may have %d values", mostValues)
 	}
 	return json.Unmarshal(text, into)
+}
+
+// encodeJSON does not fail for a client that has left, as browsers do all the time: that would be logged as a fault.
+func encodeJSON(w io.Writer, answer any) error {
+	err := huma.DefaultJSONFormat.Marshal(w, answer)
+	if _, gone := errors.AsType[*net.OpError](err); gone {
+		return nil
+	}
+	return err
 }
 
 // abridge shortens an error. For each unknown field, it would quote the whole body.

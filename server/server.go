@@ -143,7 +143,7 @@ func (s *Server) routes() http.Handler {
 	config := huma.DefaultConfig("erlflow", cmp.Or(s.config.Version, "devel"))
 	config.Info.Description = "Flow graphs and data-flow test coverage for Erlang."
 	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil // the pages load from a CDN
-	config.Formats = map[string]huma.Format{"application/json": {Marshal: huma.DefaultJSONFormat.Marshal, Unmarshal: decodeJSON}}
+	config.Formats = map[string]huma.Format{"application/json": {Marshal: encodeJSON, Unmarshal: decodeJSON}}
 	config.Formats["json"] = config.Formats["application/json"] // for the types that end in +json
 	config.Transformers = append(config.Transformers, abridge)
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}

@@ -99,7 +99,7 @@ func (w *warden) stopOldest() bool {
 	w.tasks = slices.Delete(w.tasks, 0, 1)
 	w.mu.Unlock()
 	t.stop(huma.NewError(http.StatusRequestEntityTooLarge, fmt.Sprintf(
-		"the server ran out of its %s of memory and stopped this work: give it less code, or start it with a higher --max-memory", humanize.IBytes(w.limit))))
+		"the server ran out of its %s of memory and stopped this work: ask about less code, or serve with a higher --max-memory", humanize.IBytes(w.limit))))
 	select {
 	case <-t.done:
 	case <-time.After(timeToStop):
