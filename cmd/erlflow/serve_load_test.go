@@ -72,7 +72,9 @@ func bearLoad(t testing.TB, goOn func(round int) bool) *load {
 		small := []string{"", "/source?file=src/cart.erl", "/summary", "/flows?out_of=cart:total/2~u6"}
 		for i := 0; finished.Err() == nil; i++ {
 			began := time.Now()
-			assert.NoError(t, l.ask(t.Context(), "GET /projects/demo"+small[i%len(small)], nil, nil))
+			if !assert.NoError(t, l.ask(t.Context(), "GET /projects/demo"+small[i%len(small)], nil, nil)) {
+				return
+			}
 			l.small = append(l.small, time.Since(began))
 			time.Sleep(20 * time.Millisecond)
 		}

@@ -103,7 +103,7 @@ func TestServeMakesANewTokenEachTime(t *testing.T) {
 	first, second := startServer(t, dir), startServer(t, dir)
 	require.NoError(t, second.ask(t.Context(), "GET /projects", nil, nil))
 	second.token = first.token
-	assert.ErrorContains(t, second.ask(t.Context(), "GET /projects", nil, nil), "401")
+	require.ErrorContains(t, second.ask(t.Context(), "GET /projects", nil, nil), "401")
 	first.interrupt(t)
 	second.interrupt(t)
 }
