@@ -20,18 +20,27 @@ type counter struct {
 	words   int
 	stalls  bool
 	printed atomic.Bool
+
+	called   bool
+	unawares int // the tests that began before the first call of Events
 }
 
 func (c *counter) Events(_ trace.Process, events []uint32) {
-	for c.stalls && !c.printed.Load() {
+	c.called = true
+	for c.stalls && len(events) > 0 && !c.printed.Load() {
 		time.Sleep(time.Millisecond)
 	}
 	c.words += len(events)
 }
 
+func (c *counter) BeginTest(trace.TestID, trace.Test) {
+	if !c.called {
+		c.unawares++
+	}
+}
+
 func (*counter) Describe(trace.Process, string, string)             {}
 func (*counter) Exit(trace.Process)                                 {}
-func (*counter) BeginTest(trace.TestID, trace.Test)                 {}
 func (*counter) Attribute(trace.Process, trace.TestID)              {}
 func (*counter) EndTest(trace.TestID, trace.Outcome, time.Duration) {}
 func (*counter) Incomplete(reason string)                           { panic(reason) }
@@ -69,11 +78,12 @@ func TestTheProgramWaitsForASlowSink(t *testing.T) {
 	assert.Less(t, bytes, 100<<20)
 }
 
-// The analysis of a large program holds up the sink for longer than a test's timeout.
 func TestSmallTestsDoNotWaitForTheSink(t *testing.T) {
 	t.Parallel()
 	const tests = "eunit:test([fun() -> load:calls(1) end || _ <- lists:seq(1, 1000)])"
-	assert.Contains(t, unpack(t, "load").compiled().count(&counter{stalls: true}, tests), "All 1000 tests passed")
+	sink := &counter{stalls: true}
+	assert.Contains(t, unpack(t, "load").compiled().count(sink, tests), "All 1000 tests passed")
+	assert.Zero(t, sink.unawares, "the sink could analyze the program before any timeout ran")
 }
 
 // Each process is killed after another number of reductions, so some are in the middle of taking a chunk.

@@ -129,6 +129,10 @@ func (s *session) answer(v *vm, l *loader, question message.Fields) etf.Term {
 		}
 		v.codePath.Store(&folders)
 		l.prepare(folders)
+	case "announce":
+		if versions := l.scan(*v.codePath.Load()); len(versions) > 0 {
+			s.merge.Announce(versions[0].announce())
+		}
 	case "load":
 		if code := l.load(v, question.Atom(1), question.Bytes(2)); code != nil {
 			return etf.Binary(code)

@@ -94,6 +94,7 @@ const (
 // a runner waits for it: no event is dropped.
 type Sink interface {
 	// Events takes whole events of one process. The slice is the caller's.
+	// A call with none, for Nobody, lets the sink do now what it must before the first.
 	Events(p Process, events []uint32)
 	// Describe says, at any time before Exit, which function a process started
 	// in, as lists:map/2, and its registered name if it has one.

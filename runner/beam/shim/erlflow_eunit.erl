@@ -6,9 +6,11 @@
 
 -type generator() :: {module(), string()}.
 
+%% To analyze a large program takes longer than a test may, so that is done first.
 -spec start(function(), [term()]) -> term().
 start(Original, Args) ->
     erlflow_agent:prepare(),
+    erlflow_collector:call({ask, {announce}}),
     apply(Original, Args).
 
 %% A test that a helper makes can be run again only by the name of its generator.

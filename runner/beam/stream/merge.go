@@ -43,6 +43,17 @@ func (m *Merge) Join(vm *VM) {
 	m.change(func(s *sequencer) { s.vms = append(s.vms, vm) })
 }
 
+// Announce gives the Sink plans before their first event is due, and waits until it is ready for that.
+func (m *Merge) Announce(plans []*trace.Plan) {
+	ready := make(chan struct{})
+	m.change(func(s *sequencer) {
+		s.announce(plans)
+		s.sink.Events(trace.Nobody, nil)
+		close(ready)
+	})
+	<-ready
+}
+
 // Incomplete tells the Sink that events are lost.
 func (m *Merge) Incomplete(reason string) {
 	m.change(func(s *sequencer) { s.sink.Incomplete(reason) })

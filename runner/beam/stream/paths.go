@@ -51,7 +51,7 @@ type Code struct {
 //
 // The Sink follows values only between modules that it gets together. So the
 // decoder announces a module with all its company, and only when the first event
-// is due, since by then the build has finished.
+// is due or the tests start, since by then the build has finished.
 type decoder struct {
 	addPlan   func(*trace.Plan)
 	announced map[*trace.Plan]bool
