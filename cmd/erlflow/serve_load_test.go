@@ -72,7 +72,8 @@ func bearLoad(t testing.TB, goOn func(round int) bool) *load {
 		small := []string{"", "/source?file=src/cart.erl", "/summary", "/flows?out_of=cart:total/2~u6"}
 		for i := 0; finished.Err() == nil; i++ {
 			began := time.Now()
-			if !assert.NoError(t, l.ask(t.Context(), "GET /projects/demo"+small[i%len(small)], nil, nil)) {
+			if err := l.ask(t.Context(), "GET /projects/demo"+small[i%len(small)], nil, nil); err != nil {
+				t.Error("a small query failed:", err)
 				return
 			}
 			l.small = append(l.small, time.Since(began))
