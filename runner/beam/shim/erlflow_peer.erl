@@ -12,7 +12,7 @@ start(Original, [Options | _] = Args) ->
         {{ok, Pid, Node}, Wait} when is_integer(Wait); Wait =:= infinity ->
             Call =
                 case Options of
-                    #{connection := _} -> fun(M, F, A) -> peer:call(Pid, M, F, A) end;
+                    #{connection := _} -> fun(M, F, A) -> peer:call(Pid, M, F, A, ?PATIENCE_MS) end;
                     _ -> fun(M, F, A) -> erpc:call(Node, M, F, A) end
                 end,
             %% A peer on another host, or with an environment of its own, has no shim to wait for.
