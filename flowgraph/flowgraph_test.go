@@ -127,8 +127,8 @@ func TestRealCode(t *testing.T) {
 				return nil
 			}
 			m, _ := flowgraph.Build(tree, nil)
-			if !assert.NoError(t, m.Verify()) { // not require: this is another goroutine
-				return nil
+			if err := m.Verify(); err != nil {
+				return []source.Diagnostic{project.FileDiagnostic(file.Path, source.Error, err.Error())}
 			}
 			for id := range m.Functions() {
 				assert.Empty(t, unlisted(m, id), "%v", m.MFA(id))
