@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"erlflow/analysis/site"
 	"erlflow/analysis/store"
@@ -19,7 +20,7 @@ type Anchor struct {
 	Function string // the enclosing named function, as pool:take/1
 	Kind     site.Kind
 	Var      string // of a definition or a use, unless it is made up
-	Text     string // the site's line, without its comment and its final separator; spacing does not matter
+	Text     string // the start of the site's line, without its comment and its final separator; spacing does not matter
 
 	// The site is the Nth, from 1, of the Of sites in the function that are alike in all
 	// the above. If their number changes, nothing tells which was meant.
@@ -75,11 +76,17 @@ type Index struct {
 	unread  map[string]flowgraph.Ref[flowgraph.FuncID]
 	anchors map[site.Ref]Anchor // without Of
 	alike   map[Anchor][]site.Ref
+	lines   map[line]string // the Text of the anchors on each
+}
+
+type line struct {
+	file   *source.File
+	number int
 }
 
 // NewIndex returns the index of a program.
 func NewIndex(p *flowgraph.Program) *Index {
-	x := &Index{p, map[string]flowgraph.Ref[flowgraph.FuncID]{}, map[site.Ref]Anchor{}, map[Anchor][]site.Ref{}}
+	x := &Index{p, map[string]flowgraph.Ref[flowgraph.FuncID]{}, map[site.Ref]Anchor{}, map[Anchor][]site.Ref{}, map[line]string{}}
 	for module, m := range p.Modules {
 		for id := range m.Functions() {
 			x.unread[m.MFA(id).String()] = flowgraph.Ref[flowgraph.FuncID]{Module: flowgraph.ModuleID(module), ID: id}
@@ -126,7 +133,7 @@ func (x *Index) read(function string) {
 	add := func(kind site.Kind, id int32, variable flowgraph.VarID) {
 		r := site.Ref{Module: ref.Module, Kind: kind, ID: id}
 		_, span := r.Locate(m)
-		a := Anchor{Function: function, Kind: kind, Text: lineAt(m.Files, span.Start)}
+		a := Anchor{Function: function, Kind: kind, Text: x.textAt(m.Files, span.Start)}
 		if variable != 0 && m.Vars[variable].Kind == flowgraph.Named {
 			a.Var = m.VarName(variable)
 		}
@@ -155,13 +162,35 @@ func (x *Index) read(function string) {
 // code matches a line up to its comment. An unclosed quote takes the rest of the line.
 var code = regexp.MustCompile(`^(?:\$\\?.|"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?|[^%])*`)
 
-// lineAt returns the Text of an anchor at a position. The final separator goes,
+// textAt returns the Text of an anchor at a position. The final separator goes,
 // since it changes when something is added after the line.
-func lineAt(files *source.FileSet, pos source.Pos) string {
+func (x *Index) textAt(files *source.FileSet, pos source.Pos) string {
 	file, offset := files.Locate(pos)
 	if file == nil {
 		return ""
 	}
-	line := code.FindString(file.Line(file.LineOf(offset)))
-	return strings.TrimRight(strings.Join(strings.Fields(line), " "), ",;. ")
+	at := line{file, file.LineOf(offset)}
+	text, known := x.lines[at]
+	if !known {
+		words := strings.Fields(code.FindString(clip(file.Line(at.number))))
+		text = strings.TrimRight(strings.Join(words, " "), ",;. ")
+		x.lines[at] = text
+	}
+	return text
+}
+
+// longestText bounds a Text, in characters other than spaces. A generated line may have thousands of sites.
+const longestText = 200
+
+func clip(text string) string {
+	left := longestText
+	for i, r := range text {
+		if unicode.IsSpace(r) {
+			continue
+		}
+		if left--; left < 0 {
+			return text[:i]
+		}
+	}
+	return text
 }
