@@ -36,7 +36,7 @@ func (u *UnitCoverage) gaps(ctx context.Context, level flow.Level, filter Filter
 	var groups []GapGroup
 	sieves := filter.sieves(u.Unit)
 	for _, g := range found {
-		group := GapGroup{Where: u.Place(site.OfDef(g.Where))}
+		group := GapGroup{Where: u.Place(site.OfDef(g.Where)), Gaps: make([]Flow, 0, len(g.Gaps))}
 		for _, gap := range g.Gaps {
 			if sieves.admitFlow(gap.Flow) && u.marks.Flow(gap.Flow) == nil {
 				group.Gaps = append(group.Gaps, u.listed(set, gap.Flow))

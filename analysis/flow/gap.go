@@ -2,7 +2,9 @@ package flow
 
 import (
 	"context"
+	"slices"
 
+	"erlflow/analysis/flow/internal/reach"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
 )
@@ -37,7 +39,10 @@ type GapGroup struct {
 
 // Gaps returns the groups of gaps, the most useful first. It fails only if ctx is cancelled.
 func (s *Set) Gaps(ctx context.Context, coverage Coverage) ([]GapGroup, error) {
-	f := gapFinder{tracer: s.solved.tracer(), Coverage: coverage, index: make(map[[2]cfa.Node]int), travelled: make(map[Def]bool)}
+	f := gapFinder{
+		tracer: s.solved.tracer(), Coverage: coverage,
+		index: make(map[[2]cfa.Node]int), travelled: make(map[Def]bool), linksFrom: make(map[vertex]map[vertex][]int),
+	}
 	for _, module := range s.scope {
 		for id := range s.uses(module).All() {
 			if err := ctx.Err(); err != nil {
@@ -59,6 +64,8 @@ type gapFinder struct {
 	index  map[[2]cfa.Node]int // in groups, by the nodes of the first use and the last definition
 	// travelled has the definitions with a covered flow that is more than a du-pair.
 	travelled map[Def]bool
+	// linksFrom indexes the links before a vertex by their definitions.
+	linksFrom map[vertex]map[vertex][]int
 }
 
 // A hop is a use, and the definition that the value comes to next; 0 at the end of the chain.
@@ -71,6 +78,7 @@ type hop struct {
 // covered. The first whose flow is not is a gap, if it has covered all the rest of the way.
 func (f *gapFinder) find(use Use) {
 	hops := make(map[vertex][]hop)
+	origins := f.at(f.origins, f.reads(use))
 	var queue, uncovered []vertex
 	add := func(links []link, to vertex) {
 		for _, l := range links {
@@ -86,7 +94,7 @@ func (f *gapFinder) find(use Use) {
 			if hops[v][0].to != 0 {
 				f.travelled[flow.Def] = true
 			}
-			add(f.before(place{at: v}), v)
+			add(f.beforeAmong(v, origins), v)
 		} else if f.Defined(flow.Def) && f.has(flow) {
 			uncovered = append(uncovered, v)
 		}
@@ -101,6 +109,32 @@ func (f *gapFinder) find(use Use) {
 			}
 		}
 	}
+}
+
+// beforeAmong returns the links before v, at least those from the origins. A helper's
+// parameter has a link from every caller, and a use of its result wants only one of them.
+func (f *gapFinder) beforeAmong(v vertex, origins reach.Set) []link {
+	links := f.before(place{at: v})
+	if len(links) <= len(origins) || len(links) <= origins.Len() { // the first is quicker to tell
+		return links
+	}
+	if f.linksFrom[v] == nil {
+		f.linksFrom[v] = make(map[vertex][]int)
+		for i, l := range links {
+			def := f.original(l.at)
+			f.linksFrom[v][def] = append(f.linksFrom[v][def], i)
+		}
+	}
+	var positions []int
+	for token := range origins.All() {
+		positions = append(positions, f.linksFrom[v][f.defs[token]]...)
+	}
+	slices.Sort(positions)
+	wanted := make([]link, len(positions))
+	for i, position := range positions {
+		wanted[i] = links[position]
+	}
+	return wanted
 }
 
 // follow takes a hop from a vertex, and goes on by the uses that def has

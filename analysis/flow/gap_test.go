@@ -1,6 +1,7 @@
 package flow_test
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
@@ -76,4 +77,17 @@ func TestGapsOnACycleDoNotHideEachOther(t *testing.T) {
 		"loop([log | Rest], {Logged}) -> loop(Rest, {Logged}).")
 	gaps := slices.Concat(s.gaps("m:run([show, log, show, log, set])")...)
 	assert.Subset(t, gaps, []string{"New@4 Shown@5", "New@4 Logged@6"}, "each also has a chain through the other")
+}
+
+func TestAGapThroughAHelperWithManyCallers(t *testing.T) {
+	lines := []string{
+		"id(X) -> X.",
+		"f(C, D) -> if C -> A = make_ref();",
+		"              true -> A = self() end,",
+		"  B = id(A), if D -> io:write(B); true -> ok end.",
+	}
+	for i := range 30 {
+		lines = append(lines, fmt.Sprintf("g%d(Y) -> io:write(id(Y)).", i))
+	}
+	assert.Equal(t, [][]string{{"A@4 B@5"}}, module(t, lines...).gaps("m:f(true, true)", "m:f(false, false)", "m:g1(1)"))
 }
