@@ -35,31 +35,38 @@ func (g *graph) associations() ([]path, bool) {
 // A search lists paths depth first, until it has more than the budget.
 type search struct {
 	*graph
-	found []path
-	path  path
+	found []*trail // they share their starts, so a search past the budget has copied nothing
+	trail *trail   // the path so far
 }
 
 // from searches the paths that go on through b. Of the last block of each, judge
 // says whether the path is wanted and whether a longer one may be.
 func (s *search) from(b blockID, judge func(blockID) (wanted, onward bool)) {
 	wanted, onward := judge(b)
-	s.path = append(s.path, b)
+	s.trail = &trail{block: b, before: s.trail}
 	if wanted {
-		s.found = append(s.found, slices.Clone(s.path))
+		s.found = append(s.found, s.trail)
 	}
 	for _, next := range s.blocks[b].next {
 		if onward && len(s.found) <= Budget {
 			s.from(next, judge)
 		}
 	}
-	s.path = s.path[:len(s.path)-1]
+	s.trail = s.trail.before
 }
 
 func (s *search) result() ([]path, bool) {
 	if len(s.found) > Budget {
 		return nil, false
 	}
-	return s.found, true
+	paths := make([]path, len(s.found))
+	for i, t := range s.found {
+		for ; t != nil; t = t.before {
+			paths[i] = append(paths[i], t.block)
+		}
+		slices.Reverse(paths[i])
+	}
+	return paths, true
 }
 
 // potentialDuPaths lists the definition-clear paths that are loop-free but for their last block.
@@ -68,7 +75,7 @@ func (g *graph) potentialDuPaths() ([]path, bool) {
 	for origin := range blockID(len(g.blocks)) {
 		if g.blocks[origin].defines {
 			s.from(origin, func(b blockID) (wanted, onward bool) {
-				return true, len(s.path) == 0 || !g.redefines(origin, b) && !slices.Contains(s.path, b)
+				return true, s.trail == nil || !g.redefines(origin, b) && s.trail.upTo(b) == nil
 			})
 		}
 	}
@@ -93,7 +100,7 @@ func (g *graph) duPaths() ([]path, bool) {
 	for _, origin := range slices.Sorted(maps.Keys(users)) {
 		leads := g.leadsTo(users[origin])
 		s.from(origin, func(b blockID) (wanted, onward bool) {
-			forward := len(s.path) == 0 || s.path[len(s.path)-1] < b
+			forward := s.trail == nil || s.trail.block < b
 			return forward && users[origin][b], forward && leads(b)
 		})
 	}
