@@ -66,6 +66,8 @@ type chains struct {
 	start vertex // if not 0, the only definition from which chains are wanted
 	end   vertex
 
+	ordered map[place][]link // the links before each place, in order
+
 	// The chain so far, the last du-pair first.
 	defs   []Def
 	route  []link
@@ -73,7 +75,7 @@ type chains struct {
 }
 
 func (s *Set) chains(found func(*chains) bool) *chains {
-	c := &chains{tracer: s.solved.tracer(), found: found}
+	c := &chains{tracer: s.solved.tracer(), found: found, ordered: make(map[place][]link)}
 	c.matchesCalls = true
 	return c
 }
@@ -88,15 +90,35 @@ func (c *chains) inModule(module flowgraph.ModuleID, uses flowgraph.Range[flowgr
 
 func (c *chains) to(use Use) bool {
 	c.end = c.reads(use)
-	return c.extend(c.ends(use))
+	return c.extend(c.order(c.ends(use)))
 }
 
-// extend puts each definition of the links before the chain in turn, and reports whether to go on.
-func (c *chains) extend(links []link) bool {
+// order brings the links from one definition together, and keeps one for each place.
+func (c *chains) order(links []link) []link {
 	slices.SortStableFunc(links, func(a, b link) int {
 		return cmp.Or(cmp.Compare(c.original(a.at), c.original(b.at)), cmp.Compare(a.at, b.at), cmp.Compare(a.calls, b.calls))
 	})
-	links = slices.CompactFunc(links, func(a, b link) bool { return a.place == b.place })
+	return slices.CompactFunc(links, func(a, b link) bool { return a.place == b.place })
+}
+
+// earlier returns, in order, the links before some places of one definition.
+func (c *chains) earlier(same []link) []link {
+	links, known := c.ordered[same[0].place]
+	if known && len(same) == 1 {
+		return links
+	}
+	var all []link
+	for _, l := range same {
+		all = append(all, c.before(l.place)...)
+	}
+	if all = c.order(all); len(same) == 1 {
+		c.ordered[same[0].place] = all
+	}
+	return all
+}
+
+// extend puts each definition of some ordered links before the chain in turn, and reports whether to go on.
+func (c *chains) extend(links []link) bool {
 	c.work += len(links) / 8
 	for len(links) > 0 && !c.exhausted() {
 		n := 1
@@ -119,10 +141,7 @@ func (c *chains) prepend(same []link) bool {
 		return true
 	}
 	c.defs, c.route = append(c.defs, c.def(v)), append(c.route, same[0])
-	var earlier []link
-	for _, l := range same {
-		earlier = append(earlier, c.before(l.place)...)
-	}
+	earlier := c.earlier(same)
 	more := c.found(c) && c.extend(earlier)
 	c.defs, c.route = c.defs[:len(c.defs)-1], c.route[:len(c.route)-1]
 	return more
