@@ -13,14 +13,22 @@ import (
 	"erlflow/internal/erltest"
 )
 
-// spend runs a program in a folder, and returns the CPU time that it took.
-func spend(b *testing.B, dir string, argv ...string) time.Duration {
+// finish runs a program in a folder, where it must succeed.
+func finish(b *testing.B, dir string, argv ...string) *os.ProcessState {
 	b.Helper()
 	cmd := exec.CommandContext(b.Context(), argv[0], argv[1:]...)
 	cmd.Dir = dir
 	out, err := cmd.CombinedOutput()
 	require.NoError(b, err, "%s", out)
-	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	return cmd.ProcessState
+}
+
+func cpuTime(p *os.ProcessState) time.Duration { return p.UserTime() + p.SystemTime() }
+
+// spend runs a program in a folder, and returns the CPU time that it took.
+func spend(b *testing.B, dir string, argv ...string) time.Duration {
+	b.Helper()
+	return cpuTime(finish(b, dir, argv...))
 }
 
 func erl(expressions string) []string {

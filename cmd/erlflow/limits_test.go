@@ -49,15 +49,6 @@ func folderWith(t *testing.T, name, text string) string {
 	return dir
 }
 
-// steps returns n lines, in which format has each number from 1 and the one before it.
-func steps(format string, n int) string {
-	var b strings.Builder
-	for i := range n {
-		fmt.Fprintf(&b, format+"\n", i+1, i)
-	}
-	return b.String()
-}
-
 func TestLimitsOfSourceCostOneForm(t *testing.T) {
 	for name, c := range map[string]struct{ text, message string }{
 		"nesting":       {"f() -> " + strings.Repeat("[", 1e6) + strings.Repeat("]", 1e6) + ".", "nested too deeply"},
