@@ -29,11 +29,6 @@ type Place struct {
 // String formats the start of the place as compilers do.
 func (p Place) String() string { return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column) }
 
-// Compare orders places as they come in the text.
-func (p Place) Compare(q Place) int {
-	return cmp.Or(cmp.Compare(p.File, q.File), cmp.Compare(p.Line, q.Line), cmp.Compare(p.Column, q.Column))
-}
-
 // SourceLine returns the line on which the place starts.
 func (p Place) SourceLine() string {
 	if f := p.Module.Source(p.File); f != nil {

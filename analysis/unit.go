@@ -24,14 +24,6 @@ const (
 	AllScope    Scope = "all"
 )
 
-// ParseScope reads the name of a scope.
-func ParseScope(text string) (Scope, error) {
-	if scope := Scope(text); scope == ModuleScope || scope == AppScope || scope == AllScope {
-		return scope, nil
-	}
-	return "", fmt.Errorf("no such scope %q: give module, app or all", text)
-}
-
 // unitOf returns the name of the unit that a module is in.
 func (scope Scope) unitOf(m *Module) string {
 	switch scope {

@@ -75,7 +75,7 @@ func BenchmarkBesideEpp(b *testing.B) {
 		lists:foreach(fun({Path, Includes}) -> {ok, _} = epp:parse_file(Path, [{includes, Includes}]) end, In) end))`, terms).(int64))
 	b.ReportAllocs()
 	for b.Loop() {
-		opts.Files.Forget()
+		opts.Files = erlparse.DiskLoader(nil)
 		for _, j := range jobs {
 			opts.Includes = j.includes
 			erlparse.Parse(j.path, opts)

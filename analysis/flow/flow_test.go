@@ -57,7 +57,6 @@ func TestLevels(t *testing.T) {
 	}
 	structure, result := flow.Needing(flow.Structure), flow.Needing(flow.Result)
 	assert.Equal(t, "as|ar", structure.Union(result).String())
-	assert.Equal(t, "asr", structure.Intersect(result).String())
 	_, err := flow.ParseLevel("ax")
 	assert.ErrorContains(t, err, `no such level "ax"`)
 }

@@ -4,9 +4,6 @@ import "strings"
 
 // Levels is the set of levels at which something holds. With a level it has
 // every stronger one. The zero value is the empty set.
-//
-// Routes form a semiring over it: Union for one route or another, Intersect
-// for one route and then another.
 type Levels uint32
 
 // AllLevels has all 17 levels: those of a du-pair.
@@ -35,9 +32,6 @@ func (s Levels) Has(level Level) bool { return s&level.bit() != 0 }
 
 // Union returns the levels that are in either set.
 func (s Levels) Union(t Levels) Levels { return s | t }
-
-// Intersect returns the levels that are in both sets.
-func (s Levels) Intersect(t Levels) Levels { return s & t }
 
 // Weakest returns the levels of the set that have no weaker one in it.
 func (s Levels) Weakest() []Level {

@@ -2,7 +2,6 @@ package flow
 
 import (
 	"iter"
-	"slices"
 
 	"erlflow/cfa"
 	"erlflow/flowgraph"
@@ -87,9 +86,6 @@ func (s *Set) InModule(module flowgraph.ModuleID) iter.Seq[Flow] {
 func (s *Set) InFunc(fn cfa.Func) iter.Seq[Flow] {
 	return s.toAll(fn.Module, s.code(fn.Module).Funcs[fn.ID].Uses)
 }
-
-// To yields the flows to a use, in the order of All.
-func (s *Set) To(use Use) iter.Seq[Flow] { return slices.Values(s.solved.to(use)) }
 
 // From yields the flows from a definition, in the order of All.
 func (s *Set) From(def Def) iter.Seq[Flow] {

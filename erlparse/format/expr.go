@@ -15,13 +15,6 @@ func Expr(e ast.Expr) string {
 	return p.String()
 }
 
-// Guard returns the text of a guard, without the word "when".
-func Guard(guard [][]ast.Expr) string {
-	var p printer
-	p.guard(guard)
-	return p.String()
-}
-
 // FuncName returns name/arity.
 func FuncName(f ast.FuncName) string { return Atom(f.Name) + "/" + strconv.Itoa(f.Arity) }
 

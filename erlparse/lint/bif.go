@@ -65,11 +65,6 @@ func (s bifSet) has(f ast.FuncName, release int) bool {
 	return ok && first <= release
 }
 
-// IsGuardBIF reports whether the newest release allows erlang:name/arity in a guard.
-func IsGuardBIF(name string, arity int) bool {
-	return guardBIFs.has(ast.FuncName{Name: name, Arity: arity}, newestRelease)
-}
-
 // IsOldTypeTest reports whether name/arity, as a whole guard test, is the
 // obsolete spelling of is_name/arity. So float(X) there tests, and does not convert.
 func IsOldTypeTest(name string, arity int) bool {

@@ -114,9 +114,6 @@ func (n *Names) isAutoImported(f ast.FuncName) bool {
 	return autoImported.has(f, n.release) && !n.suppressAll && !n.suppressed[f]
 }
 
-// Function returns the definition of f, or nil.
-func (n *Names) Function(f ast.FuncName) *ast.Function { return n.functions[f] }
-
 // Exported reports whether other modules may call f.
 func (n *Names) Exported(f ast.FuncName) bool {
 	return n.exports[f] || n.exportAll && n.functions[f] != nil

@@ -2,6 +2,7 @@ package lint_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -50,7 +51,9 @@ func TestBIFsAreErlangs(t *testing.T) {
 		module, _ := names.Resolve(name, arity)
 		assert.Equal(t, row[2] == etf.Atom("true"), module == "erlang", "%s/%d is auto-imported", name, arity)
 		if row[3] == etf.Atom("true") {
-			assert.True(t, lint.IsGuardBIF(name, arity), "%s/%d", name, arity)
+			args := strings.TrimSuffix(strings.Repeat("r, ", arity), ", ")
+			_, diagnostics := parse(fmt.Sprintf("-module(m). -record(r, {}). f() when erlang:%s(%s) -> ok.", name, args), erltest.Release(t))
+			assert.Empty(t, diagnostics, "%s/%d is allowed in a guard", name, arity)
 		}
 	}
 }

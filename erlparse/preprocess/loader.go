@@ -34,11 +34,8 @@ func (l *Loader) WithFallback(name, text string) *Loader {
 	return l
 }
 
-// Forget drops the cached headers, and the knowledge of those that are missing.
-func (l *Loader) Forget() { l.headers.Clear() }
-
-// Consulted returns, sorted, the paths at which headers were looked for since
-// Forget, found or not, and the environment variables that were read. Beside
+// Consulted returns, sorted, the paths at which headers were looked for,
+// found or not, and the environment variables that were read. Beside
 // the modules' own texts and options, parsing has depended on nothing else.
 func (l *Loader) Consulted() (headers, variables []string) {
 	return sortedKeys(&l.headers), sortedKeys(&l.variables)

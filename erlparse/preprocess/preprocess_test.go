@@ -113,7 +113,10 @@ func TestMemoryLoaderKnowsNothingElse(t *testing.T) {
 
 func TestDiskLoader(t *testing.T) {
 	t.Chdir(t.TempDir())
-	loader := preprocess.DiskLoader(files{"m.erl": `-include("h.hrl"). f() -> ?H.`}).WithFallback("h.hrl", "-define(H, fallback).")
+	newLoader := func() *preprocess.Loader {
+		return preprocess.DiskLoader(files{"m.erl": `-include("h.hrl"). f() -> ?H.`}).WithFallback("h.hrl", "-define(H, fallback).")
+	}
+	loader := newLoader()
 	value := func() string {
 		m, _ := preprocess.Read("m.erl", preprocess.Options{Release: 29, Files: loader})
 		return format.Expr(functions(m)[0].Clauses[0].Body[0])
@@ -122,7 +125,7 @@ func TestDiskLoader(t *testing.T) {
 	assert.Equal(t, "fallback", value())
 	require.NoError(t, os.WriteFile("h.hrl", []byte("-define(H, disk)."), 0o600))
 	assert.Equal(t, "fallback", value(), "the search is cached")
-	loader.Forget()
+	loader = newLoader()
 	var group sync.WaitGroup
 	for range 8 {
 		group.Go(func() { assert.Equal(t, "disk", value()) })
