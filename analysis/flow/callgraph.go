@@ -58,9 +58,6 @@ func (g *callGraph) heightOf(def Def) int32 {
 
 // cut returns the position of the definition at which next closes a cycle, or else len(passed).
 func (g *callGraph) cut(passed []Def, next Def) int {
-	if !slices.Contains(passed, next) { // as is usual, and quicker to tell without heights
-		return len(passed)
-	}
 	height := g.heightOf(next)
 	for i, def := range slices.Backward(passed) {
 		if def == next {

@@ -71,11 +71,12 @@ type chains struct {
 	// The chain so far, the last du-pair first.
 	defs   []Def
 	route  []link
+	times  map[vertex]int // how often it has each definition
 	buffer Chain
 }
 
 func (s *Set) chains(found func(*chains) bool) *chains {
-	c := &chains{tracer: s.solved.tracer(), found: found, ordered: make(map[place][]link)}
+	c := &chains{tracer: s.solved.tracer(), found: found, ordered: make(map[place][]link), times: make(map[vertex]int)}
 	c.matchesCalls = true
 	return c
 }
@@ -137,12 +138,14 @@ func (c *chains) extend(links []link) bool {
 func (c *chains) prepend(same []link) bool {
 	v := c.original(same[0].at)
 	wanted := c.start == 0 || c.start == v || slices.ContainsFunc(same, func(l link) bool { return c.arrives(c.start, l.at) })
-	if !wanted || !c.arrives(v, c.end) || c.calls().cut(c.defs, c.def(v)) < len(c.defs) {
+	if !wanted || !c.arrives(v, c.end) || c.times[v] > 0 && c.calls().cut(c.defs, c.def(v)) < len(c.defs) {
 		return true
 	}
 	c.defs, c.route = append(c.defs, c.def(v)), append(c.route, same[0])
 	earlier := c.earlier(same)
+	c.times[v]++
 	more := c.found(c) && c.extend(earlier)
+	c.times[v]--
 	c.defs, c.route = c.defs[:len(c.defs)-1], c.route[:len(c.route)-1]
 	return more
 }

@@ -10,7 +10,6 @@ import (
 	"compress/gzip"
 	"compress/zlib"
 	"encoding/binary"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
