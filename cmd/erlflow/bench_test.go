@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -13,13 +14,14 @@ import (
 	"erlflow/internal/erltest"
 )
 
-// finish runs a program in a folder, where it must succeed.
+// finish runs a program in a folder, where it must succeed. It drops the output,
+// since on Linux a child's peak memory is at least that of its parent.
 func finish(b *testing.B, dir string, argv ...string) *os.ProcessState {
 	b.Helper()
 	cmd := exec.CommandContext(b.Context(), argv[0], argv[1:]...)
-	cmd.Dir = dir
-	out, err := cmd.CombinedOutput()
-	require.NoError(b, err, "%s", out)
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Stderr = dir, &stderr
+	require.NoError(b, cmd.Run(), "%s", &stderr)
 	return cmd.ProcessState
 }
 
