@@ -96,6 +96,11 @@ func writeHTML(ctx context.Context, w io.Writer, s *analysis.Summary) error {
 func groupsByModule(groups []analysis.GapGroup) map[*analysis.Module][]analysis.GapGroup {
 	byModule := map[*analysis.Module][]analysis.GapGroup{}
 	for _, group := range groups {
+		first := group.Gaps[0].To.Module
+		if !slices.ContainsFunc(group.Gaps, func(gap analysis.Flow) bool { return gap.To.Module != first }) {
+			byModule[first] = append(byModule[first], group) // as is usual, and a group may be large
+			continue
+		}
 		parts := map[*analysis.Module][]analysis.Flow{}
 		for _, gap := range group.Gaps {
 			parts[gap.To.Module] = append(parts[gap.To.Module], gap)

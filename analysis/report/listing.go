@@ -17,10 +17,10 @@ func listing(s *analysis.Summary, m *analysis.ModuleSummary, groups []analysis.G
 	for _, line := range m.Lines {
 		lines[line.Number] = line
 	}
-	gaps := map[int][]analysis.Flow{}
+	gaps := map[int][]*analysis.Flow{}
 	for _, group := range groups {
-		for _, gap := range group.Gaps {
-			if gap.To.File == m.Path {
+		for i := range group.Gaps {
+			if gap := &group.Gaps[i]; gap.To.File == m.Path {
 				gaps[gap.To.Line] = append(gaps[gap.To.Line], gap)
 			}
 		}
@@ -58,7 +58,7 @@ func state(line *analysis.Line, hasGaps bool) string {
 	return ""
 }
 
-func writeBadges(w *strings.Builder, line *analysis.Line, gaps []analysis.Flow) {
+func writeBadges(w *strings.Builder, line *analysis.Line, gaps []*analysis.Flow) {
 	if branches := line.Branches(); line.Hits > 0 && branches.Covered < branches.Required {
 		fmt.Fprintf(w, `<span class="badge">%s branches</span>`, ratio(branches))
 	}
