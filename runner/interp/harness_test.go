@@ -60,7 +60,7 @@ func execute(t testing.TB, config interp.Config, trees ...*ast.Module) execution
 		require.Empty(t, diagnostics)
 	}
 	program := flowgraph.NewProgram(graphs...)
-	plans := trace.Plans(program)
+	plans := plansOf(program)
 	for i, plan := range plans {
 		config.Modules = append(config.Modules, interp.Module{Plan: plan, Tree: trees[i]})
 	}
@@ -89,4 +89,15 @@ func (e execution) value(t testing.TB) string {
 	require.Len(t, e.Tests, 1)
 	require.Empty(t, e.Tests[0].Message)
 	return e.Tests[0].Value
+}
+
+// plansOf returns the plan of each module, with the events numbered from 1 throughout.
+func plansOf(program *flowgraph.Program) []*trace.Plan {
+	plans := make([]*trace.Plan, len(program.Modules))
+	var base uint32
+	for i, m := range program.Modules {
+		plans[i] = trace.NewPlan(m, base)
+		base += uint32(len(plans[i].Sites) - 1)
+	}
+	return plans
 }

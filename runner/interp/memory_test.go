@@ -69,7 +69,7 @@ func TestTheMemoryLimitCoversTheReplay(t *testing.T) {
 		`m:to_unborn()`:    "steps",
 	} {
 		t.Run(expr, func(t *testing.T) {
-			plans, r := trace.Plans(program), replay.New(interp.Keys{})
+			plans, r := plansOf(program), replay.New(interp.Keys{})
 			r.Add(edges, plans)
 			sink, before := &weighing{Sink: r}, liveBytes()
 			config := interp.Config{Calls: []string{expr}, Limits: limits, Modules: []interp.Module{{Plan: plans[0], Tree: tree}}}

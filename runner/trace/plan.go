@@ -22,17 +22,6 @@ type Probes struct {
 	Fault  SiteID
 }
 
-// Plans returns the plan of each module, with the events numbered from 1 throughout.
-func Plans(program *flowgraph.Program) []*Plan {
-	plans := make([]*Plan, len(program.Modules))
-	var base uint32
-	for i, m := range program.Modules {
-		plans[i] = NewPlan(m, base)
-		base += uint32(len(plans[i].Sites) - 1)
-	}
-	return plans
-}
-
 // NewPlan returns the plan of a module.
 func NewPlan(m *flowgraph.Module, base uint32) *Plan {
 	p := planner{
