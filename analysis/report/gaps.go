@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"erlflow/analysis"
 	"erlflow/analysis/flow"
@@ -44,9 +45,8 @@ func stops(ctx context.Context, f analysis.Flow) ([]stop, error) {
 		if 0 < i && i < len(route)-1 && isNominal(step.At) {
 			continue
 		}
-		source := strings.TrimSpace(step.At.SourceLine())
 		if last := len(all) - 1; last < 0 || all[last].File != step.At.File || all[last].Line != step.At.Line {
-			all = append(all, stop{Place: step.At, Source: source})
+			all = append(all, stop{Place: step.At, Source: excerpt(step.At)})
 		}
 		here, note := &all[len(all)-1], ""
 		switch {
@@ -64,6 +64,11 @@ func stops(ctx context.Context, f analysis.Flow) ([]stop, error) {
 	}
 	return all, err
 }
+
+// longestLine is the most characters of a line that a stop keeps.
+const longestLine = 200
+
+func excerpt(p analysis.Place) string { return clip(strings.TrimSpace(p.SourceLine()), longestLine) }
 
 // isNominal reports whether a place stands for its whole function. A return lies on
 // the last line and an argument in the first clause, which the value need not pass.
@@ -85,7 +90,7 @@ func name(p analysis.Place) string { return clip(p.Text, 40) }
 
 // clip cuts text to a number of characters, and keeps it from steering a terminal.
 func clip(text string, most int) string {
-	runes := []rune(text)
+	runes := []rune(text[:min(len(text), utf8.UTFMax*(most+1))]) // a generated line may be very long
 	if len(runes) > most {
 		runes = append(runes[:most-1], '…')
 	}
@@ -142,7 +147,7 @@ func WriteGaps(ctx context.Context, w io.Writer, groups []analysis.GapGroup, all
 		further := map[flow.Def][]stop{}
 		for _, gap := range group.Gaps {
 			if uses, seen := further[gap.ID.Def]; seen && !allRoutes {
-				further[gap.ID.Def] = append(uses, stop{gap.To, strings.TrimSpace(gap.To.SourceLine()), "as " + name(gap.To)})
+				further[gap.ID.Def] = append(uses, stop{gap.To, excerpt(gap.To), "as " + name(gap.To)})
 			} else {
 				leading, further[gap.ID.Def] = append(leading, gap), nil
 			}

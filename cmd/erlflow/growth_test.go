@@ -84,7 +84,7 @@ func (s shape) write(b *testing.B, n int) string {
 var surveyed = []string{
 	"check", "parse --out forms", "show", "graph", "graph --format dot", "graph --format json", "edges", "analyze --no-cache",
 	"cover --runner embedded --call m0:f(1) --eunit --quiet", "merge .erlflow/coverage .erlflow/coverage --data sum",
-	"flows", "gaps", "requirements --criterion all-uses", "tests minimize", "infeasible list",
+	"flows", "flows --routes", "gaps", "requirements --criterion all-uses", "tests minimize", "infeasible list",
 	"report", "report --format json", "report --format html", "report --format markdown", "report --format lcov", "report --format cobertura",
 }
 

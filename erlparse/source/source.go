@@ -75,8 +75,11 @@ func (f *File) Line(line int) string {
 	if line < 1 || line > len(starts) {
 		return ""
 	}
-	text, _, _ := strings.Cut(f.Text[starts[line-1]:], "\n")
-	return strings.TrimSuffix(text, "\r")
+	end := len(f.Text)
+	if line < len(starts) {
+		end = int(starts[line]) - 1
+	}
+	return strings.TrimSuffix(f.Text[starts[line-1]:end], "\r")
 }
 
 // A FileSet is the files of one module: its own first, then its headers.
