@@ -91,7 +91,7 @@ func (c *chains) inModule(module flowgraph.ModuleID, uses flowgraph.Range[flowgr
 
 func (c *chains) to(use Use) bool {
 	c.end = c.reads(use)
-	return c.extend(c.order(c.ends(use)))
+	return c.extend(c.order(slices.Clone(c.ends(use))))
 }
 
 // order brings the links from one definition together, and keeps one for each place.

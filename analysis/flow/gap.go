@@ -39,10 +39,7 @@ type GapGroup struct {
 
 // Gaps returns the groups of gaps, the most useful first. It fails only if ctx is cancelled.
 func (s *Set) Gaps(ctx context.Context, coverage Coverage) ([]GapGroup, error) {
-	f := gapFinder{
-		tracer: s.solved.tracer(), Coverage: coverage,
-		index: make(map[[2]cfa.Node]int), travelled: make(map[Def]bool), linksFrom: make(map[vertex]map[vertex][]int),
-	}
+	f := gapFinder{tracer: s.solved.tracer(), Coverage: coverage, index: make(map[[2]cfa.Node]int), travelled: make(map[Def]bool)}
 	for _, module := range s.scope {
 		for id := range s.uses(module).All() {
 			if err := ctx.Err(); err != nil {
@@ -64,8 +61,6 @@ type gapFinder struct {
 	index  map[[2]cfa.Node]int // in groups, by the nodes of the first use and the last definition
 	// travelled has the definitions with a covered flow that is more than a du-pair.
 	travelled map[Def]bool
-	// linksFrom indexes the links before a vertex by their definitions.
-	linksFrom map[vertex]map[vertex][]int
 }
 
 // A hop is a use, and the definition that the value comes to next; 0 at the end of the chain.
@@ -118,16 +113,10 @@ func (f *gapFinder) beforeAmong(v vertex, origins reach.Set) []link {
 	if len(links) <= len(origins) || len(links) <= origins.Len() { // the first is quicker to tell
 		return links
 	}
-	if f.linksFrom[v] == nil {
-		f.linksFrom[v] = make(map[vertex][]int)
-		for i, l := range links {
-			def := f.original(l.at)
-			f.linksFrom[v][def] = append(f.linksFrom[v][def], i)
-		}
-	}
 	var positions []int
+	from := f.byDefinition(links)
 	for token := range origins.All() {
-		positions = append(positions, f.linksFrom[v][f.defs[token]]...)
+		positions = append(positions, from[f.defs[token]]...)
 	}
 	slices.Sort(positions)
 	wanted := make([]link, len(positions))

@@ -46,6 +46,8 @@ type tracer struct {
 
 	returns interner[frame]
 	links   map[place][]link
+	ended   map[Use][]link             // only those of many links
+	indexes map[*link]map[vertex][]int // by the first of some links
 	crossed map[opening][]crossing
 	stored  map[edgeID][]reach.Token // what each load opens
 	routes  map[bridge][]Use
@@ -80,6 +82,7 @@ type bridge struct {
 func (s *solution) tracer() *tracer {
 	return &tracer{
 		solution: s, links: make(map[place][]link), crossed: make(map[opening][]crossing),
+		ended: make(map[Use][]link), indexes: make(map[*link]map[vertex][]int),
 		stored: make(map[edgeID][]reach.Token), routes: make(map[bridge][]Use),
 	}
 }
@@ -99,9 +102,31 @@ func (t *tracer) pairs(links []link, l link) []link {
 	return links
 }
 
-// ends returns the du-pairs of a use.
+// manyLinks is the number from which links are worth keeping and indexing, as those from the clauses of a table are.
+const manyLinks = 16
+
+// ends returns the du-pairs of a use. The caller must not change them.
 func (t *tracer) ends(use Use) []link {
-	return t.pairs(nil, link{place: place{at: t.reads(use)}, use: use})
+	links, ok := t.ended[use]
+	if !ok {
+		if links = t.pairs(nil, link{place: place{at: t.reads(use)}, use: use}); len(links) >= manyLinks {
+			t.ended[use] = links
+		}
+	}
+	return links
+}
+
+// byDefinition returns the positions of each definition in some links that the tracer keeps. There must be one.
+func (t *tracer) byDefinition(links []link) map[vertex][]int {
+	index := t.indexes[&links[0]]
+	if index == nil {
+		index = make(map[vertex][]int)
+		for i, l := range links {
+			index[t.original(l.at)] = append(index[t.original(l.at)], i)
+		}
+		t.indexes[&links[0]] = index
+	}
+	return index
 }
 
 // before returns the links that lead to the definition at a place.

@@ -32,6 +32,11 @@ func (t *tracer) shortest(f Flow) Chain {
 	var trails []trail
 	start, seen := t.defines(f.Def), make(map[place]bool)
 	add := func(links []link, next int) {
+		if len(links) >= manyLinks {
+			if own := t.byDefinition(links)[start]; own != nil {
+				links = links[own[0] : own[0]+1] // no other can give a shorter chain
+			}
+		}
 		for _, l := range links {
 			if !seen[l.place] && (t.original(l.at) == start || t.arrives(start, l.at)) {
 				seen[l.place], trails = true, append(trails, trail{l, next})

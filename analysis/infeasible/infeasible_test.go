@@ -233,8 +233,8 @@ func FuzzParse(f *testing.F) {
 }
 
 func TestAMarkOnALongLineQuotesItsStart(t *testing.T) {
-	long := strings.Replace(code, "N + Fee;", "N + Fee"+strings.Repeat(" + 1", 500)+";", 1)
-	mark := flowMark(t, long, "m:3:Fee", "m:6:Fee")
+	long := "f(X) ->\n  X" + strings.Repeat(" + 1", 500) + "."
+	mark := flowMark(t, long, "m:2:X", "m:3:X")
 	assert.Less(t, len(mark.Anchors[1].Text), 500)
 	respaced := strings.ReplaceAll(long, " + ", "+")
 	assert.Equal(t, analysis.MarkHolds, only(t, covertest.Cover(t, with(respaced, mark))).Standing)
