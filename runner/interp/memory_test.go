@@ -78,7 +78,8 @@ func TestTheMemoryLimitCoversTheReplay(t *testing.T) {
 			assert.Contains(t, result.Stopped, limit)
 			assert.Empty(t, r.Finish().Incomplete)
 			assert.Positive(t, sink.peak)
-			assert.Less(t, sink.peak, before+uint64(limits.Memory)*3/2)
+			// The program runs on during a collection, and what it drops then counts as live.
+			assert.Less(t, sink.peak, before+2*uint64(limits.Memory))
 		})
 	}
 }

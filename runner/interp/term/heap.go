@@ -42,7 +42,7 @@ const (
 	SlotSize   = 40
 	ConsSize   = 2*SlotSize + 32
 	headerSize = 64
-	entrySize  = 96 // of a map, beside the slots of its key and value
+	entrySize  = 160 // of a map, beside the slots of its key and value
 )
 
 // stepSize is how many bytes one step fills.
