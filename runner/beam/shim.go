@@ -59,11 +59,8 @@ func (s *shim) boot(call string, modules ...string) string {
 // env returns the setting that a boot expression reads.
 func (s *shim) env() string { return "ERLFLOW_SHIM=" + s.dir }
 
-// noSpinning are flags that keep idle schedulers from taking the CPU that the replay needs.
-const noSpinning = "+sbwt none +sbwtdcpu none +sbwtdio none"
-
 // ownVM returns the command for a VM that runs the main function of one of the shim's modules.
 func (s *shim) ownVM(erl, module string) []string {
-	flags := strings.Fields(noSpinning + " +B +fnu -boot no_dot_erlang -noshell -enable-feature all")
+	flags := strings.Fields("+B +fnu -boot no_dot_erlang -noshell -enable-feature all")
 	return append(append([]string{erl}, flags...), "-eval", s.boot(module+":main()", module), "-eval", "halt(1)")
 }
