@@ -73,7 +73,7 @@ func (c *coverRun) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if c.tests.Runner == analysis.Embedded { // on a VM the compiler has its say
-		printDiagnostics(cmd, s.Diagnostics)
+		printFaults(cmd, s.Diagnostics)
 	}
 	update, err := store.Begin(c.dataPath(s.Project), c.mode())
 	if err != nil {

@@ -36,7 +36,7 @@ func (in *inputs) registerSelection(cmd *cobra.Command) {
 func (in *inputs) load(cmd *cobra.Command, paths []string) (*analysis.Snapshot, error) {
 	s, err := in.loadQuietly(cmd, paths)
 	if err == nil {
-		printDiagnostics(cmd, s.Diagnostics)
+		printFaults(cmd, s.Diagnostics)
 	}
 	return s, err
 }
@@ -56,7 +56,7 @@ func (in *inputs) loadQuietly(cmd *cobra.Command, paths []string) (*analysis.Sna
 		return nil, err
 	}
 	if len(s.Modules) == 0 {
-		printDiagnostics(cmd, s.Diagnostics)
+		printFaults(cmd, s.Diagnostics)
 		return nil, errors.New("none of the modules can be read")
 	}
 	return s, nil

@@ -63,7 +63,7 @@ func (m *measured) coverage(cmd *cobra.Command, paths []string, need need) (*ana
 	if err != nil {
 		return nil, err
 	}
-	printDiagnostics(cmd, c.Snapshot.Diagnostics)
+	printFaults(cmd, c.Snapshot.Diagnostics)
 	if len(c.Units) == 0 {
 		return nil, analysis.ErrNothingMeasured
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"iter"
 	"os"
+	"slices"
 	"path/filepath"
 	"time"
 
@@ -73,6 +74,20 @@ func noteIfSlow(cmd *cobra.Command, message string) (done func() bool) {
 func printDiagnostics(cmd *cobra.Command, diagnostics []source.Diagnostic) {
 	for _, d := range diagnostics {
 		fmt.Fprintln(cmd.ErrOrStderr(), d.String())
+	}
+}
+
+// manyFaults is more than anyone reads beside a command's result.
+const manyFaults = 50
+
+// printFaults prints the faults in the source. A missing header causes hundreds, so of many it prints each file's first.
+func printFaults(cmd *cobra.Command, faults []source.Diagnostic) {
+	shown := faults
+	if len(faults) > manyFaults {
+		shown = slices.CompactFunc(slices.Clone(faults), func(a, b source.Diagnostic) bool { return a.File == b.File })
+	}
+	if printDiagnostics(cmd, shown); len(shown) < len(faults) {
+		fmt.Fprintf(cmd.ErrOrStderr(), "erlflow: and %d more in these files; erlflow check lists all\n", len(faults)-len(shown))
 	}
 }
 

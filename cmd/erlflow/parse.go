@@ -36,7 +36,7 @@ func parseCommand() *cobra.Command {
 		diagnostics, err := analysis.AbstractForms(cmd.Context(), p, func(module string) (io.WriteCloser, error) {
 			return os.Create(filepath.Join(*dir, module+".etf"))
 		})
-		printDiagnostics(cmd, diagnostics)
+		printFaults(cmd, diagnostics)
 		return err
 	}
 	return cmd
