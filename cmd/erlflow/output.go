@@ -8,8 +8,8 @@ import (
 	"io"
 	"iter"
 	"os"
-	"slices"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
