@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"erlflow/cfa/model"
+	"erlflow/flowgraph"
 )
 
 // A Process stands for all the processes that begin in one function. That of a behaviour begins in init/1.
@@ -34,7 +35,7 @@ func (s *solver) census() []Process {
 			}
 		}
 	}
-	slices.SortFunc(all, func(a, b Process) int { return compareRefs(a.Initial, b.Initial) })
+	slices.SortFunc(all, func(a, b Process) int { return flowgraph.CompareRefs(a.Initial, b.Initial) })
 	var merged []Process
 	for _, p := range all {
 		if len(merged) == 0 || merged[len(merged)-1].Initial != p.Initial {
@@ -45,7 +46,7 @@ func (s *solver) census() []Process {
 	}
 	for i := range merged {
 		p := &merged[i]
-		slices.SortFunc(p.Starts, compareRefs)
+		slices.SortFunc(p.Starts, flowgraph.CompareRefs)
 		slices.Sort(p.Names)
 		p.Starts, p.Names = slices.Compact(p.Starts), slices.Compact(p.Names)
 	}
@@ -72,7 +73,7 @@ func (s *solver) ends(msg *message) Ends {
 	for _, p := range msg.to {
 		to = append(to, p.initial...)
 	}
-	slices.SortFunc(from, compareRefs)
-	slices.SortFunc(to, compareRefs)
+	slices.SortFunc(from, flowgraph.CompareRefs)
+	slices.SortFunc(to, flowgraph.CompareRefs)
 	return Ends{slices.Compact(from), slices.Compact(to), msg.senders.open&Widened != 0, msg.toSelf}
 }

@@ -44,7 +44,7 @@ type siteFacts struct {
 
 func (s *solver) finish(ctx context.Context) (*Edges, error) {
 	e := &Edges{Program: s.program, findings: &findings{linked: s.linked, siteIndex: make(map[Node]int32, len(s.sites))}}
-	slices.SortFunc(s.sites, func(a, b *site) int { return compareRefs(a.node, b.node) })
+	slices.SortFunc(s.sites, func(a, b *site) int { return flowgraph.CompareRefs(a.node, b.node) })
 	e.sites = make([]siteFacts, len(s.sites))
 	for i, at := range s.sites {
 		e.siteIndex[at.node] = int32(i)
@@ -58,7 +58,9 @@ func (s *solver) finish(ctx context.Context) (*Edges, error) {
 	slices.SortFunc(s.found, func(a, b Edge) int { return cmp.Or(bySource(a, b), cmp.Compare(a.Via, b.Via)) })
 	e.forward = slices.CompactFunc(s.found, func(a, b Edge) bool { return bySource(a, b) == 0 })
 	e.backward = slices.Clone(e.forward)
-	slices.SortFunc(e.backward, func(a, b Edge) int { return cmp.Or(compareRefs(a.To, b.To), compareRefs(a.From, b.From)) })
+	slices.SortFunc(e.backward, func(a, b Edge) int {
+		return cmp.Or(flowgraph.CompareRefs(a.To, b.To), flowgraph.CompareRefs(a.From, b.From))
+	})
 
 	rest := e.forward
 	for i, at := range s.sites {
@@ -81,7 +83,9 @@ func (s *solver) finish(ctx context.Context) (*Edges, error) {
 	return e, nil
 }
 
-func bySource(a, b Edge) int { return cmp.Or(compareRefs(a.From, b.From), compareRefs(a.To, b.To)) }
+func bySource(a, b Edge) int {
+	return cmp.Or(flowgraph.CompareRefs(a.From, b.From), flowgraph.CompareRefs(a.To, b.To))
+}
 
 func (e *Edges) node(n Node) (*unit, *flowgraph.Node) {
 	u := e.units[n.Module]
@@ -138,7 +142,7 @@ func (e *Edges) To(to Node) iter.Seq[Edge] {
 				}
 			}
 		}
-		i, _ := slices.BinarySearchFunc(e.backward, to, func(edge Edge, to Node) int { return compareRefs(edge.To, to) })
+		i, _ := slices.BinarySearchFunc(e.backward, to, func(edge Edge, to Node) int { return flowgraph.CompareRefs(edge.To, to) })
 		for i < len(e.backward) && e.backward[i].To == to && yield(e.backward[i]) {
 			i++
 		}
@@ -190,7 +194,7 @@ func (e *Edges) Firm(from, to Node) bool {
 	if edge, ok := e.direct(from); ok && edge.To == to {
 		return true
 	}
-	_, ok := slices.BinarySearchFunc(e.site(from).edges, to, func(edge Edge, to Node) int { return compareRefs(edge.To, to) })
+	_, ok := slices.BinarySearchFunc(e.site(from).edges, to, func(edge Edge, to Node) int { return flowgraph.CompareRefs(edge.To, to) })
 	return ok
 }
 

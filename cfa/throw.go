@@ -1,7 +1,6 @@
 package cfa
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"math/bits"
@@ -39,7 +38,7 @@ func (s *solver) askReasons(m *module) {
 		}
 		s.raises = append(s.raises, r)
 	}
-	slices.SortFunc(s.raises[start:], func(a, b raise) int { return compareRefs(a.node, b.node) })
+	slices.SortFunc(s.raises[start:], func(a, b raise) int { return flowgraph.CompareRefs(a.node, b.node) })
 }
 
 // meet returns the rows of a handler that can take the exception, and whether it may pass on.
@@ -166,7 +165,7 @@ func (t *tracer) trace(index int) {
 		t.marks[r] = mark{}
 	}
 	t.queue = t.queue[:0]
-	slices.SortFunc(b.landings, func(a, b landing) int { return compareRefs(a.handler, b.handler) })
+	slices.SortFunc(b.landings, func(a, b landing) int { return flowgraph.CompareRefs(a.handler, b.handler) })
 }
 
 func (t *tracer) reach(r int32, raises uint64) {
@@ -217,7 +216,7 @@ func (t *throws) raisesOf(batch int) []raise {
 
 // find returns the position of a Raise, with its batch and its bit there. The bit is 0 if the node has no edges.
 func (t *throws) find(node Node) (i int, b *batch, bit uint64) {
-	i, ok := slices.BinarySearchFunc(t.raises, node, func(r raise, node Node) int { return compareRefs(r.node, node) })
+	i, ok := slices.BinarySearchFunc(t.raises, node, func(r raise, node Node) int { return flowgraph.CompareRefs(r.node, node) })
 	if !ok {
 		return 0, &batch{}, 0
 	}
@@ -226,7 +225,7 @@ func (t *throws) find(node Node) (i int, b *batch, bit uint64) {
 
 // at returns the raises that land in a handler.
 func (b *batch) at(handler Node) uint64 {
-	i, ok := slices.BinarySearchFunc(b.landings, handler, func(l landing, handler Node) int { return compareRefs(l.handler, handler) })
+	i, ok := slices.BinarySearchFunc(b.landings, handler, func(l landing, handler Node) int { return flowgraph.CompareRefs(l.handler, handler) })
 	if !ok {
 		return 0
 	}
@@ -265,8 +264,4 @@ func (t *throws) count() int {
 		}
 	}
 	return n
-}
-
-func compareRefs[ID ~int32](a, b flowgraph.Ref[ID]) int {
-	return cmp.Compare(int64(a.Module)<<32|int64(a.ID), int64(b.Module)<<32|int64(b.ID))
 }

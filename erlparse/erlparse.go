@@ -16,7 +16,7 @@ import (
 // The releases of OTP whose language is known.
 const (
 	OldestRelease = 25
-	NewestRelease = 29
+	NewestRelease = ast.NewestRelease
 )
 
 // A Loader is the only way to files and to the environment.

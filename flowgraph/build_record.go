@@ -166,7 +166,7 @@ func (b *builder) limitCopies(at ast.Expr) {
 
 // recordInfo lowers a call of record_info/2 to its constant, and returns 0 for any other call.
 func (b *builder) recordInfo(e *ast.Call) TermID {
-	if !isAtom(e.Callee, "record_info") || len(e.Args) != 2 {
+	if !ast.IsAtom(e.Callee, "record_info") || len(e.Args) != 2 {
 		return 0
 	}
 	name, ok := e.Args[1].(*ast.Atom)
@@ -175,7 +175,7 @@ func (b *builder) recordInfo(e *ast.Call) TermID {
 	}
 	ref := b.recordRef(e, ast.RecordName{Name: name.Name})
 	fields, top := b.m.Records[ref].Fields, len(b.scratch)
-	if isAtom(e.Args[0], "size") {
+	if ast.IsAtom(e.Args[0], "size") {
 		return b.smallInt(int32(len(fields) + 1))
 	}
 	for _, field := range fields {

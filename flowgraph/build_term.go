@@ -232,7 +232,7 @@ func (b *builder) prefix(e ast.Expr, in context) {
 }
 
 func (b *builder) guard(alternatives [][]ast.Expr) TermID {
-	if len(alternatives) == 0 || len(alternatives[0]) == 1 && isAtom(alternatives[0][0], "true") && len(alternatives) == 1 {
+	if len(alternatives) == 0 || len(alternatives[0]) == 1 && ast.IsAtom(alternatives[0][0], "true") && len(alternatives) == 1 {
 		return 0
 	}
 	top := len(b.scratch)
@@ -244,11 +244,6 @@ func (b *builder) guard(alternatives [][]ast.Expr) TermID {
 		b.push(b.operation(AllOf, 0, at))
 	}
 	return b.operation(AnyOf, 0, top)
-}
-
-func isAtom(e ast.Expr, name string) bool {
-	atom, ok := e.(*ast.Atom)
-	return ok && atom.Name == name
 }
 
 // modernTest turns an obsolete type test, such as integer(X), into is_integer(X).

@@ -166,11 +166,13 @@ func (t BitType) suffix() string {
 }
 
 var operators = strings.Fields(`+ - * / div rem bnot band bor bxor bsl bsr not and or xor andalso orelse
-	== /= =:= =/= < =< > >= ++ --`)
+	== /= =:= =/= < =< > >= ++ -- !`)
 
 // IsOperator reports whether a function of the module erlang is written as an operator.
 func IsOperator(name string, arity int) bool {
-	return (arity == 1 || arity == 2) && slices.Contains(operators, name)
+	unary := name == "not" || name == "bnot"
+	fits := arity == 2 && !unary || arity == 1 && (unary || name == "+" || name == "-")
+	return fits && slices.Contains(operators, name)
 }
 
 // apply writes an operator or a call that names no module.

@@ -1,5 +1,7 @@
 package flowgraph
 
+import "cmp"
+
 import "slices"
 
 // A ModuleID indexes Program.Modules.
@@ -15,6 +17,11 @@ type Program struct {
 type Ref[ID ~int32] struct {
 	Module ModuleID
 	ID     ID
+}
+
+// CompareRefs orders references by module, and then by ID.
+func CompareRefs[ID ~int32](a, b Ref[ID]) int {
+	return cmp.Compare(int64(a.Module)<<32|int64(a.ID), int64(b.Module)<<32|int64(b.ID))
 }
 
 // NewProgram links modules by name. Of two with one name, calls reach the first.

@@ -20,11 +20,9 @@ type (
 	Use = flowgraph.Ref[flowgraph.UseID]
 )
 
-func compareRefs[ID ~int32](a, b flowgraph.Ref[ID]) int {
-	return cmp.Or(cmp.Compare(a.Module, b.Module), cmp.Compare(a.ID, b.ID))
+func compareFlows(a, b Flow) int {
+	return cmp.Or(flowgraph.CompareRefs(a.Use, b.Use), flowgraph.CompareRefs(a.Def, b.Def))
 }
-
-func compareFlows(a, b Flow) int { return cmp.Or(compareRefs(a.Use, b.Use), compareRefs(a.Def, b.Def)) }
 
 // Options narrow an analysis. The zero value follows every join through the whole program.
 type Options struct {

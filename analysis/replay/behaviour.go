@@ -65,11 +65,9 @@ func (p *process) dispatch(fn *function, origin trace.Origin) {
 			}
 		}
 	}
+	byRole := [...]shadow{model.Payload: payload, model.From: from, model.Event: tuple(shadow{}, from), model.State: s.state, model.Data: s.data}
 	for _, param := range role.Params {
-		c.args = append(c.args, [...]shadow{
-			model.Other: {}, model.Payload: payload, model.From: from, model.Event: tuple(shadow{}, from),
-			model.State: s.state, model.Data: s.data,
-		}[param])
+		c.args = append(c.args, byRole[param])
 	}
 	*s = state{shared: s.shared} // it stays unknown if the callback ends in plain code
 }
@@ -137,11 +135,8 @@ func (p *process) crashed(l *link, e exception) {
 	if l == nil || l.callback == nil {
 		return
 	}
-	if e.origin != nil {
-		m := e.origin.fn.module
-		if class, _ := m.Raised(&m.Nodes[e.origin.id]); class == "throw" || class == "" {
-			return
-		}
+	if e.origin != nil && (e.class() == "throw" || e.class() == "") {
+		return
 	}
 	*l.callback.state = l.callback.before
 }

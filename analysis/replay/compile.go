@@ -158,6 +158,9 @@ func (c *compiler) compileNode(id flowgraph.NodeID) {
 		n.uses, n.term = c.usesIn(source.Term), c.expression(source.Term)
 	case flowgraph.Match:
 		n.patternUses, n.term = c.usesIn(source.Term), c.pattern(source.Term)
+	case flowgraph.Raise:
+		_, reason := m.Raised(source)
+		n.args = []operand{c.operand(reason)}
 	case flowgraph.Closure:
 		n.callee = &m.functions[source.Ref]
 	case flowgraph.FunRef, flowgraph.Call:

@@ -13,12 +13,11 @@ type exception struct {
 	via    flow.Level // loose, if it has left a loose call
 }
 
-func (p *process) exceptionAt(n *node, slots []shadow) exception {
-	reason := &n.args[0]
-	if m := n.fn.module; m.Callee(&m.Nodes[n.id]).Name == "raise" {
-		reason = &n.args[1]
-	}
-	return exception{origin: n, reason: reason.in(slots)}
+// class returns the class of an exception that has an origin, or "" if only the run knows it.
+func (e exception) class() string {
+	m := e.origin.fn.module
+	class, _ := m.Raised(&m.Nodes[e.origin.id])
+	return class
 }
 
 // fault takes a Fault event.
@@ -95,12 +94,11 @@ func (p *process) handle(n *node) shadow {
 
 // catch returns the value of a Catch.
 func (p *process) catch(n *node) shadow {
-	reason, origin := p.handle(n), p.raised.origin
+	reason := p.handle(n)
 	if reason == (shadow{}) {
 		return reason
 	}
-	m := origin.fn.module
-	switch class, _ := m.Raised(&m.Nodes[origin.id]); class {
+	switch p.raised.class() {
 	case "throw":
 		return reason
 	case "exit":

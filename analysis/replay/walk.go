@@ -178,7 +178,7 @@ func (p *process) run(f *frame) {
 		f.phase = waiting
 		return
 	case flowgraph.Raise:
-		p.raise(p.exceptionAt(n, slots))
+		p.raise(exception{origin: n, reason: n.args[0].in(slots)})
 		return
 	case flowgraph.Catch:
 		value = p.catch(n)

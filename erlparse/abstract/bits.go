@@ -117,7 +117,7 @@ func (b *bitBuffer) writeValue(value term, t segmentType) bool {
 		c, ok := value.(int64)
 		return ok && c == int64(rune(c)) && b.writeRune(rune(c), t)
 	}
-	n := bigInteger(value)
+	n := etf.BigInteger(value)
 	if n == nil || t.kind != "integer" {
 		return false
 	}
@@ -143,7 +143,7 @@ func (b *bitBuffer) writeBits(value term, bits int) bool {
 
 func (b *bitBuffer) writeFloat(value term, t segmentType) bool {
 	f, ok := value.(float64)
-	if n := bigInteger(value); n != nil {
+	if n := etf.BigInteger(value); n != nil {
 		f, _ = n.Float64()
 		ok = true
 	}

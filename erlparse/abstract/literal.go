@@ -81,7 +81,7 @@ func (v *evaluator) value(e ast.Expr) term {
 
 func (v *evaluator) signed(op string, t term) term {
 	f, isFloat := t.(float64)
-	n := bigInteger(t)
+	n := etf.BigInteger(t)
 	switch {
 	case !isFloat && n == nil, op != "+" && op != "-":
 		return v.reject()
@@ -91,15 +91,6 @@ func (v *evaluator) signed(op string, t term) term {
 		return -f
 	}
 	return etf.Integer(new(big.Int).Neg(n))
-}
-
-// bigInteger returns nil for a term that is no integer.
-func bigInteger(t term) *big.Int {
-	if n, ok := t.(int64); ok {
-		return big.NewInt(n)
-	}
-	n, _ := t.(*big.Int)
-	return n
 }
 
 // pairs evaluates a map. Of two equal keys the later wins: the term format forbids both.

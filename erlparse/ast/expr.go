@@ -267,3 +267,9 @@ type (
 		Generators []*Generator
 	}
 )
+
+// IsAtom reports whether e is the atom of the given name.
+func IsAtom(e Expr, name string) bool {
+	atom, ok := e.(*Atom)
+	return ok && atom.Name == name
+}

@@ -112,3 +112,6 @@ func (*TypeDecl) form()     {}
 func (*Spec) form()         {}
 func (*FileMark) form()     {}
 func (*Attribute) form()    {}
+
+// NewestRelease is the newest OTP whose language the trees can hold. It stands in for a Release of 0.
+const NewestRelease = 29

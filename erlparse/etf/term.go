@@ -133,3 +133,12 @@ func Cons(elems []Term, tail Term) Term {
 	}
 	return Improper{elems, tail}
 }
+
+// BigInteger returns an integer of either size, or nil for a term that is none.
+func BigInteger(t Term) *big.Int {
+	if n, ok := t.(int64); ok {
+		return big.NewInt(n)
+	}
+	n, _ := t.(*big.Int)
+	return n
+}

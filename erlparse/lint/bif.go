@@ -6,9 +6,6 @@ import (
 	"erlflow/erlparse/ast"
 )
 
-// newestRelease stands in for the release of a module that states none.
-const newestRelease = 29
-
 // The functions of module erlang that need no prefix, each with the release
 // that made it so. "f/12" is short for f/1 and f/2.
 var (

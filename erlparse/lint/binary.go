@@ -93,7 +93,7 @@ func (c *checker) bitTypes(s *ast.Segment) bool {
 	hasUnit := all[unitAspect] != ""
 	switch kind := all[typeAspect]; {
 	case strings.HasPrefix(kind, "utf"):
-		if !hasUnit && (s.Size == nil || isAtom(s.Size, "undefined")) {
+		if !hasUnit && (s.Size == nil || ast.IsAtom(s.Size, "undefined")) {
 			return true
 		}
 		c.errorf(s, "neither size nor unit must be given for segments of type utf8/utf16/utf32")

@@ -30,7 +30,7 @@ type Names struct {
 func NewNames(m *ast.Module) *Names {
 	n := &Names{
 		module:          m.Name,
-		release:         cmp.Or(m.Release, newestRelease),
+		release:         cmp.Or(m.Release, ast.NewestRelease),
 		functions:       make(map[ast.FuncName]*ast.Function, len(m.Forms)/2),
 		imports:         map[ast.FuncName]string{},
 		exports:         map[ast.FuncName]bool{},
@@ -133,7 +133,7 @@ func (n *Names) RecordExported(name string) bool { return n.exportedRecords[name
 
 // HasOption reports whether a -compile attribute gives the atom option.
 func (n *Names) HasOption(option string) bool {
-	return slices.ContainsFunc(n.Options, func(e ast.Expr) bool { return isAtom(e, option) })
+	return slices.ContainsFunc(n.Options, func(e ast.Expr) bool { return ast.IsAtom(e, option) })
 }
 
 // OptionValues returns each Value of the compile options {key, Value}.
@@ -209,9 +209,4 @@ func tagged(e ast.Expr) (tag string, value ast.Expr, ok bool) {
 		}
 	}
 	return "", nil, false
-}
-
-func isAtom(e ast.Expr, name string) bool {
-	atom, ok := e.(*ast.Atom)
-	return ok && atom.Name == name
 }

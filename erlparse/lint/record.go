@@ -237,7 +237,7 @@ func (c *checker) recordInfo(call *ast.Call) {
 	switch {
 	case !named || !is[*ast.Atom](what):
 		c.errorf(call, "illegal record info")
-	case !isAtom(what, "fields") && !isAtom(what, "size"):
+	case !ast.IsAtom(what, "fields") && !ast.IsAtom(what, "size"):
 		c.errorf(what, "illegal record info")
 	default:
 		if r := c.findRecord(name, ast.RecordName{Name: name.Name}); r != nil && r.native() {

@@ -29,7 +29,7 @@ var builtinTypes = func() bifSet {
 
 // IsBuiltinType reports whether a release defines the type. Release 0 is the newest.
 func IsBuiltinType(t ast.FuncName, release int) bool {
-	return builtinTypes.has(t, cmp.Or(release, newestRelease))
+	return builtinTypes.has(t, cmp.Or(release, ast.NewestRelease))
 }
 
 // CheckTypes returns the errors in the types, specs and callbacks of m. None

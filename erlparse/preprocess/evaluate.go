@@ -83,8 +83,8 @@ func apply(name string, operands ...ast.Expr) etf.Term {
 		return applyUnary(name, args[0])
 	case len(args) == 2:
 		return applyBinary(name, args[0], args[1])
-	case len(args) == 3 && name == "is_integer" && bigInteger(args[1]) != nil && bigInteger(args[2]) != nil:
-		return boolean(bigInteger(args[0]) != nil && compare(args[1], args[0], false) <= 0 && compare(args[0], args[2], false) <= 0)
+	case len(args) == 3 && name == "is_integer" && etf.BigInteger(args[1]) != nil && etf.BigInteger(args[2]) != nil:
+		return boolean(etf.BigInteger(args[0]) != nil && compare(args[1], args[0], false) <= 0 && compare(args[0], args[2], false) <= 0)
 	}
 	return nil
 }
@@ -102,7 +102,7 @@ func applyUnary(name string, x etf.Term) etf.Term {
 	case "is_boolean":
 		return boolean(isBoolean(x))
 	case "is_integer":
-		return boolean(bigInteger(x) != nil)
+		return boolean(etf.BigInteger(x) != nil)
 	case "is_float":
 		return boolean(is[float64](x))
 	case "is_binary":
@@ -214,7 +214,7 @@ func arithmetic(op string, x, y etf.Term) etf.Term {
 	if rankOf(x) != numberRank || rankOf(y) != numberRank {
 		return nil
 	}
-	if a, b, operator := bigInteger(x), bigInteger(y), integerOperators[op]; a != nil && b != nil && operator != nil {
+	if a, b, operator := etf.BigInteger(x), etf.BigInteger(y), integerOperators[op]; a != nil && b != nil && operator != nil {
 		if b.Sign() == 0 && (op == "div" || op == "rem") {
 			return nil
 		}

@@ -79,21 +79,12 @@ func is[T any](t etf.Term) bool {
 	return ok
 }
 
-// bigInteger returns nil for a term that is no integer.
-func bigInteger(t etf.Term) *big.Int {
-	if n, ok := t.(int64); ok {
-		return big.NewInt(n)
-	}
-	n, _ := t.(*big.Int)
-	return n
-}
-
 // exact returns a number without rounding it.
 func exact(number etf.Term) *big.Float {
 	if f, ok := number.(float64); ok {
 		return big.NewFloat(f)
 	}
-	return new(big.Float).SetInt(bigInteger(number))
+	return new(big.Float).SetInt(etf.BigInteger(number))
 }
 
 // cells returns the elements of a list and what follows the last.

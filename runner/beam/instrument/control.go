@@ -294,10 +294,7 @@ func (b *block) catch(n *flowgraph.Node, to *goal) form {
 }
 
 func (b *block) finally(n *flowgraph.Node) flowgraph.NodeID {
-	end := n.Partner
-	for b.m.Nodes[end].Kind != flowgraph.EndFinally || b.m.Nodes[end].Partner != n.Partner {
-		end++
-	}
+	end := b.m.EndOfFinally(n.Partner)
 	m := b.meeting(n.Partner)
 	body := b.arm().run(n.Next, &m.goal)
 	after := b.caught().run(n.Partner, &goal{node: end, end: func(b *block) form { return b.at.atom("ok") }})

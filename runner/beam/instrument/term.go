@@ -1,8 +1,6 @@
 package instrument
 
 import (
-	"strings"
-
 	"erlflow/erlparse/etf"
 	"erlflow/flowgraph"
 )
@@ -73,13 +71,9 @@ func (b *block) guard(id flowgraph.TermID) list {
 	return alternatives
 }
 
-const operators = " + - * / div rem band bor bxor bsl bsr bnot not and or xor andalso orelse == /= =:= =/= < =< > >= ++ -- ! "
-
 // operation applies an operator, or a function of the module erlang.
 func (l line) operation(name string, args list) form {
-	unary := name == "not" || name == "bnot"
-	fits := len(args) == 2 && !unary || len(args) == 1 && (unary || name == "+" || name == "-")
-	if fits && strings.Contains(operators, " "+name+" ") {
+	if flowgraph.IsOperator(name, len(args)) {
 		return l.node("op", append(list{atom(name)}, args...)...)
 	}
 	return l.call("erlang", name, args...)
