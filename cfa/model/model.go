@@ -106,6 +106,21 @@ func Of(m *flowgraph.Module, n *flowgraph.Node) *Model {
 // All yields every model, in no order.
 func All() iter.Seq2[flowgraph.MFA, *Model] { return maps.All(models()) }
 
+// Mockable returns the modules with models that a test can replace. No mock can do without the others.
+func Mockable() (modules []string) {
+	for f := range models() {
+		if IsMockable(f.Module) && !slices.Contains(modules, f.Module) {
+			modules = append(modules, f.Module)
+		}
+	}
+	return modules
+}
+
+// IsMockable reports whether a module with models is among [Mockable].
+func IsMockable(module string) bool {
+	return module != "erlang" && module != "lists" && module != "maps"
+}
+
 // Inline reports whether the model is an Apply in place of the call.
 func (m *Model) Inline() bool { return m.Apply != nil && m.Apply.Where == Here }
 

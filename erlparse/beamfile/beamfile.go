@@ -1,5 +1,5 @@
 // Package beamfile reads what a compiled module says about its own origin: the
-// forms that it was compiled from, and the compiler's options.
+// forms that it was compiled from, the compiler's options, and the calls that it made of them.
 //
 // A .beam file is an IFF container of named chunks, which may be gzipped as a
 // whole. Only the chunks that are asked for are decoded.

@@ -1,6 +1,7 @@
 package beamfile_test
 
 import (
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -48,6 +49,31 @@ func TestCompileInfo(t *testing.T) {
 	assert.Contains(t, info.Options, etf.Atom("inline"))
 }
 
+func TestFunctionsAreTheDisassemblers(t *testing.T) {
+	modules := erltest.Eval(t, `[begin
+		{_, Beam, _} = code:get_object_code(M),
+		Calls = fun(Code) -> [{F, A, lists:member(element(1, I), [call_last, call_only, call_ext_last, call_ext_only])} ||
+			I <- Code, is_tuple(I), lists:member(element(1, I), [call, call_last, call_only, call_ext, call_ext_last, call_ext_only]),
+			[A, F | _] <- [lists:reverse(tuple_to_list(element(3, I)))]] end,
+		{Beam, [{Name, Arity, Calls(Code)} || {function, Name, Arity, _, Code} <- element(6, beam_disasm:file(Beam))]}
+		end || M <- [rand, base64, gen_statem, erl_scan]]`, 0)
+	for _, module := range modules.(etf.List) {
+		f, err := beamfile.Parse(module.(etf.Tuple)[0].(etf.Binary))
+		require.NoError(t, err)
+		functions, err := f.Functions()
+		require.NoError(t, err)
+		var got etf.List
+		for _, function := range functions {
+			calls := etf.List{}
+			for _, c := range function.Calls {
+				calls = append(calls, etf.Tuple{etf.Atom(c.Callee.Function), c.Callee.Arity, etf.Atom(strconv.FormatBool(c.Tail))})
+			}
+			got = append(got, etf.Tuple{etf.Atom(function.Function), function.Arity, calls})
+		}
+		assert.Equal(t, etf.Encode(module.(etf.Tuple)[1]), etf.Encode(got))
+	}
+}
+
 func TestEveryTruncationIsRefused(t *testing.T) {
 	for _, beam := range compile(t, "[debug_info], [compressed]") {
 		for size := range beam {
@@ -71,6 +97,9 @@ func FuzzParse(f *testing.F) {
 		}
 		if info, err := file.CompileInfo(); err != nil {
 			assert.Empty(t, info.Options)
+		}
+		if functions, err := file.Functions(); err != nil {
+			assert.Empty(t, functions)
 		}
 	})
 }

@@ -3,10 +3,12 @@ package beam
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"erlflow/cfa/model"
 	"erlflow/erlparse/beamfile"
 	"erlflow/erlparse/etf"
 	"erlflow/runner/beam/instrument"
@@ -14,25 +16,6 @@ import (
 
 // meck keeps the code that it mocks under this suffix, for the calls that it passes through.
 const meckSuffix = "_meck_original"
-
-// wrappers lists the functions of OTP that the shim wraps, by module.
-var wrappers = map[string][]instrument.Wrapper{
-	"eunit_data": {{Function: "parse", Shim: "erlflow_eunit", Around: "parse"}},
-	"eunit_proc": {
-		{Function: "start", Shim: "erlflow_eunit", Around: "start"},
-		{Function: "child_process", Shim: "erlflow_eunit", Before: "new_runner"},
-		{Function: "run_test", Shim: "erlflow_eunit", Before: "before_test", After: "after_test"},
-	},
-	"cover": {
-		{Function: "compile_beams", Shim: "erlflow_cover", Around: "compile_beams"},
-		{Function: "compile_modules", Shim: "erlflow_cover", Around: "compile_modules"},
-	},
-	"peer": {{Function: "start_it", Shim: "erlflow_peer", Around: "start"}},
-	"test_server": {
-		{Function: "run_test_case_apply", Arity: 1, Shim: "erlflow_ct", Around: "run_case"},
-		{Function: "run_test_case_eval_fun", Shim: "erlflow_ct", Around: "case_process"},
-	},
-}
 
 // A loader decides what the VMs of one installation load in the place of a module.
 type loader struct {
@@ -55,7 +38,7 @@ func newLoader(s *session, c *compiler) *loader {
 
 // wanted returns the modules about which a VM must ask.
 func (l *loader) wanted() []string {
-	names := slices.Collect(maps.Keys(wrappers))
+	names := slices.AppendSeq(model.Mockable(), maps.Keys(wrappers))
 	for name := range l.measured {
 		if names = append(names, name); len(name+meckSuffix) <= maxAtom {
 			names = append(names, name+meckSuffix)
@@ -66,57 +49,62 @@ func (l *loader) wanted() []string {
 
 const maxAtom = 255
 
-// load returns the code to load in the place of a beam, or nil to load that.
-func (l *loader) load(v *vm, name string, beam []byte) []byte {
+// What a VM is told of a beam that it may load as it is.
+const (
+	replaced = etf.Atom("replaced") // it stands in for a module that the replay knows
+	original = etf.Atom("original")
+)
+
+// load answers a VM that is about to load a beam. See erlflow_agent:replacement/2.
+func (l *loader) load(v *vm, name string, beam []byte) etf.Term {
 	var code []byte
 	var err error
-	switch original, isCopy := strings.CutSuffix(name, meckSuffix); {
+	switch mocked, isCopy := strings.CutSuffix(name, meckSuffix); {
 	case wrappers[name] != nil:
 		if code, err = l.wrapped(name, beam); err != nil {
 			l.session.warn(fmt.Sprintf("OTP's %s cannot be wrapped, so coverage may be lost or go to the wrong test: %v", name, err))
+			return original
 		}
-		return code
+		return etf.Tuple{etf.Atom("wrapped"), etf.Binary(code)}
 	case isCopy:
-		name = original
-		code, err = l.copyOf(original)
-	default:
-		code, err = l.instrumented(v, name, beam)
+		name = mocked
+		if ver := l.latestOf(mocked); ver != nil {
+			code, err = ver.copy()
+		}
+	case l.measured[name]:
+		code, err = l.instrumented(v, l.version(name, beam))
+	case !isMock(beam):
+		return original
 	}
 	if err != nil {
 		l.session.unmeasured(name, err)
 	}
-	if code != nil {
-		v.measures.Store(true)
+	if code == nil {
+		return replaced
 	}
-	return code
+	v.measures.Store(true)
+	return etf.Tuple{etf.Atom("measured"), etf.Binary(code), plainFunctions(code)}
 }
 
-func (l *loader) wrapped(name string, beam []byte) ([]byte, error) {
-	key := l.key([]byte(fmt.Sprint(wrappers[name])), beam)
-	if code := l.cache.beam(key); code != nil {
-		return code, nil
-	}
-	_, forms, err := read(beam)
+// isMock reports whether a beam was compiled from no source file.
+func isMock(beam []byte) bool {
+	file, err := beamfile.Parse(beam)
 	if err != nil {
-		return nil, err
+		return false
 	}
-	if forms, err = instrument.Wrap(forms, wrappers[name]); err != nil {
-		return nil, err
+	if info, _ := file.CompileInfo(); filepath.Ext(info.Source) == ".erl" {
+		return false
 	}
-	code, err := l.forms(forms, beam)
-	if err == nil {
-		_ = l.cache.put(key, code) // a full disk costs only time
-	}
-	return code, err
+	forms, err := file.Forms()
+	return err == nil && instrument.Generated(forms)
 }
 
-func (l *loader) instrumented(v *vm, name string, beam []byte) ([]byte, error) {
-	ver := l.version(name, beam)
+func (l *loader) instrumented(v *vm, ver *version) ([]byte, error) {
 	if plan, err := ver.plan(); plan == nil {
 		return nil, err
 	}
 	l.mutex.Lock()
-	l.latest[name] = ver
+	l.latest[ver.name] = ver
 	l.mutex.Unlock()
 	if !ver.announced.Load() {
 		l.survey(ver, *v.codePath.Load())
@@ -128,15 +116,6 @@ func (l *loader) latestOf(name string) *version {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	return l.latest[name]
-}
-
-// copyOf returns the code of meck's copy of a module, whose probes report for the module.
-func (l *loader) copyOf(name string) ([]byte, error) {
-	ver := l.latestOf(name)
-	if ver == nil {
-		return nil, nil
-	}
-	return ver.copy()
 }
 
 func read(beam []byte) (*beamfile.File, etf.List, error) {

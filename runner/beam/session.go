@@ -96,7 +96,7 @@ func (s *session) run(argv []string) (status int, err error) {
 	cmd := exec.CommandContext(s.ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = s.Dir, s.Stdin, s.Stdout, s.Stderr
 	// The flags come first, so that the shim is there before anything else runs, and the user's own prevail.
-	flags := fmt.Sprintf("-eval '%s' -- %s", s.shim.boot("erlflow_agent:start()", agentModules...), os.Getenv("ERL_AFLAGS"))
+	flags := fmt.Sprintf("-eval '%s' -- %s", s.shim.boot("erlflow_agent:start()", agentModules()...), os.Getenv("ERL_AFLAGS"))
 	cmd.Env = append(cmd.Environ(), s.shim.env(), "ERLFLOW_SOCKET="+s.listener.Addr().String(), "ERL_AFLAGS="+flags)
 	cmd.WaitDelay, cmd.Cancel = 2*grace, func() error {
 		s.merge.Incomplete("the run was interrupted")

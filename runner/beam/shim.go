@@ -12,10 +12,15 @@ import (
 //go:embed shim
 var shimFiles embed.FS
 
-// agentModules are the parts of the shim that a measured VM needs.
-var agentModules = []string{
-	"erlflow_probe", "erlflow_select", "erlflow_tag", "erlflow_logs", "erlflow_wire", "erlflow_collector", "erlflow_agent", "int",
-	"erlflow_halt", "erlflow_peer", "erlflow_cover", "erlflow_test", "erlflow_eunit", "erlflow_ct",
+// agentModules returns the parts of the shim that a measured VM needs: all but the main modules of our own VMs.
+func agentModules() (modules []string) {
+	paths, _ := fs.Glob(shimFiles, "shim/*.erl")
+	for _, path := range paths {
+		if module := strings.TrimSuffix(filepath.Base(path), ".erl"); module != "erlflow_compiler" && module != "erlflow_run" {
+			modules = append(modules, module)
+		}
+	}
+	return modules
 }
 
 // A shim is our Erlang code, unpacked into the cache. Each VM compiles it there for its own release.

@@ -134,9 +134,7 @@ func (s *session) answer(v *vm, l *loader, question message.Fields) etf.Term {
 			s.merge.Announce(versions[0].announce())
 		}
 	case "load":
-		if code := l.load(v, question.Atom(1), question.Bytes(2)); code != nil {
-			return etf.Binary(code)
-		}
+		return l.load(v, question.Atom(1), question.Bytes(2))
 	case "warn":
 		s.warn(question.Text(1))
 	case "lost":

@@ -2,8 +2,10 @@ package instrument
 
 import (
 	"slices"
+	"strings"
 
 	"erlflow/cfa/model"
+	"erlflow/erlparse/beamfile"
 	"erlflow/flowgraph"
 	"erlflow/runner/trace"
 )
@@ -19,6 +21,11 @@ type held struct {
 }
 
 func (h held) clipped() held { return held{slices.Clip(h.path), slices.Clip(h.payload), h.sequences} }
+
+// IsProbe reports whether a call in compiled code logs a path.
+func IsProbe(c beamfile.Call) bool {
+	return c.Callee.Module == probes && strings.HasPrefix(c.Callee.Function, "path")
+}
 
 // pass notes a site, which may be 0, and computes its payload.
 func (b *block) pass(id trace.SiteID) { b.passWith(id, nil) }

@@ -24,6 +24,7 @@ start() ->
     case supervisor:start_child(kernel_safe_sup, Child) of
         {ok, Collector} when is_pid(Collector) ->
             #shared{wanted = Wanted} = persistent_term:get(?LOG),
+            erlflow_supervisor:hook(),
             breakpoints(true),
             erlflow_collector:call({ask, {loaded, lists:filter(fun erlang:module_loaded/1, maps:keys(Wanted))}}),
             prepare();
@@ -52,9 +53,10 @@ prepare() ->
 instead(erlang, prepare_loading, [int, Code]) ->
     erlflow_collector:call({ask, {lost, "a VM was measured only until it loaded the module int, which erlflow needs for itself"}}),
     erlflow_collector:call(finish),
-    erts_internal:prepare_loading(int, unzip(Code));
+    erts_internal:prepare_loading(int, erlflow_imports:unzip(Code));
 instead(erlang, prepare_loading, [Module, Code]) ->
-    erts_internal:prepare_loading(Module, erlflow_halt:redirect(unzip(replacement(Module, Code))));
+    Beam = erlflow_imports:unzip(replacement(Module, Code)),
+    erts_internal:prepare_loading(Module, erlflow_imports:redirect(Beam, {halt, 2}, erlflow_halt));
 instead(erlang, halt, []) ->
     erlflow_halt:halt(0, []);
 instead(erlang, halt, [Status]) ->
@@ -71,17 +73,22 @@ instead(peer, Start, Args) ->
 replacement(Module, Code) ->
     #shared{wanted = Wanted} = persistent_term:get(?LOG),
     case is_map_key(Module, Wanted) andalso not rebar3_starts() andalso erlflow_collector:call({ask, {load, Module, Code}}) of
-        Instrumented when is_binary(Instrumented) -> Instrumented;
-        _ -> Code
+        {measured, Instrumented, PlainFunctions} ->
+            erlflow_code:measured(Module, PlainFunctions),
+            Instrumented;
+        {wrapped, Wrapped} ->
+            Wrapped;
+        replaced ->
+            erlflow_code:replaced(Module),
+            Code;
+        original ->
+            erlflow_code:restored(Module),
+            Code;
+        _ ->
+            Code
     end.
 
 %% Until it compiles, rebar3 loads only its own libraries, and the project may be one of them.
 -spec rebar3_starts() -> boolean().
 rebar3_starts() ->
     erlang:module_loaded(rebar3) andalso not erlang:module_loaded(rebar_compiler).
-
--spec unzip(binary()) -> binary().
-unzip(<<"FOR1", _/bits>> = Code) ->
-    Code;
-unzip(Code) ->
-    try zlib:gunzip(Code) catch error:_ -> Code end.

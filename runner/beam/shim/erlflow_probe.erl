@@ -99,7 +99,7 @@ extend(Size) ->
     Chunk = atomics:new(Size, []),
     Token = seq_trace:set_token([]),
     wait_for_room(Collector, Counters),
-    Identity = identity(atomics:get(Counters, ?LAST_TEST) > 0),
+    Identity = erlflow_identity:of_self(atomics:get(Counters, ?LAST_TEST) > 0),
     atomics:add(Counters, ?BACKLOG, Size),
     Collector ! {chunk, self(), Chunk, Size, Identity},
     seq_trace:set_token(Token),
@@ -112,24 +112,6 @@ wait_for_room(Collector, Counters) ->
         true -> receive after 1 -> wait_for_room(Collector, Counters) end;
         false -> ok
     end.
-
-%% The process may be gone by the time that the collector could ask.
--spec identity(boolean()) -> #identity{}.
-identity(TestsHaveBegun) ->
-    [{_, Spawned}, {_, Name}, {_, Leader}, {_, Parent}] =
-        process_info(self(), [initial_call, registered_name, group_leader, parent]),
-    Initial = case get('$initial_call') of {_, _, _} = Started -> Started; _ -> Spawned end,
-    Builds = not TestsHaveBegun andalso builds(Parent),
-    #identity{initial = Initial, name = Name, leader = Leader, parent = Parent, builds = Builds}.
-
-%% Tells whether a build tool has started the process to compile a module. It may wait for the parent.
--spec builds(pid() | undefined) -> boolean().
-builds(Parent) when node(Parent) =:= node() ->
-    erlang:module_loaded(compile) andalso
-        lists:any(fun erlang:module_loaded/1, [rebar_compiler, erl_compile, make]) andalso
-        process_info(Parent, current_function) =:= {current_function, {compile, do_compile, 2}};
-builds(_) ->
-    false.
 
 %% Raises an exception again. The compiler would do that without building the
 %% stack trace, and the VM then forgets the line of a function_clause.
