@@ -145,7 +145,7 @@ func (s *solver) host(pids, names *place) {
 
 // toModules sends a message to the callback modules that its call names. A Start also puts them in the processes of host.
 func (s *solver) toModules(msg *message, names, host *place) {
-	if msg.behaviour == model.GenEvent { // a handler may be {Module, Id}
+	if msg.behaviour.ManyStates { // a handler may be {Module, Id}
 		names = s.union(names, s.element(names, 1, nil))
 	}
 	if msg.channel == model.Start {
@@ -166,40 +166,75 @@ func (a *application) enter(at *site, described *model.Enter) {
 	})
 }
 
-// callBack hands a message to a callback, if that takes its channel.
+// callBack hands a message to a callback, if that takes it.
 func (s *solver) callBack(msg *message, receiver *value) {
 	f, m := receiver.fun, s.modules[receiver.fun.Module]
 	callback := m.behaviour.Callback(m.Module, f.ID)
-	if !speaks(m.behaviour, msg.behaviour) {
+	if !m.behaviour.Speaks(msg.behaviour) {
 		msg.why |= Shared
 		return
 	}
-	if callback.On&msg.channel == 0 {
-		return
+	if msg.channel == model.Info && callback.On&(model.Call|model.Cast) != 0 {
+		s.openEnvelopes(msg, receiver, callback)
 	}
-	if head := m.Funcs[f.ID].Head; head == 0 {
-		s.passMessage(msg, callback, func(i int) *place { return s.parameterOf(f, i) })
-	} else {
-		subjects, matches := argumentShapes(callback, msg.channel, *msg.payload.knownShape()), false
-		for row := range m.Nodes[head].Rows.All() {
-			v := matchRow(m.Module, &m.Clauses[row], subjects)
-			if v != never {
-				matches = true
-				s.passMessage(msg, callback, func(i int) *place { return s.rowParameter(m, row, i) })
-			}
-			if v == always {
-				break
-			}
-		}
-		if !matches {
-			return
-		}
+	if !s.offerMessage(msg, f, callback) {
+		return
 	}
 	msg.reached = append(msg.reached, receiver)
 	if msg.channel == model.Call {
 		s.include(msg.reply, s.replies(f, callback))
 	}
 	s.startChildren(msg.site, f, callback)
+}
+
+// openEnvelopes hands a callback the requests that a plain message is seen to hold.
+func (s *solver) openEnvelopes(msg *message, receiver *value, callback *model.Callback) {
+	behaviour := s.modules[receiver.fun.Module].behaviour
+	s.watch(msg.payload, forms, func(v *value) {
+		envelope, ok := v.envelope(behaviour)
+		if !ok {
+			return
+		}
+		request := &message{channel: envelope.Channel, payload: v.part(envelope.Size), from: s.unknown}
+		if s.offerMessage(request, receiver.fun, callback) {
+			msg.reached = append(msg.reached, receiver)
+		}
+	})
+}
+
+// envelope returns the envelope of a behaviour that values of the shape are sure to be.
+func (s shape) envelope(b *model.Behaviour) (model.Envelope, bool) {
+	for _, e := range b.Envelopes {
+		if s.class == tupleClass && int(s.size) == e.Size && s.element(0).atom == e.Tag {
+			return e, true
+		}
+	}
+	return model.Envelope{}, false
+}
+
+// offerMessage passes a message to the rows of a callback that can match it, and reports whether there are any.
+func (s *solver) offerMessage(msg *message, f Func, callback *model.Callback) (matches bool) {
+	m := s.modules[f.Module]
+	head := m.Funcs[f.ID].Head
+	switch {
+	case callback.On&msg.channel == 0:
+		return false
+	case head == 0:
+		s.passMessage(msg, callback, func(i int) *place { return s.parameterOf(f, i) })
+		return true
+	}
+	subjects := argumentShapes(callback, msg.channel, *msg.payload.knownShape())
+	for row := range m.Nodes[head].Rows.All() {
+		v := matchRow(m.Module, &m.Clauses[row], subjects)
+		if v != never {
+			matches = true
+			s.passMessage(msg, callback, func(i int) *place { return s.rowParameter(m, row, i) })
+		}
+		if v == always {
+			break
+		}
+	}
+	return matches
 }
 
 func (s *solver) passMessage(msg *message, callback *model.Callback, parameter func(int) *place) {
@@ -221,13 +256,6 @@ func (s *solver) rowParameter(m *module, row flowgraph.ClauseID, i int) *place {
 		m.server.rowParameters[key] = s.union(s.operand(m, &m.Nodes[m.Clauses[row].Node], i))
 	}
 	return m.server.rowParameters[key]
-}
-
-// speaks reports whether a server takes the messages of a behaviour, which is nil for plain ones.
-// Servers and state machines have the same protocol.
-func speaks(server, sender *model.Behaviour) bool {
-	generic := func(b *model.Behaviour) bool { return b == model.GenServer || b == model.GenStatem }
-	return sender == nil || sender == server || generic(server) && generic(sender)
 }
 
 // argumentShapes returns what a callback is called with, for a message of some form.
@@ -277,7 +305,7 @@ func (s *solver) guessServers() bool {
 	more := false
 	for _, msg := range s.messages {
 		lost := msg.why&^Shared != 0 || len(msg.to) == 0
-		if lost && msg.guessable && msg.m.server != nil && speaks(msg.m.behaviour, msg.behaviour) {
+		if lost && msg.guessable && msg.m.server != nil && msg.m.behaviour.Speaks(msg.behaviour) {
 			msg.guessable, more = false, true
 			if msg.why&^Shared == 0 {
 				msg.why = Unknown

@@ -38,28 +38,47 @@ func (l *letter) via() Via {
 }
 
 // rowsAt returns the rows that can take the letter at a Receive, or at the Import of a callback.
-func (l *letter) rowsAt(u *unit, id flowgraph.NodeID) Rows {
+func (l *letter) rowsAt(u *unit, id flowgraph.NodeID) (rows Rows) {
 	n := &u.Nodes[id]
-	subjects := func(form shape) []shape { return []shape{form} }
-	if n.Kind == flowgraph.Import {
-		callback := u.behaviour.Callback(u.Module, n.Func)
-		if callback.On&l.channel == 0 || !speaks(u.behaviour, l.behaviour) {
-			return 0
-		}
-		if u.Funcs[n.Func].Head == 0 {
-			return AllRows
-		}
-		n = &u.Nodes[u.Funcs[n.Func].Head]
-		subjects = func(form shape) []shape { return argumentShapes(callback, l.channel, form) }
-	} else if l.channel != model.Info {
-		return 0
-	}
-	var rows Rows
 	for _, form := range l.forms {
-		more, _ := matchRows(u.Module, n, subjects(form)...)
-		rows |= more
+		if n.Kind == flowgraph.Import {
+			rows |= l.rowsOfCallback(u, n.Func, form)
+		} else if l.channel == model.Info {
+			more, _ := matchRows(u.Module, n, form)
+			rows |= more
+		}
 	}
 	return rows
+}
+
+func (l *letter) rowsOfCallback(u *unit, f flowgraph.FuncID, form shape) Rows {
+	callback, channel := u.behaviour.Callback(u.Module, f), l.channel
+	if envelope, ok := form.envelope(u.behaviour); ok && channel == model.Info {
+		channel, form = envelope.Channel, form.element(envelope.Size-1)
+	}
+	switch head := u.Funcs[f].Head; {
+	case callback.On&channel == 0 || !u.behaviour.Speaks(l.behaviour):
+		return 0
+	case head == 0:
+		return AllRows
+	default:
+		rows, _ := matchRows(u.Module, &u.Nodes[head], argumentShapes(callback, channel, form)...)
+		return rows
+	}
+}
+
+// Envelopes returns those of a behaviour that the plain message of a node is seen to be.
+func (e *Edges) Envelopes(from Node, b *model.Behaviour) (found []model.Envelope) {
+	l := e.site(from).letter
+	if l == nil || l.channel != model.Info {
+		return nil
+	}
+	for _, form := range l.forms {
+		if envelope, ok := form.envelope(b); ok && !slices.Contains(found, envelope) {
+			found = append(found, envelope)
+		}
+	}
+	return found
 }
 
 // settle adds the edges of a message, and returns its letter.

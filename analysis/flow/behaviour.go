@@ -68,19 +68,17 @@ func (b turn) serve(callback *model.Callback) {
 	}
 	for _, r := range callback.Returns {
 		state, data := vertex(keptState), vertex(keptData)
-		if stops(r) {
+		if r.Stops() {
 			state, data = keptLastState, keptLastData
 		}
 		b.connect(b.stateUnlessContinuing(p, r), b.kept(state), keeps, label{})
 		b.connect(b.returned(p, r, r.Data), b.kept(data), keeps, label{})
 		b.connect(b.answersIn(b.returned(p, r, r.Actions)), b.kept(keptAnswer), answers, label{})
 	}
-	if b.m.server.Behaviour == model.GenStatem {
+	if b.m.server.Name == model.GenStatem.Name {
 		b.connect(value{at: p.outlet}, b.kept(keptResult), keeps, label{})
 	}
 }
-
-func stops(r model.Return) bool { return r.Tag == "stop" || r.Tag == "stop_and_reply" }
 
 // stateUnlessContinuing makes the edges for a result with {continue, C}, and returns the state in any other.
 func (b turn) stateUnlessContinuing(p *port, r model.Return) value {
@@ -99,7 +97,7 @@ func (b turn) stateUnlessContinuing(p *port, r model.Return) value {
 // hand makes the edges from what the behaviour keeps to a parameter of a callback.
 func (b turn) hand(callback *model.Callback, role model.Role, inlet vertex) {
 	var kept []vertex
-	switch last, continues := callback.Name == "terminate", callback.On == model.Continue; {
+	switch last, continues := callback.Last, callback.On == model.Continue; {
 	case role == model.Payload && continues:
 		kept = []vertex{keptContinue}
 	case role == model.State && continues:
@@ -123,7 +121,7 @@ func (b turn) hand(callback *model.Callback, role model.Role, inlet vertex) {
 // handToStateFunction hands it the data of the results that name it, and of its own that keep the state.
 func (b turn) handToStateFunction(own *model.Callback, inlet vertex) {
 	for _, r := range own.Returns {
-		if r.State == 0 && !stops(r) {
+		if r.State == 0 && !r.Stops() {
 			b.connect(b.returned(b.gate(), r, r.Data), inlet, keeps, label{})
 		}
 	}
@@ -158,7 +156,7 @@ func (b turn) replies(p *port, callback *model.Callback) vertex {
 		b.copyTo(b.returned(p, r, r.Reply), p.replies)
 		b.copyTo(b.answersIn(b.returned(p, r, r.Actions)), p.replies)
 	}
-	if b.m.server.Behaviour == model.GenStatem && b.mayAnswerLater(p) {
+	if b.m.server.Name == model.GenStatem.Name && b.mayAnswerLater(p) {
 		b.copyTo(value{at: b.kept(keptAnswer)}, p.replies)
 	}
 	return p.replies
@@ -182,13 +180,28 @@ func (c *library) message(m *model.Message) {
 		case t.To.ID != t.Import:
 			c.connect(payload, c.box(t.function, t.To.ID), h, label{})
 		case callback != nil:
-			c.request(t, callback, payload, h)
+			c.callBack(t, callback, m.Channel, payload, h)
 		}
 	}
 }
 
+// callBack makes the edges from a message to a callback, which gets just the request if the message is an envelope.
+func (c *library) callBack(t target, callback *model.Callback, channel model.Channel, payload value, h how) {
+	whole := payload
+	for _, envelope := range c.cfa.Envelopes(t.From, t.module.server.Behaviour) {
+		request := c.tagged(envelope.Tag, envelope.Size, envelope.Size)
+		if callback.On&envelope.Channel != 0 {
+			c.request(t, callback, c.part(payload, request), h)
+		}
+		whole = c.narrow(whole, missed, int32(request.shape))
+	}
+	if callback.On&channel != 0 {
+		c.request(t, callback, whole, h)
+	}
+}
+
 func (c *library) request(t target, callback *model.Callback, payload value, h how) {
-	i := slices.Index(callback.Params, model.Payload)
+	i := callback.Param(model.Payload)
 	if i < 0 {
 		return
 	}

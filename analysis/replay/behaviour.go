@@ -10,133 +10,204 @@ import (
 
 // A server is what a behaviour's loop keeps in a process, between callbacks.
 type server struct {
-	states   map[*module]*state
-	last     *message // an event manager hands it to each of its handlers
-	children []child
+	states    map[uint32]*state // by slot
+	postponed map[trace.Origin]*message
+	last      *message // an event manager hands it to each of its handlers
+	children  []*call  // of a supervisor, by position
 }
 
-// A state is what a behaviour keeps for one callback module.
+// A state is what a behaviour keeps for one callback module, or for one event handler.
 type state struct {
 	state, data shadow
-	next        shadow // the argument of handle_continue
-	shared      bool   // two event handlers have this module, and their states cannot be told apart
+	next        shadow   // the argument of handle_continue
+	last        *message // that it has taken
+}
+
+// A delivery is the message that a runner has found a callback to take.
+type delivery struct {
+	origin      trace.Origin
+	fingerprint uint32
+	channel     model.Channel
 }
 
 // A callback is a call from a behaviour, while it runs.
 type callback struct {
-	fn     *function
-	state  *state
-	before state
+	delivery
+	state   *state
+	entered bool
+
+	fn      *function // nil if what was entered plays no part in a behaviour
+	request *message  // nil unless it is known
+	result  shadow
 }
 
-// dispatch sets the call for a callback that its behaviour has entered.
-func (p *process) dispatch(fn *function, origin trace.Origin) {
+func (p *process) state(slot uint32) *state {
 	if p.server == nil {
-		p.server = &server{states: map[*module]*state{}}
+		p.server = &server{states: map[uint32]*state{}, postponed: map[trace.Origin]*message{}}
 	}
-	role, states := fn.callback, p.server.states
-	s, known := states[fn.module]
-	if !known {
-		s = new(state)
-		states[fn.module] = s
+	if p.server.states[slot] == nil {
+		p.server.states[slot] = new(state)
 	}
-	if role.Name == "terminate" {
-		delete(states, fn.module)
-	}
-	if s.shared || known && role.On == model.Start && fn.module.behaviour == model.GenEvent {
-		*s = state{shared: true}
-	}
-
-	c := &p.call
-	c.link = &link{callback: &callback{fn, s, *s}}
-	var from shadow
-	payload := s.next
-	if role.On != model.Continue {
-		payload = shadow{}
-		if m := p.requestFor(fn, origin); m != nil {
-			// The edge's letters go with the request and its reply, and not with the state.
-			m.letters = p.follow(m.from, fn.entry)
-			c.link.request, payload = m, p.via(m.payload, m.letters)
-			if m.channel() != model.Start {
-				payload = p.via(payload, flow.Message)
-			}
-			if m.channel() == model.Call {
-				from = compose(fromObject, m.tag)
-			}
-		}
-	}
-	byRole := [...]shadow{model.Payload: payload, model.From: from, model.Event: tuple(shadow{}, from), model.State: s.state, model.Data: s.data}
-	for _, param := range role.Params {
-		c.args = append(c.args, byRole[param])
-	}
-	*s = state{shared: s.shared} // it stays unknown if the callback ends in plain code
+	return p.server.states[slot]
 }
 
-// requestFor returns the message that a callback takes, or nil.
-func (p *process) requestFor(fn *function, origin trace.Origin) *message {
-	m := p.server.last
-	if m == nil || m.tag != origin || fn.module.behaviour != model.GenEvent {
-		if fn.callback.On == 0 {
+// dispatch notes that a behaviour is about to enter a callback.
+func (p *process) dispatch(d delivery, slot uint32, confirmed bool) {
+	s := p.state(slot)
+	if !confirmed {
+		*s = state{}
+	}
+	p.call.fn = nil
+	p.callbacks = append(p.callbacks, &callback{delivery: d, state: s})
+}
+
+// confuse keeps, of two states that cannot be told apart, what is true of both.
+func (p *process) confuse(slot, other uint32) {
+	a, b := p.state(slot), p.state(other)
+	a.state = meet(a.state, b.state)
+	b.state = a.state
+}
+
+// enterCallback sets the call for the function that a behaviour has entered.
+func (p *process) enterCallback(c *callback, fn *function) {
+	c.entered = true
+	if fn.callback == nil {
+		return
+	}
+	c.fn, p.call.link = fn, &link{callback: c}
+	var payload, from shadow
+	if c.request = p.requestFor(c); c.request != nil {
+		payload = p.payloadFor(c)
+		if c.request.channel() == model.Call {
+			from = compose(fromObject, c.request.tag)
+		}
+	} else if c.channel == model.Continue {
+		payload = c.state.next
+	}
+	for _, role := range fn.callback.Params {
+		var arg shadow
+		switch role {
+		case model.Payload:
+			arg = payload
+		case model.From:
+			arg = from
+		case model.Event:
+			arg = tuple(shadow{}, from)
+		case model.State:
+			arg = c.state.state
+		case model.Data:
+			arg = c.state.data
+		case model.Other:
+		}
+		p.call.args = append(p.call.args, arg)
+	}
+}
+
+// requestFor takes the message that a callback has got, or returns nil if that is not known.
+func (p *process) requestFor(c *callback) *message {
+	server, behaviour := p.server, c.fn.module.behaviour
+	m := server.postponed[c.origin]
+	switch {
+	case m != nil:
+		delete(server.postponed, c.origin)
+	case behaviour.ManyStates && server.last != nil && server.last.tag == c.origin && c.state.last != server.last:
+		m = server.last
+	default:
+		if m = p.post.find(c.origin); m != nil && m.taken {
 			return nil
 		}
-		m = p.takeMessage(origin)
 	}
-	if m == nil || m.channel()&fn.callback.On == 0 || m.from.fn.module.unit != fn.module.unit {
+	if m == nil || !c.fits(m) {
 		return nil
 	}
-	p.server.last = m
+	p.takeMessage(m.tag)
+	server.last, c.state.last = m, m
 	return m
 }
 
-// conclude takes the result of a callback.
-func (p *process) conclude(l *link, result shadow) {
-	c := l.callback
-	p.adoptChildren(c.fn, l.request, result)
-	i := slices.IndexFunc(c.fn.callback.Returns, func(shape model.Return) bool { return p.hasShape(result, shape.Tag, shape.Size) })
-	if i < 0 {
+// fits reports whether a message is the one that a callback has got.
+func (c *callback) fits(m *message) bool {
+	_, opened := c.fn.module.behaviour.Envelope(c.channel)
+	sameChannel := m.channel() == c.channel || m.channel() == model.Info && opened
+	return sameChannel && m.fingerprint == c.fingerprint && m.from.fn.module.unit == c.fn.module.unit
+}
+
+// payloadFor returns what a callback gets of its request.
+func (p *process) payloadFor(c *callback) shadow {
+	m, behaviour := c.request, c.fn.module.behaviour
+	// The edge's letters go with the request and its reply, and not with the state.
+	m.letters = p.follow(m.from, c.fn.entry)
+	if m.channel() == model.Start {
+		return p.via(m.payload, m.letters)
+	}
+	payload := p.via(m.payload, flow.Message|m.letters)
+	if m.channel() == c.channel {
+		return payload
+	}
+	envelope, _ := behaviour.Envelope(c.channel)
+	if !slices.Contains(c.fn.module.unit.edges.Envelopes(m.from.ref(), behaviour), envelope) {
+		payload = p.via(payload, loose)
+	}
+	return p.open(payload, tupleObject, envelope.Size-1)
+}
+
+// conclude ends a callback, whose result fits the Return with the given number.
+func (p *process) conclude(number int, postponed bool, fingerprints []uint32) {
+	var c *callback
+	p.callbacks, c = popLast(p.callbacks)
+	p.call.fn = nil
+	if c == nil || c.fn == nil {
 		return
 	}
-	shape := c.fn.callback.Returns[i]
-	field := func(position int, otherwise shadow) shadow {
-		if position == 0 {
-			return otherwise
+	if c.fn.callback.Children != nil {
+		p.adoptChildren(c)
+	}
+	if postponed && c.request != nil {
+		p.server.postponed[c.origin] = c.request
+	}
+	if returns := c.fn.callback.Returns; 1 <= number && number <= len(returns) {
+		p.keepState(c, returns[number-1])
+		p.reply(c, returns[number-1], fingerprints)
+	}
+}
+
+// field takes a part out of the result of a callback. There is none at position 0.
+func (p *process) field(c *callback, position int) shadow {
+	return p.open(c.result, tupleObject, position-1)
+}
+
+func (p *process) keepState(c *callback, shape model.Return) {
+	if shape.State != 0 {
+		c.state.state = p.field(c, shape.State)
+	}
+	if shape.Data != 0 {
+		c.state.data = p.field(c, shape.Data)
+	}
+	c.state.next = p.open(p.field(c, shape.Continue), tupleObject, 1)
+}
+
+// reply answers the requests that the result of a callback does.
+func (p *process) reply(c *callback, shape model.Return, fingerprints []uint32) {
+	answer := func(request *message, reply shadow, fingerprint uint32) {
+		if request != nil {
+			request.answer(p.via(reply, flow.Message|request.letters), fingerprint)
 		}
-		return p.open(result, tupleObject, position-1)
 	}
-	c.state.state, c.state.data = field(shape.State, c.before.state), field(shape.Data, c.before.data)
-	if next := field(shape.Continue, shadow{}); p.hasShape(next, "continue", 2) {
-		c.state.next = p.open(next, tupleObject, 1)
+	if shape.Reply != 0 && len(fingerprints) > 0 {
+		answer(c.request, p.field(c, shape.Reply), fingerprints[0])
 	}
-	if shape.Reply != 0 && l.request != nil {
-		l.request.answer(p.via(field(shape.Reply, shadow{}), flow.Message|l.request.letters))
+	actions := []shadow{p.field(c, shape.Actions)}
+	if actions[0].is(consObject) {
+		actions = p.elements(actions[0], whole)
 	}
-	actions := field(shape.Actions, shadow{})
-	for _, action := range append(p.elements(actions, whole), actions) {
-		if request := p.requestOf(action.part(tupleObject, 1)); request != nil && p.hasShape(action, "reply", 3) {
-			request.answer(p.via(p.open(action, tupleObject, 2), flow.Message|request.letters))
+	for i, action := range actions[:min(len(actions), len(fingerprints))] {
+		if p.isReply(action) {
+			answer(p.requestOf(action.part(tupleObject, 1)), p.open(action, tupleObject, 2), fingerprints[i])
 		}
 	}
 }
 
-// hasShape reports whether a value is known to be an atom or, unless size is 0, a tuple that starts with it.
-func (p *process) hasShape(value shadow, tag string, size int) bool {
-	if size > 0 {
-		if !value.is(tupleObject) || len(value.object.parts) != size {
-			return false
-		}
-		value = value.object.parts[0]
-	}
-	return value.is(atomObject) && value.object.word == p.keys.Atom(tag)
-}
-
-// crashed notes that an exception has left a frame for plain code. A behaviour
-// takes a throw as the result, and after any other goes on to terminate with the state that it had.
-func (p *process) crashed(l *link, e exception) {
-	if l == nil || l.callback == nil {
-		return
-	}
-	if e.origin != nil && (e.class() == "throw" || e.class() == "") {
-		return
-	}
-	*l.callback.state = l.callback.before
+func (p *process) isReply(action shadow) bool {
+	tag := action.part(tupleObject, 0)
+	return tag.is(atomObject) && tag.object.word == p.keys.Atom("reply")
 }

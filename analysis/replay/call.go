@@ -3,13 +3,12 @@ package replay
 import (
 	"erlflow/analysis/flow"
 	"erlflow/flowgraph"
-	"erlflow/runner/trace"
 )
 
-// A call is a call whose callee has not been entered yet. A callback from plain
-// code looks just like that entry, so arguments are bound only if the function is the same.
+// A call is a call whose callee has not been entered yet.
 type call struct {
-	fn      *function // nil if the callee is plain code, or unknown
+	fn      *function // nil if the callee is plain code; see anyFunction
+	unit    *unit     // in which the callee must be, for any value to get there
 	from    *node     // nil if no edge stands for the call
 	closure shadow
 	args    []shadow
@@ -18,10 +17,26 @@ type call struct {
 	state   any        // of the frame that a tail call has popped
 }
 
-// A link says where the result of a frame goes. A tail call hands it on.
+// anyFunction is the callee of a call that names none. It is whichever is entered next, since the runner reports a Detour otherwise.
+var anyFunction = new(function)
+
+// enters reports whether the call is what has entered a function.
+func (c *call) enters(fn *function) bool {
+	switch {
+	case c.fn == fn:
+		return true
+	case c.fn == nil || c.unit != fn.module.unit:
+		return false
+	default:
+		return c.fn == anyFunction || c.fn.sameName(fn)
+	}
+}
+
+// A link says where the result of a frame goes. A tail call hands it on. It has at most one field.
 type link struct {
-	request  *message  // of a remote call, or of a callback that answers one
-	callback *callback // of a behaviour
+	request  *message // of a remote call
+	callback *callback
+	mock     *interception
 }
 
 // The links to the frame below.
@@ -53,7 +68,8 @@ func (r *Replay) follow(from, to *node) flow.Level {
 // that the flows along it show up as unpredicted.
 func newEdge(from, to *node) *edge {
 	e, edges := &edge{to: to}, from.fn.module.unit.edges
-	if !edges.Firm(from.ref(), to.ref()) && edges.Open(from.ref()) {
+	allowed := edges.Open(from.ref()) || from.fn.module.isLater() || to.fn.module.isLater()
+	if allowed && !edges.Firm(from.ref(), to.ref()) {
 		e.letters = loose
 	}
 	if from.edges == nil {
@@ -75,53 +91,26 @@ func closure(n *node, slots []shadow) shadow {
 	return shadow{object: o}
 }
 
-// someTarget is the callee of a fun whose shadow was lost on the way, as in lists:sort, at
-// a call that cannot leave the scope. The function that is entered next is then the one called.
-var someTarget = new(function)
-
-// enters reports whether a call from n, which expects the given callee, is what has entered fn.
-func (n *node) enters(callee, fn *function) bool {
-	return callee == fn || callee == someTarget && n.fn.module.unit.edges.Firm(n.ref(), fn.entry.ref())
-}
-
-// target returns the function that a call of a fun from a node enters, or nil.
-func (r *Replay) target(from *node, fun shadow, arity int) *function {
-	if fun.is(closureObject) {
-		if f := r.functions[fun.object.word]; f.arity == arity {
-			return f
-		}
-	}
-	if module, name := fun.part(namedObject, 0), fun.part(namedObject, 1); module.is(atomObject) && name.is(atomObject) {
-		return r.lookup(from.fn.module.unit, dynamicName{module.object.word, name.object.word, arity})
-	}
-	if fun.object == nil && !from.fn.module.unit.edges.Open(from.ref()) {
-		return someTarget
-	}
-	return nil
-}
-
 // startCall runs a call node up to the entry of its callee.
 func (p *process) startCall(f *frame, slots []shadow) {
 	n, c := f.at, &p.call
-	c.fn, c.from, c.closure, c.args = n.callee, n, shadow{}, c.args[:0]
+	c.fn, c.unit, c.from, c.closure, c.args = n.callee, n.fn.module.unit, n, shadow{}, c.args[:0]
 	c.link, c.via, c.state = toCaller, 0, nil
 	f.phase = waiting
 
 	args := n.args
 	switch {
 	case n.library != nil && !n.library.Inline():
-		c.link = nil // the model stands in for the callee's code, even where that is measured
+		c.fn, c.link = nil, nil // the model stands in for the callee's code, even where that is measured
 		p.startTask(f, slots)
 		return
 	case n.library != nil:
-		p.applied(c, &task{node: n, before: p.reported}, slots)
+		p.applied(c, &task{node: n}, slots)
 		args = nil
 	case n.kind == flowgraph.CallFun:
-		c.closure, args = args[0].in(slots), args[1:]
-		c.fn = p.target(n, c.closure, len(args))
+		c.fn, c.closure, args = anyFunction, args[0].in(slots), args[1:]
 	case n.kind == flowgraph.CallDynamic:
-		args = args[2:]
-		c.fn = p.lookup(n.fn.module.unit, dynamicName{n.term.kids[0].word(p.reported), n.term.kids[1].word(p.reported), len(args)})
+		c.fn, args = anyFunction, args[2:]
 	}
 	if c.fn != nil {
 		for i := range args {
@@ -134,11 +123,26 @@ func (p *process) startCall(f *frame, slots []shadow) {
 	}
 }
 
+// detour gives up the call that has just begun.
+func (p *process) detour() {
+	if len(p.frames) > 0 && p.top().task && p.top().at == p.call.from {
+		p.cancel(p.task())
+	}
+	p.call.fn = nil
+}
+
+// expect makes a call the one whose callee comes next.
+func (p *process) expect(c *call) {
+	buffer := p.call.args[:0]
+	p.call = *c
+	p.call.args = append(buffer, c.args...) //nolint:gocritic // the buffer is the process's own
+}
+
 // enter pushes the frame of a function, and walks past its context.
-func (p *process) enter(fn *function, payload []uint32) {
+func (p *process) enter(fn *function) {
 	c := &p.call
-	if !c.from.enters(c.fn, fn) {
-		p.calledBack(fn, payload)
+	if !c.enters(fn) {
+		p.calledBack(fn)
 	}
 	var letters flow.Level
 	if c.from != nil {
@@ -169,20 +173,20 @@ func (p *process) enter(fn *function, payload []uint32) {
 }
 
 // calledBack sets the call for a function that plain code has entered.
-func (p *process) calledBack(fn *function, payload []uint32) {
+func (p *process) calledBack(fn *function) {
 	p.call = call{args: p.call.args[:0]}
-	switch {
-	case len(p.frames) > 0 && p.top().task && p.task().node.enters(p.task().callee, fn):
-		p.iterate(p.task(), p.slots(p.top()))
-	case fn.callback != nil && payload[0] != trace.Direct:
-		p.dispatch(fn, payload[0])
-	case len(p.frames) == 0 && p.server != nil:
-		p.startChild(fn)
+	if last := len(p.callbacks) - 1; last >= 0 && !p.callbacks[last].entered {
+		p.enterCallback(p.callbacks[last], fn)
+	} else if t := p.loop(); t != nil && t.callee == fn {
+		p.iterate(t)
 	}
 }
 
 // thaw defines the variables of a fun's context.
 func (p *process) thaw(fn *function, closure shadow, letters flow.Level, slots []shadow) {
+	if !closure.is(closureObject) || closure.object.word != fn.index {
+		closure = shadow{}
+	}
 	letters |= flow.Freeze | closure.route()
 	for i, captured := range fn.captures {
 		p.bind(slots, captured, closure.part(closureObject, i), letters)
@@ -201,18 +205,29 @@ func (p *process) leave(value shadow) {
 	f := p.top()
 	link, letters := f.link, flow.Result|f.via
 	p.discard()
-	switch {
-	case link == toCaller && !p.top().at.open:
+	if link == toCaller && !p.top().at.open {
 		p.endCall(p.top(), value, letters)
-	case link == toCaller:
-		p.returned = p.via(value, letters)
-	case link == toLoop:
-		p.task().returned = p.via(value, letters)
+	} else if link != nil {
+		p.deliver(link, p.via(value, letters))
+	}
+}
+
+// deliver hands a result to what waits for it: a call that will report its end, or plain code.
+func (p *process) deliver(link *link, result shadow) {
+	switch {
 	case link == nil:
+	case link == toCaller:
+		p.returned = result
+	case link == toLoop:
+		if t := p.loop(); t != nil {
+			t.returned = result
+		}
 	case link.callback != nil:
-		p.conclude(link, p.via(value, letters))
+		link.callback.result = result
+	case link.mock != nil:
+		link.mock.returned = result
 	default:
-		link.request.answer(p.via(value, letters))
+		link.request.answer(result, 0)
 	}
 }
 

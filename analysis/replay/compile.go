@@ -16,6 +16,7 @@ type node struct {
 	tail    bool
 	reports bool // it has an event of its own before it runs
 	open    bool // it is a call that reports its end
+	rounds  bool // it is a loop that reports each of them
 	strayed bool
 	slot    flowgraph.Slot
 
@@ -45,8 +46,9 @@ func (n *node) ref() cfa.Node { return cfa.Node{Module: n.fn.module.id, ID: n.id
 
 // A row is a flowgraph.Clause.
 type row struct {
-	patterns []*term // nil where one binds nothing
-	uses     []use
+	patterns []*term          // nil where one binds nothing
+	uses     []use            // those that are sure to happen
+	guard    *guard           // may be nil
 	merged   []flowgraph.Slot // see Decision
 	body     *node
 	taken    counter
@@ -139,7 +141,7 @@ func (c *compiler) compileNode(id flowgraph.NodeID) {
 	args := m.List(source.Args)
 	*n = node{
 		kind: source.Kind, form: source.Form, tail: source.Tail, slot: source.Slot,
-		reports: probes.Arrive != 0, open: probes.Resume != 0,
+		reports: probes.Arrive != 0, open: probes.Resume != 0, rounds: probes.Rounds,
 		uses: c.usesIn(args...), result: c.definition(source.Result),
 		next: c.node(source.Next), handler: c.node(source.Handler), partner: c.node(source.Partner),
 		fn: &m.functions[source.Func], id: id,
@@ -165,8 +167,6 @@ func (c *compiler) compileNode(id flowgraph.NodeID) {
 		n.callee = &m.functions[source.Ref]
 	case flowgraph.FunRef, flowgraph.Call:
 		n.resolve()
-	case flowgraph.CallDynamic:
-		n.term = &term{kids: []*term{c.keyed(args[0]), c.keyed(args[1])}}
 	case flowgraph.Yield:
 		if len(args) == 2 {
 			n.term = c.keyed(args[0])
@@ -199,10 +199,11 @@ func (c *compiler) compileRows(n *node, ids flowgraph.Range[flowgraph.ClauseID])
 	for id := range ids.All() {
 		source, r := &m.Clauses[id], &n.rows[id-ids.Start]
 		patterns := m.List(source.Patterns)
-		*r = row{id: id, body: c.node(source.Body), uses: append(c.usesIn(patterns...), c.usesIn(source.Guard)...)}
+		*r = row{id: id, body: c.node(source.Body), uses: c.usesIn(patterns...)}
 		merged = c.mergedIn(c.mergedIn(merged, patterns...), source.Guard)
 		r.merged = merged
 		c.payload = c.attach(m.plan.Rows[id], n, r)
+		c.compileGuard(r, source.Guard)
 		for _, pattern := range patterns {
 			r.patterns = append(r.patterns, c.pattern(pattern))
 		}
@@ -224,12 +225,15 @@ func (c *compiler) usesIn(terms ...flowgraph.TermID) (uses []use) {
 	for _, id := range terms {
 		m.Walk(id, func(_ flowgraph.TermID, t *flowgraph.Term) {
 			if t.Kind == flowgraph.UseOf {
-				u := flowgraph.UseID(t.Ref)
-				uses = append(uses, use{m.Vars[m.Uses[u].Var].Slot, c.ordinals[u-c.owner.Uses.Start]})
+				uses = append(uses, c.use(flowgraph.UseID(t.Ref)))
 			}
 		})
 	}
 	return uses
+}
+
+func (c *compiler) use(id flowgraph.UseID) use {
+	return use{c.m.Vars[c.m.Uses[id].Var].Slot, c.ordinals[id-c.owner.Uses.Start]}
 }
 
 func (c *compiler) operand(id flowgraph.TermID) operand {
@@ -240,8 +244,7 @@ func (c *compiler) operand(id flowgraph.TermID) operand {
 	return operand{constant: c.constant(id).object}
 }
 
-// constant returns the shadow of a ground term. It has the atoms, which tell
-// what a callback has returned and which function a name stands for.
+// constant returns the shadow of a ground term. It has the atoms, which tell a reply from other actions.
 func (c *compiler) constant(id flowgraph.TermID) shadow {
 	m := c.m
 	t := &m.Terms[id]

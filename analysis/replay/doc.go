@@ -10,14 +10,14 @@
 // for each definition in the history, so one walk serves every level.
 //
 // The zero shadow is a value of which nothing is known. Whatever comes out of
-// plain code is that, so where the route is unknown nothing is credited.
+// plain code is that, unless the runner has confirmed that it is what went in.
+// So where the route is unknown nothing is credited.
 //
 // # Walking
 //
-// The walk lags one event behind. Each event first moves its process on to the
-// place that reported it, since only then is it known that no node on the way
-// has failed. The operands of a failing node count as used; its successor does
-// not count as run. A tail call pops its frame, as on the BEAM.
+// Each event first moves its process on to the place that reported it, since
+// only then is it known that no node on the way has failed. The operands
+// of a failing node count as used; its successor does not count as run. A tail call pops its frame, as on the BEAM.
 //
 // # Cost
 //

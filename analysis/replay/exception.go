@@ -21,11 +21,11 @@ func (e exception) class() string {
 }
 
 // fault takes a Fault event.
-func (p *process) fault(n *node, payload []uint32) {
+func (p *process) fault(n *node) {
 	switch {
 	case n.form == flowgraph.Head:
 		p.advance(nil)
-		p.enter(n.fn, payload)
+		p.enter(n.fn)
 		p.advance(nil)
 	case n.kind == flowgraph.Comprehend:
 		// An exception from within has been unwound already. Any other is a generator's or a template's.
@@ -60,16 +60,23 @@ func (p *process) raise(e exception) {
 		link := f.link
 		e.via |= f.via
 		p.discard()
-		if link != toCaller && link != toLoop {
-			p.crashed(link, e)
-			e = exception{}
-			break
-		}
-		if p.top().at.open {
+		if link != toCaller || p.top().at.open {
+			e = p.throwAcross(link, e)
 			break
 		}
 	}
 	p.raised = e
+}
+
+// throwAcross returns what is known of an exception once it has left a frame with the given link.
+func (p *process) throwAcross(link *link, e exception) exception {
+	if link == toCaller || link == toLoop {
+		return e
+	}
+	if link != nil && link.mock != nil {
+		link.mock.raised = e
+	}
+	return exception{}
 }
 
 // arrive moves a frame to a handler.

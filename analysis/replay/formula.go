@@ -14,15 +14,14 @@ type library struct {
 	*model.Model
 	result *formula
 
-	// Of a Loop. An Apply has fun, callee and args[0].
+	// Of a Loop. An Apply has fun and args[0].
 	fun, over, yield, init, next *formula
 	args                         []*formula
 	count                        choice
-	callee                       []choice
 
 	// Of a Message. An Apply in another process has a tag too.
-	to, payload *formula
-	tag         choice
+	to, payload                        *formula
+	tag, fingerprint, replyFingerprint choice
 }
 
 // A formula is a model.Value. The nil formula has an unknown value.
@@ -38,6 +37,7 @@ type choice struct {
 	known     []uint32
 	selectors []trace.Selector // or else those of a payload, up to this one
 	after     bool             // the payload is that of Resume
+	accepted  bool             // it is model.Accepted
 }
 
 func (c *compiler) library(n *flowgraph.Node, described *model.Model, after []trace.Selector) *library {
@@ -50,12 +50,12 @@ func (c *compiler) library(n *flowgraph.Node, described *model.Model, after []tr
 	}
 	if apply := described.Apply; apply != nil {
 		l.fun, l.args = b.formula(apply.Fun), []*formula{b.formula(apply.Args)}
-		for _, s := range apply.Callee {
-			l.callee = append(l.callee, b.choice(s))
-		}
 	}
 	if message := described.Message; message != nil {
 		l.to, l.payload = b.formula(message.To), b.formula(message.Payload)
+		if l.payload != nil {
+			l.fingerprint, l.replyFingerprint = b.choice(message.Fingerprint()), b.choice(model.Selector{Kind: model.ReplyFingerprint})
+		}
 	}
 	return l
 }
@@ -79,7 +79,7 @@ func (b binder) formula(v *model.Value) *formula {
 		return nil
 	}
 	switch v.Op {
-	case model.Fresh, model.Opaque, model.Self, model.Spawned, model.Whereis:
+	case model.Fresh, model.Opaque, model.Self, model.Spawned, model.Whereis, model.MakeFun:
 		return nil
 	case model.Arg:
 		return &formula{operand: b.operand(b.m.List(b.call.Args)[v.N])}
@@ -94,6 +94,8 @@ func (b binder) choice(s model.Selector) choice {
 	switch s.Kind {
 	case model.None:
 		return choice{}
+	case model.Accepted:
+		return choice{accepted: true}
 	case model.Const:
 		return choice{known: []uint32{uint32(s.Args[0])}}
 	case model.ConstKey:
@@ -120,7 +122,9 @@ func (b binder) choice(s model.Selector) choice {
 // words returns the value of a selector, as a sequence.
 func (t *task) words(c *choice) []uint32 {
 	last := len(c.selectors) - 1
-	if last < 0 {
+	if c.accepted {
+		return t.accepted
+	} else if last < 0 {
 		return c.known
 	}
 	payload := t.before
@@ -197,8 +201,6 @@ func (r *Replay) each(f *formula, t *task, slots []shadow) shadow {
 
 func (r *Replay) onTuples(op model.Op, kids []shadow, n int) shadow {
 	switch x := kids[0]; {
-	case op == model.MakeFun:
-		return compose(namedObject, 0, kids[:2]...)
 	case op == model.Tuple:
 		return tuple(kids...)
 	case op == model.Element:

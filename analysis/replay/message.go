@@ -8,17 +8,19 @@ import (
 
 // A message is what a tag stands for: a value on its way to a process, or the call that starts one.
 type message struct {
-	tag     uint32
-	from    *node
-	payload shadow
-	spawn   *call
+	tag         uint32
+	from        *node
+	payload     shadow
+	fingerprint uint32
+	spawn       *call
 
-	taken   bool
-	awaited bool       // its sender waits for the reply
-	server  *process   // that has taken it
-	letters flow.Level // of the edge to the server
-	reply   shadow
-	replied bool
+	taken            bool
+	awaited          bool       // its sender waits for the reply
+	server           *process   // that has taken it
+	letters          flow.Level // of the edge to the server
+	reply            shadow
+	replied          bool
+	replyFingerprint uint32
 }
 
 func (m *message) channel() model.Channel {
@@ -29,16 +31,19 @@ func (m *message) channel() model.Channel {
 }
 
 // answer sets the reply. The sender reads only the first.
-func (m *message) answer(reply shadow) {
-	if m != nil && !m.replied {
-		m.reply, m.replied = reply, true
+func (m *message) answer(reply shadow, fingerprint uint32) {
+	if !m.replied {
+		m.reply, m.replyFingerprint, m.replied = reply, fingerprint, true
 	}
 }
 
-// await returns the reply. The server has sent it, but its walk may still lag behind that.
-func (m *message) await() shadow {
+// await returns the reply, unless the sender has got another. The server has sent it, but its walk may not have come so far.
+func (m *message) await(fingerprint uint32) shadow {
 	if !m.replied && m.server != nil {
 		m.server.settle()
+	}
+	if fingerprint != m.replyFingerprint {
+		return shadow{}
 	}
 	return m.reply
 }
@@ -91,17 +96,14 @@ func (p *process) takeMessage(tag uint32) *message {
 // send posts the message of a task.
 func (p *process) send(t *task, slots []shadow) {
 	n, l := t.node, t.node.library
-	m := &message{tag: t.word(&l.tag), from: n, payload: p.compute(l.payload, t, slots)}
-	switch channel := m.channel(); {
-	case m.tag < trace.FirstTag:
-	case channel == model.Reply:
+	m := &message{tag: t.word(&l.tag), from: n, payload: p.compute(l.payload, t, slots), fingerprint: t.word(&l.fingerprint)}
+	switch {
+	case m.channel() == model.Reply:
 		if request := p.requestOf(p.compute(l.to, t, slots)); request != nil {
-			request.answer(p.via(m.payload, flow.Message|p.follow(n, request.from)))
+			request.answer(p.via(m.payload, flow.Message|p.follow(n, request.from)), m.fingerprint)
 		}
-	case channel == model.Call:
-		t.request, m.awaited = m, true
-		fallthrough
-	default:
+	case m.tag >= trace.FirstTag:
+		t.sent, m.awaited = m, m.channel() == model.Call
 		p.post.add(m)
 	}
 }
@@ -126,14 +128,13 @@ func (p *process) receive(n *node, origin trace.Origin) shadow {
 // spawn posts the call that a task makes in another process.
 func (p *process) spawn(t *task, slots []shadow) {
 	l := t.node.library
-	m := &message{tag: t.word(&l.tag), from: t.node, spawn: &call{from: t.node}}
-	if p.applied(m.spawn, t, slots); m.spawn.fn == nil {
-		return
-	}
+	m := &message{tag: t.word(&l.tag), from: t.node, spawn: &call{unit: t.node.fn.module.unit, from: t.node}}
+	p.applied(m.spawn, t, slots)
 	if l.Apply.Where == model.Remote {
-		t.request, m.awaited, m.spawn.link = m, true, &link{request: m}
+		m.awaited, m.spawn.link = true, &link{request: m}
 		p.expect(m.spawn) // on its own node, the caller may make the call itself
 	}
+	t.sent = m
 	p.post.add(m)
 }
 
@@ -142,11 +143,4 @@ func (p *process) born(tag uint32) {
 	if m := p.takeMessage(tag); m != nil && m.spawn != nil {
 		p.expect(m.spawn)
 	}
-}
-
-func (p *process) expect(c *call) {
-	buffer := p.call.args[:0]
-	p.call = *c
-	p.call.args = buffer
-	p.call.args = append(p.call.args, c.args...)
 }

@@ -55,25 +55,15 @@ func (n *node) resolve() {
 	}
 }
 
-// A dynamicName is the name of a function as a run reports it.
-type dynamicName struct {
-	module, name uint32
-	arity        int
+// isLater reports whether the module is not the first build of its name in the unit. The analysis sees only calls of the first.
+func (m *module) isLater() bool {
+	first, _ := m.unit.edges.Program.Module(m.Name)
+	return first != m.id
 }
 
-// lookup returns the exported function of a unit that has the given name, or nil.
-func (r *Replay) lookup(u *unit, name dynamicName) *function {
-	if u.exported == nil {
-		u.exported = map[dynamicName]*function{}
-		for _, m := range slices.Backward(u.modules) {
-			for id, f := range m.Functions() {
-				if f.Exported && !f.Outside {
-					u.exported[dynamicName{r.keys.Atom(m.Name), r.keys.Atom(f.Name), f.Arity}] = &m.functions[id]
-				}
-			}
-		}
-	}
-	return u.exported[name]
+// sameName reports whether two functions are one named function, in any builds of its module.
+func (f *function) sameName(other *function) bool {
+	return !f.module.Funcs[f.id].IsFun() && !other.module.Funcs[other.id].IsFun() && f.module.MFA(f.id) == other.module.MFA(other.id)
 }
 
 // A site is a trace.Site as the walk needs it.
@@ -82,12 +72,12 @@ type site struct {
 	words int16 // the size of its payload, or -1 if that has sequences
 	node  *node // nil until fn is compiled
 	row   *row
-	fn    *function
+	fn    *function // nil for a marker
 	plan  *trace.Site
 }
 
-func newSite(m *module, plan *trace.Site) site {
-	s := site{kind: plan.Kind, words: int16(len(plan.Payload)), fn: &m.functions[m.Nodes[plan.Node].Func], plan: plan}
+func newSite(plan *trace.Site, fn *function) site {
+	s := site{kind: plan.Kind, words: int16(len(plan.Payload)), fn: fn, plan: plan}
 	if int(s.words) != len(plan.Payload) || slices.ContainsFunc(plan.Payload, trace.Selector.Many) {
 		s.words = -1
 	}

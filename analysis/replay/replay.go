@@ -52,6 +52,9 @@ type Test struct {
 func New(keys trace.Keys) *Replay {
 	r := &Replay{keys: keys, processes: map[trace.Process]*process{}, testIndex: map[trace.TestID]int{}}
 	r.decided, r.definitions = map[decision]*counter{}, []*definition{nil}
+	for _, payload := range trace.MarkerPayloads {
+		r.sites = append(r.sites, newSite(&trace.Site{Payload: payload}, nil))
+	}
 	r.forget()
 	return r
 }
@@ -60,7 +63,6 @@ func New(keys trace.Keys) *Replay {
 type unit struct {
 	edges      *cfa.Edges
 	modules    []*module
-	exported   map[dynamicName]*function
 	unresolved []*node // whose callee is plain code so far
 	coverage   *Coverage
 }
@@ -81,15 +83,16 @@ func (r *Replay) Add(edges *cfa.Edges, plans []*trace.Plan) *Coverage {
 // edges has the scope's modules and then those of the plans.
 func (r *Replay) Extend(scope *Coverage, edges *cfa.Edges, plans []*trace.Plan) {
 	u := r.units[slices.IndexFunc(r.units, func(u *unit) bool { return u.coverage == scope })]
-	u.edges, u.exported = edges, nil
+	u.edges = edges
 	for _, plan := range plans {
 		m := r.newModule(u, flowgraph.ModuleID(len(u.modules)), plan)
 		u.modules = append(u.modules, m)
-		if lacking := int(plan.Base) + len(plan.Sites) - len(r.sites); lacking > 0 {
+		if lacking := int(plan.Event(0)) + len(plan.Sites) - len(r.sites); lacking > 0 {
 			r.sites = append(r.sites, make([]site, lacking)...)
 		}
 		for id := 1; id < len(plan.Sites); id++ {
-			r.sites[plan.Event(trace.SiteID(id))] = newSite(m, &plan.Sites[id])
+			planned := &plan.Sites[id]
+			r.sites[plan.Event(trace.SiteID(id))] = newSite(planned, &m.functions[m.Nodes[planned.Node].Func])
 		}
 	}
 	unresolved := u.unresolved
@@ -119,12 +122,7 @@ func (r *Replay) Events(id trace.Process, events []uint32) {
 	r.stamp = stampOf(p.test)
 	for len(events) > 0 {
 		event, payload := events[0], events[1:]
-		if event == trace.Born && len(payload) > 0 {
-			p.born(payload[0])
-			events = payload[1:]
-			continue
-		}
-		if int(event) >= len(r.sites) || r.sites[event].fn == nil {
+		if int(event) >= len(r.sites) || r.sites[event].plan == nil {
 			r.Incomplete("the runner sent an unknown event")
 			return
 		}
@@ -134,10 +132,11 @@ func (r *Replay) Events(id trace.Process, events []uint32) {
 			r.Incomplete("the runner sent half an event")
 			return
 		}
-		if s.node == nil {
-			r.compile(s.fn)
+		if event < trace.Markers {
+			p.marker(event, payload[:size])
+		} else {
+			p.event(s, payload[:size])
 		}
-		p.event(s, payload[:size])
 		events = payload[size:]
 	}
 	if r.crowded() {

@@ -27,13 +27,24 @@ const (
 	branchObject                    // of a map: see table.go
 	leafObject                      // of a map: a key and its value; word is the key
 	closureObject                   // the captures; word is the function's index
-	namedObject                     // fun M:F/A: the atoms M and F
 	fromObject                      // where a reply goes; word is the request's tag
 	keptObject                      // an exception during an after section: its reason; word indexes Replay.raises
 	builderObject                   // a list comprehension under way: its first and last cell
 )
 
 func (s shadow) is(kind objectKind) bool { return s.object != nil && s.object.kind == kind }
+
+// meet returns what is known of a value that is one of two.
+func meet(a, b shadow) (both shadow) {
+	if a.history != b.history {
+		return both
+	}
+	both.history = a.history
+	if a.object == b.object {
+		both.object = a.object
+	}
+	return both
+}
 
 // route returns the letters that a value has needed since it was built.
 func (s shadow) route() flow.Level {

@@ -1,60 +1,38 @@
 package replay
 
-import (
-	"slices"
+import "erlflow/flowgraph"
 
-	"erlflow/flowgraph"
-)
-
-// A child is a start function that a supervisor is going to call.
-type child struct {
-	unit         *unit
-	module, name uint32
-	args         []shadow // as far as they are known
-	from         *node
-	template     bool // of simple_one_for_one: each start calls it, with further arguments
-}
-
-// adoptChildren notes the children in what a supervisor's init has returned.
-func (p *process) adoptChildren(init *function, start *message, result shadow) {
-	b := binder{compiler: &compiler{Replay: p.Replay, m: init.module}, call: new(flowgraph.Node)}
-	for _, specs := range b.formulas(init.callback.Children) {
-		for _, spec := range p.elements(p.compute(specs, &task{returned: result}, nil), whole) {
-			module, name := spec.part(tupleObject, 0), spec.part(tupleObject, 1)
-			if !module.is(atomObject) || !name.is(atomObject) {
-				continue
+// adoptChildren notes the calls that a supervisor makes for the children that its init has returned.
+func (p *process) adoptChildren(init *callback) {
+	b := binder{compiler: &compiler{Replay: p.Replay, m: init.fn.module}, call: new(flowgraph.Node)}
+	p.server.children = nil
+	for _, starts := range b.formulas(init.fn.callback.Children) {
+		for i, start := range p.elements(p.compute(starts, &task{returned: init.result}, nil), whole) {
+			if i == len(p.server.children) {
+				p.server.children = append(p.server.children, nil)
 			}
-			c := child{
-				unit: init.module.unit, module: module.object.word, name: name.object.word,
-				args: p.spread(nil, p.open(spec, tupleObject, 2)), template: p.isSimple(result),
+			if start.is(tupleObject) {
+				p.server.children[i] = p.childCall(init, p.open(start, tupleObject, 2))
 			}
-			if start != nil {
-				c.from = start.from
-			}
-			p.server.children = append(p.server.children, c)
 		}
 	}
 }
 
-// isSimple reports whether the result of a supervisor's init is known to ask for simple_one_for_one.
-func (p *process) isSimple(result shadow) bool {
-	const simple = "simple_one_for_one"
-	flags := result.part(tupleObject, 1).part(tupleObject, 0)
-	return p.hasShape(flags, simple, 3) || p.hasShape(p.get(flags, p.keys.Atom("strategy")), simple, 0)
+func (p *process) childCall(init *callback, args shadow) *call {
+	c := &call{fn: anyFunction, unit: init.fn.module.unit}
+	if init.request != nil {
+		c.from = init.request.from
+	} else { // the analysis finds children only from where their supervisor is started
+		args = p.via(args, loose)
+	}
+	c.args = p.spread(nil, args)
+	return c
 }
 
-// startChild sets the call for a function that a supervisor has entered. Children start
-// in order. No event tells a restart from a child that was added later, so neither is followed.
-func (p *process) startChild(fn *function) {
-	children := p.server.children
-	i := slices.IndexFunc(children, func(c child) bool {
-		return len(c.args) <= fn.arity && p.lookup(c.unit, dynamicName{c.module, c.name, fn.arity}) == fn
-	})
-	if i < 0 {
-		return
-	}
-	p.expect(&call{fn: fn, from: children[i].from, args: children[i].args})
-	if !children[i].template {
-		p.server.children = slices.Delete(children, i, i+1)
+// startChild sets the call for the start function of the child at a position, from 1.
+func (p *process) startChild(position int) {
+	p.call.fn = nil
+	if p.server != nil && 1 <= position && position <= len(p.server.children) && p.server.children[position-1] != nil {
+		p.expect(p.server.children[position-1])
 	}
 }

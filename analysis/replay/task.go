@@ -11,15 +11,17 @@ type task struct {
 	node          *node
 	before, after []uint32 // the payloads
 	returned      shadow
-	request       *message // whose reply the call waits for
+	sent          *message // its message or its spawn
+	cancelled     bool     // a mock or plain code has taken the call, so the model does not hold
 
 	// Of a Loop.
-	callee    *function
+	callee    *function // whose entries are the rounds, unless those are reported
 	closure   shadow
 	rest      shadow // the elements to come
 	item, acc shadow
 	results   []shadow
 	calls     uint32
+	accepted  []uint32 // the numbers of the calls that returned true
 }
 
 func (p *process) task() *task { return &p.tasks[len(p.tasks)-1] }
@@ -36,8 +38,9 @@ func (p *process) startTask(f *frame, slots []shadow) {
 	case l.Loop != nil:
 		t.closure = p.compute(l.fun, t, slots)
 		t.acc = p.compute(l.init, t, slots)
-		if t.callee = p.target(n, t.closure, len(l.args)); t.callee != nil {
-			t.rest = p.compute(l.over, t, slots)
+		t.rest = p.compute(l.over, t, slots)
+		if !n.rounds && t.closure.is(closureObject) {
+			t.callee = p.functions[t.closure.object.word]
 		}
 	case l.Apply != nil && l.Apply.Where != model.Later:
 		p.spawn(t, slots)
@@ -46,14 +49,42 @@ func (p *process) startTask(f *frame, slots []shadow) {
 	}
 }
 
-// iterate sets the call for the next round of a loop.
-func (p *process) iterate(t *task, slots []shadow) {
+// cancel makes a task forget what its model has foretold.
+func (p *process) cancel(t *task) {
+	t.cancelled = true
+	if t.sent != nil {
+		p.takeMessage(t.sent.tag)
+	}
+}
+
+// loop returns the task of the top frame if that is a loop, and else nil.
+func (p *process) loop() *task {
+	if len(p.frames) == 0 || !p.top().task || p.task().node.library.Loop == nil {
+		return nil
+	}
+	return p.task()
+}
+
+// round takes the report of a loop's next round.
+func (p *process) round(measured bool) {
+	p.call = call{args: p.call.args[:0]}
+	if t := p.loop(); t != nil {
+		p.iterate(t)
+	}
+	if measured && p.call.from != nil {
+		p.call.fn = anyFunction
+	}
+}
+
+// iterate sets the call for the next round of the top frame's loop.
+func (p *process) iterate(t *task) {
+	slots := p.slots(p.top())
 	p.endRound(t, slots)
 	t.calls++
 	t.returned = shadow{} // it stays so if the callback ends in plain code
 	t.item, t.rest = p.pop(t.rest)
 	c := &p.call
-	c.from, c.closure, c.link = t.node, t.closure, toLoop
+	c.unit, c.from, c.closure, c.link = t.node.fn.module.unit, t.node, t.closure, toLoop
 	for _, arg := range t.node.library.args {
 		c.args = append(c.args, p.compute(arg, t, slots))
 	}
@@ -80,10 +111,13 @@ func (p *process) finishTask(f *frame, payload []uint32) shadow {
 			t.acc = shadow{}
 		}
 	}
-	if t.request != nil {
-		t.returned = t.request.await()
+	if t.sent != nil && t.sent.awaited {
+		t.returned = t.sent.await(t.word(&l.replyFingerprint))
 	}
-	value := p.compute(l.result, t, slots)
+	var value shadow
+	if !t.cancelled {
+		value = p.compute(l.result, t, slots)
+	}
 	p.endTask(f)
 	return value
 }
@@ -94,8 +128,8 @@ func (p *process) endTask(f *frame) {
 		return
 	}
 	t := p.task()
-	if t.request != nil {
-		p.post.abandon(t.request)
+	if t.sent != nil {
+		p.post.abandon(t.sent)
 	}
 	*t = task{before: t.before[:0]}
 	p.tasks, f.task = p.tasks[:len(p.tasks)-1], false
@@ -103,17 +137,8 @@ func (p *process) endTask(f *frame) {
 
 // applied sets the callee and the arguments of a call from an Apply.
 func (r *Replay) applied(c *call, t *task, slots []shadow) {
-	n, l := t.node, t.node.library
-	arity := 0
-	if l.Apply.Args != nil {
-		arity = int(t.word(&l.callee[len(l.callee)-1]))
-	}
-	if l.Apply.Fun != nil {
-		c.closure = r.compute(l.fun, t, slots)
-		c.fn = r.target(n, c.closure, arity)
-	} else {
-		c.fn = r.lookup(n.fn.module.unit, dynamicName{t.word(&l.callee[0]), t.word(&l.callee[1]), arity})
-	}
+	l := t.node.library
+	c.fn, c.closure = anyFunction, r.compute(l.fun, t, slots)
 	c.args = r.spread(c.args, r.compute(l.args[0], t, slots))
 }
 

@@ -21,7 +21,10 @@ type process struct {
 	returned shadow    // what the callee of an open call has returned, until its Resume
 	raising  bool      // an exception is on its way, and no event but Faults has come since
 	raised   exception // that one
-	server   *server
+
+	server    *server
+	callbacks []*callback     // those under way
+	mocks     []*interception // the calls of mocks under way
 }
 
 // A frame is an activation of a function.
@@ -49,12 +52,15 @@ func (p *process) top() *frame { return &p.frames[len(p.frames)-1] }
 func (p *process) slots(f *frame) []shadow { return p.stack[f.base:] }
 
 func (p *process) event(s *site, payload []uint32) {
+	if s.node == nil {
+		p.compile(s.fn)
+	}
 	n := s.node
 	switch s.kind {
 	case trace.Row:
 		if n.form == flowgraph.Head {
 			p.advance(nil)
-			p.enter(n.fn, payload)
+			p.enter(n.fn)
 			p.advance(nil)
 			p.take(p.top(), s.row, payload)
 		} else {
@@ -62,7 +68,7 @@ func (p *process) event(s *site, payload []uint32) {
 		}
 	case trace.Enter:
 		p.advance(nil)
-		p.enter(n.fn, payload)
+		p.enter(n.fn)
 	case trace.Before:
 		p.before(p.reach(n), payload)
 	case trace.Reach:
@@ -71,7 +77,7 @@ func (p *process) event(s *site, payload []uint32) {
 	case trace.Resume:
 		p.resume(p.reach(n), payload)
 	case trace.Fault:
-		p.fault(n, payload)
+		p.fault(n)
 		return
 	}
 	p.raising = false
@@ -247,6 +253,9 @@ func (p *process) take(f *frame, r *row, payload []uint32) {
 		p.generate(n, r, slots, payload)
 	}
 	p.credit(slots, r.uses)
+	if r.guard != nil {
+		p.creditShortCircuits(r.guard.shortCircuits, payload[r.guard.offset:], slots)
+	}
 	if len(r.merged) > 0 {
 		p.decide(r, slots)
 	}

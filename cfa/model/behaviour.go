@@ -1,10 +1,6 @@
 package model
 
-import (
-	"slices"
-
-	"erlflow/flowgraph"
-)
+import "slices"
 
 // A Channel is a way in which a value reaches a process.
 type Channel uint8
@@ -20,11 +16,22 @@ const (
 )
 
 // A Behaviour is a server loop that calls back into a module. It keeps a
-// State, and perhaps Data, for each module in each process: what one callback
-// returns there, the next one gets. That needs s and r.
+// State, and perhaps Data: what one callback returns there, the next one gets. That needs s and r.
 type Behaviour struct {
-	Name      string
+	Name      string // of OTP's module
 	Callbacks []Callback
+	Envelopes []Envelope
+	// ManyStates is set if one process runs any number of callback modules, each with a state, and hands a message to them all.
+	ManyStates bool
+	// Postpones is set if a callback may put its message aside, to get it again in another state.
+	Postpones bool
+}
+
+// An Envelope is a plain message that a behaviour takes as a request: a tuple with the payload last.
+type Envelope struct {
+	Tag     string
+	Size    int
+	Channel Channel
 }
 
 // A Callback is a function that a behaviour calls.
@@ -33,6 +40,7 @@ type Callback struct {
 	On      Channel // the set of channels whose messages it takes
 	Params  []Role
 	Returns []Return
+	Last    bool // no other comes after it
 	// Children are lists of {Module, Name, Args}, computed from Returned, that the behaviour applies.
 	Children []*Value
 }
@@ -62,9 +70,12 @@ type Return struct {
 	Actions     int // may hold {reply, From, Reply}, or a list with some
 }
 
+// Stops reports whether only the Last callback can follow a result of this shape.
+func (r Return) Stops() bool { return r.Tag == "stop" || r.Tag == "stop_and_reply" }
+
 // The behaviours.
 var (
-	GenServer = &Behaviour{"gen_server", []Callback{
+	GenServer = &Behaviour{Name: "gen_server", Envelopes: genericEnvelopes, Callbacks: []Callback{
 		{Name: "init", On: Start, Params: []Role{Payload}, Returns: []Return{{Tag: "ok", Size: 2, State: 2}, {Tag: "ok", Size: 3, State: 2, Continue: 3}}},
 		{Name: "handle_call", On: Call, Params: []Role{Payload, From, State}, Returns: append([]Return{
 			{Tag: "reply", Size: 3, Reply: 2, State: 3},
@@ -75,18 +86,18 @@ var (
 		{Name: "handle_info", On: Info, Params: []Role{Payload, State}, Returns: serverGoesOn},
 		{Name: "handle_continue", On: Continue, Params: []Role{Payload, State}, Returns: serverGoesOn},
 		{Name: "code_change", Params: []Role{Other, State, Other}, Returns: okState},
-		{Name: "terminate", Params: []Role{Other, State}},
+		{Name: "terminate", Last: true, Params: []Role{Other, State}},
 	}}
 
-	GenStatem = &Behaviour{"gen_statem", []Callback{
-		{Name: "init", On: Start, Params: []Role{Payload}, Returns: []Return{{Tag: "ok", Size: 3, State: 2, Data: 3}, {Tag: "ok", Size: 4, State: 2, Data: 3}}},
+	GenStatem = &Behaviour{Name: "gen_statem", Envelopes: genericEnvelopes, Postpones: true, Callbacks: []Callback{
+		{Name: "init", On: Start, Params: []Role{Payload}, Returns: []Return{{Tag: "ok", Size: 3, State: 2, Data: 3}, {Tag: "ok", Size: 4, State: 2, Data: 3, Actions: 4}}},
 		{Name: "handle_event", On: Info | Call | Cast, Params: []Role{Event, Payload, State, Data}, Returns: transitions},
 		{Name: "code_change", Params: []Role{Other, State, Data, Other}, Returns: []Return{{Tag: "ok", Size: 3, State: 2, Data: 3}}},
-		{Name: "terminate", Params: []Role{Other, State, Data}},
+		{Name: "terminate", Last: true, Params: []Role{Other, State, Data}},
 		{On: Info | Call | Cast, Params: []Role{Event, Payload, Data}, Returns: transitions},
 	}}
 
-	GenEvent = &Behaviour{"gen_event", []Callback{
+	GenEvent = &Behaviour{Name: "gen_event", Envelopes: []Envelope{{"notify", 2, Cast}}, ManyStates: true, Callbacks: []Callback{
 		{Name: "init", On: Start, Params: []Role{Payload}, Returns: okState},
 		{Name: "handle_event", On: Cast, Params: []Role{Payload, State}, Returns: okState},
 		{Name: "handle_info", On: Info, Params: []Role{Payload, State}, Returns: okState},
@@ -94,15 +105,17 @@ var (
 			{Tag: "ok", Size: 3, Reply: 2, State: 3}, {Tag: "ok", Size: 4, Reply: 2, State: 3}, {Tag: "remove_handler", Size: 2, Reply: 2},
 		}},
 		{Name: "code_change", Params: []Role{Other, State, Other}, Returns: okState},
-		{Name: "terminate", Params: []Role{Other, State}},
+		{Name: "terminate", Last: true, Params: []Role{Other, State}},
 	}}
 
-	Supervisor = &Behaviour{"supervisor", []Callback{
+	Supervisor = &Behaviour{Name: "supervisor", Callbacks: []Callback{
 		{Name: "init", On: Start, Params: []Role{Payload}, Children: []*Value{
 			Each.of(childSpecs, Get.by(startKey, item)),
 			Each.of(childSpecs, second(item)),
 		}},
 	}}
+
+	genericEnvelopes = []Envelope{{"$gen_cast", 2, Cast}, {"$gen_call", 3, Call}}
 
 	okState      = []Return{{Tag: "ok", Size: 2, State: 2}, {Tag: "ok", Size: 3, State: 2}}
 	serverGoesOn = []Return{{Tag: "noreply", Size: 2, State: 2}, {Tag: "noreply", Size: 3, State: 2, Continue: 3}, {Tag: "stop", Size: 3, State: 3}}
@@ -128,48 +141,20 @@ func keeping(tag string) []Return {
 	}
 }
 
-// BehaviourOf returns the behaviour whose callback module m is, or nil. The
-// -behaviour attribute is optional, so the exports decide.
-func BehaviourOf(m *flowgraph.Module) *Behaviour {
-	exports := func(name string, arity int) bool { return m.Funcs[m.Lookup(name, arity)].Exported }
-	declares := func(b *Behaviour) bool { return slices.Contains(m.Behaviours, b.Name) }
-	switch {
-	case !exports("init", 1):
-		return nil
-	case exports("callback_mode", 0):
-		return GenStatem
-	case exports("handle_call", 3), exports("handle_cast", 2), declares(GenServer):
-		return GenServer
-	case exports("handle_event", 2), declares(GenEvent):
-		return GenEvent
-	case declares(Supervisor), slices.ContainsFunc(m.Callees, startsSupervisor):
-		return Supervisor
-	case exports("handle_info", 2) && len(m.Behaviours) == 0:
-		return GenServer
-	default:
-		return nil
-	}
+// Speaks reports whether the behaviour takes the messages of another, which is nil for plain ones.
+// Servers and state machines have the same protocol.
+func (b *Behaviour) Speaks(sender *Behaviour) bool {
+	return sender == nil || sender.Name == b.Name || len(b.Envelopes) > 0 && slices.Equal(b.Envelopes, sender.Envelopes)
 }
 
-func startsSupervisor(c flowgraph.Callee) bool {
-	return c.Module == Supervisor.Name && c.Name == "start_link"
+// Envelope returns the plain message that the behaviour takes as a request of a channel, if there is one.
+func (b *Behaviour) Envelope(channel Channel) (Envelope, bool) {
+	i := slices.IndexFunc(b.Envelopes, func(e Envelope) bool { return e.Channel == channel })
+	if i < 0 {
+		return Envelope{}, false
+	}
+	return b.Envelopes[i], true
 }
 
-// Callback returns the part that a function of the behaviour's callback module
-// plays, or nil. The behaviour may be nil.
-func (b *Behaviour) Callback(m *flowgraph.Module, id flowgraph.FuncID) *Callback {
-	f := &m.Funcs[id]
-	if b == nil || !f.Exported {
-		return nil
-	}
-	for i := range b.Callbacks {
-		c := &b.Callbacks[i]
-		if len(c.Params) == f.Arity && (c.Name == f.Name || c.Name == "" && !handlesAllEvents(m)) {
-			return c
-		}
-	}
-	return nil
-}
-
-// handlesAllEvents reports whether a state machine has handle_event/4 in place of state functions.
-func handlesAllEvents(m *flowgraph.Module) bool { return m.Funcs[m.Lookup("handle_event", 4)].Exported }
+// Param returns the index of the parameter that has a role, or -1.
+func (c *Callback) Param(role Role) int { return slices.Index(c.Params, role) }

@@ -13,8 +13,8 @@ var (
 		tuple element set_element elements from_elements
 		cons nth drop take append reverse pick omit replace concat zip each repeat
 		get put remove retain merge pairs from_pairs`)
-	selectors = names(`none const const_key int key length size has key_position property greater less tag
-		count dropped kept lengths keys iterated_keys pair_keys list_keys`)
+	selectors = names(`none const const_key int key length size has key_position property greater less tag fingerprint
+		count dropped reply_fingerprint kept accepted lengths keys iterated_keys pair_keys list_keys`)
 	places   = names("here child remote later")
 	roles    = names("other payload from event state data")
 	channels = map[model.Channel]etf.Atom{

@@ -50,6 +50,8 @@ type Loop struct {
 	// For a fold: the first Acc, each next one, and the number of calls.
 	Init, Next *Value
 	Count      Selector
+
+	Filters bool // the result depends on which of the calls returned true: see Accepted
 }
 
 // An Apply calls a function whose arguments are in a list.
@@ -58,8 +60,7 @@ type Apply struct {
 	Supervised   bool   // it is Later, and a supervisor runs it to start a child
 	Fun          *Value // or else:
 	Module, Name *Value
-	Args         *Value     // a list; nil for none
-	Callee       []Selector // the keys of Module and Name, and the length of Args, for those that are set
+	Args         *Value // a list; nil for none
 }
 
 // Where is the process in which an Apply runs.
@@ -83,6 +84,9 @@ type Message struct {
 	Payload *Value // Opaque where a timer carries it
 	Module  *Value // the callback module, where the call names one
 }
+
+// Fingerprint returns the selector that tells the payload from others. It must not be Opaque.
+func (m *Message) Fingerprint() Selector { return Fingerprint.of(m.Payload) }
 
 // A Register gives a process a name, in any of OTP's notations: an atom,
 // {local, Name}, {global, Name} or {via, Module, Name}.
@@ -132,15 +136,17 @@ func (m *Model) gather() {
 		m.selectIn(l.Args...)
 		m.selects(l.Count)
 	}
-	if a := m.Apply; a != nil && a.Where != Later {
-		m.selects(a.Callee...)
-		if a.Where != Here {
-			m.selects(Selector{Kind: Tag})
-		}
+	if a := m.Apply; a != nil && (a.Where == Child || a.Where == Remote) {
+		m.selects(Selector{Kind: Tag})
 	}
 	if msg := m.Message; msg != nil && msg.Payload.Op != Opaque {
-		m.selectIn(msg.Payload)
-		m.selects(Selector{Kind: Tag})
+		m.selects(msg.Fingerprint())
+		if msg.Channel != Reply {
+			m.selects(Selector{Kind: Tag})
+		}
+		if msg.Channel == Call {
+			m.selects(Selector{Kind: ReplyFingerprint})
+		}
 	}
 }
 
@@ -156,10 +162,12 @@ func (m *Model) selectIn(values ...*Value) {
 func (m *Model) selects(selectors ...Selector) {
 	for _, s := range selectors {
 		list := &m.Before
-		if s.Kind == Kept || s.Kind == Count || s.Kind == Dropped {
+		if s.Kind.NeedsResult() {
 			list = &m.After
 		}
-		if s.Kind > ConstKey && !slices.Contains(*list, s) {
+		if s.Kind == Accepted {
+			m.Loop.Filters = true
+		} else if s.Kind > ConstKey && !slices.Contains(*list, s) {
 			*list = append(*list, s)
 		}
 	}

@@ -30,15 +30,20 @@ const (
 	Greater     // 1 if A > B
 	Less        // 1 if A < B
 	Tag         // a word, new for each call, that ties the message or the new process to it: see trace.Origin
+	// Fingerprint is a word that a copy of A shares, and other terms almost never.
+	// A request has the same one in and out of its Envelope.
+	Fingerprint
 
 	// These need the result. Its list is the result itself, or the first element of a tuple.
 
-	Count   // the length of the result's list
-	Dropped // the length of A, less Count
+	Count            // the length of the result's list
+	Dropped          // the length of A, less Count
+	ReplyFingerprint // the Fingerprint of the result
 
 	// These are sequences.
 
 	Kept         // the first positions in the list A whose elements, in order, are exactly the result's list
+	Accepted     // the numbers of a Loop's calls that returned true; it is in no payload: see trace.Accept
 	Lengths      // the Length of each element of the list A
 	Keys         // the keys of the map A, in the order of maps:to_list
 	IteratedKeys // the same in the order in which maps:fold visits them
@@ -49,10 +54,13 @@ const (
 // Many reports whether a selector of this kind is a sequence of words.
 func (k SelectorKind) Many() bool { return k >= Kept }
 
+// NeedsResult reports whether a selector of this kind reads the result of the call.
+func (k SelectorKind) NeedsResult() bool { return Count <= k && k <= Kept }
+
 // Arity returns the number of arguments that a selector of this kind reads.
 func (k SelectorKind) Arity() int {
 	switch k {
-	case None, Const, ConstKey, Tag, Count:
+	case None, Const, ConstKey, Tag, Count, ReplyFingerprint, Accepted:
 		return 0
 	case Has, Property, Greater, Less:
 		return 2

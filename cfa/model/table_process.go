@@ -2,15 +2,11 @@ package model
 
 // ofFun and ofMFA describe the callee of an Apply. The arguments may be nil.
 func ofFun(where Where, fun, args *Value) *Apply {
-	apply := &Apply{Where: where, Fun: fun, Args: args}
-	if args != nil {
-		apply.Callee = []Selector{Length.of(args)}
-	}
-	return apply
+	return &Apply{Where: where, Fun: fun, Args: args}
 }
 
 func ofMFA(where Where, module, name, args *Value) *Apply {
-	return &Apply{Where: where, Module: module, Name: name, Args: args, Callee: []Selector{Key.of(module), Key.of(name), Length.of(args)}}
+	return &Apply{Where: where, Module: module, Name: name, Args: args}
 }
 
 func processes(t table) {

@@ -83,7 +83,7 @@ func (l *loader) load(v *vm, name string, beam []byte) etf.Term {
 		return replaced
 	}
 	v.measures.Store(true)
-	return etf.Tuple{etf.Atom("measured"), etf.Binary(code), plainFunctions(code)}
+	return etf.Tuple{etf.Atom("measured"), etf.Binary(code), probedFunctions(code)}
 }
 
 // isMock reports whether a beam was compiled from no source file.

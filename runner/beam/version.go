@@ -55,8 +55,9 @@ func (l *loader) compile(v *version, name string) (_ []byte, err error) {
 	if plan == nil {
 		return nil, err
 	}
-	_, built, _ := read(v.beam) // the plan was made from them
-	forms := instrument.Module(built, plan, func(paths []instrument.Path) uint32 {
+	_, built, _ := read(v.beam)        // the plan was made from them
+	compiled, _ := functionsOf(v.beam) // without them a stack trace may show a frame more
+	forms := instrument.Module(built, compiled, plan, func(paths []instrument.Path) uint32 {
 		v.placing.Do(func() { v.first = l.session.place(v, plan, paths) })
 		return v.first
 	})
@@ -64,7 +65,7 @@ func (l *loader) compile(v *version, name string) (_ []byte, err error) {
 		return nil, errors.New("the run has too much code")
 	}
 	if name != v.name {
-		forms = instrument.Copy(forms, name)
+		forms = instrument.Copy(forms, plan.Module, name)
 	}
 	return l.forms(forms, v.beam)
 }

@@ -150,6 +150,9 @@ func (c *compiler) node(id flowgraph.NodeID, n *flowgraph.Node, in *instr) {
 		in.next = &instr{fn: c.fn, node: n, run: func(p *process) *instr { return p.leave(p.frame[in.result]) }}
 	}
 	run := c.step(n, in)
+	if c.fn.measured && n.Kind.IsCall() {
+		run = c.checked(n, probes.Rounds, run)
+	}
 	in.run = run
 	if arrive := c.site(probes.Arrive); arrive != nil {
 		in.run = func(p *process) *instr {

@@ -14,7 +14,7 @@ func (p *process) unwind(e *term.Exception) {
 		e = &term.Exception{Class: e.Class, Reason: e.Reason, Stack: p.stackTrace()}
 	}
 	p.dropArgs()
-	p.native, p.closure, p.tag = nil, nil, trace.Direct
+	p.native, p.closure, p.tag = nil, nil, trace.Unknown
 	for in := p.at; in != nil; in = p.pop() {
 		p.report(in.fault, nil)
 		for loop := in.within; loop != nil && loop.handler == in.handler; loop = loop.within {

@@ -6,6 +6,7 @@ import (
 
 	"erlflow/flowgraph"
 	"erlflow/runner/interp/term"
+	"erlflow/runner/trace"
 )
 
 // A test decides a guard, or a part of one.
@@ -56,6 +57,38 @@ func (c *compiler) test(id flowgraph.TermID) test {
 	}
 	value := c.guardExpr(id)
 	return func(p *process) bool { return value(p) == term.True }
+}
+
+// evaluated returns the selector that tells how far a guard was evaluated, by running it again.
+func (c *compiler) evaluated(guard flowgraph.TermID, word int) selector {
+	planned, _ := trace.GuardOf(c.graph, guard)
+	shortCircuits := planned.InWord(word)
+	goesOn := make([][]test, len(shortCircuits))
+	for i, s := range shortCircuits {
+		for _, operand := range s.Operands[:len(s.Operands)-1] {
+			goesOn[i] = append(goesOn[i], c.goesOn(s.GoesOn, operand.Term))
+		}
+	}
+	return func(p *process, _ term.Term, words []uint32) []uint32 {
+		var packed uint32
+		for i, tests := range goesOn {
+			last := 0
+			for last < len(tests) && tests[last](p) {
+				last++
+			}
+			packed |= uint32(last) << shortCircuits[i].Shift
+		}
+		return append(words, packed)
+	}
+}
+
+func (c *compiler) goesOn(when trace.Continuation, operand flowgraph.TermID) test {
+	if when == trace.IfFalse {
+		value := c.guardExpr(operand)
+		return func(p *process) bool { return value(p) == term.False }
+	}
+	holds := c.test(operand)
+	return func(p *process) bool { return holds(p) == (when == trace.IfTrue) }
 }
 
 // guardExpr is like expr, but gives nil in place of an exception.

@@ -168,7 +168,7 @@ func forwarder(name string) func(p *process, a []term.Term) *function {
 	case "erlang:hibernate/3":
 		return hibernate
 	case internalModule + ":callback/4":
-		return callback
+		return callBack
 	}
 	return nil
 }
@@ -183,17 +183,6 @@ func applyMFA(p *process, a []term.Term) *function {
 	module, name := a[0], a[1]
 	p.setArgs(p.heap.Slice(a[2])...)
 	return p.dynamicTarget(module, name)
-}
-
-// callback is apply/3 for a behaviour, with the origin of the call as its first argument.
-func callback(p *process, a []term.Term) *function {
-	origin := term.As[term.Int](a[0])
-	f := applyMFA(p, a[1:])
-	if f.callback {
-		p.origin = uint32(origin)
-		p.handOn(p.origin)
-	}
-	return f
 }
 
 // hibernate drops the stack, and leaves the process as if it had just been spawned and waited for a message.

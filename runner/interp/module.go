@@ -77,7 +77,8 @@ type function struct {
 	// forward stands for another function, which it returns, or nil if the process must wait. It may change the arguments.
 	forward func(p *process, args []term.Term) *function
 
-	callback bool // its entry reports an origin
+	measured bool            // its entry reports
+	callback *model.Callback // the part that it plays in a gen_server, if it is measured
 
 	module   *module
 	id       flowgraph.FuncID
@@ -124,8 +125,11 @@ func (m *module) declare(id flowgraph.FuncID) *function {
 			return &function{mfa: name, pure: pure}
 		}
 	}
-	callback := m.plan != nil && !decl.Outside && m.behaviour().Callback(g, id) != nil
-	return &function{mfa: name, module: m, id: id, callback: callback}
+	f := &function{mfa: name, module: m, id: id, measured: m.plan != nil && !decl.Outside}
+	if f.measured && m.behaviour() == model.GenServer {
+		f.callback = model.GenServer.Callback(g, id)
+	}
+	return f
 }
 
 // isStub reports whether a function only holds the place of native code, as the BIFs in OTP's lists.erl do.

@@ -63,6 +63,9 @@ var libraryNatives = natives{
 	"origin/0":  func(p *process, _ []term.Term) term.Term { return term.Int(p.received) },
 	"unknown/0": returning(term.Int(trace.Unknown)),
 
+	"concluded/1": concluded,
+	"accepted/2":  accepted,
+
 	// begin_test(Module, Function, Detail) starts a test, and end_test(passed | Why) ends it.
 	"begin_test/3": func(p *process, a []term.Term) term.Term {
 		p.flush()

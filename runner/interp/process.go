@@ -207,8 +207,8 @@ func (p *process) leave(value term.Term) *instr {
 // resume goes on after a call.
 func (p *process) resume(in *instr, value term.Term) *instr {
 	if in.resume != nil {
-		p.tag = trace.Direct
-		p.lose(&p.unsent)
+		p.tag = trace.Unknown
+		p.loseUnsent(len(p.callers))
 		p.report(in.resume, value)
 	}
 	p.frame[in.result] = value
@@ -242,6 +242,7 @@ func (p *process) roots(c *term.Census) {
 	c.Add(p.stack[:used]...)
 	c.Add(p.subjects[:]...)
 	c.Add(p.dictionary)
+	p.server.roots(c)
 	c.AddBytes(messageSize*len(p.messages) + term.SlotSize*(cap(p.messages)-len(p.messages)))
 	for _, m := range p.messages {
 		c.Add(m.value)

@@ -141,7 +141,7 @@ func (m *module) afterOnLoad(f *function) *function {
 	if id == 0 {
 		return f
 	}
-	return &function{mfa: f.mfa, callback: f.callback, forward: func(p *process, args []term.Term) *function {
+	return &function{mfa: f.mfa, measured: f.measured, callback: f.callback, forward: func(p *process, args []term.Term) *function {
 		if p.loaded[m] {
 			return f
 		}

@@ -19,6 +19,7 @@ type witness struct {
 	test     trace.TestID // to which the sink attributes its events
 	reported bool         // the sink knows of it
 	tags
+	server
 }
 
 func (c *compiler) site(id trace.SiteID) *site {
@@ -55,6 +56,11 @@ func (p *process) reportPayload(s *site, result term.Term) {
 	}
 }
 
+// mark adds a marker.
+func (p *process) mark(marker trace.Marker, payload ...uint32) {
+	p.events = append(append(p.events, marker), payload...)
+}
+
 // flush hands the events of the running process to the sink.
 func (p *process) flush() {
 	if len(p.events) == 0 {
@@ -66,8 +72,8 @@ func (p *process) flush() {
 		p.test = test
 		p.relay.later(func(sink trace.Sink) { sink.Attribute(id, test) })
 	}
-	if p.born != trace.Direct {
-		events, p.born = slices.Insert(events, 0, trace.Born, p.born), trace.Direct
+	if p.born != trace.Unknown {
+		events, p.born = slices.Insert(events, 0, trace.Born, p.born), trace.Unknown
 	}
 	p.relay.events(id, events)
 	p.reportLost()

@@ -16,7 +16,7 @@ func (c *compiler) selector(at *trace.Site, s trace.Selector) selector {
 	switch s.Kind {
 	case trace.OriginOf:
 		return func(p *process, _ term.Term, words []uint32) []uint32 {
-			words, p.origin = append(words, p.origin), trace.Direct
+			words, p.origin = append(words, p.origin), trace.Unknown
 			return words
 		}
 	case trace.ElementKey:
@@ -25,6 +25,8 @@ func (c *compiler) selector(at *trace.Site, s trace.Selector) selector {
 		return func(p *process, _ term.Term, words []uint32) []uint32 {
 			return append(words, keyOf(p.heap, firstElement(term.As[*term.Cons](p.frame[slot]).Head)))
 		}
+	case trace.Evaluated:
+		return c.evaluated(s.Terms[0], int(s.Terms[1]))
 	case model.Tag:
 		return func(p *process, _ term.Term, words []uint32) []uint32 {
 			return append(words, p.drawTag())
@@ -58,6 +60,10 @@ func selectWord(h *term.Heap, kind model.SelectorKind, args [3]term.Term, result
 		}
 	case model.Key:
 		return keyOf(h, a)
+	case model.Fingerprint:
+		return fingerprint(h, a)
+	case model.ReplyFingerprint:
+		return fingerprint(h, result)
 	case model.Length:
 		return cells(h, a)
 	case model.Size:

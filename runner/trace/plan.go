@@ -8,7 +8,7 @@ import (
 // A Plan lists the sites of one module. It depends on that module alone, apart from Base.
 type Plan struct {
 	Module *flowgraph.Module
-	Base   uint32 // the event of a site is Base plus its SiteID
+	Base   uint32 // the number of sites in the plans before it; see Event
 	Sites  []Site // the first is a dummy
 
 	Nodes []Probes // for each node
@@ -20,6 +20,8 @@ type Probes struct {
 	Arrive SiteID // Enter, Before or Reach
 	Resume SiteID
 	Fault  SiteID
+
+	Rounds bool // it is a Loop that reports each Round
 }
 
 // NewPlan returns the plan of a module.
@@ -29,8 +31,7 @@ func NewPlan(m *flowgraph.Module, base uint32) *Plan {
 			Module: m, Base: base, Sites: make([]Site, 1),
 			Nodes: make([]Probes, len(m.Nodes)), Rows: make([]SiteID, len(m.Clauses)),
 		},
-		behaviour: model.BehaviourOf(m),
-		calls:     newLocalCalls(m),
+		calls: newLocalCalls(m),
 	}
 	for id := flowgraph.NodeID(1); int(id) < len(m.Nodes); id++ {
 		if n := &m.Nodes[id]; !m.Funcs[n.Func].Outside {
@@ -41,12 +42,11 @@ func NewPlan(m *flowgraph.Module, base uint32) *Plan {
 }
 
 // Event returns the word that reports a site.
-func (p *Plan) Event(site SiteID) uint32 { return p.Base + uint32(site) }
+func (p *Plan) Event(site SiteID) uint32 { return Markers + p.Base + uint32(site) }
 
 type planner struct {
 	*Plan
-	behaviour *model.Behaviour
-	calls     *localCalls
+	calls *localCalls
 }
 
 func (p *planner) site(s Site) SiteID {
@@ -60,7 +60,7 @@ func (p *planner) node(id flowgraph.NodeID, n *flowgraph.Node) {
 	switch n.Kind {
 	case flowgraph.Import:
 		if m.Funcs[n.Func].Head == 0 {
-			probes.Arrive = p.site(Site{Kind: Enter, Node: id, Payload: p.entry(n).selectors})
+			probes.Arrive = p.site(Site{Kind: Enter, Node: id})
 		}
 	case flowgraph.Collect, flowgraph.Catch, flowgraph.Finally:
 		probes.Arrive = p.site(Site{Kind: Reach, Node: id})
@@ -73,6 +73,7 @@ func (p *planner) node(id flowgraph.NodeID, n *flowgraph.Node) {
 			after := payload{m: m}
 			if described := model.Of(m, n); described != nil {
 				after.addModel(n, described.After)
+				probes.Rounds = described.Loop != nil && p.calls.needsRounds(n, described.Loop)
 			}
 			probes.Resume = p.site(Site{Kind: Resume, Node: id, Payload: after.selectors})
 		}
@@ -83,17 +84,8 @@ func (p *planner) node(id flowgraph.NodeID, n *flowgraph.Node) {
 	}
 	p.rows(id, n)
 	if faults {
-		probes.Fault = p.site(Site{Kind: Fault, Node: id, Payload: p.entry(n).selectors})
+		probes.Fault = p.site(Site{Kind: Fault, Node: id})
 	}
-}
-
-// entry starts the payload of a site. If the site reports the entry of a callback, the origin comes first.
-func (p *planner) entry(n *flowgraph.Node) payload {
-	entry := payload{m: p.Module}
-	if (n.Kind == flowgraph.Import || n.Form == flowgraph.Head) && p.behaviour.Callback(p.Module, n.Func) != nil {
-		entry.add(OriginOf, 0)
-	}
-	return entry
 }
 
 func (p *planner) rows(id flowgraph.NodeID, n *flowgraph.Node) {
@@ -102,13 +94,14 @@ func (p *planner) rows(id flowgraph.NodeID, n *flowgraph.Node) {
 		if n.Kind == flowgraph.Generate && row == n.Rows.End-1 {
 			break
 		}
-		taken, patterns := p.entry(n), m.List(m.Clauses[row].Patterns)
+		taken, patterns := payload{m: m}, m.List(m.Clauses[row].Patterns)
 		if n.Kind == flowgraph.Receive && len(patterns) > 0 {
 			taken.add(OriginOf, 0)
 		}
 		for _, pattern := range patterns {
 			taken.addKeys(pattern)
 		}
+		taken.addGuard(m.Clauses[row].Guard)
 		p.Rows[row] = p.site(Site{Kind: Row, Node: id, Row: row, Payload: taken.selectors})
 	}
 }
@@ -119,9 +112,6 @@ func before(m *flowgraph.Module, n *flowgraph.Node) []Selector {
 	switch {
 	case n.Kind == flowgraph.Eval || n.Kind == flowgraph.Match:
 		p.addKeys(n.Term)
-	case n.Kind == flowgraph.CallDynamic:
-		p.add(model.Key, args[0])
-		p.add(model.Key, args[1])
 	case n.Kind == flowgraph.Yield && len(args) == 2:
 		p.add(model.Key, args[0])
 	default:

@@ -1,6 +1,7 @@
 package trace_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -44,19 +45,35 @@ func TestWhichCallsReportTheirEnd(t *testing.T) {
 
 func TestPayloadsHoldOnlyWhatTheGraphCannotTell(t *testing.T) {
 	for source, words := range map[string]int{
-		"f(T) -> element(2, T).":             0,
-		"f(I, T) -> element(I, T).":          1,
-		"f(M) -> #{k := V} = M, M#{j => V}.": 0,
-		"f(K, M) -> M#{K => 1}.":             1,
-		"f(M) -> M:g().":                     1,
-		"f(P) -> P ! x.":                     1,
-		"f() -> receive a -> 1; b -> 2 end.": 2,
+		"f(T) -> element(2, T).":                       0,
+		"f(I, T) -> element(I, T).":                    1,
+		"f(M) -> #{k := V} = M, M#{j => V}.":           0,
+		"f(K, M) -> M#{K => 1}.":                       1,
+		"f(M) -> M:g().":                               0,
+		"f(P) -> P ! x.":                               2,
+		"f(A, B) when A > 1, B > 1 -> ok.":             0,
+		"f(A, B) when A > 1, A < 9; B orelse A -> ok.": 1,
+		"f() -> receive a -> 1; b -> 2 end.":           2,
 	} {
 		total := 0
 		for _, site := range plan(t, source).Sites {
 			total += len(site.Payload)
 		}
 		assert.Equal(t, words, total, source)
+	}
+}
+
+func TestWhichLoopsReportTheirRounds(t *testing.T) {
+	for source, rounds := range map[string]bool{
+		"f(L) -> lists:map(fun(X) -> other:g(X) end, L).":        false,
+		"f(L) -> lists:map(fun g/1, L). g(X) -> {other:g(X)}.":   false,
+		"f(L) -> lists:map(fun g/1, L). g(X) -> other:g(X).":     true,
+		"f(L) -> lists:map(fun G(X) -> other:g(G, X) end, L).":   true,
+		"f(L) -> G = fun(X) -> other:g(X) end, lists:map(G, L).": true,
+		"f(F, L) -> lists:map(F, L).":                            true,
+		"f(L) -> lists:filter(fun(X) -> X end, L).":              true,
+	} {
+		assert.Equal(t, rounds, slices.ContainsFunc(plan(t, source).Nodes, func(p trace.Probes) bool { return p.Rounds }), source)
 	}
 }
 

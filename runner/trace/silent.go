@@ -73,6 +73,28 @@ func (c *localCalls) open(n *flowgraph.Node) bool {
 	return callee == 0 || c.leaks[callee] || c.component[callee] == c.component[n.Func] && c.mayFaultFrom(n.Next)
 }
 
+// needsRounds reports whether the entries of a loop's fun may fail to show its
+// rounds. They show them if the fun is made right there, and while the loop's
+// frame is the top one no plain code can call it: it has no name, or it does not leak.
+func (c *localCalls) needsRounds(n *flowgraph.Node, loop *model.Loop) bool {
+	m := c.m
+	operand := &m.Terms[m.List(n.Args)[loop.Fun]]
+	if loop.Filters || operand.Kind != flowgraph.UseOf {
+		return true
+	}
+	fun := &m.Vars[m.Uses[operand.Ref].Var]
+	switch made := &m.Nodes[fun.Node]; {
+	case made.Kind == flowgraph.Closure:
+		hasName := fun.Kind != flowgraph.Temp || m.Funcs[made.Ref].Self != 0
+		return hasName && c.leaks[made.Ref]
+	case made.Kind == flowgraph.FunRef:
+		local := m.Callee(made).Local
+		return local == 0 || c.leaks[local]
+	default:
+		return true
+	}
+}
+
 // mayFaultFrom reports whether a node may fail on the straight path that starts at id.
 func (c *localCalls) mayFaultFrom(id flowgraph.NodeID) bool {
 	for ; ; id = c.m.Nodes[id].Next {

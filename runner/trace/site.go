@@ -43,8 +43,12 @@ type Selector struct {
 
 // Selectors that no model needs. They are single words.
 const (
-	// OriginOf is the Origin of the message that a Receive takes, or of the call of a callback.
+	// OriginOf is the Origin of the message that a Receive or a callback takes.
 	OriginOf = model.SelectorKind(128 + iota)
+	// BirthTag is the tag of the spawn that has started the process.
+	BirthTag
+	// Evaluated tells how far the guard Terms[0] was evaluated. It is word Terms[1] of that: see ShortCircuit.
+	Evaluated
 	// ElementKey is the key of the entry that the map Generator Terms[0] has taken.
 	ElementKey
 )
@@ -86,6 +90,13 @@ func (p *payload) addBound(s Selector) {
 func (p *payload) addModel(n *flowgraph.Node, selectors []model.Selector) {
 	for _, s := range selectors {
 		p.addBound(Bind(p.m, n, s))
+	}
+}
+
+func (p *payload) addGuard(guard flowgraph.TermID) {
+	_, words := GuardOf(p.m, guard)
+	for word := range flowgraph.TermID(words) {
+		p.addBound(Selector{Kind: Evaluated, Terms: [3]flowgraph.TermID{guard, word}})
 	}
 }
 

@@ -2,7 +2,7 @@
 //
 // A runner reports, for each process, just enough to rebuild its path through
 // the flow graph. A [Plan] lists the sites at which it must do so. An event is
-// the number of a site, followed by the site's payload: one word for each
+// the number of a site or a marker, followed by its payload: one word for each
 // selector, or for a sequence its length and then its words.
 //
 // # Between events
@@ -22,9 +22,20 @@
 //   - An exception is thus reported by every frame that could have lost track of
 //     it: at open calls, at comprehensions that it leaves, and at handlers.
 //
-// The replay runs ahead of the last event, up to the next node that must
-// report. A runner therefore has to make each event safe from a kill of the
-// process before it goes on.
+// The replay walks past a node only once a later event, or the end of the process,
+// shows that it did not fail. At the end it walks on to the next node that must
+// report, so a runner has to make each event safe from a kill before it goes on.
+//
+// # Across plain code
+//
+// Plain code may hand on what it got, or anything else. So a runner checks, and
+// says with a [Marker] what it has found. Where it confirms nothing, the route is unknown.
+//
+//   - After a call of anything but a local function, the next entry is that of the
+//     callee, with the arguments as they were given, unless a Detour comes first.
+//   - A term that plain code has held, such as a server's state, counts only if it comes back as the very term.
+//   - A message counts only if it is the one that has the tag. Where plain code takes it for
+//     a callback, or takes the reply to it, its fingerprint must be the same too.
 //
 // # Between processes
 //
@@ -40,22 +51,16 @@ import (
 	"erlflow/flowgraph"
 )
 
-// Born is the event with which a process that a measured spawn has started
-// begins. Its payload is the spawn's tag.
-const Born uint32 = 0
-
 // Nobody is a process whose only events are Born. A runner may have it take any
 // tag that no other process will report, and the sink can then forget the message.
 const Nobody Process = 0
 
-// An Origin says where a message, or a call of a behaviour's callback, comes from.
-// Any other value than these is the tag of the send.
+// An Origin says where a message comes from. It is Unknown, or else the tag of the send.
 type Origin = uint32
 
 // The origins.
 const (
-	Direct   Origin = iota // the callback was called like any function, not by its behaviour
-	Unknown                // from plain code, a timer or the runtime
+	Unknown  Origin = iota // plain code, a timer or the runtime
 	FirstTag               // tags are at least this, and unique in a run
 )
 

@@ -61,6 +61,7 @@ operate(make_fun, _, [M, F, A]) -> fun M:F/A.
 -spec select(tuple(), env()) -> term().
 select({const, N}, _) -> N;
 select({const_key, Atom}, _) -> {keys, [Atom]};
+select({accepted, []}, #{calls := Calls}) -> [I || {I, {_, true}} <- numbered(Calls)];
 select({Kind, Positions}, #{args := Args, result := Result}) ->
     selector(Kind, [lists:nth(N, Args) || N <- Positions], Result).
 

@@ -37,7 +37,7 @@ holds(#{loop := Loop = #{over := Over, init := Init, count := Count}, result := 
         _ -> algebra:eval(Over, Env)
     end,
     true = Init =:= none orelse length(Calls) =:= length(counted(algebra:select(Count, Env))),
-    Start = Env#{results => [], acc => Init =/= none andalso algebra:eval(Init, Env)},
+    Start = Env#{calls => Calls, results => [], acc => Init =/= none andalso algebra:eval(Init, Env)},
     holds(#{result => Result}, follow(Loop, Items, Calls, Start), []);
 holds(#{result := Model}, Env = #{result := Real}, []) ->
     algebra:agrees(algebra:eval(Model, Env), Real).

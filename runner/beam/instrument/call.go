@@ -8,8 +8,7 @@ import (
 )
 
 // invocation returns the expression of a node that calls something.
-func (b *block) invocation(n *flowgraph.Node) form {
-	at, args := b.at, b.terms(b.m.List(n.Args))
+func (b *block) invocation(at line, n *flowgraph.Node, args list) form {
 	switch n.Kind {
 	case flowgraph.CallFun:
 		return at.node("call", args[0], args[1:])
@@ -39,26 +38,38 @@ func (b *block) funRef(n *flowgraph.Node) form {
 	return at.node("fun", tuple{atom("function"), at.atom(callee.Module), at.atom(callee.Name), at.integer(callee.Arity)})
 }
 
+// builtin returns the expression of a Builtin or a Raise.
+func (b *block) builtin(n *flowgraph.Node) form {
+	return b.invocation(b.at, n, b.terms(b.m.List(n.Args)))
+}
+
 // call evaluates a call or a send, and reports whether control comes back from it.
 func (b *block) call(id flowgraph.NodeID, n *flowgraph.Node) bool {
 	at, sites, described := b.at, b.plan.Nodes[id], model.Of(b.m, n)
-	if n.Tail && sites.Resume == 0 {
+	leaves := n.Tail && sites.Resume == 0
+	if leaves || !isPure(b.m.Callee(n), described) {
 		b.report()
-		b.add(b.invocation(n))
+	}
+	if leaves {
+		b.add(b.checked(at, id, n))
 		return false
 	}
-	if !isPure(b.m.Callee(n), described) {
-		b.report()
+	var restore list
+	if b.label != nil {
+		restore, b.label = list{at.call(tags, "restore", b.label)}, nil
 	}
-	untag := b.untag
-	b.untag = nil
-	value := b.invocation(n)
-	if failed := b.faulty(id); failed != nil {
-		failed.body = append(untag, failed.body...)
-		value = at.try(list{value}, nil, list{failed.rethrow(b.tailCallee(n)...)}, nil)
+	marked, shown := b.isTailCall(n), at
+	if marked {
+		shown += callMark
+	}
+	value := b.checked(shown, id, n)
+	if marked || sites.Fault != 0 {
+		failed := b.failing(sites.Fault)
+		failed.body = append(restore, failed.body...)
+		value = at.try(list{value}, nil, list{failed.rethrow(marked)}, nil)
 	}
 	value = b.let(value)
-	b.body = append(b.body, untag...)
+	b.body = append(b.body, restore...)
 	if described != nil && awaits(described) {
 		b.add(at.call(probes, "stamp"))
 	}
@@ -69,13 +80,47 @@ func (b *block) call(id flowgraph.NodeID, n *flowgraph.Node) bool {
 	return true
 }
 
-// tailCallee names the callee of a modelled call in tail position, whose caller keeps a frame that stack traces must not show.
-func (b *block) tailCallee(n *flowgraph.Node) []form {
-	if !n.Tail {
-		return nil
+// checked returns the expression of a call, after the checks that tell where it goes.
+func (b *block) checked(at line, id flowgraph.NodeID, n *flowgraph.Node) form {
+	args, callee := b.terms(b.m.List(n.Args)), b.m.Callee(n)
+	switch described := model.Of(b.m, n); {
+	case described != nil:
+		b.checkModelled(callee, described, b.plan.Nodes[id].Rounds, args)
+	case n.Kind == flowgraph.CallFun:
+		b.add(b.at.call(calls, "to_fun", args[0], at.integer(len(args)-1)))
+	case n.Kind == flowgraph.CallDynamic:
+		isMocked := b.at.call(calls, "is_mocked", args[0], args[1], at.integer(len(args)-2))
+		return at.choose(isMocked, at.call(mocks, "call", args[0], args[1], at.list(args[2:]...)), b.invocation(at, n, args))
+	case callee.Local == 0 && callee.Module != "erlang":
+		module := at.atom(callee.Module)
+		isMocked := b.at.call(loadedCode, "is_replaced", module)
+		return at.choose(isMocked, at.call(mocks, "call", module, at.atom(callee.Name), at.list(args...)), b.invocation(at, n, args))
 	}
-	at, callee := b.at, b.m.Callee(n)
-	return []form{at.tuple(at.atom(callee.Module), at.atom(callee.Name), at.integer(callee.Arity))}
+	return b.invocation(at, n, args)
+}
+
+// checkModelled adds the checks of a modelled call. It may put another fun among the arguments.
+func (b *block) checkModelled(callee *flowgraph.Callee, described *model.Model, rounds bool, args list) {
+	at := b.at
+	if model.IsMockable(callee.Module) {
+		b.add(at.call(calls, "to_library", at.atom(callee.Module)))
+	}
+	switch loop, apply := described.Loop, described.Apply; {
+	case rounds && loop.Filters:
+		args[loop.Fun] = b.let(at.call(calls, "filter", args[loop.Fun]))
+	case rounds:
+		args[loop.Fun] = b.let(at.call(calls, "rounds", args[loop.Fun], at.integer(len(loop.Args))))
+	case apply != nil && apply.Where != model.Later:
+		arity := at.integer(0)
+		if apply.Args != nil {
+			arity = at.call(calls, "arity", args[apply.Args.N])
+		}
+		if apply.Fun != nil {
+			b.add(at.call(calls, "to_fun", args[apply.Fun.N], arity))
+		} else {
+			b.add(at.call(calls, "to_function", args[apply.Module.N], args[apply.Name.N], arity))
+		}
+	}
 }
 
 // awaits reports whether a call returns only after another process has done something.

@@ -1,112 +1,135 @@
 package instrument
 
 import (
+	"slices"
+
 	"erlflow/erlparse/ast"
 	"erlflow/flowgraph"
 )
 
-// A loop is one generator of a comprehension, or the part before the first.
-//
-// Each becomes a comprehension of its own, whose body is the block of one turn
-// and has the collection of what that turn adds as its value. So the compiler
-// still decides what is a bad generator, and how bits and maps are walked.
-type loop struct {
-	bits  bool
-	turns []tuple // the values of the ways in which a turn can end
-	yield form    // what the last of those adds, if it is just one element
-}
-
-func (l *loop) goal(node flowgraph.NodeID) *goal {
-	return &goal{node: node, loop: l, end: func(b *block) form {
-		if l.yield = nil; len(b.yields) == 1 {
-			l.yield = b.yields[0]
-		}
-		switch {
-		case !l.bits:
-			return l.turn(b, b.at.list(b.yields...))
-		case l.yield != nil:
-			return l.turn(b, l.yield)
-		default:
-			return l.turn(b, b.at.node("bin", list{}))
-		}
-	}}
-}
-
-func (l *loop) turn(b *block, value form) form {
-	turn := b.at.node("block", list{value})
-	l.turns = append(l.turns, turn)
-	return turn
-}
-
-// over returns the comprehension that takes a turn for each element of a qualifier.
-func (l *loop) over(b *block, qualifier, turn form) form {
-	at := b.at
-	switch {
-	case l.bits:
-		return at.node("bc", turn, list{qualifier})
-	case len(l.turns) == 1 && l.yield != nil:
-		l.turns[0][2] = list{l.yield}
-		return at.node("lc", turn, list{qualifier})
-	default:
-		element := at.variable(b.fresh())
-		return at.node("lc", element, list{qualifier, at.node("generate", element, turn)})
-	}
+// A comprehension is written with the generators that its source has, so that the
+// compiler makes the same functions of it, and stack traces have the same frames.
+// The code between them goes into filters, whose variables later qualifiers can see.
+type comprehension struct {
+	*block     // has the statements that are in no filter yet
+	qualifiers list
+	templates  list
+	mark       line // for the lines that the call of its function may have
 }
 
 // comprehension writes the construct that a Comprehend starts, and returns the node after it.
 func (b *block) comprehension(id flowgraph.NodeID, n *flowgraph.Node) flowgraph.NodeID {
 	b.report()
-	at, l := b.at, &loop{bits: n.Form == flowgraph.BinaryOf}
-	value := at.block(b.arm().run(n.Next, l.goal(n.Partner)))
-	switch {
-	case n.Form == flowgraph.MapOf:
-		value = at.call("maps", "from_list", value)
-	case l.bits && b.m.Nodes[n.Next].Kind != flowgraph.Iterate: // no generator may be there to check the template
-		value = l.over(b, at.atom("true"), value)
+	c := comprehension{block: b.arm()}
+	if b.isTailComprehension(n) {
+		c.mark = comprehensionMark
 	}
-	b.result(&b.m.Nodes[n.Partner], b.guarded(id, value))
+	c.write(n)
+	failed := b.faulty(id).rethrow(c.mark != 0)
+	b.result(&b.m.Nodes[n.Partner], b.at.try(list{c.expression(b.at+c.mark, n.Form)}, nil, list{failed}, nil))
 	return n.Partner
 }
 
-func (b *block) yield(n *flowgraph.Node) {
-	b.yields = append(b.yields, b.at.several(b.terms(b.m.List(n.Args))))
+// write follows the way from the start of a comprehension to its last template.
+func (c *comprehension) write(start *flowgraph.Node) {
+	for id := start.Next; id != 0 && id != start.Partner && c.m.Nodes[id].Kind != flowgraph.Generate; {
+		n := &c.m.Nodes[id]
+		c.at = c.line(n.At)
+		c.pass(c.plan.Nodes[id].Arrive)
+		switch {
+		case n.Kind == flowgraph.Iterate:
+			id = c.generate(n)
+		case n.Form == flowgraph.Filter:
+			id = c.filter(id, n)
+		case n.Kind == flowgraph.Yield:
+			id = c.yield(n)
+		default:
+			id = c.step(id, n, inline)
+		}
+	}
+	c.report()
+	if len(c.templates) == 1 && start.Form != flowgraph.MapOf && len(c.qualifiers) > 0 {
+		c.templates[0] = c.at.block(append(c.body, c.templates[0])) // the compiler numbers the funs in filters first
+	} else {
+		c.qualify(c.at.atom("true"))
+	}
 }
 
-// generate ends a block with the loop that an Iterate starts.
-func (b *block) generate(iterate *flowgraph.Node, outer *goal) {
-	b.report()
-	at, l := b.at, &loop{bits: outer.loop.bits}
-	to := l.goal(iterate.Partner)
-	take, skip, _ := b.m.Loop(&b.m.Nodes[iterate.Partner])
+var comprehensionTags = map[flowgraph.Form]atom{flowgraph.ListOf: "lc", flowgraph.BinaryOf: "bc", flowgraph.MapOf: "mc"}
 
-	taken, skipped := b.arm(), b.arm()
-	s := sources{block: taken, skips: skip != 0}
-	for i, source := range b.terms(b.m.List(iterate.Args)) {
-		s.add(b.m.List(b.m.Clauses[take].Patterns)[i], source)
+func (c *comprehension) expression(at line, kind flowgraph.Form) form {
+	var template form = c.templates
+	switch none := at.atom("undefined"); {
+	case len(c.templates) == 1:
+		template = c.templates[0]
+	case len(c.templates) == 0 && kind == flowgraph.MapOf: // every way to it raises
+		template = at.node("map_field_assoc", none, none)
+	case len(c.templates) == 0:
+		template = none
 	}
-	taken.passWith(b.plan.Rows[take], s.keys)
-	turn := at.block(taken.run(b.m.Clauses[take].Body, to))
-	if s.skips {
-		skipped.pass(b.plan.Rows[skip])
-		turn = at.node("case", at.several(s.elements), list{
-			at.clause(list{at.several(s.patterns)}, turn), at.clause(list{at.wildcard()}, skipped.run(to.node, to)...),
-		})
+	return at.node(comprehensionTags[kind], template, c.qualifiers)
+}
+
+// qualify adds a filter that runs the statements so far, and then has the given value.
+func (c *comprehension) qualify(value form) {
+	c.qualifiers, c.body = append(c.qualifiers, c.at.block(append(c.body, value))), nil
+}
+
+func (c *comprehension) yield(n *flowgraph.Node) flowgraph.NodeID {
+	if args := c.terms(c.m.List(n.Args)); len(args) == 2 {
+		c.templates = append(c.templates, c.at.node("map_field_assoc", args...))
+	} else {
+		c.templates = append(c.templates, args[0])
 	}
-	qualifier := s.generators[0]
+	return n.Next
+}
+
+// filter adds the filter of a Branch, and returns the node to which an element gets that passes it.
+func (c *comprehension) filter(id flowgraph.NodeID, n *flowgraph.Node) flowgraph.NodeID {
+	at, passes, fails := c.at, n.Rows.Start, n.Rows.Start+1
+	row := &c.m.Clauses[passes]
+	rejected := &goal{node: c.m.Clauses[fails].Body, end: func(*block) form { return at.atom("false") }}
+	c.qualify(c.branch(id, n, list{
+		at.node("clause", c.terms(c.m.List(row.Patterns)), c.guard(row.Guard), list{at.atom("true")}),
+		c.arm().row(fails, rejected),
+	}))
+	c.pass(c.plan.Rows[passes])
+	return row.Body
+}
+
+// generate adds the generator that an Iterate starts, and returns the node to which its elements get.
+func (c *comprehension) generate(iterate *flowgraph.Node) flowgraph.NodeID {
+	c.report()
+	if len(c.body) > 0 {
+		c.qualify(c.at.atom("true"))
+	}
+	take, skip, _ := c.m.Loop(&c.m.Nodes[iterate.Partner])
+	skipped, s := c.arm(), sources{block: c.block, shown: c.at + c.mark, skips: skip != 0}
+	for i, source := range c.terms(c.m.List(iterate.Args)) {
+		s.add(c.m.List(c.m.Clauses[take].Patterns)[i], source)
+	}
 	if len(s.generators) > 1 {
-		qualifier = at.node("zip", s.generators)
+		c.qualifiers = append(c.qualifiers, s.shown.node("zip", s.generators))
+	} else {
+		c.qualifiers = append(c.qualifiers, s.generators[0])
 	}
-	outer.loop.yield = nil
-	b.add(outer.loop.turn(b, l.over(b, qualifier, turn)))
+	if s.skips {
+		skipped.pass(c.plan.Rows[skip])
+		skipped.report()
+		c.qualify(s.match(skipped))
+	}
+	c.passWith(c.plan.Rows[take], s.keys)
+	return c.m.Clauses[take].Body
 }
 
 // sources gathers the generators of a loop. If it may skip, they take every
-// element, and their patterns are matched in the turn, which can then report a skip.
+// element, and their patterns are matched in a filter, which can then report a skip.
 type sources struct {
 	*block
+	shown              line
 	skips              bool
 	generators         list
-	elements, patterns list // what the turn has to match
+	elements, patterns list // what the filter has to match
 	keys               list // of the map generators
 }
 
@@ -132,7 +155,25 @@ func (s *sources) add(generator flowgraph.TermID, source form) {
 	default:
 		pattern = take(kids[0])
 	}
-	s.generators = append(s.generators, at.node(tag, pattern, source))
+	s.generators = append(s.generators, s.shown.node(tag, pattern, source))
+}
+
+// match returns that filter. Its variables are safe to use only if the clause that skips binds them too.
+func (s *sources) match(skipped *block) form {
+	at := s.at
+	bound := variablesIn(nil, s.generators)
+	for _, outer := range skipped.frame {
+		bound = append(bound, outer.name)
+	}
+	for _, name := range variablesIn(nil, s.patterns) {
+		if name != "_" && !slices.Contains(bound, name) {
+			skipped.add(at.match(at.variable(name), at.atom("undefined")))
+		}
+	}
+	return at.node("case", at.several(s.elements), list{
+		at.clause(list{at.several(s.patterns)}, at.atom("true")),
+		at.clause(list{at.wildcard()}, append(skipped.body, at.atom("false"))...),
+	})
 }
 
 // postpone returns a variable in the place of a pattern.

@@ -11,8 +11,10 @@ import (
 type goal struct {
 	node flowgraph.NodeID
 	end  func(*block) form // gives the block's value
-	loop *loop             // the comprehension of which the block is a turn, if any
 }
+
+// inline is the goal of nodes whose statements must follow one another, so that what comes later can see their variables.
+var inline = &goal{node: -1}
 
 // run writes the nodes from id up to the goal, and returns the finished body.
 func (b *block) run(id flowgraph.NodeID, to *goal) list {
@@ -36,7 +38,7 @@ func (b *block) step(id flowgraph.NodeID, n *flowgraph.Node, to *goal) flowgraph
 	case flowgraph.Match:
 		return b.match(id, n, to)
 	case flowgraph.Builtin:
-		b.result(n, b.guarded(id, b.invocation(n)))
+		b.result(n, b.guarded(id, b.builtin(n)))
 	case flowgraph.Closure:
 		b.result(n, b.closure(n))
 	case flowgraph.FunRef:
@@ -47,23 +49,20 @@ func (b *block) step(id flowgraph.NodeID, n *flowgraph.Node, to *goal) flowgraph
 		}
 	case flowgraph.Raise:
 		b.report()
-		if b.result(n, b.invocation(n)); b.m.Callee(n).Name != "raise" {
+		b.result(n, b.builtin(n))
+		if b.m.Callee(n).Name != "raise" {
 			return 0
 		}
 	case flowgraph.Branch:
-		return b.fork(n.Next, to, func(to *goal) form { return b.branch(id, n, to) })
+		return b.fork(n.Next, to, func(to *goal) form { return b.branch(id, n, b.rows(n, to)) })
 	case flowgraph.Receive:
 		b.report()
-		return b.fork(n.Next, to, func(to *goal) form { return b.receive(id, n, to) })
+		label := b.let(b.at.call(tags, "save"))
+		return b.fork(n.Next, to, func(to *goal) form { return b.receive(id, n, label, to) })
 	case flowgraph.Try:
 		return b.try(id, n, to)
 	case flowgraph.Comprehend:
 		return b.comprehension(id, n)
-	case flowgraph.Iterate:
-		b.generate(n, to)
-		return 0
-	case flowgraph.Yield:
-		b.yield(n)
 	default:
 	}
 	return n.Next
@@ -72,7 +71,7 @@ func (b *block) step(id flowgraph.NodeID, n *flowgraph.Node, to *goal) flowgraph
 // guarded returns an expression that reports the Fault of a node if it raises.
 func (b *block) guarded(id flowgraph.NodeID, value form) form {
 	if failed := b.faulty(id); failed != nil {
-		return b.at.try(list{value}, nil, list{failed.rethrow()}, nil)
+		return b.at.try(list{value}, nil, list{failed.rethrow(false)}, nil)
 	}
 	return value
 }
@@ -86,11 +85,15 @@ func (b *block) match(id flowgraph.NodeID, n *flowgraph.Node, to *goal) flowgrap
 		return n.Next
 	}
 	failed.add(at.fail("badmatch", subject))
-	before, pattern := b.body, b.term(n.Term)
-	b.body = nil
-	clauses := list{at.clause(list{pattern}, b.run(n.Next, to)...), at.clause(list{at.wildcard()}, failed.body...)}
-	b.body = before
-	b.add(at.node("case", subject, clauses))
+	construct := func(to *goal) form {
+		matched := b.arm()
+		pattern := matched.term(n.Term)
+		return at.node("case", subject, list{at.clause(list{pattern}, matched.run(n.Next, to)...), at.clause(list{at.wildcard()}, failed.body...)})
+	}
+	if to == inline {
+		return b.fork(n.Next, to, construct)
+	}
+	b.add(construct(to))
 	return 0
 }
 
@@ -169,20 +172,22 @@ func (l line) several(values list) form {
 func (b *block) rows(n *flowgraph.Node, to *goal) list {
 	var clauses list
 	for row := range n.Rows.All() {
-		clauses = append(clauses, b.row(row, to))
+		clauses = append(clauses, b.arm().row(row, to))
 	}
 	return clauses
 }
 
+// row makes an empty block the clause of a row.
 func (b *block) row(id flowgraph.ClauseID, to *goal) tuple {
-	row, arm := &b.m.Clauses[id], b.arm()
-	arm.at = b.line(row.At)
-	at, patterns, guard := arm.at, arm.terms(b.m.List(row.Patterns)), arm.guard(row.Guard)
+	row := &b.m.Clauses[id]
+	b.at = b.line(row.At)
+	at, patterns, guard := b.at, b.terms(b.m.List(row.Patterns)), b.guard(row.Guard)
 	if b.m.Nodes[row.Node].Kind == flowgraph.Handler {
 		patterns = list{at.tuple(patterns...)}
+		b.cleanStack(b.m.List(row.Patterns)[2])
 	}
-	arm.pass(b.plan.Rows[id])
-	return at.node("clause", patterns, guard, arm.run(row.Body, to))
+	b.pass(b.plan.Rows[id])
+	return at.node("clause", patterns, guard, b.run(row.Body, to))
 }
 
 // The errors of the branches that have a subject.
@@ -191,8 +196,8 @@ var mismatches = map[flowgraph.Form]string{
 	flowgraph.AndAlso: "badarg", flowgraph.OrElse: "badarg", flowgraph.Filter: "bad_filter",
 }
 
-func (b *block) branch(id flowgraph.NodeID, n *flowgraph.Node, to *goal) form {
-	at, clauses, failed := b.at, b.rows(n, to), b.faulty(id)
+func (b *block) branch(id flowgraph.NodeID, n *flowgraph.Node, clauses list) form {
+	at, failed := b.at, b.faulty(id)
 	if n.Args.Len() == 0 {
 		if failed != nil {
 			clauses = append(clauses, at.clause(nil, append(failed.body, at.call("erlang", "error", at.atom("if_clause")))...))
@@ -206,13 +211,22 @@ func (b *block) branch(id flowgraph.NodeID, n *flowgraph.Node, to *goal) form {
 	return at.node("case", subject, clauses)
 }
 
-func (b *block) receive(id flowgraph.NodeID, n *flowgraph.Node, to *goal) form {
-	at, clauses := b.at, b.rows(n, to)
+func (b *block) receive(id flowgraph.NodeID, n *flowgraph.Node, label form, to *goal) form {
+	at, clauses := b.at, list{}
+	for row := range n.Rows.All() {
+		arm := b.arm()
+		if b.m.Clauses[row].Patterns.Len() > 0 {
+			arm.label = label
+		} else {
+			arm.add(at.call(tags, "restore", label))
+		}
+		clauses = append(clauses, arm.row(row, to))
+	}
 	if n.Args.Len() == 0 {
 		return at.node("receive", clauses)
 	}
 	last := len(clauses) - 1
-	timeout, after := b.term(b.m.List(n.Args)[0]), parts(clauses[last], "clause", 5)[4]
+	timeout, after := b.term(b.m.List(n.Args)[0]), parts(clauses[last], "clause", 5)[4].(list)
 	if failed := b.faulty(id); failed != nil {
 		// A bad timeout is an error only if no message matches, so wait for none and then fail.
 		failed.add(at.call("erlang", "error", at.atom("timeout_value")))
@@ -223,8 +237,8 @@ func (b *block) receive(id flowgraph.NodeID, n *flowgraph.Node, to *goal) form {
 				at.operation("=<", list{timeout, at.integer(math.MaxUint32)}),
 			},
 		}
-		choose := func(good form, bad ...form) form {
-			return at.node("if", list{at.node("clause", list{}, valid, good), at.clause(nil, bad...)})
+		choose := func(good list, bad ...form) form {
+			return at.node("if", list{at.guardedClause(valid, good...), at.clause(nil, bad...)})
 		}
 		timeout, after = choose(list{timeout}, at.integer(0)), list{choose(after, failed.body...)}
 	}
@@ -264,7 +278,7 @@ func (b *block) tryCatch(id flowgraph.NodeID, n *flowgraph.Node, to *goal) form 
 	caught := b.caught()
 	handlers := caught.rows(&b.m.Nodes[n.Partner], to)
 	if failed := caught.faulty(n.Partner); failed != nil {
-		handlers = append(handlers, failed.rethrow())
+		handlers = append(handlers, failed.rethrow(false))
 	}
 	return b.at.try(body, of, handlers, nil)
 }
@@ -286,7 +300,7 @@ func (b *block) catch(n *flowgraph.Node, to *goal) form {
 	value := at.node("case", class, list{
 		at.clause(list{at.atom("throw")}, reason),
 		at.clause(list{at.atom("exit")}, exit(reason)),
-		at.clause(list{at.atom("error")}, exit(at.tuple(reason, stack))),
+		at.clause(list{at.atom("error")}, exit(at.tuple(reason, at.call(stacks, "caught", stack)))),
 	})
 	body := b.arm().run(n.Next, to)
 	caught.result(&b.m.Nodes[n.Partner], value)

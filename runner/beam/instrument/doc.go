@@ -13,6 +13,12 @@
 // A Fault is a last clause or a catch that reports, and then raises just what
 // the plain code raises. Neither costs anything until it is taken.
 //
+// # Checks
+//
+// Before a call that may go to plain code, the shim checks whether it does. A
+// behaviour's callback, and a function of meck's copy, hand themselves to the shim
+// when plain code has entered them, so that it sees what they get and what they return.
+//
 // # Variables
 //
 // Each definition gets a fresh variable, so the rules by which Erlang exports

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"erlflow/erlparse/etf"
+	"erlflow/flowgraph"
 )
 
 // A Wrapper lets a module of the shim in on the calls of a function.
@@ -38,10 +39,7 @@ func Wrap(built etf.List, wrappers []Wrapper) (etf.List, error) {
 func (w Wrapper) wrap(function tuple) form {
 	at := lineOf(function[1])
 	arity, _ := function[3].(int64)
-	args := make(list, arity)
-	for i := range args {
-		args[i] = at.variable(atom(fmt.Sprint("Erlflow@", i)))
-	}
+	args := at.parameters(int(arity))
 	clauses, _ := function[4].(list)
 	return at.node("function", function[2], arity, list{at.clause(args, w.body(at, args, clauses)...)})
 }
@@ -50,13 +48,7 @@ func (w Wrapper) body(at line, args, clauses list) list {
 	if w.Around != "" {
 		return list{at.call(w.Shim, w.Around, at.node("fun", tuple{atom("clauses"), clauses}), at.list(args...))}
 	}
-	var cases list
-	for _, f := range clauses {
-		clause := parts(f, "clause", 5)
-		patterns, _ := clause[2].(list)
-		cases = append(cases, tuple{clause[0], clause[1], list{at.tuple(patterns...)}, clause[3], clause[4]})
-	}
-	before, original := at.call(w.Shim, w.Before, at.list(args...)), at.node("case", at.tuple(args...), cases)
+	before, original := at.call(w.Shim, w.Before, at.list(args...)), at.asCase(args, clauses)
 	if w.After == "" {
 		return list{before, original}
 	}
@@ -64,12 +56,34 @@ func (w Wrapper) body(at line, args, clauses list) list {
 	return list{at.match(state, before), at.call(w.Shim, w.After, state, original)}
 }
 
-// Copy returns the forms of a module under another name, as meck makes them to
-// pass calls through: all is exported, and no on_load function runs again.
-func Copy(forms etf.List, name string) etf.List {
+// parameters returns variables that no other code has.
+func (l line) parameters(arity int) list {
+	args := make(list, arity)
+	for i := range args {
+		args[i] = l.variable(atom(fmt.Sprint("Erlflow@", i)))
+	}
+	return args
+}
+
+// asCase returns an expression that holds some arguments against the clauses of a function.
+func (l line) asCase(args, clauses list) form {
+	var cases list
+	for _, f := range clauses {
+		clause := parts(f, "clause", 5)
+		patterns, _ := clause[2].(list)
+		cases = append(cases, tuple{clause[0], clause[1], list{l.tuple(patterns...)}, clause[3], clause[4]})
+	}
+	return l.node("case", l.tuple(args...), cases)
+}
+
+// Copy returns the instrumented forms of a module under another name, as meck makes
+// them to pass calls through: all is exported, and no on_load function runs again.
+func Copy(forms etf.List, m *flowgraph.Module, name string) etf.List {
 	var copied etf.List
 	for _, f := range forms {
-		switch {
+		switch n := parts(f, "function", 5); {
+		case n != nil && isEntry(m, functionOf(n[2], n[3])):
+			copied = append(copied, passedThrough(n, name))
 		case attribute(f, "module") != nil:
 			copied = append(copied, line(0).node("attribute", atom("module"), atom(name)), line(0).node("attribute", atom("compile"), atom("export_all")))
 		case attribute(f, "on_load") == nil && attribute(f, "spec") == nil: // a spec may name the module
@@ -77,6 +91,22 @@ func Copy(forms etf.List, name string) etf.List {
 		}
 	}
 	return copied
+}
+
+// isEntry reports whether other modules can call a function, and it has probes.
+func isEntry(m *flowgraph.Module, declared function) bool {
+	f := &m.Funcs[m.Lookup(declared.name, declared.arity)]
+	return f.Exported && !f.Outside
+}
+
+// passedThrough returns a function of a copy that hands itself to erlflow_mock if a mock has called it.
+func passedThrough(original tuple, module string) form {
+	at, declared := lineOf(original[1]), functionOf(original[2], original[3])
+	args := at.parameters(declared.arity)
+	clauses, _ := original[4].(list)
+	isPassed := at.call(mocks, "is_passed", at.atom(module), at.atom(declared.name), at.integer(declared.arity))
+	pass := at.call(mocks, "pass", at.atom(module), at.atom(declared.name), at.list(args...))
+	return at.node("function", original[2], original[3], list{at.clause(args, at.choose(isPassed, pass, at.asCase(args, clauses)))})
 }
 
 // Generated reports whether forms were made in memory, as a mock's are, and not read from a file.

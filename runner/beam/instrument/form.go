@@ -2,6 +2,7 @@ package instrument
 
 import (
 	"slices"
+	"strconv"
 
 	"erlflow/erlparse/etf"
 )
@@ -16,9 +17,14 @@ type (
 
 // The modules of the shim that instrumented code calls.
 const (
-	probes    = "erlflow_probe"
-	selectors = "erlflow_select"
-	tags      = "erlflow_tag"
+	probes     = "erlflow_probe"
+	selectors  = "erlflow_select"
+	tags       = "erlflow_tag"
+	calls      = "erlflow_call"
+	loadedCode = "erlflow_code"
+	mocks      = "erlflow_mock"
+	servers    = "erlflow_server"
+	stacks     = "erlflow_stack"
 )
 
 // A line makes forms that are annotated with it.
@@ -35,6 +41,13 @@ func (l line) wildcard() form              { return l.variable("_") }
 func (l line) tuple(elems ...form) form    { return l.node("tuple", list(elems)) }
 func (l line) match(left, right form) form { return l.node("match", left, right) }
 func (l line) block(body list) form        { return l.node("block", body) }
+
+func (l line) boolean(b bool) form { return l.atom(strconv.FormatBool(b)) }
+
+// entry returns a field of a map, with an atom as its key.
+func (l line) entry(key string, value form) form {
+	return l.node("map_field_assoc", l.atom(key), value)
+}
 
 func (l line) cons(elems []form, tail form) form {
 	for _, elem := range slices.Backward(elems) {
@@ -60,6 +73,16 @@ func (l line) try(body, of, handlers, after list) form {
 // handler returns a clause of a catch section.
 func (l line) handler(class, reason, stack form, body ...form) form {
 	return l.clause(list{l.tuple(class, reason, stack)}, body...)
+}
+
+// choose returns a case on a boolean.
+func (l line) choose(condition, ifTrue, ifFalse form) form {
+	return l.node("case", condition, list{l.clause(list{l.atom("true")}, ifTrue), l.clause(list{l.atom("false")}, ifFalse)})
+}
+
+// guardedClause returns a clause of an if.
+func (l line) guardedClause(alternatives list, body ...form) form {
+	return l.node("clause", list{}, alternatives, list(body))
 }
 
 // fail returns erlang:error({tag, value}).
@@ -92,4 +115,20 @@ func lineOf(anno form) line {
 		}
 	}
 	return 0
+}
+
+// variablesIn appends the names of the variables in a form.
+func variablesIn(names []atom, f form) []atom {
+	if variable := parts(f, "var", 3); variable != nil {
+		name, _ := variable[2].(atom)
+		return append(names, name)
+	}
+	kids, _ := f.(list)
+	if node, ok := f.(tuple); ok {
+		kids = list(node)
+	}
+	for _, kid := range kids {
+		names = variablesIn(names, kid)
+	}
+	return names
 }

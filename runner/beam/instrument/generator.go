@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 
+	"erlflow/cfa/model"
+	"erlflow/erlparse/beamfile"
 	"erlflow/erlparse/source"
 	"erlflow/flowgraph"
 	"erlflow/runner/trace"
@@ -11,9 +13,11 @@ import (
 
 // A generator writes the functions of one module.
 type generator struct {
-	m       *flowgraph.Module
-	plan    *trace.Plan
-	lastUse []flowgraph.NodeID // for each definition
+	m         *flowgraph.Module
+	plan      *trace.Plan
+	lastUse   []flowgraph.NodeID // for each definition
+	frames    frames
+	behaviour *model.Behaviour
 
 	paths []Path
 	codes []tuple // for each path, the literal that will hold its code
@@ -24,9 +28,9 @@ type generator struct {
 	first     line
 }
 
-func newGenerator(plan *trace.Plan) *generator {
+func newGenerator(plan *trace.Plan, compiled []beamfile.Function) *generator {
 	m := plan.Module
-	g := &generator{m: m, plan: plan, lastUse: make([]flowgraph.NodeID, len(m.Vars))}
+	g := &generator{m: m, plan: plan, lastUse: make([]flowgraph.NodeID, len(m.Vars)), frames: newFrames(compiled), behaviour: model.BehaviourOf(m)}
 	for use := flowgraph.UseID(1); int(use) < len(m.Uses); use++ {
 		for def := range m.Reaching(use) {
 			g.lastUse[def] = max(g.lastUse[def], m.Uses[use].Node)
@@ -61,9 +65,7 @@ type block struct {
 	body  list
 	frame []binding // by slot
 	held  held
-	untag list // what must follow the call whose tag has just been set
-	// The values that a comprehension's Yields have given on the way here.
-	yields []form
+	label form // the seq_trace label that is saved for the send, spawn or receive under way
 }
 
 // arm returns an empty block that goes on from where b is.
@@ -109,7 +111,11 @@ func (g *generator) named(id flowgraph.FuncID, first line) list {
 	f := &g.m.Funcs[id]
 	g.variables, g.first, g.shift = 0, first, 0
 	g.shift = first - g.line(f.At)
-	return g.entry(f).clauses(f)
+	clauses := g.entry(f).clauses(f)
+	if callback := g.behaviour.Callback(g.m, id); callback != nil {
+		return g.callback(f, callback, clauses)
+	}
+	return clauses
 }
 
 func (g *generator) entry(f *flowgraph.Func) *block {

@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"erlflow/erlparse/beamfile"
 	"erlflow/erlparse/etf"
 	"erlflow/runner/trace"
 )
@@ -10,9 +11,9 @@ type Path []trace.SiteID
 
 // Module returns the forms of a built module, with probes in the functions that
 // the plan measures. The probe of paths[i] has the code first+i, where first is
-// what place answers.
-func Module(built etf.List, plan *trace.Plan, place func(paths []Path) (first uint32)) (forms etf.List) {
-	g := newGenerator(plan)
+// what place answers. The compiled functions are those of the module's own beam.
+func Module(built etf.List, compiled []beamfile.Function, plan *trace.Plan, place func(paths []Path) (first uint32)) (forms etf.List) {
+	g := newGenerator(plan, compiled)
 	shadowed := ownFunctions(built)
 	for _, f := range built {
 		if n := parts(f, "function", 5); n != nil {

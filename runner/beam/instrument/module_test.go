@@ -24,7 +24,7 @@ func TestSitesShareProbes(t *testing.T) {
 	plan := trace.NewPlan(graph, 0)
 	kinds := [...]string{trace.Enter: "enter", trace.Row: "row", trace.Before: "before", trace.Reach: "reach", trace.Resume: "resume", trace.Fault: "fault"}
 	var text strings.Builder
-	instrument.Module(abstract.To(tree), plan, func(paths []instrument.Path) uint32 {
+	instrument.Module(abstract.To(tree), nil, plan, func(paths []instrument.Path) uint32 {
 		for _, path := range paths {
 			text.WriteString(graph.MFA(graph.Nodes[plan.Sites[path[0]].Node].Func).Name + ":")
 			for _, id := range path {

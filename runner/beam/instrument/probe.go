@@ -67,22 +67,18 @@ func (b *block) report() {
 
 // faulty returns an arm that has reported the Fault of a node, or nil if the node has none.
 func (b *block) faulty(id flowgraph.NodeID) *block {
-	site := b.plan.Nodes[id].Fault
-	if site == 0 {
-		return nil
+	if site := b.plan.Nodes[id].Fault; site != 0 {
+		return b.failing(site)
 	}
+	return nil
+}
+
+// failing returns an arm that has reported a Fault, which may be 0.
+func (b *block) failing(site trace.SiteID) *block {
 	failed := &block{generator: b.generator, at: b.at, frame: b.frame, held: b.held.clipped()} // it defines nothing
 	failed.pass(site)
 	failed.report()
 	return failed
-}
-
-// rethrow returns a clause that ends b by raising again whatever it catches.
-func (b *block) rethrow(tailCallee ...form) form {
-	at := b.at
-	class, reason, stack := at.variable(b.fresh()), at.variable(b.fresh()), at.variable(b.fresh())
-	b.add(at.call(probes, "reraise", append([]form{class, reason, stack}, tailCallee...)...))
-	return at.handler(class, reason, stack, b.body...)
 }
 
 // The functions of erlflow_select.
@@ -91,19 +87,22 @@ var selectorNames = map[model.SelectorKind]string{
 	model.KeyPosition: "key_position", model.Property: "property", model.Greater: "greater", model.Less: "less",
 	model.Count: "count", model.Dropped: "dropped", model.Kept: "kept", model.Lengths: "lengths",
 	model.Keys: "keys", model.IteratedKeys: "iterated_keys", model.PairKeys: "pair_keys", model.ListKeys: "list_keys",
+	model.Fingerprint: "fingerprint", model.ReplyFingerprint: "fingerprint",
 }
 
 func (b *block) selector(n *flowgraph.Node, s trace.Selector, extra []form) form {
 	at := b.at
 	switch {
-	case s.Kind == trace.OriginOf && n.Kind == flowgraph.Receive:
-		return at.call(tags, "of_message")
 	case s.Kind == trace.OriginOf:
-		return at.call(tags, "of_callback")
+		label := b.label
+		b.label = nil
+		return at.call(tags, "of_message", label)
+	case s.Kind == trace.Evaluated:
+		return b.evaluated(s.Terms[0], int(s.Terms[1]))
 	case s.Kind == trace.ElementKey:
 		return at.call(selectors, "key", extra[0])
 	case s.Kind == model.Tag:
-		b.untag = list{at.call(tags, "restore", b.let(at.call(tags, "save")))}
+		b.label = b.let(at.call(tags, "save"))
 		return at.call(tags, "set", at.atom(tagKind(model.Of(b.m, n))))
 	}
 	terms := s.Terms[:s.Kind.Arity()]
@@ -115,7 +114,7 @@ func (b *block) selector(n *flowgraph.Node, s trace.Selector, extra []form) form
 }
 
 func resultFor(s trace.Selector, result []form) []form {
-	if s.Kind == model.Count || s.Kind == model.Dropped || s.Kind == model.Kept {
+	if s.Kind.NeedsResult() {
 		return result
 	}
 	return nil

@@ -6,7 +6,6 @@
 -define(EVENT(Code, Value), ((Value bsl (?CODE_BITS + 1)) bor (Code bsl 1))).
 -define(VALUE(Value), ((Value + 1) bsl 1)).
 -define(STAMP(Time), ((Time bsl 1) bor 1)).
--define(BORN, 1).
 
 %% The clock that all the VMs of one machine share, cut to fit a stamp.
 -define(NOW, (os:perf_counter() band (1 bsl 58 - 1))).

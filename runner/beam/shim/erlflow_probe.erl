@@ -6,9 +6,11 @@
 %% receives a message, so it leaves the mailbox as it is.
 -module(erlflow_probe).
 
--export([path/1, path/2, path_with/2, stamp/0, open/0, reraise/3, reraise/4, without_log/2, clear/0]).
+-export([path/1, path/2, path_with/2, stamp/0, open/0]).
+-export([remember/2, recall/2, without_log/2, clear/0]).
 
 -include("erlflow.hrl").
+-include("erlflow_markers.hrl").
 
 %% Most processes are short, so their chunks start small.
 -define(FIRST_CHUNK, 32).
@@ -17,6 +19,9 @@
 -define(ALL_CHUNKS, 4194304).
 %% While this many words wait for the collector, a process gets no new chunk.
 -define(MAX_BACKLOG, 524288).
+
+%% The notes are hidden in a fun, since crash reports print the dictionary and a server may keep its state secret.
+-record(log, {owner :: pid(), chunk :: atomics:atomics_ref(), size :: pos_integer(), notes :: fun(() -> map())}).
 
 -type code() :: pos_integer().
 -type value() :: 0..?MAX_VALUE.
@@ -56,12 +61,12 @@ stamp() ->
 append(Word) ->
     case get(?LOG) of
         %% Some libraries copy a dictionary to another process.
-        {Owner, Chunk, Size} when Owner =:= self() ->
+        #log{owner = Owner, chunk = Chunk, size = Size, notes = Notes} when Owner =:= self() ->
             case atomics:add_get(Chunk, 1, 1) + 1 of
                 Cell when Cell =< Size ->
                     atomics:put(Chunk, Cell, Word);
                 _ ->
-                    extend(next_size(Size)),
+                    extend(next_size(Size), Notes),
                     append(Word)
             end;
         _ ->
@@ -78,11 +83,11 @@ next_size(Size) ->
 -spec open() -> ok.
 open() ->
     case get(?LOG) of
-        {Owner, _, _} when Owner =:= self() ->
+        #log{owner = Owner} when Owner =:= self() ->
             ok;
         _ ->
             Birth = erlflow_tag:birth(),
-            extend(?FIRST_CHUNK),
+            extend(?FIRST_CHUNK, fun maps:new/0),
             born(Birth)
     end.
 
@@ -93,8 +98,8 @@ born(Tag) ->
     stamp(),
     path(?BORN, Tag).
 
--spec extend(pos_integer()) -> ok.
-extend(Size) ->
+-spec extend(pos_integer(), fun(() -> map())) -> ok.
+extend(Size, Notes) ->
     #shared{collector = Collector, counters = Counters} = persistent_term:get(?LOG),
     Chunk = atomics:new(Size, []),
     Token = seq_trace:set_token([]),
@@ -103,7 +108,7 @@ extend(Size) ->
     atomics:add(Counters, ?BACKLOG, Size),
     Collector ! {chunk, self(), Chunk, Size, Identity},
     seq_trace:set_token(Token),
-    put(?LOG, {self(), Chunk, Size}),
+    put(?LOG, #log{owner = self(), chunk = Chunk, size = Size, notes = Notes}),
     ok.
 
 -spec wait_for_room(pid(), atomics:atomics_ref()) -> ok.
@@ -113,26 +118,28 @@ wait_for_room(Collector, Counters) ->
         false -> ok
     end.
 
-%% Raises an exception again. The compiler would do that without building the
-%% stack trace, and the VM then forgets the line of a function_clause.
--spec reraise(error | exit | throw, term(), erlang:stacktrace()) -> no_return().
-reraise(Class, Reason, Stack) ->
-    erlang:raise(Class, Reason, Stack).
+%% Keeps a term for the process, to be compared later with what plain code hands over.
+-spec remember(atom(), term()) -> ok.
+remember(Key, Term) ->
+    open(),
+    #log{notes = Old} = Log = get(?LOG),
+    New = (Old())#{Key => Term},
+    put(?LOG, Log#log{notes = fun() -> New end}),
+    ok.
 
-%% The same, where the plain code makes a tail call and so has no frame in the
-%% stack trace. The caller of a BIF always keeps its frame.
--spec reraise(error | exit | throw, term(), erlang:stacktrace(), Callee :: mfa()) -> no_return().
-reraise(Class, Reason, Stack, {Module, Name, Arity}) ->
-    case erlang:is_builtin(Module, Name, Arity) orelse process_info(self(), current_stacktrace) of
-        {_, [_Here, Caller | _]} -> reraise(Class, Reason, lists:delete(Caller, Stack));
-        _ -> reraise(Class, Reason, Stack)
+-spec recall(atom(), term()) -> term().
+recall(Key, Default) ->
+    case get(?LOG) of
+        #log{owner = Owner, notes = Notes} when Owner =:= self() -> maps:get(Key, Notes(), Default);
+        _ -> Default
     end.
 
-%% Takes our entry out of what get/0, get_keys/0 or process_info/1,2 has returned.
+%% Takes our entry, or our frames, out of what get/0, get_keys/0 or process_info/1,2 has returned.
 -spec without_log(get | get_keys | process_info, term()) -> term().
 without_log(get, Entries) -> lists:keydelete(?LOG, 1, Entries);
 without_log(get_keys, Keys) -> lists:delete(?LOG, Keys);
 without_log(process_info, {dictionary, Entries}) -> {dictionary, without_log(get, Entries)};
+without_log(process_info, {current_stacktrace, Stack}) -> {current_stacktrace, erlflow_stack:without_ours(Stack)};
 without_log(process_info, Items) when is_list(Items) -> [without_log(process_info, Item) || Item <- Items];
 without_log(process_info, Item) -> Item.
 

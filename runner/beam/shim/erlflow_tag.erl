@@ -4,55 +4,59 @@
 %% into new processes, and which no pattern sees. Plain code passes a label on to
 %% whatever it sends next, so a label names its sender and counts only if it
 %% comes straight from there. A token of the program's own is left alone.
+%%
+%% A timer or a monitor's message leaves the label of an earlier message in place. So a receive
+%% clears the label first. A behaviour's receive cannot, and its message needs a fingerprint.
 -module(erlflow_tag).
 
--export([save/0, set/1, restore/1, birth/0, of_message/0, of_callback/0]).
+-export([save/0, set/1, restore/1, birth/0, forget_birth/0, of_message/1, of_callback/1]).
+-export_type([origin/0]).
 
 -include("erlflow.hrl").
+-include("erlflow_markers.hrl").
 
-%% As in package trace.
--define(DIRECT, 0).
--define(UNKNOWN, 1).
--define(FIRST_TAG, 2).
+-type tag() :: 1..?MAX_VALUE.
+-type origin() :: ?UNKNOWN | tag().
+-type label() :: {?LOG, message | request | start | spawn | event, tag(), Sender :: pid()}.
 
--type tag() :: ?FIRST_TAG..?MAX_VALUE.
--type origin() :: ?DIRECT | ?UNKNOWN | tag().
-
-%% Returns the tag of the event that the process is handing to its handlers, if any.
--spec save() -> tag() | none.
+%% Clears the label, and returns it if it may have yet to get to its server. On
+%% the way, a registry that is asked for the server can send and receive too.
+-spec save() -> label() | none.
 save() ->
-    case seq_trace:get_token() of
-        {_, {?LOG, event, Tag, Manager}, _, Manager, _} when Manager =:= self() -> Tag;
-        _ -> none
+    erlflow_probe:open(),  % before the label of the process's own birth is gone
+    case seq_trace:get_token(label) of
+        {label, {?LOG, Kind, _, _} = Label} ->
+            seq_trace:set_token([]),
+            if Kind =:= request; Kind =:= start -> Label; true -> none end;
+        _ ->
+            none
     end.
 
--spec restore(tag() | none) -> ok.
+-spec restore(label() | none) -> ok.
 restore(Saved) ->
     unset(),
-    case Saved =/= none andalso seq_trace:get_token() of
-        [] -> label(event, Saved);
-        _ -> ok
-    end.
+    _ = Saved =/= none andalso label(Saved),
+    ok.
 
-%% Labels what the process sends or spawns until restore/1.
+%% Labels what the process sends or spawns, from save/0 until restore/1.
 -spec set(message | request | start | spawn) -> tag().
 set(Kind) ->
-    erlflow_probe:open(),  % before the label of the process's own birth is gone
     #shared{counters = Counters} = persistent_term:get(?LOG),
-    Tag = ?FIRST_TAG + atomics:add_get(Counters, ?LAST_TAG, 1) rem (?MAX_VALUE - ?FIRST_TAG),
-    unset(),
-    case seq_trace:get_token(serial) of
-        [] -> label(Kind, Tag);
-        {serial, _} -> ok
-    end,
+    Tag = 1 + atomics:add_get(Counters, ?LAST_TAG, 1) rem ?MAX_VALUE,
+    label({?LOG, Kind, Tag, self()}),
     Tag.
 
 %% The serial tells the first message with a label from those that follow it.
--spec label(atom(), tag()) -> ok.
-label(Kind, Tag) ->
-    seq_trace:set_token(serial, {0, 0}),
-    seq_trace:set_token(label, {?LOG, Kind, Tag, self()}),
-    ok.
+-spec label(label()) -> ok.
+label(Label) ->
+    case seq_trace:get_token(serial) of
+        [] ->
+            seq_trace:set_token(serial, {0, 0}),
+            seq_trace:set_token(label, Label),
+            ok;
+        {serial, _} ->
+            ok
+    end.
 
 -spec unset() -> ok.
 unset() ->
@@ -76,30 +80,33 @@ birth() ->
             none
     end.
 
-%% Returns the origin of the message that a receive has just taken.
--spec of_message() -> origin().
-of_message() ->
+-spec forget_birth() -> ok.
+forget_birth() ->
+    case seq_trace:get_token(label) of
+        {label, {?LOG, spawn, _, _}} -> unset();
+        _ -> ok
+    end.
+
+%% Returns the origin of the message that a receive has just taken, given what was saved before it.
+-spec of_message(label() | none) -> origin().
+of_message(Saved) ->
     Token = seq_trace:get_token(),
     erlflow_probe:stamp(),
-    unset(),
+    restore(Saved),
     case Token of
         {_, {?LOG, message, _, _}, _, _, _} -> origin(Token);
         _ -> ?UNKNOWN
     end.
 
-%% Returns the origin of the call of the callback that has just been entered.
--spec of_callback() -> origin().
-of_callback() ->
-    case get('$ancestors') =/= undefined andalso process_info(self(), current_stacktrace) of
-        {_, [_Here, _Callback, {Caller, _, _, _} | _]} when
-            Caller =:= gen_server; Caller =:= gen_statem; Caller =:= gen_event; Caller =:= supervisor
-        ->
-            Origin = origin(seq_trace:get_token()),
-            erlflow_probe:stamp(),
-            restore(if Caller =:= gen_event, Origin =/= ?UNKNOWN -> Origin; true -> none end),
-            Origin;
-        _ ->
-            ?DIRECT
+%% Returns the origin of a behaviour's last message, and the label to restore after the callback.
+%% An event manager needs it again for its next handler.
+-spec of_callback(Manager :: boolean()) -> {origin(), label() | none}.
+of_callback(Manager) ->
+    Origin = origin(seq_trace:get_token()),
+    Saved = save(),
+    case Manager andalso Origin =/= ?UNKNOWN of
+        true -> {Origin, {?LOG, event, Origin, self()}};
+        false -> {Origin, Saved}
     end.
 
 -spec origin(term()) -> origin().

@@ -8,7 +8,8 @@
 //	(value+1)<<1          a value of any other payload, after its path
 //	time<<1 | 1           a stamp
 //
-// The code is that of a path of some module, which stands for a few events.
+// The code is that of a path of some module, which stands for a few events,
+// or else a marker plus one.
 //
 // # Order
 //

@@ -2,6 +2,7 @@ package stream
 
 import (
 	"encoding/binary"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -58,9 +59,12 @@ func newRecorder() *recorder {
 }
 
 func (r *recorder) Events(p trace.Process, events []uint32) {
-	r.events[p] = append(r.events[p], events...)
-	for len(events) > 0 { // half an event is out of range
+	for events = slices.Clone(events); len(events) > 0; { // half an event is out of range
+		if events[0] < trace.Markers { // only a fuzzer sends those
+			return
+		}
 		size := 2
+		events[0] -= trace.Markers
 		switch events[0] {
 		case step:
 			size = 1
@@ -72,7 +76,7 @@ func (r *recorder) Events(p trace.Process, events []uint32) {
 		if r.exited[p] || events[0] == take && !r.sent[events[1]] {
 			r.early++
 		}
-		events = events[size:]
+		r.events[p], events = append(r.events[p], events[:size]...), events[size:]
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 // The layout of words and codes.
 const (
 	codeBits = 26
-	bornCode = 1
 	wordSize = 8
 
 	// PageSize is the unit in which modules take codes. The first page is the shim's.
@@ -34,9 +33,6 @@ type slot struct {
 	kind model.SelectorKind
 	many bool
 }
-
-// bornTag is the kind of the one slot of trace.Born.
-const bornTag = model.None
 
 // Code is the instrumented code of a module.
 type Code struct {
@@ -64,7 +60,10 @@ type decoder struct {
 }
 
 func newDecoder(addPlan func(*trace.Plan)) decoder {
-	shim := &[PageSize]path{bornCode: {events: []uint32{trace.Born}, slots: []slot{{at: 1, kind: bornTag}}, inline: true}}
+	shim := new([PageSize]path)
+	for marker, payload := range trace.MarkerPayloads {
+		shim[marker+1].add(uint32(marker), payload) // no word may be zero
+	}
 	return decoder{
 		addPlan: addPlan, announced: map[*trace.Plan]bool{}, unused: map[uint32]*Code{},
 		pages: map[uint32]*[PageSize]path{0: shim}, page: shim,
@@ -109,16 +108,20 @@ func (d *decoder) announce(plans []*trace.Plan) {
 
 func newPath(plan *trace.Plan, sites instrument.Path) (p path) {
 	for _, site := range sites {
-		p.events = append(p.events, plan.Event(site))
-		for _, s := range plan.Sites[site].Payload {
-			p.slots = append(p.slots, slot{len(p.events), s.Kind, s.Many()})
-		}
+		p.add(plan.Event(site), plan.Sites[site].Payload)
 	}
-	p.inline = len(p.slots) == 1 && !p.slots[0].many
 	return p
 }
 
-// A link is a value that ties a process to another. Its kind is model.Tag, trace.OriginOf or bornTag.
+func (p *path) add(event uint32, payload []trace.Selector) {
+	p.events = append(p.events, event)
+	for _, s := range payload {
+		p.slots = append(p.slots, slot{len(p.events), s.Kind, s.Many()})
+	}
+	p.inline = len(p.slots) == 1 && !p.slots[0].many
+}
+
+// A link is a value that ties a process to another. Its kind is model.Tag, trace.OriginOf or trace.BirthTag.
 type link struct {
 	kind  model.SelectorKind
 	value uint32
@@ -191,7 +194,7 @@ func (p *path) fill(events []uint32, words []byte) (_ []uint32, links []link) {
 				offset += wordSize
 				events = append(events, valueAt(words, offset))
 			}
-		case s.kind == model.Tag, s.kind == bornTag, s.kind == trace.OriginOf && value != trace.Direct:
+		case s.kind == model.Tag, s.kind == trace.BirthTag, s.kind == trace.OriginOf:
 			links = append(links, link{s.kind, value})
 		}
 	}

@@ -67,7 +67,7 @@ func (ts *tests) follow(p *process, links []link) trace.TestID {
 		switch l.kind {
 		case model.Tag:
 			sender.tag, sender.test = l.value, ts.of(p)
-		case bornTag:
+		case trace.BirthTag:
 			if p.guest = from; from != nil && from.id != 0 {
 				p.owner = from
 			}

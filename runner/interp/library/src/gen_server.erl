@@ -187,11 +187,12 @@ loop(#server{parent = Parent} = Server, State, Timeout) ->
 
 %% A throw is another way to return.
 callback(Origin, #server{module = Module}, Name, Args) ->
-    try {ok, erlflow:callback(Origin, Module, Name, Args)}
+    try erlflow:callback(Origin, Module, Name, Args) of
+        Result -> {ok, erlflow:concluded(Result)}
     catch
-        throw:Result -> {ok, Result};
-        exit:Reason -> {crashed, Reason};
-        error:Reason:Stack -> {crashed, {Reason, Stack}}
+        throw:Result -> {ok, erlflow:concluded(Result)};
+        exit:Reason -> {erlflow:concluded(crashed), Reason};
+        error:Reason:Stack -> {erlflow:concluded(crashed), {Reason, Stack}}
     end.
 
 info(Origin, Message, #server{module = Module} = Server, State) ->

@@ -207,7 +207,7 @@ threading(F) ->
     end.
 
 -spec filter(predicate(T), [T]) -> [T].
-filter(Keep, Xs) when is_function(Keep, 1) -> [X || X <- Xs, Keep(X)].
+filter(Keep, Xs) when is_function(Keep, 1) -> [X || X <- Xs, erlflow:accepted(Keep, Keep(X))].
 
 -spec filtermap(fun((A) -> boolean() | {true, B}), [A]) -> [A | B].
 filtermap(F, Xs) when is_function(F, 1) ->
@@ -215,7 +215,7 @@ filtermap(F, Xs) when is_function(F, 1) ->
 
 -spec partition(predicate(T), [T]) -> {[T], [T]}.
 partition(Test, Xs) when is_function(Test, 1) ->
-    Sort = fun(X, {In, Out}) -> case Test(X) of true -> {[X | In], Out}; false -> {In, [X | Out]} end end,
+    Sort = fun(X, {In, Out}) -> case erlflow:accepted(Test, Test(X)) of true -> {[X | In], Out}; false -> {In, [X | Out]} end end,
     {Yes, No} = fold(Sort, {[], []}, Xs),
     {reverse(Yes), reverse(No)}.
 

@@ -1,0 +1,40 @@
+package replay
+
+import (
+	"erlflow/cfa/model"
+	"erlflow/runner/trace"
+)
+
+// marker takes an event that has no site. Plain code is running, so the walk first goes on to where that was called.
+func (p *process) marker(marker trace.Marker, payload []uint32) {
+	p.advance(nil)
+	p.raising = false
+	switch marker {
+	case trace.Born:
+		p.born(payload[0])
+	case trace.Detour:
+		p.detour()
+	case trace.Round:
+		p.round(payload[0] != 0)
+	case trace.Accept:
+		if t := p.loop(); t != nil {
+			t.accepted = append(t.accepted, t.calls)
+		}
+	case trace.Intercept:
+		p.intercept()
+	case trace.PassThrough:
+		p.passThrough(payload[0])
+	case trace.MockReturn:
+		p.mockReturn(payload[0] != 0)
+	case trace.MockRaise:
+		p.mockRaise(payload[0] != 0)
+	case trace.Dispatch:
+		p.dispatch(delivery{payload[0], payload[1], model.Channel(payload[2])}, payload[3], payload[4] != 0)
+	case trace.Confuse:
+		p.confuse(payload[0], payload[1])
+	case trace.Conclude:
+		p.conclude(int(payload[0]), payload[1] != 0, payload[3:])
+	case trace.StartChild:
+		p.startChild(int(payload[0]))
+	}
+}

@@ -1,0 +1,26 @@
+%% The codes of the markers that package trace describes.
+-define(BORN, 1).
+-define(DETOUR, 2).
+-define(ROUND, 3).
+-define(ACCEPT, 4).
+-define(INTERCEPT, 5).
+-define(PASS_THROUGH, 6).
+-define(MOCK_RETURN, 7).
+-define(MOCK_RAISE, 8).
+-define(DISPATCH, 9).
+-define(CONFUSE, 10).
+-define(CONCLUDE, 11).
+-define(START_CHILD, 12).
+
+%% The origin of a message that no measured send has tagged.
+-define(UNKNOWN, 0).
+
+%% The channels of package model.
+-define(NO_CHANNEL, 0).
+-define(INFO, 1).
+-define(CALL, 2).
+-define(CAST, 4).
+-define(START, 8).
+-define(CONTINUE, 16).
+
+-define(BIT(Boolean), case Boolean of true -> 1; false -> 0 end).

@@ -1,0 +1,114 @@
+%% Stands between a behaviour and its measured callbacks, to confirm that what one returns is what the next gets.
+-module(erlflow_server).
+
+-export([caller/2, run/4]).
+-export_type([callback/0]).
+
+-include("erlflow_markers.hrl").
+
+%% In the dictionary only from run/4 to the callback's first step.
+-define(ENTERING, '$erlflow_entering').
+%% A handler that is removed with no call of terminate/2 keeps its slot, so slots are used again in time.
+-define(SLOTS, 1024).
+
+%% A callback of package model. A position of 0 is none.
+-type callback() :: #{
+    behaviour := module(), module := module(), channel := non_neg_integer(), last := boolean(), many_states := boolean(),
+    event := position(), payload := position(), state := position(), data := position(),
+    returns := #{{Tag :: atom(), Size :: non_neg_integer()} => return()}
+}.
+-type return() :: #{number | state | data | reply | continue | actions => position()}.
+-type position() :: non_neg_integer().
+
+%% What the behaviour should hand to the next callback of a module.
+-record(state, {slot :: non_neg_integer() | undefined, module :: module(), state :: term(), data :: term(), next :: term()}).
+-record(server, {states = [] :: [#state{}], last_slot = 0 :: non_neg_integer(), events = erlflow_statem:new() :: erlflow_statem:events()}).
+
+%% Tells a callback, as it is entered, whether its behaviour has called it, and if so the name under which its code is loaded.
+-spec caller(module(), module()) -> {behaviour, Loaded :: module()} | direct.
+caller(Behaviour, Module) ->
+    MayBeCalledBack = get('$ancestors') =/= undefined andalso erase(?ENTERING) =:= undefined,
+    case MayBeCalledBack andalso process_info(self(), current_stacktrace) of
+        {_, [_Here, {Loaded, _, _, _}, {Behaviour, _, _, _} | _]} ->
+            {behaviour, Loaded};
+        {_, [_Here, {Copy, _, _, _} | Callers]} when Copy =/= Module ->
+            case [Caller || {Caller, _, _, _} <- Callers, lists:member(Caller, [Behaviour, ?MODULE, erlflow_mock])] of
+                [Behaviour | _] -> {behaviour, Copy};  % by way of a mock
+                _ -> direct
+            end;
+        _ ->
+            direct
+    end.
+
+%% Enters such a callback again, and reports what it gets and what it returns.
+-spec run(module(), atom(), callback(), [term()]) -> term().
+run(Loaded, Name, #{many_states := ManyStates} = Callback, Args) ->
+    {Origin, Label} = erlflow_tag:of_callback(ManyStates),
+    Before = dispatch(Name, Callback, list_to_tuple(Args), Origin),
+    put(?ENTERING, true),
+    try apply(Loaded, Name, Args) of
+        Result ->
+            conclude(Callback, Result, Before),
+            erlflow_tag:restore(Label),
+            Result
+    catch
+        Class:Reason:Stack ->
+            conclude(Callback, if Class =:= throw -> Reason; true -> crashed end, Before),
+            erlflow_tag:restore(Label),
+            erlflow_stack:unwind(Class, Reason, Stack, process_info(self(), current_stacktrace))
+    end.
+
+-spec dispatch(atom(), callback(), tuple(), erlflow_tag:origin()) -> {#state{}, #server{}}.
+dispatch(Name, #{module := Module, channel := On} = Callback, Args, Tag) ->
+    #{event := EventAt, payload := PayloadAt, state := StateAt, data := DataAt} = Callback,
+    Payload = at(PayloadAt, Args, none),
+    Given = #state{module = Module, state = at(StateAt, Args, Name), data = at(DataAt, Args, none), next = Payload},
+    Server = erlflow_probe:recall(?MODULE, #server{}),
+    Slots = [Slot || On =/= ?START, #state{slot = Slot} = Kept <- Server#server.states, is_same(Kept, Given, On)],
+    {Channel, Origin, Events} =
+        case EventAt of
+            0 -> {On, Tag, Server#server.events};
+            _ -> erlflow_statem:take(element(EventAt, Args), Payload, Tag, Slots =/= [], Server#server.events)
+        end,
+    Own = slot(Slots, Callback, Server),
+    Fingerprint = if Origin =:= ?UNKNOWN -> 0; true -> erlflow_select:fingerprint(Payload) end,
+    erlflow_probe:stamp(),
+    [erlflow_probe:path_with(?CONFUSE, [Own, Other]) || Other <- Slots, Other =/= Own],
+    erlflow_probe:path_with(?DISPATCH, [Origin, Fingerprint, Channel, Own, ?BIT(Slots =/= [])]),
+    {Given#state{slot = Own}, Server#server{last_slot = if Slots =:= [] -> Own; true -> Server#server.last_slot end, events = Events}}.
+
+-spec is_same(#state{}, #state{}, non_neg_integer()) -> boolean().
+is_same(Kept, Given, Channel) ->
+    Kept#state.module =:= Given#state.module andalso
+        erts_debug:same(Kept#state.state, Given#state.state) andalso
+        erts_debug:same(Kept#state.data, Given#state.data) andalso
+        (Channel =/= ?CONTINUE orelse erts_debug:same(Kept#state.next, Given#state.next)).
+
+-spec slot([non_neg_integer()], callback(), #server{}) -> non_neg_integer().
+slot([Slot | _], _, _) -> Slot;
+slot([], #{many_states := true}, #server{last_slot = Last}) -> (Last + 1) rem ?SLOTS;
+slot([], _, _) -> 0.
+
+-spec conclude(callback(), term(), {#state{}, #server{}}) -> ok.
+conclude(#{behaviour := Behaviour, returns := Returns, last := Last}, Result, {Given, #server{states = States} = Server}) ->
+    Return = maps:get(shape(Result), Returns, #{}),
+    Field = fun(Name, Default) -> at(maps:get(Name, Return, 0), Result, Default) end,
+    #state{slot = Slot, state = OldState, data = OldData} = Given,
+    Next = case Field(continue, none) of {continue, Argument} -> Argument; _ -> none end,
+    Kept = Given#state{state = Field(state, OldState), data = Field(data, OldData), next = Next},
+    Actions = erlflow_statem:actions(Field(actions, [])),
+    {Postponed, Events} = erlflow_statem:follow(Actions, OldState, Kept#state.state, Server#server.events),
+    Replies = [Field(reply, none) || is_map_key(reply, Return)] ++ lists:map(fun erlflow_statem:reply/1, Actions),
+    Fingerprints = lists:map(fun erlflow_select:fingerprint/1, Replies),
+    erlflow_probe:path_with(?CONCLUDE, [maps:get(number, Return, 0), ?BIT(Postponed), Fingerprints]),
+    _ = Behaviour =:= supervisor andalso erlflow_supervisor:adopt(Result),
+    erlflow_probe:remember(?MODULE, Server#server{states = [Kept || not Last] ++ lists:keydelete(Slot, #state.slot, States), events = Events}).
+
+-spec shape(term()) -> {term(), non_neg_integer()}.
+shape(Result) when is_atom(Result) -> {Result, 0};
+shape(Result) when is_atom(element(1, Result)) -> {element(1, Result), tuple_size(Result)};
+shape(_) -> {none, 0}.
+
+-spec at(position(), term(), term()) -> term().
+at(0, _, Default) -> Default;
+at(Position, Tuple, _) -> element(Position, Tuple).

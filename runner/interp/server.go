@@ -1,0 +1,110 @@
+package interp
+
+import (
+	"reflect"
+	"slices"
+
+	"erlflow/cfa/model"
+	"erlflow/runner/interp/term"
+	"erlflow/runner/trace"
+)
+
+// A server is what a process knows of its gen_server, to confirm that what one callback returns is what the next gets.
+type server struct {
+	kept      serverState
+	callbacks []runningCallback
+}
+
+type serverState struct {
+	module      term.Atom
+	state, next term.Term
+}
+
+type runningCallback struct {
+	role  *model.Callback // nil if it is not measured
+	given serverState
+}
+
+func (s *server) roots(c *term.Census) {
+	c.Add(s.kept.state, s.kept.next)
+	for _, running := range s.callbacks {
+		c.Add(running.given.state)
+	}
+}
+
+// callBack is erlflow:callback(Origin, Module, Name, Args), which is apply/3 for a behaviour. A call of concluded must follow it.
+func callBack(p *process, a []term.Term) *function {
+	origin := uint32(term.As[term.Int](a[0]))
+	f := applyMFA(p, a[1:])
+	running := runningCallback{role: f.callback, given: serverState{module: f.mfa.module}}
+	if f.callback != nil {
+		param := func(role model.Role) term.Term {
+			if i := f.callback.Param(role); i >= 0 {
+				return p.args()[i]
+			}
+			return nil
+		}
+		state, payload, channel := param(model.State), param(model.Payload), f.callback.On
+		confirmed := p.kept.module == f.mfa.module && state != nil && p.kept.state == state && (channel != model.Continue || p.kept.next == payload)
+		running.given.state = state
+		p.mark(trace.Dispatch, origin, fingerprint(p.heap, payload), uint32(channel), 0, bit(confirmed))
+		p.handOn(origin)
+	}
+	p.heap.Alloc(callerSize)
+	p.callbacks = append(p.callbacks, running)
+	return f
+}
+
+// concluded is erlflow:concluded(Result), which ends a callback and returns the result.
+func concluded(p *process, a []term.Term) term.Term {
+	last := len(p.callbacks) - 1
+	running, result := p.callbacks[last], a[0]
+	p.callbacks = p.callbacks[:last]
+	if running.role == nil {
+		return result
+	}
+	p.kept = running.given
+	i := slices.IndexFunc(running.role.Returns, func(r model.Return) bool { return hasTag(result, r.Tag, r.Size) })
+	if i < 0 {
+		p.mark(trace.Conclude, 0, 0, 0)
+		return result
+	}
+	shape, fields := running.role.Returns[i], term.As[*term.Tuple](result).Elems
+	p.kept.state = fields[shape.State-1]
+	if shape.Continue != 0 && hasTag(fields[shape.Continue-1], "continue", 2) {
+		p.kept.next = term.Elems(fields[shape.Continue-1], 2)[1]
+	}
+	if shape.Reply != 0 {
+		p.mark(trace.Conclude, uint32(i+1), 0, 1, fingerprint(p.heap, fields[shape.Reply-1]))
+	} else {
+		p.mark(trace.Conclude, uint32(i+1), 0, 0)
+	}
+	return result
+}
+
+func hasTag(t term.Term, tag string, size int) bool {
+	fields := term.Elems(t, size)
+	return len(fields) > 0 && nameOf(fields[0]) == tag
+}
+
+// fingerprint is model.Fingerprint. Messages are never copied here, so a term's address tells it from all others, in constant time.
+func fingerprint(h *term.Heap, t term.Term) uint32 {
+	for request := opened(t); request != nil; request = opened(t) {
+		h.Work(1)
+		t = request
+	}
+	if value := reflect.ValueOf(t); value.Kind() == reflect.Pointer {
+		return uint32(value.Pointer() >> 3)
+	}
+	return keyOf(h, t)
+}
+
+// opened returns the request in an envelope, and nil for any other term.
+func opened(t term.Term) term.Term {
+	for _, envelope := range model.GenServer.Envelopes {
+		if hasTag(t, envelope.Tag, envelope.Size) {
+			return term.Elems(t, envelope.Size)[envelope.Size-1]
+		}
+	}
+	return nil
+}

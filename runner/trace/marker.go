@@ -1,0 +1,64 @@
+package trace
+
+import "erlflow/cfa/model"
+
+// A Marker is an event that has no site. It says what plain code has done with
+// the values that it got. Each comment starts with the payload.
+type Marker = uint32
+
+// The markers.
+const (
+	// Born (tag) begins a process that a measured spawn has started.
+	Born Marker = iota
+
+	// Detour () says that the call which has just begun does not go straight to
+	// measured code. Of a modelled function it says that a mock has replaced it.
+	Detour
+
+	// Round (measured) says that a loop calls its fun, and if measured is 1, that
+	// the fun is entered next. Only the loops for which Probes.Rounds is set report it.
+	Round
+	// Accept () says that the fun of a loop that filters has returned true.
+	Accept
+
+	// Intercept () is a Detour to a mock that can pass the call on. A MockReturn or a MockRaise ends it.
+	Intercept
+	// PassThrough (mask) says that the mock enters the callee. Bit i is set if argument i is the very term.
+	PassThrough
+	// MockReturn (same) has 1 if the result is the very term that the callee last returned.
+	MockReturn
+	// MockRaise (same) has 1 if the exception is the very one that the callee last raised.
+	MockRaise
+
+	// Dispatch (origin, fingerprint, channel, slot, confirmed) says that a behaviour enters
+	// a callback next. The first three are of the message, and the channel is the one that it
+	// came by. A process keeps each of its states in a slot. If confirmed is 1, all that the
+	// callback gets from that slot are the very terms that the last callback left there.
+	Dispatch
+	// Confuse (slot, other) comes before a Dispatch that may be for either, since they hold the very same terms.
+	Confuse
+	// Conclude (shape, postponed, fingerprints...) ends a callback. Its result fits the Return
+	// with that number, from 1, or none. The fingerprints are of its Reply, or else of each action's.
+	Conclude
+	// StartChild (position) says that a supervisor enters the start function of the child at
+	// that place in what its init/1 has returned, with the very arguments that are given there.
+	StartChild
+
+	// Markers is their number. The events of sites come after them.
+	Markers
+)
+
+// MarkerPayloads has the payload of each marker.
+var MarkerPayloads = [Markers][]Selector{
+	Born:        {{Kind: BirthTag}},
+	Round:       {word},
+	PassThrough: {word},
+	MockReturn:  {word},
+	MockRaise:   {word},
+	Dispatch:    {{Kind: OriginOf}, word, word, word, word},
+	Confuse:     {word, word},
+	Conclude:    {word, word, {Kind: model.ListKeys}},
+	StartChild:  {word},
+}
+
+var word = Selector{Kind: model.Int}
