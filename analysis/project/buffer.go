@@ -23,7 +23,7 @@ func (p *Project) WithBuffers(buffers map[string]string) (*Project, error) {
 	}
 	next := &Project{
 		Root: p.Root, Release: p.Release, Warnings: p.Warnings, paths: p.paths, config: p.config, selection: p.selection,
-		files: files, loader: library.WithHeaders(files.loader()), libraries: p.libraries,
+		files: files, loader: library.WithHeaders(files.loader()), libraries: p.libraries, buildFiles: p.buildFiles,
 	}
 	apps := map[*App]*App{}
 	for _, app := range p.Apps {

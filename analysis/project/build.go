@@ -2,302 +2,181 @@ package project
 
 import (
 	"errors"
-	"io/fs"
-	"maps"
 	"path/filepath"
-	"regexp"
-	"runtime"
-	"strings"
-	"syscall"
-	"time"
+	"slices"
 
-	"github.com/dlclark/regexp2"
-
-	"erlflow/erlparse"
-	"erlflow/erlparse/ast"
-	"erlflow/erlparse/format"
-	"erlflow/erlparse/source"
+	"erlflow/analysis/project/makefile"
 )
 
-// A buildFile is what rebar.config or an erlang.mk Makefile says about reading the sources.
-type buildFile struct {
-	path        string
-	name        string   // of the application
-	members     []string // patterns for the folders of an umbrella's applications
-	sourceDirs  []string
-	testDirs    []string
-	options     []option
-	testOptions []option
-	excluded    []Pattern // from cover
+// A build is what the build files in one folder say. With none, it is rebar3's defaults.
+type build struct {
+	dir   string
+	rebar rebarFile
+	make  *erlangMk // nil unless a Makefile includes erlang.mk
+
+	members  []member // found on first use, with the faults of that
+	faults   []error
+	searched bool
+
+	memberMakefiles map[*build]*erlangMk
 }
 
-// An option is one compiler option: an include folder, a macro, a feature or a parse transform.
-type option struct {
-	include   string
-	macro     string
-	value     string // the macro's
-	platform  string // a regular expression that limits the macro to some platforms
-	feature   string
-	enable    bool
-	transform string
+// A member is a folder in which an umbrella looks for an application.
+type member struct {
+	dir             string
+	ignored         bool // the build finds none there
+	onlyInTestBuild bool
 }
 
-// settings are the sum of some options.
-type settings struct {
-	includes   []string
-	defines    map[string]string
-	features   map[string]bool
-	transforms []string
+// A recipe is how a build compiles one application.
+type recipe struct {
+	sources, tests       []folder
+	options, testOptions []option
+	skipped              []string // Make's patterns for the sources that are not compiled, from the application's folder
+	uncovered            []Pattern
+	configFile           string // to blame for the options
 }
 
-// apply adds options. rebar3 looks for a relative folder both in the application and in the build's root.
-func (s *settings) apply(options []option, appDir, root string) {
-	if s.defines == nil {
-		s.defines, s.features = map[string]string{}, map[string]bool{}
+// A folder is one that a build takes modules from.
+type folder struct {
+	dir             string
+	recursive       bool
+	onlyInTestBuild bool
+}
+
+func (r *recipe) skips(rel string) bool {
+	return slices.ContainsFunc(r.skipped, func(pattern string) bool { return makefile.Match(pattern, rel) })
+}
+
+// addForTestBuild adds a folder of sources that only a test build compiles.
+// Cover measures those, and so do we, unless the path says that they are there for the tests.
+func (r *recipe) addForTestBuild(source folder, path string) {
+	if namesTests(path) {
+		r.tests = append(r.tests, source)
+		return
 	}
-	for _, o := range options {
-		switch {
-		case o.include != "":
-			s.includes = append(s.includes, below(appDir, []string{o.include})...)
-			if root != appDir {
-				s.includes = append(s.includes, below(root, []string{o.include})...)
-			}
-		case o.macro != "":
-			s.defines[o.macro] = o.value
-		case o.feature != "":
-			s.features[o.feature] = o.enable
-		case o.transform != "":
-			s.transforms = append(s.transforms, o.transform)
-		}
-	}
+	source.onlyInTestBuild = true
+	r.sources = append(r.sources, source)
 }
 
-func (s *settings) addTo(opts *erlparse.Options) {
-	opts.Includes = append(opts.Includes, s.includes...)
-	maps.Copy(opts.Defines, s.defines)
-	maps.Copy(opts.Features, s.features)
+// join adds the recipe of a second tool, whose macros win.
+func (r *recipe) join(other recipe) {
+	r.sources = append(r.sources, other.sources...)
+	r.tests = append(r.tests, other.tests...)
+	r.options = append(r.options, other.options...)
+	r.testOptions = append(r.testOptions, other.testOptions...)
+	r.skipped = append(r.skipped, other.skipped...)
+	r.uncovered = append(r.uncovered, other.uncovered...)
 }
 
-func (b *buildFile) memberPatterns() []string {
-	if b.members == nil {
-		return []string{"apps/*", "lib/*"}
-	}
-	return b.members
-}
-
-// readBuildFile reads the build file in dir. Without one, the result says nothing.
-func (f *finder) readBuildFile(dir string) *buildFile {
+func (f *finder) buildAt(dir string) *build {
 	id := f.files.absolute(dir)
-	if b := f.buildFiles[id]; b != nil {
-		return b
+	if f.builds[id] == nil {
+		f.builds[id] = &build{dir: dir, rebar: f.readRebar(dir), make: f.readErlangMk(dir, f.environment()), memberMakefiles: map[*build]*erlangMk{}}
 	}
-	b := &buildFile{path: filepath.Join(dir, "rebar.config")}
-	f.buildFiles[id] = b
-	if text, err := f.files.read(b.path); err == nil {
-		terms, err := erlparse.ParseTerms(b.path, text)
-		if err != nil {
-			f.Warnings = append(f.Warnings, termWarning(b.path, err))
-		}
-		b.readRebar(terms, &b.options)
-	} else if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
-		f.Warnings = append(f.Warnings, FileDiagnostic(b.path, source.Warning, errors.Unwrap(err).Error()))
-	} else if text, err := f.files.read(filepath.Join(dir, "Makefile")); err == nil && strings.Contains(text, "erlang.mk") {
-		b.path = filepath.Join(dir, "Makefile")
-		b.readMakefile(text)
-	}
-	return b
+	return f.builds[id]
 }
 
-// termWarning turns a fault in a file of terms into a warning, since the rest of the file still counts.
-func termWarning(path string, err error) source.Diagnostic {
-	d := FileDiagnostic(path, source.Warning, err.Error())
-	errors.As(err, &d)
-	d.Severity = source.Warning
-	return d
+// readBuildFile returns the text of a file, and notes that the project depends on it.
+func (f *finder) readBuildFile(path string) (string, error) {
+	text, err := f.files.read(path)
+	if !isAbsent(err) {
+		f.buildFiles[path] = true
+	}
+	return text, errors.Unwrap(err)
 }
 
-// readRebar reads the entries of rebar.config, or those of its test profile.
-func (b *buildFile) readRebar(entries []ast.Expr, options *[]option) {
-	for _, entry := range entries {
-		key, args := tagged(entry)
-		if len(args) != 1 {
-			continue
-		}
-		values := elements(args[0])
-		switch key {
-		case "erl_opts":
-			*options = append(*options, compilerOptions(values)...)
-			b.readRebar(values, options) // rebar 2 had src_dirs in here
-		case "eunit_compile_opts", "ct_compile_opts":
-			b.testOptions = append(b.testOptions, compilerOptions(values)...)
-		case "src_dirs":
-			if options == &b.options {
-				b.sourceDirs = append(b.sourceDirs, folders(values)...)
-			} else {
-				b.testDirs = append(b.testDirs, folders(values)...)
-			}
-		case "extra_src_dirs":
-			b.testDirs = append(b.testDirs, folders(values)...)
-		case "project_app_dirs":
-			b.members = folders(values)
-		case "cover_excl_mods":
-			b.excluded, _ = appendPatterns(b.excluded, "", args[0]) // rebar3 judges its own file
-		case "cover_excl_apps":
-			b.excluded, _ = appendPatterns(b.excluded, "@", args[0])
-		case "profiles":
-			for _, profile := range values {
-				if name, args := tagged(profile); name == "test" && len(args) == 1 {
-					b.readRebar(elements(args[0]), &b.testOptions)
-				}
-			}
+// hasBuildFile reports whether dir is the root of a build, or an application with settings of its own.
+func (f *finder) hasBuildFile(dir string) bool {
+	return f.files.exists(dir, rebarConfigFile) || f.files.exists(dir, "erlang.mk") || f.buildAt(dir).make != nil
+}
+
+func (b *build) usesRebar() bool { return b.rebar.exists || b.make == nil }
+
+// isBroken reports whether a part of a build file is lost, which may have named more folders.
+func (b *build) isBroken() bool { return b.rebar.broken || b.make != nil && b.make.broken }
+
+// members returns the folders of an umbrella's applications, apart from its own.
+func (f *finder) members(b *build) ([]member, []error) {
+	if b.searched {
+		return b.members, b.faults
+	}
+	b.searched = true
+	var all []member
+	if b.make != nil && !f.files.holds(b.make.appsDir, b.dir) {
+		all = append(all, f.appsMatching(b, b.make.appsDir, "*")...)
+	}
+	if b.isBroken() {
+		all = append(all, f.appsMatching(b, b.dir, "**")...)
+	}
+	if b.usesRebar() {
+		all = append(all, f.rebarMembers(b)...)
+	}
+	seen := map[string]bool{f.files.identity(b.dir): true}
+	for _, m := range all {
+		if id := f.files.identity(m.dir); !seen[id] {
+			seen[id] = true
+			b.members = append(b.members, m)
 		}
 	}
+	return b.members, b.faults
 }
 
-func compilerOptions(terms []ast.Expr) []option {
-	var options []option
-	for _, term := range terms {
-		var o option
-		key, args := tagged(term)
-		if key == "platform_define" && len(args) >= 2 {
-			key, o.platform, args = "d", text(args[0]), args[1:]
+// appsMatching returns the folders that match a pattern and look like applications.
+func (f *finder) appsMatching(b *build, dir, pattern string) (members []member) {
+	for _, found := range f.searchFor(b, dir, pattern) {
+		f.searchFor(b, found, "src/*") // for its faults, which isApp would take for a no
+		if f.isApp(found) {
+			members = append(members, member{dir: found})
 		}
-		switch {
-		case key == "i" && len(args) == 1:
-			o.include = text(args[0])
-		case key == "d" && len(args) == 1:
-			o.macro = text(args[0])
-		case key == "d" && len(args) == 2:
-			o.macro, o.value = text(args[0]), format.Expr(args[1])
-		case key == "feature" && len(args) == 2:
-			o.feature, o.enable = text(args[0]), text(args[1]) == "enable"
-		case key == "parse_transform" && len(args) == 1:
-			o.transform = text(args[0])
-		default:
-			continue
-		}
-		options = append(options, o)
 	}
-	return options
+	return members
 }
 
-// tagged takes {Key, Args...} apart. Any other term has the key "".
-func tagged(term ast.Expr) (key string, args []ast.Expr) {
-	if tuple, ok := term.(*ast.Tuple); ok && len(tuple.Elems) > 0 {
-		return text(tuple.Elems[0]), tuple.Elems[1:]
-	}
-	return "", nil
+// searchFor is glob on behalf of a build, which keeps the faults.
+func (f *finder) searchFor(b *build, dir, pattern string) []string {
+	paths, faults := f.files.search(dir, pattern)
+	b.faults = append(b.faults, faults...)
+	return paths
 }
 
-func elements(term ast.Expr) []ast.Expr {
-	if list, ok := term.(*ast.List); ok {
-		return list.Elems
+// recipeOf returns how the application of a name is built, as part of root or by itself.
+// Where both tools can build it, neither is known to be the one in use, so it has what either gives.
+func (f *finder) recipeOf(root, own *build, name string) recipe {
+	var r recipe
+	mk := f.makefileOf(root, own)
+	switch {
+	case root.usesRebar():
+		r = f.rebarRecipe(root, own, name)
+	case own.rebar.exists, mk == nil:
+		r = f.rebarRecipe(own, own, name)
 	}
-	return nil
+	if mk != nil {
+		r.join(mk.recipe)
+	}
+	if root != own && root.make != nil {
+		r.uncovered = append(r.uncovered, root.make.uncovered...)
+	}
+	// A lock file shows that rebar3 is in use, and that compiles what erlang.mk is told to skip.
+	if root.rebar.exists && f.files.exists(root.dir, "rebar.lock") {
+		r.skipped = nil
+	}
+	if root.rebar.broken || own.rebar.broken {
+		r.sources = append(r.sources, folder{dir: own.dir, recursive: true})
+	}
+	return r
 }
 
-// text returns the text of an atom or a string, else "".
-func text(term ast.Expr) string {
-	switch term := term.(type) {
-	case *ast.Atom:
-		return term.Name
-	case *ast.String:
-		return term.Value
+// libraryDirs returns the folders that hold a build's dependencies.
+func (f *finder) libraryDirs(b *build) (dirs []string) {
+	if b.make != nil {
+		dirs = append(dirs, b.make.libraryDirs...)
 	}
-	return ""
-}
-
-// folders reads a list whose entries are Dir or {Dir, Options}.
-func folders(terms []ast.Expr) []string {
-	var dirs []string
-	for _, term := range terms {
-		dir, _ := tagged(term)
-		if dir += text(term); dir != "" {
-			dirs = append(dirs, dir)
-		}
+	for _, pattern := range b.rebar.libraryPatterns() {
+		dirs = append(dirs, f.files.subdirs(b.dir, pattern)...)
+	}
+	if above := filepath.Join(b.dir, ".."); slices.Contains([]string{"lib", "deps", "apps"}, f.files.name(above)) {
+		dirs = append(dirs, above)
 	}
 	return dirs
-}
-
-var (
-	makeAssignment = regexp.MustCompile(`^(?:export\s+|override\s+)?(\w+)\s*[:+?]?=\s*([^#]*)`)
-	erlcFlag       = regexp.MustCompile(`(?:^|\s)-([DI])\s*((?:'[^']*'|"[^"]*"|[^\s'"])+)|\+['"]?(\{[^}]*\})`)
-	shellQuotes    = regexp.MustCompile(`'([^']*)'|"([^"]*)"|\\(.)`)
-)
-
-// readMakefile reads the assignments of an erlang.mk Makefile that stand outside conditionals.
-func (b *buildFile) readMakefile(makefile string) {
-	depth := 0
-	joined := strings.NewReplacer("\\\r\n", " ", "\\\n", " ", "$(CURDIR)", ".").Replace(makefile)
-	for line := range strings.Lines(joined) {
-		line = strings.TrimSpace(line)
-		word, _, _ := strings.Cut(line, " ")
-		switch word {
-		case "ifdef", "ifndef", "ifeq", "ifneq":
-			depth++
-		case "endif":
-			depth--
-		}
-		assignment := makeAssignment.FindStringSubmatch(line)
-		if depth > 0 || assignment == nil {
-			continue
-		}
-		switch value := strings.TrimSpace(assignment[2]); assignment[1] {
-		case "PROJECT":
-			b.name = value
-		case "ERLC_OPTS":
-			b.options = append(b.options, erlcOptions(value)...)
-		case "TEST_ERLC_OPTS", "EUNIT_ERLC_OPTS":
-			b.testOptions = append(b.testOptions, erlcOptions(value)...)
-		}
-	}
-}
-
-func erlcOptions(flags string) []option {
-	var options []option
-	for _, flag := range erlcFlag.FindAllStringSubmatch(flags, -1) {
-		switch argument := shellQuotes.ReplaceAllString(flag[2], "$1$2$3"); flag[1] {
-		case "I":
-			options = append(options, option{include: argument})
-		case "D":
-			name, value, _ := strings.Cut(argument, "=")
-			options = append(options, option{macro: name, value: value})
-		default:
-			terms, _ := erlparse.ParseTerms("", flag[3]+".") // it may hold make's variables
-			options = append(options, compilerOptions(terms)...)
-		}
-	}
-	return options
-}
-
-// platformName returns the text that rebar3 matches platform_define against.
-func platformName(version string) string {
-	arch := strings.NewReplacer("amd64", "x86_64", "arm64", "aarch64").Replace(runtime.GOARCH)
-	system := strings.NewReplacer("linux", "pc-linux-gnu", "darwin", "apple-darwin").Replace(runtime.GOOS)
-	return version + "-" + arch + "-" + system + "-64"
-}
-
-// matchLimit bounds one match, since rebar3's expressions are Perl's and can backtrack without end.
-const matchLimit = 100 * time.Millisecond
-
-// onPlatform returns the options that hold on a platform.
-func (f *finder) onPlatform(file *buildFile, options []option, platform string) []option {
-	var held []option
-	for _, o := range options {
-		matched := o.platform == ""
-		if !matched {
-			pattern, err := regexp2.Compile(o.platform, regexp2.None)
-			if err == nil {
-				pattern.MatchTimeout = matchLimit
-				matched, err = pattern.MatchString(platform)
-			}
-			if err != nil {
-				f.warn(file.path, "platform_define of %s: %v", o.macro, err)
-			}
-		}
-		if matched {
-			held = append(held, o)
-		}
-	}
-	return held
 }

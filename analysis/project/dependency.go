@@ -42,7 +42,7 @@ func (p *Project) Dependency(name string) *Module {
 	for _, dir := range p.dependencies() {
 		for _, pattern := range []string{"src/", "src/*/"} {
 			for _, path := range p.files.glob(dir, pattern+name+".erl") {
-				app := &App{Name: filepath.Base(dir), Dir: dir, project: p, build: settings{includes: below(dir, []string{"include", "src"})}}
+				app := &App{Name: filepath.Base(dir), Dir: dir, project: p, build: settings{includes: standardIncludes(dir)}}
 				return &Module{Name: name, Path: path, App: app}
 			}
 		}

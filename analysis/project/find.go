@@ -2,11 +2,14 @@ package project
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"erlflow/analysis/project/makefile"
 	"erlflow/erlparse"
 )
 
@@ -22,18 +25,19 @@ type finder struct {
 	added   map[string]bool // by absolute path
 	version string          // of the installation being read
 
-	buildFiles map[string]*buildFile // by absolute folder
-}
+	builds    map[string]*build // by absolute folder
+	budget    makefile.Budget   // of all Makefiles together
+	platforms map[string]bool   // whether each expression of platform_define matches
 
-// A layout is an application as it lies in its folders.
-type layout struct {
-	*App
-	root  string       // of the build or the installation
-	files []*buildFile // the root's first, then the application's own
+	scope    string // the folder whose modules are being added, or "" for all that a build has
+	unlisted error  // of the first folder of sources that could not be listed
 }
 
 func newFinder(p *Project) *finder {
-	return &finder{Project: p, layouts: map[string]*layout{}, added: map[string]bool{}, buildFiles: map[string]*buildFile{}}
+	return &finder{
+		Project: p, layouts: map[string]*layout{}, added: map[string]bool{},
+		builds: map[string]*build{}, budget: makeBudget, platforms: map[string]bool{},
+	}
 }
 
 func (f *finder) add(path string) error {
@@ -62,11 +66,11 @@ func (f *finder) addFile(path string) {
 	dir := filepath.Dir(path)
 	if l := f.enclosing(dir); l != nil {
 		f.setRoot(l)
-		f.addModule(l.App, path, f.inTests(l, path))
+		f.addTo(l, path)
 		return
 	}
 	f.setLooseRoot(dir)
-	f.addModule(f.looseApp(dir), path, hasTestName(path))
+	f.addModule(&Module{App: f.looseApp(dir), Path: path, Test: f.isTestModule(path)})
 }
 
 func (f *finder) addFolder(dir string) {
@@ -76,100 +80,171 @@ func (f *finder) addFolder(dir string) {
 		f.Root = cmp.Or(f.Root, ".")
 	case l == nil:
 		f.setLooseRoot(dir)
-	case f.files.absolute(l.Dir) == f.files.absolute(dir) || len(f.files.subdirs(dir, "*/src")) > 0:
+	case f.files.absolute(l.Dir) == f.files.absolute(dir):
 		f.setRoot(l)
-	default: // a part of an application
+	default:
 		f.setRoot(l)
-		f.addSources(dir, func(path string) { f.addModule(l.App, path, f.inTests(l, path)) })
+		f.addPart(l, dir)
 		return
 	}
 	f.addBelow(dir)
 }
 
+// addPart adds what a build compiles in one of its folders or, if that is nothing, all that is there.
+func (f *finder) addPart(l *layout, dir string) {
+	f.scope = dir
+	defer func() { f.scope = "" }()
+	switch {
+	case len(f.addBuild(l)) > 0:
+	case len(f.files.subdirs(dir, "*/src")) > 0:
+		f.addBelow(dir)
+	default:
+		paths, faults := f.modulesIn(l, folder{dir: dir, recursive: true})
+		f.mustList(faults)
+		for _, path := range paths {
+			f.addTo(l, path)
+		}
+	}
+}
+
 // addBelow adds the installations, applications and loose modules in and below top.
 func (f *finder) addBelow(top string) {
-	f.files.walk(top, func(dir string, entries []entry) bool {
+	f.mustList(f.files.walk(top, func(dir string, entries []entry) bool {
 		switch {
 		case dir != top && isForeign(dir):
 			return false
 		case f.files.isInstallation(dir):
 			f.addInstallation(dir)
 			return false
-		case f.isApp(dir):
-			before := len(f.Modules)
-			f.addBuild(f.layoutAt(dir))
-			if len(f.Modules) > before {
+		case f.isApp(dir), dir == top && f.layouts[f.files.identity(dir)] != nil:
+			if slices.ContainsFunc(f.addBuild(f.layoutAt(dir)), func(m *Module) bool { return !m.Test }) {
 				return false
 			}
 		}
-		rel, _ := filepath.Rel(top, dir)
-		inTests := slices.ContainsFunc(strings.Split(rel, string(filepath.Separator)), isTestDir)
+		inTests := slices.ContainsFunc(strings.Split(f.files.rel(top, dir), "/"), isTestDir)
 		for _, name := range moduleFiles(entries) {
-			f.addModule(f.looseApp(top), filepath.Join(dir, name), inTests || hasTestName(name))
+			path := filepath.Join(dir, name)
+			f.addModule(&Module{App: f.looseApp(top), Path: path, Test: inTests || f.isTestModule(path)})
 		}
 		if slices.ContainsFunc(entries, func(e entry) bool { return filepath.Ext(e.name) == ".hrl" }) {
 			loose := f.looseApp(top)
 			loose.build.includes = append(loose.build.includes, dir)
 		}
 		return true
-	})
+	}))
 }
 
-// addBuild adds an application and, if it is an umbrella, those under it.
-func (f *finder) addBuild(l *layout) {
-	f.addApp(l)
-	for _, dir := range f.memberDirs(l.Dir, l.own()) {
-		f.addApp(f.layoutAt(dir))
+// addBuild adds an application and, if it is an umbrella, those under it. It returns their modules.
+func (f *finder) addBuild(l *layout) (found []*Module) {
+	if l.installed {
+		return f.addApp(l)
+	}
+	// The members go first, since a folder of the root's sources may hold them.
+	members, faults := f.members(f.buildAt(l.Dir))
+	f.mustList(faults)
+	for _, m := range members {
+		if !m.ignored {
+			found = append(found, f.addApp(f.layoutIn(l, m))...)
+		}
+	}
+	found = append(found, f.addApp(l)...)
+	f.warnOfIgnored(members)
+	return found
+}
+
+// warnOfIgnored names the folders whose sources are not compiled for want of a resource file.
+func (f *finder) warnOfIgnored(members []member) {
+	for _, m := range members {
+		sources := f.files.glob(m.dir, "src/*.erl")
+		if m.ignored && len(sources) > 0 && f.inScope(m.dir) && !f.added[f.files.absolute(sources[0])] {
+			f.warn(m.dir, errors.New("left out, since rebar3 finds no .app.src file here"))
+		}
 	}
 }
 
-func (f *finder) addApp(l *layout) {
-	before := len(f.Modules)
-	for _, dir := range l.sourceDirs() {
-		f.addSources(dir, func(path string) { f.addModule(l.App, path, !l.installed && hasTestName(path)) })
+func (f *finder) addApp(l *layout) (found []*Module) {
+	var paths []string
+	for _, source := range l.sources {
+		more, faults := f.modulesIn(l, source)
+		f.mustList(faults)
+		paths = append(paths, more...)
 	}
 	// A build's beams may be stale, so they count only if there is nothing else.
-	if l.installed || len(f.Modules) == before {
-		sources := map[string]bool{}
-		for _, m := range f.Modules[before:] {
-			sources[m.Name] = true
+	if l.installed || len(paths) == 0 && len(l.sources) > 0 {
+		paths = append(paths, f.beamsWithoutSource(l, paths)...)
+	}
+	for _, test := range l.tests {
+		more, faults := f.modulesIn(l, test)
+		for _, fault := range faults {
+			f.warn(test.dir, fault)
 		}
-		for _, path := range f.files.glob(l.Dir, "ebin/*.beam") {
-			if !sources[moduleName(path)] {
-				f.addModule(l.App, path, false)
-			}
+		paths = append(paths, more...)
+	}
+	for _, path := range paths {
+		if f.inScope(path) && !l.skips(f.files.rel(l.Dir, path)) {
+			found = append(found, f.addTo(l, path))
 		}
 	}
-	if !l.installed {
-		for _, dir := range l.testDirs() {
-			f.addSources(dir, func(path string) { f.addModule(l.App, path, true) })
-		}
-	}
+	return found
 }
 
-func (f *finder) addSources(top string, add func(path string)) {
-	f.files.walk(top, func(dir string, entries []entry) bool {
-		if dir != top && strings.HasSuffix(dir, "_SUITE_data") {
+func (f *finder) beamsWithoutSource(l *layout, sources []string) []string {
+	hasSource := map[string]bool{}
+	for _, path := range sources {
+		hasSource[moduleName(path)] = true
+	}
+	beams, faults := f.files.search(l.Dir, "ebin/*.beam")
+	f.mustList(faults)
+	return slices.DeleteFunc(beams, func(path string) bool { return hasSource[moduleName(path)] })
+}
+
+func (f *finder) modulesIn(l *layout, top folder) (paths []string, faults []error) {
+	faults = f.files.walk(top.dir, func(dir string, entries []entry) bool {
+		// Further down, deps is a name like any other.
+		if dir != top.dir && (!top.recursive || isSuiteData(dir) || isForeign(dir) && filepath.Dir(dir) == l.Dir) {
 			return false
 		}
 		for _, name := range moduleFiles(entries) {
-			add(filepath.Join(dir, name))
+			paths = append(paths, filepath.Join(dir, name))
 		}
 		return true
 	})
+	return paths, faults
+}
+
+func (f *finder) inScope(path string) bool { return f.scope == "" || f.files.holds(f.scope, path) }
+
+// mustList makes it an error that folders which may hold sources could not be listed.
+func (f *finder) mustList(faults []error) {
+	for _, fault := range faults {
+		if at, ok := errors.AsType[*fs.PathError](fault); ok && f.unlisted == nil && f.inScope(at.Path) {
+			f.unlisted = fault
+		}
+	}
 }
 
 func (f *finder) addInstallation(root string) {
-	for _, dir := range f.files.appDirs(filepath.Join(root, "lib")) {
+	lib := filepath.Join(root, "lib")
+	_, err := f.files.list(lib)
+	f.mustList([]error{err})
+	for _, dir := range f.files.appDirs(lib) {
 		f.addApp(f.layoutAt(dir))
 	}
 }
 
-func (f *finder) addModule(app *App, path string, test bool) {
-	if abs := f.files.absolute(path); !f.added[abs] {
+func (f *finder) addTo(l *layout, path string) *Module {
+	holder := f.holder(l.sources, path)
+	m := &Module{App: l.App, Path: path, Test: f.isTestCode(l, path), onlyInTestBuild: holder != nil && holder.onlyInTestBuild}
+	f.addModule(m)
+	return m
+}
+
+func (f *finder) addModule(m *Module) {
+	if abs := f.files.absolute(m.Path); !f.added[abs] {
 		f.added[abs] = true
-		size, _, _ := f.files.stat(path) // parsing reports what cannot be read
-		f.Modules = append(f.Modules, &Module{Name: moduleName(path), Path: path, App: app, Size: size, Test: test})
+		m.Name = moduleName(m.Path)
+		m.Size, _, _ = f.files.stat(m.Path) // parsing reports what cannot be read
+		f.Modules = append(f.Modules, m)
 	}
 }
 
@@ -192,7 +267,7 @@ func (f *finder) setRoot(l *layout) {
 // setLooseRoot chooses the root for modules with no build. It is the working
 // folder where that holds them, so that later commands find their coverage with no path given.
 func (f *finder) setLooseRoot(dir string) {
-	if within(f.files.absolute("."), f.files.absolute(dir)) && !f.files.exists(dir, StateDir) {
+	if f.files.holds(".", dir) && !f.files.exists(dir, StateDir) {
 		dir = "."
 	}
 	f.Root = cmp.Or(f.Root, dir)
@@ -242,18 +317,7 @@ func moduleName(path string) string {
 
 // isForeign reports whether a folder holds what a build fetched or made, or a suite's data.
 func isForeign(dir string) bool {
-	switch name := filepath.Base(dir); name {
-	case "_build", "_checkouts", "_rel", "deps", "node_modules":
-		return true
-	default:
-		return strings.HasSuffix(name, "_SUITE_data")
-	}
+	return slices.Contains([]string{"_build", "_checkouts", "_rel", "deps", "node_modules"}, filepath.Base(dir)) || isSuiteData(dir)
 }
 
-func isTestDir(name string) bool { return name == "test" || name == "tests" }
-
-// hasTestName reports whether a file is named as EUnit or Common Test name their modules.
-func hasTestName(path string) bool {
-	name := moduleName(path)
-	return strings.HasSuffix(name, "_tests") || strings.HasSuffix(name, "_SUITE")
-}
+func isSuiteData(dir string) bool { return strings.HasSuffix(dir, "_SUITE_data") }

@@ -22,7 +22,9 @@ type Module struct {
 	Path string
 	App  *App
 	Size int64
-	Test bool // it lies in a test folder, or is named as tests are
+	Test bool // it lies in a test folder, or is an EUnit module or a suite
+
+	onlyInTestBuild bool
 }
 
 // Project returns the project that the module is part of.
@@ -32,17 +34,22 @@ func (m *Module) Project() *Project { return m.App.project }
 func (m *Module) IsBeam() bool { return filepath.Ext(m.Path) == ".beam" }
 
 // Options returns how the build would read the module.
-func (m *Module) Options() erlparse.Options { return m.options(m.Test || m.App.project.config.Testing) }
+func (m *Module) Options() erlparse.Options { return m.options(m.App.project.config.Testing) }
 
 // TestOptions returns how a test build would read the module.
 func (m *Module) TestOptions() erlparse.Options { return m.options(true) }
 
 // Transforms returns the parse transforms that the build, or its test build, names for the module.
-func (m *Module) Transforms(testing bool) []string {
-	if testing || m.Test {
-		return slices.Concat(m.App.build.transforms, m.App.test.transforms)
+func (m *Module) Transforms(testing bool) []string { return m.settings(testing).transforms }
+
+// isTestBuild reports whether a test build reads the module: as asked, or since no other does.
+func (m *Module) isTestBuild(testing bool) bool { return testing || m.Test || m.onlyInTestBuild }
+
+func (m *Module) settings(testing bool) *settings {
+	if m.isTestBuild(testing) && m.App.test != nil {
+		return m.App.test
 	}
-	return m.App.build.transforms
+	return &m.App.build
 }
 
 func (m *Module) options(testing bool) erlparse.Options {
@@ -55,11 +62,10 @@ func (m *Module) options(testing bool) erlparse.Options {
 		LibDir:   p.LibDir,
 		Files:    p.loader,
 	}
-	m.App.build.addTo(&opts)
-	if testing {
+	if m.isTestBuild(testing) {
 		opts.Defines["TEST"] = ""
-		m.App.test.addTo(&opts)
 	}
+	m.settings(testing).addTo(&opts)
 	maps.Copy(opts.Defines, p.config.Defines)
 	return opts
 }
@@ -107,10 +113,15 @@ func Each(ctx context.Context, modules []*Module, work func(i int, m *Module) []
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	seen := map[source.Diagnostic]bool{}
-	return slices.DeleteFunc(slices.Concat(reports...), func(d source.Diagnostic) bool {
-		repeated := seen[d]
-		seen[d] = true
+	return distinct(slices.Concat(reports...)), nil
+}
+
+// distinct keeps the first of the items that are equal.
+func distinct[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(items, func(item T) bool {
+		repeated := seen[item]
+		seen[item] = true
 		return repeated
-	}), nil
+	})
 }

@@ -56,6 +56,19 @@ func ParsePattern(text string) (Pattern, error) {
 	return p, nil
 }
 
+var quoteWildcards = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`)
+
+// everyModule is the pattern that names all code.
+var everyModule = Pattern{text: "*", module: "*", arity: -1}
+
+// modulePatterns returns the patterns for just these modules, whatever characters are in their names.
+func modulePatterns(names []string) (patterns []Pattern) {
+	for _, name := range names {
+		patterns = append(patterns, Pattern{text: name, module: quoteWildcards.Replace(name), arity: -1})
+	}
+	return patterns
+}
+
 // String returns the pattern as it was written.
 func (p Pattern) String() string { return p.text }
 

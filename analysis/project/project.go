@@ -11,7 +11,10 @@
 // decides how long its tree lives. Paths stay as the user gave them.
 //
 // Nothing is executed to learn about a build, so the effects of
-// rebar.config.script, of plugins and of a Makefile's conditionals are not seen.
+// rebar.config.script, of plugins and of a Makefile's commands are not seen.
+//
+// No accident makes a project smaller. A module is left out only if a build file
+// surely says so, and a folder of sources that cannot be listed is an error.
 package project
 
 import (
@@ -20,6 +23,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -50,15 +54,16 @@ type Project struct {
 	Release  int    // the OTP release whose language is read
 	Apps     []*App
 	Modules  []*Module           // sorted by path
-	Warnings []source.Diagnostic // about build files and unreadable folders
+	Warnings []source.Diagnostic // about build files and unreadable folders of tests
 
-	paths     []string
-	config    Config
-	selection Selection
-	files     *tree
-	loader    *erlparse.Loader
-	libraries *libraries
-	digests   sync.Map // by path
+	paths      []string
+	config     Config
+	selection  Selection
+	files      *tree
+	loader     *erlparse.Loader
+	libraries  *libraries
+	buildFiles map[string]bool
+	digests    sync.Map // by path
 }
 
 // An App is an application, or the modules that belong to none.
@@ -68,9 +73,10 @@ type App struct {
 	Modules []*Module
 
 	project   *Project
-	installed bool     // it is part of an installation or a release, which has no tests
-	build     settings // for every build
-	test      settings // what a test build adds
+	installed bool // it is part of an installation or a release, which has no tests
+	build     settings
+	test      *settings // for a test build, if they are others
+	excluded  []Pattern // what the build keeps from cover
 }
 
 // Open finds the modules at the given paths. Each is a source file, a beam, a
@@ -95,12 +101,15 @@ func open(files *tree, paths []string, config Config) (*Project, error) {
 	if r := config.Release; r != 0 && (r < erlparse.OldestRelease || r > erlparse.NewestRelease) {
 		return nil, fmt.Errorf("OTP %d is not supported: choose from %d to %d", r, erlparse.OldestRelease, erlparse.NewestRelease)
 	}
-	p := &Project{paths: paths, config: config, files: files, libraries: newLibraries(files)}
+	p := &Project{paths: paths, config: config, files: files, libraries: newLibraries(files), buildFiles: map[string]bool{}}
 	f := newFinder(p)
 	for _, path := range paths {
 		if err := f.add(filepath.Clean(path)); err != nil {
 			return nil, err
 		}
+	}
+	if f.unlisted != nil {
+		return nil, fmt.Errorf("cannot tell which modules there are: %w", f.unlisted)
 	}
 	if len(p.Modules) == 0 {
 		return nil, fmt.Errorf("%w in %s", ErrNoModules, strings.Join(paths, ", "))
@@ -122,7 +131,6 @@ func open(files *tree, paths []string, config Config) (*Project, error) {
 		}
 		m.App.Modules = append(m.App.Modules, m)
 	}
-	p.Warnings = append(p.Warnings, files.faults...)
 	p.loader = library.WithHeaders(files.loader())
 	return p, nil
 }
@@ -154,10 +162,7 @@ func (p *Project) Digest(path string) string {
 }
 
 // Rel returns a file's path from the project's root, with slashes.
-func (p *Project) Rel(path string) string {
-	rel, _ := filepath.Rel(p.files.absolute(p.Root), p.files.absolute(path)) // both are absolute
-	return filepath.ToSlash(rel)
-}
+func (p *Project) Rel(path string) string { return p.files.rel(p.Root, path) }
 
 // Owns reports whether a file is the project's own, and not that of a dependency or of OTP.
 func (p *Project) Owns(path string) bool {
@@ -175,8 +180,17 @@ func InstalledLibDir() func(app string) (dir string, ok bool) { return newLibrar
 // OnDisk reports whether the project may use the disk, which one made by FromFiles may not.
 func (p *Project) OnDisk() bool { return p.files.disk }
 
-func (p *Project) warn(path string, format string, args ...any) {
-	p.Warnings = append(p.Warnings, FileDiagnostic(path, source.Warning, fmt.Sprintf(format, args...)))
+// BuildFiles returns the files that the settings of the builds were read from.
+func (p *Project) BuildFiles() []string { return slices.Sorted(maps.Keys(p.buildFiles)) }
+
+// warn notes a fault in a file, unless it is known. It is only a warning, since the rest of the file still counts.
+func (p *Project) warn(path string, fault error) {
+	d := FileDiagnostic(path, source.Warning, fault.Error())
+	errors.As(fault, &d)
+	d.Severity = source.Warning
+	if !slices.Contains(p.Warnings, d) {
+		p.Warnings = append(p.Warnings, d)
+	}
 }
 
 // FileDiagnostic returns a diagnostic about a file as a whole.

@@ -52,10 +52,16 @@ func (m *Module) Omitted() Reason {
 	switch {
 	case m.Test:
 		return TestCode
-	case len(s.Only) > 0 && !slices.ContainsFunc(s.Only, names), slices.ContainsFunc(s.Exclude, namesAll):
+	case len(s.Only) > 0 && !slices.ContainsFunc(s.Only, names), m.isExcluded(namesAll):
 		return Excluded
 	}
 	return ""
+}
+
+// isExcluded reports whether the user or the build gives an exclusion that passes the test.
+func (m *Module) isExcluded(test func(Pattern) bool) bool {
+	s := &m.App.project.selection
+	return slices.ContainsFunc(s.Exclude, test) || !s.Everything && slices.ContainsFunc(m.App.excluded, test)
 }
 
 // Choose returns what is left out of the module, given its tree, and warns of comments that it cannot follow.
@@ -70,6 +76,7 @@ func (m *Module) Choose(tree *ast.Module) (Choice, []source.Diagnostic) {
 	if !p.selection.Everything {
 		warnings = choice.readComments(tree)
 	}
+	isTest := m.testFunctions(tree)
 	for _, form := range tree.Forms {
 		f, ok := form.(*ast.Function)
 		if !ok {
@@ -78,9 +85,9 @@ func (m *Module) Choose(tree *ast.Module) (Choice, []source.Diagnostic) {
 		names := func(p Pattern) bool { return p.MatchesFunction(m, f.FuncName) }
 		holds := func(s source.Span) bool { return s.Start <= f.Start && f.End <= s.End }
 		switch s := &p.selection; {
-		case !m.App.installed && IsTestFunction(f):
+		case isTest(f):
 			choice.Functions[f.FuncName] = TestCode
-		case len(s.Only) > 0 && !slices.ContainsFunc(s.Only, names), slices.ContainsFunc(s.Exclude, names), slices.ContainsFunc(choice.Spans, holds):
+		case len(s.Only) > 0 && !slices.ContainsFunc(s.Only, names), m.isExcluded(names), slices.ContainsFunc(choice.Spans, holds):
 			choice.Functions[f.FuncName] = Excluded
 		}
 	}
@@ -106,9 +113,6 @@ func (f *finder) selectCode() error {
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
-	}
-	for _, l := range f.order {
-		f.selection.Exclude = append(f.selection.Exclude, l.own().excluded...)
 	}
 	given := f.config.Selection
 	for _, p := range slices.Concat(given.Only, given.Exclude) {
@@ -137,9 +141,9 @@ func parseConfig(path, contents string) (s Selection, err error) {
 		}
 		switch {
 		case key == "only" && isList(args[0]):
-			s.Only, err = appendPatterns(s.Only, "", args[0])
+			s.Only, err = appendPatterns(s.Only, args[0])
 		case key == "exclude" && isList(args[0]):
-			s.Exclude, err = appendPatterns(s.Exclude, "", args[0])
+			s.Exclude, err = appendPatterns(s.Exclude, args[0])
 		case key == "generated" && (text(args[0]) == "true" || text(args[0]) == "false"):
 			s.Generated = text(args[0]) == "true"
 		default:
@@ -153,14 +157,9 @@ func parseConfig(path, contents string) (s Selection, err error) {
 	return s, nil
 }
 
-func isList(term ast.Expr) bool {
-	_, ok := term.(*ast.List)
-	return ok
-}
-
-func appendPatterns(patterns []Pattern, prefix string, list ast.Expr) ([]Pattern, error) {
+func appendPatterns(patterns []Pattern, list ast.Expr) ([]Pattern, error) {
 	for _, term := range elements(list) {
-		p, err := ParsePattern(prefix + text(term))
+		p, err := ParsePattern(text(term))
 		if err != nil {
 			return patterns, err
 		}

@@ -20,7 +20,6 @@ type tree struct {
 	disk     bool
 	contents map[string]string
 	children map[string]map[string]bool // of each folder in memory: whether a name is a folder
-	faults   []source.Diagnostic        // the folders that walk could not read
 }
 
 // An entry is a name in a folder. A link counts as what it leads to.
@@ -105,7 +104,8 @@ func (t *tree) isDir(elem ...string) bool {
 	return dir
 }
 
-// list returns a folder's entries by name, without hidden ones, devices and broken links.
+// list returns a folder's entries by name, without hidden ones, devices and
+// broken links. What is no folder has none. An error means that some may be missing.
 func (t *tree) list(dir string) ([]entry, error) {
 	var entries []entry
 	var err error
@@ -116,7 +116,7 @@ func (t *tree) list(dir string) ([]entry, error) {
 	if t.disk {
 		var found []os.DirEntry
 		// Below a tarball, the disk has a file where the tree has a folder.
-		if found, err = os.ReadDir(dir); inMemory != nil || errors.Is(err, syscall.ENOTDIR) {
+		if found, err = os.ReadDir(dir); isAbsent(err) {
 			err = nil
 		}
 		for _, e := range found {
@@ -125,8 +125,11 @@ func (t *tree) list(dir string) ([]entry, error) {
 			}
 			mode, link := e.Type(), e.Type()&fs.ModeSymlink != 0
 			if link {
-				if info, err := os.Stat(filepath.Join(dir, e.Name())); err == nil {
+				info, fault := os.Stat(filepath.Join(dir, e.Name()))
+				if fault == nil {
 					mode = info.Mode()
+				} else if errors.Is(fault, fs.ErrPermission) {
+					err = fault
 				}
 			}
 			if mode.IsDir() || mode.IsRegular() {
@@ -139,47 +142,23 @@ func (t *tree) list(dir string) ([]entry, error) {
 	return entries, err
 }
 
-// glob returns the paths below dir that match a pattern. The name of dir itself is not a pattern.
-func (t *tree) glob(dir, pattern string) []string {
-	paths := []string{dir}
-	for part := range strings.SplitSeq(pattern, "/") {
-		var next []string
-		for _, path := range paths {
-			if !strings.ContainsAny(part, "*?[") {
-				if t.exists(path, part) {
-					next = append(next, filepath.Join(path, part))
-				}
-				continue
-			}
-			entries, _ := t.list(path) // what cannot be listed matches nothing
-			for _, e := range entries {
-				if ok, _ := filepath.Match(part, e.name); ok {
-					next = append(next, filepath.Join(path, e.name))
-				}
-			}
-		}
-		paths = next
-	}
-	return paths
-}
-
-// subdirs returns the folders below dir that match a pattern.
-func (t *tree) subdirs(dir, pattern string) []string {
-	return slices.DeleteFunc(t.glob(dir, pattern), func(path string) bool { return !t.isDir(path) })
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 // walk visits dir and the folders below it, each with its entries. It goes
 // below a folder only if visit returns true, and follows a link only once.
-func (t *tree) walk(dir string, visit func(dir string, entries []entry) bool) {
+// It returns the errors of the folders that it could not list.
+func (t *tree) walk(dir string, visit func(dir string, entries []entry) bool) (faults []error) {
 	followed := map[string]bool{t.identity(dir): true}
 	var enter func(dir string)
 	enter = func(dir string) {
 		entries, err := t.list(dir)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			t.faults = append(t.faults, FileDiagnostic(dir, source.Warning, "cannot list this folder: "+errors.Unwrap(err).Error()))
-		}
 		if !visit(dir, entries) {
 			return
+		}
+		if err != nil {
+			faults = append(faults, err)
 		}
 		for _, e := range entries {
 			if !e.dir {
@@ -197,6 +176,7 @@ func (t *tree) walk(dir string, visit func(dir string, entries []entry) bool) {
 		}
 	}
 	enter(dir)
+	return faults
 }
 
 // absolute returns the path from the top of the tree.
@@ -229,6 +209,23 @@ func (t *tree) ancestors(dir string) []string {
 		dirs = append(dirs, dir)
 	}
 	return dirs
+}
+
+// holds reports whether path is dir or lies below it.
+func (t *tree) holds(dir, path string) bool { return within(t.absolute(dir), t.absolute(path)) }
+
+// rel returns the path from a folder, with slashes.
+func (t *tree) rel(dir, path string) string {
+	rel, _ := filepath.Rel(t.absolute(dir), t.absolute(path)) // both are absolute
+	return filepath.ToSlash(rel)
+}
+
+// below returns the path, taken from dir if it is relative.
+func below(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(dir, path)
 }
 
 // within reports whether path is dir or lies below it. Both are absolute, or relative to the same folder.
