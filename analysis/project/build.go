@@ -72,7 +72,7 @@ func (r *recipe) join(other recipe) {
 func (f *finder) buildAt(dir string) *build {
 	id := f.files.absolute(dir)
 	if f.builds[id] == nil {
-		f.builds[id] = &build{dir: dir, rebar: f.readRebar(dir), make: f.readErlangMk(dir, f.environment()), memberMakefiles: map[*build]*erlangMk{}}
+		f.builds[id] = &build{dir: dir, rebar: f.readRebar(dir), make: f.readErlangMk(dir, f.environment), memberMakefiles: map[*build]*erlangMk{}}
 	}
 	return f.builds[id]
 }

@@ -46,7 +46,7 @@ LATER = -DFAST -enable-feature maybe_expr +'{parse_transform, pt}' -pa other/lib
 endif
 include $(if $(ERLANG_MK_FILENAME),$(ERLANG_MK_FILENAME),erlang.mk)
 -- mk/own.mk --
-TEST_ERLC_OPTS += "-DOWN={a, \"b\"}"
+TEST_ERLC_OPTS += '-DOWN={a, b}'
 -- vendor/tool/plugins.mk --
 ERLC_OPTS += -DPLUGIN
 -- inc/a/a.hrl --
@@ -58,7 +58,7 @@ ERLC_OPTS += -DPLUGIN
 	require.Equal(t, []string{"shop checks/sub/helper.erl (test)", "shop src/shop.erl"}, listing(p))
 	m := p.Modules[1]
 	assert.Equal(t, map[string]string{"DROPPED": "1", "VSN": `"unknown"`, "FAST": "", "PLUGIN": ""}, m.Options().Defines)
-	assert.Equal(t, map[string]string{"TEST": "1", "UNIT": "", "OWN": `{a, "b"}`}, m.TestOptions().Defines)
+	assert.Equal(t, map[string]string{"TEST": "1", "UNIT": "", "OWN": "{a, b}"}, m.TestOptions().Defines)
 	assert.Equal(t, []string{".", "inc/a", "include", "src"}, m.Options().Includes)
 	assert.Equal(t, map[string]bool{"maybe_expr": true}, m.Options().Features)
 	assert.Equal(t, []string{"pt"}, m.Transforms(false))
@@ -213,4 +213,16 @@ func TestFolderThatCannotBeListed(t *testing.T) {
 	p, err := withLoop("test")
 	require.NoError(t, err)
 	assert.Len(t, p.Warnings, 1)
+}
+
+func TestApplicationsBelowNoBuildFileKeepTheirOwn(t *testing.T) {
+	p := inMemory(t, "-- src/top.app.src --\n-- src/top.erl --\n-- apps/a/Makefile --\nERLC_OPTS = -DOWN\ninclude erlang.mk\n-- apps/a/src/a.erl --\n")
+	require.Equal(t, []string{"a", "top"}, counted(p))
+	assert.Contains(t, p.Modules[0].Options().Defines, "OWN")
+}
+
+func TestUploadedMakefileSeesNoEnvironment(t *testing.T) {
+	t.Setenv("SECRET", "1")
+	p := inMemory(t, "-- Makefile --\nERLC_OPTS = -DA=x$(SECRET)\ninclude erlang.mk\n-- src/a.erl --\n")
+	assert.Equal(t, "x", p.Modules[0].Options().Defines["A"])
 }

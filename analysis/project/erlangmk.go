@@ -62,8 +62,11 @@ func (f *finder) readErlangMk(dir string, environment map[string]string) *erlang
 
 // makefileOf returns what the Makefile of an application says, as the root of its build starts it. It may be nil.
 func (f *finder) makefileOf(root, own *build) *erlangMk {
-	if root == own || root.make == nil {
-		return root.make
+	switch {
+	case root == own, root.make == nil && !root.rebar.exists:
+		return own.make
+	case root.make == nil: // rebar3 starts no Make
+		return nil
 	}
 	mk, known := root.memberMakefiles[own]
 	if !known {
@@ -84,9 +87,9 @@ func (f *finder) makefileIn(dir string) string {
 }
 
 // environment returns the variables that Make would be started with.
-func (f *finder) environment() map[string]string {
+func (t *tree) environment() map[string]string {
 	variables := map[string]string{}
-	if f.files.disk {
+	if t.disk {
 		for _, entry := range os.Environ() {
 			name, value, _ := strings.Cut(entry, "=")
 			variables[name] = value

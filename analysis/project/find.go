@@ -25,9 +25,10 @@ type finder struct {
 	added   map[string]bool // by absolute path
 	version string          // of the installation being read
 
-	builds    map[string]*build // by absolute folder
-	budget    makefile.Budget   // of all Makefiles together
-	platforms map[string]bool   // whether each expression of platform_define matches
+	builds      map[string]*build // by absolute folder
+	environment map[string]string
+	budget      makefile.Budget // of all Makefiles together
+	platforms   map[string]bool // whether each expression of platform_define matches
 
 	scope    string // the folder whose modules are being added, or "" for all that a build has
 	unlisted error  // of the first folder of sources that could not be listed
@@ -36,7 +37,7 @@ type finder struct {
 func newFinder(p *Project) *finder {
 	return &finder{
 		Project: p, layouts: map[string]*layout{}, added: map[string]bool{},
-		builds: map[string]*build{}, budget: makeBudget, platforms: map[string]bool{},
+		builds: map[string]*build{}, environment: p.files.environment(), budget: makeBudget, platforms: map[string]bool{},
 	}
 }
 

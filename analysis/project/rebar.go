@@ -47,8 +47,9 @@ func (f *finder) rebarMembers(b *build) (members []member) {
 			}
 		}
 	}
-	// Where no folder has a resource file, or a script may say where they are, the sources are all that there is to go by.
-	if !slices.ContainsFunc(members, func(m member) bool { return !m.ignored }) || f.files.exists(b.dir, rebarConfigFile+".script") {
+	// Where rebar3 may not be the tool, or a script may say more, the sources are all that there is to go by.
+	anyDeclared := slices.ContainsFunc(members, func(m member) bool { return !m.ignored })
+	if !anyDeclared || !b.rebar.exists || f.files.exists(b.dir, rebarConfigFile+".script") {
 		for i := range members {
 			members[i].ignored = false
 		}

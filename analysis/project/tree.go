@@ -18,6 +18,7 @@ import (
 // disk if it may use that. All discovery goes through it.
 type tree struct {
 	disk     bool
+	top      string // the folder that relative paths start at
 	contents map[string]string
 	children map[string]map[string]bool // of each folder in memory: whether a name is a folder
 }
@@ -30,7 +31,11 @@ type entry struct {
 }
 
 func newTree(disk bool) *tree {
-	return &tree{disk: disk, contents: map[string]string{}, children: map[string]map[string]bool{}}
+	t := &tree{disk: disk, top: "/", contents: map[string]string{}, children: map[string]map[string]bool{}}
+	if dir, err := os.Getwd(); disk && err == nil {
+		t.top = dir
+	}
+	return t
 }
 
 func (t *tree) addAll(files map[string]string) {
@@ -180,12 +185,7 @@ func (t *tree) walk(dir string, visit func(dir string, entries []entry) bool) (f
 }
 
 // absolute returns the path from the top of the tree.
-func (t *tree) absolute(path string) string {
-	if abs, err := filepath.Abs(path); t.disk && err == nil {
-		return abs
-	}
-	return filepath.Join("/", path)
-}
+func (t *tree) absolute(path string) string { return below(t.top, path) }
 
 // identity returns a name that is the same for all paths to one file.
 func (t *tree) identity(path string) string {
