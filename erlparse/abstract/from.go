@@ -2,6 +2,8 @@ package abstract
 
 import (
 	"math/big"
+	"slices"
+	"strings"
 
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/etf"
@@ -69,19 +71,26 @@ type node tuple
 func (n node) is(tag atom, size int) bool { return len(n) == size && n[0] == tag }
 
 func (r *reader) tryForm(t term) (form ast.Form, failure *fault) {
+	failure = r.try(func() { form = r.form(r.node(t)) })
+	if n, _ := t.(tuple); failure != nil && len(n) > 1 {
+		r.place(&failure.at, n[1])
+	}
+	return form, failure
+}
+
+// try returns the fault at which read gave up, or nil.
+func (r *reader) try(read func()) (failure *fault) {
+	depth := r.depth
 	defer func() {
 		p := recover()
 		if f, ok := p.(*fault); ok {
-			failure = f
-			if n, _ := t.(tuple); len(n) > 1 {
-				r.place(&f.at, n[1])
-			}
+			failure, r.depth = f, depth
 		} else if p != nil {
 			panic(p)
 		}
 	}()
-	r.depth = 0
-	return r.form(r.node(t)), nil
+	read()
+	return nil
 }
 
 // expect gives up on the form because of t, unless ok.
@@ -168,23 +177,52 @@ func (r *reader) form(n node) ast.Form {
 		r.expect(len(clauses) > 0, n)
 		return placed(r, &ast.Function{FuncName: name, Clauses: clauses}, n[1])
 	case n.is("attribute", 4):
-		return placed(r, r.attribute(r.name(n[2]), n[3], n[1]), n[1])
+		return r.anyAttribute(n)
 	}
 	r.expect(n.is("eof", 2) || n.is("warning", 2), n)
 	return nil
 }
 
+// operative are the attributes without which the code cannot be understood.
+var operative = []atom{"module", "export", "import", "import_record", "record", "native_record"}
+
+// anyAttribute returns nil for an attribute that it cannot read and can do without. The compiler hardly looks at those.
+func (r *reader) anyAttribute(n node) (form ast.Form) {
+	failure := r.try(func() { form = placed(r, r.attribute(r.name(n[2]), n[3], n[1]), n[1]) })
+	if name, _ := n[2].(atom); failure != nil && slices.Contains(operative, name) {
+		panic(failure)
+	}
+	return form
+}
+
 func (r *reader) fileMark(n node) *ast.FileMark {
 	parts := r.sized(n[3], 2)
-	path, ok := etf.Text(parts[0])
-	if bytes, isBinary := parts[0].(etf.Binary); isBinary {
-		path, ok = string(bytes), true
-	}
-	r.expect(ok, n)
 	line, _, _ := parseAnno(parts[1])
-	mark := &ast.FileMark{Path: path, Line: line}
+	mark := &ast.FileMark{Path: r.fileName(parts[0]), Line: line}
 	r.mark(mark, n[1])
 	return mark
+}
+
+// fileName reads a binary, or a deep list of characters and atoms.
+func (r *reader) fileName(t term) string {
+	var name strings.Builder
+	for pending := []term{t}; len(pending) > 0; {
+		next := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		switch part := next.(type) {
+		case etf.Binary:
+			name.Write(part)
+		case atom:
+			name.WriteString(string(part))
+		case list:
+			for _, elem := range slices.Backward(part) {
+				pending = append(pending, elem)
+			}
+		default:
+			name.WriteRune(rune(r.int(part)))
+		}
+	}
+	return name.String()
 }
 
 func (r *reader) attribute(name string, value, anno term) ast.Form {

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"erlflow/erlparse/ast"
-	"erlflow/erlparse/etf"
 )
 
 // expr reads an expression, a pattern or a type.
@@ -38,19 +37,8 @@ func (r *reader) data(n node) ast.Expr {
 	switch {
 	case n.is("var", 3):
 		return &ast.Var{Name: r.name(n[2])}
-	case n.is("atom", 3):
-		return &ast.Atom{Name: r.name(n[2])}
-	case n.is("integer", 3), n.is("char", 3):
-		integer, ok := newInteger(n[2])
-		r.expect(ok, n)
-		integer.Char = n.is("char", 3)
-		return integer
-	case n.is("float", 3):
-		return &ast.Float{Value: cast[float64](r, n[2])}
-	case n.is("string", 3):
-		text, ok := etf.Text(n[2])
-		r.expect(ok, n)
-		return &ast.String{Value: text}
+	case n.is("atom", 3), n.is("integer", 3), n.is("char", 3), n.is("float", 3), n.is("string", 3):
+		return r.literal(n)
 	case n.is("tuple", 3):
 		return &ast.Tuple{Elems: r.exprs(n[2])}
 	case n.is("nil", 2), n.is("cons", 4):
@@ -60,7 +48,7 @@ func (r *reader) data(n node) ast.Expr {
 	case n.is("map", 4):
 		return &ast.Map{Base: r.expr(n[2]), Fields: each(r, n[3], r.mapField)}
 	case n.is("bin", 3):
-		return &ast.Binary{Segments: each(r, n[2], r.segment)}
+		return &ast.Binary{Segments: r.segments(n[2])}
 	case n.is("record", 4):
 		return &ast.Record{Name: r.recordName(n[2]), Fields: each(r, n[3], r.recordField)}
 	case n.is("record", 5):
@@ -110,31 +98,10 @@ func (r *reader) recordName(t term) ast.RecordName {
 	return ast.RecordName{Module: r.name(parts[0]), Name: r.name(parts[1])}
 }
 
-func (r *reader) segment(t term) *ast.Segment {
-	n := r.node(t)
-	r.expect(n.is("bin_element", 5), n)
-	s := &ast.Segment{Value: r.expr(n[2])}
-	if n[3] != atom("default") {
-		s.Size = r.expr(n[3])
-	}
-	if n[4] != atom("default") {
-		s.Types = each(r, n[4], r.bitType)
-	}
-	return placed(r, s, n[1])
-}
-
-func (r *reader) bitType(t term) ast.BitType {
-	if name, ok := t.(atom); ok {
-		return ast.BitType{Name: string(name)}
-	}
-	parts := r.sized(t, 2)
-	return ast.BitType{Name: r.name(parts[0]), Value: r.int(parts[1]), HasValue: true}
-}
-
 func (r *reader) operation(n node) ast.Expr {
 	switch {
 	case n.is("call", 4):
-		return &ast.Call{Callee: r.expr(n[2]), Args: r.exprs(n[3])}
+		return r.call(n)
 	case n.is("remote", 4):
 		return &ast.Remote{Module: r.expr(n[2]), Name: r.expr(n[3])}
 	case n.is("match", 4):
@@ -156,6 +123,16 @@ func (r *reader) operation(n node) ast.Expr {
 		}
 	}
 	return r.control(n)
+}
+
+// call reads {erlang, is_record}(X, name) as the compiler does. It is the last of the calls of tuples.
+func (r *reader) call(n node) *ast.Call {
+	call := &ast.Call{Callee: r.expr(n[2]), Args: r.exprs(n[3])}
+	pair, ok := call.Callee.(*ast.Tuple)
+	if ok && len(pair.Elems) == 2 && len(call.Args) == 2 && ast.IsAtom(pair.Elems[0], "erlang") && ast.IsAtom(pair.Elems[1], "is_record") {
+		call.Callee = placed(r, &ast.Remote{Module: pair.Elems[0], Name: pair.Elems[1]}, n[1])
+	}
+	return call
 }
 
 func (r *reader) fun(body node, anno term) ast.Expr {
@@ -211,11 +188,11 @@ func (r *reader) control(n node) ast.Expr {
 	case n.is("block", 3):
 		return &ast.Block{Body: r.body(n[2])}
 	case n.is("case", 4):
-		return &ast.Case{Subject: r.expr(n[2]), Clauses: r.clauses(n[3], 1)}
+		return &ast.Case{Subject: r.expr(n[2]), Clauses: r.choices(n[3], 1)}
 	case n.is("if", 3):
-		return &ast.If{Clauses: r.clauses(n[2], 0)}
+		return &ast.If{Clauses: r.choices(n[2], 0)}
 	case n.is("receive", 3):
-		return &ast.Receive{Clauses: r.clauses(n[2], 1)}
+		return &ast.Receive{Clauses: r.choices(n[2], 1)}
 	case n.is("receive", 5):
 		return &ast.Receive{Clauses: r.clauses(n[2], 1), Timeout: r.expr(n[3]), After: r.body(n[4])}
 	case n.is("try", 6):
@@ -226,7 +203,7 @@ func (r *reader) control(n node) ast.Expr {
 		return &ast.Maybe{Body: r.body(n[2])}
 	case n.is("maybe", 4):
 		section := r.sized(n[3], 3)
-		maybe := &ast.Maybe{Body: r.body(n[2]), Else: r.clauses(section[2], 1)}
+		maybe := &ast.Maybe{Body: r.body(n[2]), Else: r.choices(section[2], 1)}
 		r.place(&maybe.ElseAt, section[1])
 		return maybe
 	}
@@ -246,6 +223,18 @@ func (r *reader) clauses(t term, patterns int) []*ast.Clause {
 		r.expect(len(c.Patterns) == patterns, t)
 		return c
 	})
+}
+
+// choices is clauses, where the syntax demands one and the compiler does not. One that never matches then stands in.
+func (r *reader) choices(t term, patterns int) []*ast.Clause {
+	if clauses := r.clauses(t, patterns); len(clauses) > 0 {
+		return clauses
+	}
+	never := &ast.Clause{Guard: [][]ast.Expr{{&ast.Atom{Name: "false"}}}, Body: []ast.Expr{&ast.Atom{Name: "false"}}}
+	for range patterns {
+		never.Patterns = append(never.Patterns, &ast.Var{Name: "_"})
+	}
+	return []*ast.Clause{never}
 }
 
 func (r *reader) funClauses(t term) []*ast.Clause {

@@ -62,7 +62,8 @@ func (r *reader) fieldDecl(t term) *ast.FieldDecl {
 	field := &ast.FieldDecl{}
 	n := r.node(t)
 	if n.is("typed_record_field", 3) {
-		field.Type, n = r.expr(n[2]), r.node(n[1])
+		r.try(func() { field.Type = r.expr(n[2]) }) // the code does without it
+		n = r.node(n[1])
 	}
 	r.expect(n.is("record_field", 3) || n.is("record_field", 4), n)
 	if len(n) == 4 {
