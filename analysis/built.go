@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -30,7 +31,7 @@ func (m *Module) asBuilt(b beam.Built) (*Module, error) {
 		if f := outdated(m.Tree, tree); f != nil && !m.isRewritten() {
 			return nil, fmt.Errorf("its beam is older than its source, at %s: compile it again", storedName(f.FuncName))
 		}
-		tree = abstract.Reconcile(m.Tree, tree)
+		tree = abstract.Reconcile(m.asWritten(tree), tree, m.isTransformed())
 	}
 	if HasErrors(faults) {
 		return nil, errors.New(faults[0].String())
@@ -40,10 +41,29 @@ func (m *Module) asBuilt(b beam.Built) (*Module, error) {
 	return lower(m.Module, tree, choice, warnings), nil
 }
 
-// isRewritten reports whether a tool that we know of may move or reword the module's functions. EUnit's transforms do neither.
-func (m *Module) isRewritten() bool {
+// asWritten returns a reading of the source that has all the functions that were built. Ours may lack some: the
+// build may know other macros, and headers that it has fetched or generated only since.
+func (m *Module) asWritten(built *ast.Module) *ast.Module {
+	isUnread := func(form ast.Form) bool {
+		f, ok := form.(*ast.Function)
+		return ok && f.At != 0 && built.Files.Position(f.At).Line != m.Graph.Files.Position(m.Graph.Funcs[m.Graph.Lookup(f.Name, f.Arity)].At).Line
+	}
+	if !m.HasErrors() && !slices.ContainsFunc(built.Forms, isUnread) {
+		return m.Tree
+	}
+	options := m.options
+	options.Lenient, options.Headers, options.Done = true, built.Files.Files(), nil
+	tree, _ := m.ParseWith(options) // the compiler has had its say
+	return cmp.Or(tree, m.Tree)
+}
+
+// isRewritten reports whether a tool that we know of may move or reword the module's functions.
+func (m *Module) isRewritten() bool { return m.IsGenerated(m.Tree) || m.isTransformed() }
+
+// isTransformed reports whether the source or the build names a parse transform. EUnit's do not count, as they change no function.
+func (m *Module) isTransformed() bool {
 	transforms := slices.Concat(lint.NewNames(m.Tree).ParseTransforms(), m.Transforms(true))
-	return m.IsGenerated(m.Tree) || slices.ContainsFunc(transforms, func(name string) bool { return !strings.HasPrefix(name, "eunit_") })
+	return slices.ContainsFunc(transforms, func(name string) bool { return !strings.HasPrefix(name, "eunit_") })
 }
 
 func firstMark(tree *ast.Module) *ast.FileMark {

@@ -74,11 +74,11 @@ func parseDiff(diff string) map[string][]lineRange {
 	return files
 }
 
-// in returns the test for whether a line of a file has changed.
-func (c *Changes) in(path string) func(line int) bool {
+// in returns the test for whether any of some lines of a file has changed.
+func (c *Changes) in(path string) func(lineRange) bool {
 	ranges := c.files[c.project.Rel(path)]
-	return func(line int) bool {
-		i, _ := slices.BinarySearchFunc(ranges, line, func(r lineRange, line int) int { return r.last - line })
-		return i < len(ranges) && ranges[i].first <= line
+	return func(lines lineRange) bool {
+		i, _ := slices.BinarySearchFunc(ranges, lines.first, func(r lineRange, line int) int { return r.last - line })
+		return i < len(ranges) && ranges[i].first <= lines.last
 	}
 }

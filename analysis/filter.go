@@ -6,6 +6,7 @@ import (
 
 	"erlflow/analysis/project"
 	"erlflow/analysis/site"
+	"erlflow/analysis/store"
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/source"
 	"erlflow/flowgraph"
@@ -15,7 +16,7 @@ import (
 // either end does. It changes what is shown, and not what is analyzed. The zero Filter passes all.
 type Filter struct {
 	Code    []project.Pattern // if there are any, a site must lie in code that one names
-	Changes *Changes          // if set, a site must start on a changed line
+	Changes *Changes          // if set, a site must start on a changed line, or be a clause with one in its head
 }
 
 func (f Filter) passesAll() bool { return len(f.Code) == 0 && f.Changes == nil }
@@ -32,7 +33,8 @@ func (f Filter) Names(m *Module, id flowgraph.FuncID) bool {
 type sieve struct {
 	*Module
 	functions []bool
-	changed   map[*source.File]func(line int) bool // nil if all lines pass
+	changed   map[*source.File]func(lineRange) bool // nil if all lines pass
+	ran       []store.Tally                         // by node; nil without coverage
 }
 
 func (f Filter) sieve(m *Module) *sieve {
@@ -41,12 +43,19 @@ func (f Filter) sieve(m *Module) *sieve {
 		s.functions[id] = f.Names(m, flowgraph.FuncID(id))
 	}
 	if f.Changes != nil {
-		s.changed = map[*source.File]func(int) bool{}
+		s.changed = map[*source.File]func(lineRange) bool{}
 		for _, file := range m.Graph.Files.Files() {
 			s.changed[file] = f.Changes.in(file.Path)
 		}
 	}
 	return s
+}
+
+// requires is Counts, but waives an optional node until it has run: no test of the user's logic need turn a logger on.
+func (s *sieve) requires(r site.Ref) bool {
+	node, _ := r.Locate(s.Graph)
+	isWaived := s.Graph.Nodes[node].Optional && r.Kind != site.Row && s.ran != nil && s.ran[node].Hits == 0
+	return !isWaived && s.Counts(r)
 }
 
 func (s *sieve) passes(r site.Ref) bool {
@@ -58,11 +67,19 @@ func (s *sieve) passes(r site.Ref) bool {
 		return true
 	}
 	file, offset := s.Graph.Files.Locate(span.Start)
-	return file != nil && s.changed[file](file.Position(offset).Line)
+	if file == nil {
+		return false
+	}
+	first := file.LineOf(offset)
+	last := first
+	if r.Kind == site.Row { // a clause with another guard is another branch
+		last = max(last, s.Graph.Files.Position(s.Graph.Clauses[r.ID].HeadEnd).Line)
+	}
+	return s.changed[file](lineRange{first, last})
 }
 
 func (s *sieve) passesStatement(st statement) bool {
-	return s.functions[s.Graph.Nodes[st.first].Func] && (s.changed == nil || s.changed[s.File()](st.line))
+	return s.functions[s.Graph.Nodes[st.first].Func] && (s.changed == nil || s.changed[s.File()](lineRange{st.line, st.line}))
 }
 
 // sieves holds a sieve for each module of a unit.
@@ -76,11 +93,19 @@ func (f Filter) sieves(u *Unit) sieves {
 	return all
 }
 
+func (u *UnitCoverage) sieves(f Filter) sieves {
+	all := f.sieves(u.Unit)
+	for id, s := range all {
+		s.ran = u.nodes[id]
+	}
+	return all
+}
+
 // admit reports whether a requirement with the given sites is shown: all count, and one passes.
 func (all sieves) admit(sites ...site.Ref) bool {
 	passes := false
 	for _, r := range sites {
-		if !all[r.Module].Counts(r) {
+		if !all[r.Module].requires(r) {
 			return false
 		}
 		passes = passes || all[r.Module].passes(r)

@@ -59,7 +59,7 @@ func (c *Coverage) Flows(ctx context.Context, level flow.Level, filter Filter) (
 	sets, err := c.sets(ctx, level)
 	return func(yield func(Flow) bool) {
 		for i, u := range c.Units {
-			sieves := filter.sieves(u.Unit)
+			sieves := u.sieves(filter)
 			for f := range sets[i].All() {
 				if sieves.admitFlow(f) && !yield(u.listed(sets[i], f)) {
 					return

@@ -34,7 +34,7 @@ func (u *UnitCoverage) gaps(ctx context.Context, level flow.Level, filter Filter
 		return nil, err
 	}
 	var groups []GapGroup
-	sieves := filter.sieves(u.Unit)
+	sieves := u.sieves(filter)
 	for _, g := range found {
 		group := GapGroup{Where: u.Place(site.OfDef(g.Where)), Gaps: make([]Flow, 0, len(g.Gaps))}
 		for _, gap := range g.Gaps {

@@ -38,6 +38,7 @@ type Code struct {
 	sites         func() *site.Index
 	statements    func() []statement
 	functionNames func() []string
+	countsAll     func() bool // every measured site counts, whatever has run
 }
 
 var serials atomic.Uint64
@@ -48,10 +49,10 @@ func (c *Code) Measured() bool { return c.Choice.Module == "" }
 // HasErrors reports whether some of the module could not be read or lowered.
 func (c *Code) HasErrors() bool { return HasErrors(c.diagnostics) }
 
-// Counts reports whether a site counts: it can run, and neither its function nor its line is left out.
+// Counts reports whether a site counts: the user wrote it, it can run, and neither its function nor its line is left out.
 func (c *Code) Counts(r site.Ref) bool {
 	node, span := r.Locate(c.Graph)
-	return c.Graph.Measured(node) && !c.Choice.Excludes(span.Start)
+	return !span.Synthetic() && c.Graph.Measured(node) && !c.Choice.Excludes(span.Start)
 }
 
 // read returns the module in a file, or nil if it cannot be read. It reuses the snapshot's code if that is still right.
@@ -95,7 +96,16 @@ func lower(file *project.Module, tree *ast.Module, choice project.Choice, faults
 	})
 	c.sites = sync.OnceValue(func() *site.Index { return site.NewIndex(graph) })
 	c.statements, c.functionNames = sync.OnceValue(c.findStatements), sync.OnceValue(c.nameFunctions)
+	c.countsAll = sync.OnceValue(func() bool { return len(choice.Spans) == 0 && !hasSyntheticCode(graph) })
 	return &Module{file, c}
+}
+
+// hasSyntheticCode reports whether a parse transform has written some of the measured code.
+func hasSyntheticCode(g *flowgraph.Module) bool {
+	return slices.ContainsFunc(g.Vars, func(v flowgraph.Var) bool { return v.Span.Synthetic() && g.Measured(v.Node) }) ||
+		slices.ContainsFunc(g.Uses, func(u flowgraph.Use) bool {
+			return (u.Span.Synthetic() || g.Nodes[u.Node].Optional) && g.Measured(u.Node)
+		})
 }
 
 // excludedCallbacks returns the excluded functions that can replace a server's state. They

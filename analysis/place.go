@@ -68,8 +68,10 @@ func (m *Module) Place(r site.Ref) Place {
 
 // Locate returns the place of a span that belongs to a node of the module at path, without its Function and Module.
 func Locate(g *flowgraph.Module, path string, node flowgraph.NodeID, span source.Span) Place {
-	if span.Start == 0 { // a parse transform made it
-		span = g.Funcs[g.Funcs[g.Nodes[node].Func].Owner].Span
+	if n := &g.Nodes[node]; span.Synthetic() && n.At != 0 {
+		span = source.Span{Start: n.At, End: n.At}
+	} else if span.Synthetic() {
+		span = g.Funcs[g.Funcs[n.Func].Owner].Span
 	}
 	start, end := g.Files.Position(span.Start), g.Files.Position(span.End)
 	return Place{

@@ -157,7 +157,7 @@ func (u *UnitCoverage) require(ctx context.Context, c *criteria.Criterion, modul
 func (c *Coverage) require(ctx context.Context, criterion *criteria.Criterion, filter Filter) ([]listing, error) {
 	var all []listing
 	for _, u := range c.Units {
-		sieves := filter.sieves(u.Unit)
+		sieves := u.sieves(filter)
 		for module := range flowgraph.ModuleID(len(u.Modules)) {
 			l, err := u.require(ctx, criterion, module, sieves)
 			if err != nil {

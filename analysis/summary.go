@@ -159,10 +159,9 @@ type counter struct {
 }
 
 func (s *Summary) count(ctx context.Context, u *UnitCoverage, request Request) (*counter, error) {
-	c := &counter{UnitCoverage: u, sieves: s.Filter.sieves(u.Unit), unpredicted: map[flow.Flow]bool{}}
+	c := &counter{UnitCoverage: u, sieves: u.sieves(s.Filter), unpredicted: map[flow.Flow]bool{}}
 	for id, sieve := range c.sieves {
 		m := newModuleCounter(u, flowgraph.ModuleID(id), sieve)
-		m.countLines()
 		m.countControl()
 		c.modules = append(c.modules, m)
 	}
@@ -229,7 +228,7 @@ func (c *counter) countFlows(set *flow.Set, main, unfiltered bool) {
 	for id, m := range c.Modules {
 		counts[id] = make([]Count, len(m.Graph.Uses))
 	}
-	if unfiltered && c.marks == nil && !slices.ContainsFunc(c.Modules, func(m *Module) bool { return len(m.Choice.Spans) > 0 }) {
+	if unfiltered && c.marks == nil && !slices.ContainsFunc(c.Modules, func(m *Module) bool { return !m.countsAll() }) {
 		for id, uses := range counts {
 			for use := 1; use < len(uses); use++ {
 				uses[use].Required = set.CountTo(flow.Use{Module: flowgraph.ModuleID(id), ID: flowgraph.UseID(use)})

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
@@ -34,9 +35,14 @@ func newModuleCounter(u *UnitCoverage, id flowgraph.ModuleID, s *sieve) *moduleC
 	}
 }
 
+// owner returns the named function that has a node.
+func (m *moduleCounter) owner(node flowgraph.NodeID) flowgraph.FuncID {
+	return m.Graph.Funcs[m.Graph.Nodes[node].Func].Owner
+}
+
 // function returns the summary of the named function that has a node.
 func (m *moduleCounter) function(node flowgraph.NodeID) *FunctionSummary {
-	id := m.Graph.Funcs[m.Graph.Nodes[node].Func].Owner
+	id := m.owner(node)
 	if m.functions[id] == nil {
 		f := &m.Graph.Funcs[id]
 		m.functions[id] = &FunctionSummary{
@@ -63,11 +69,90 @@ func (m *moduleCounter) lineAt(pos source.Pos) *Line {
 	return m.line(file.Position(offset).Line)
 }
 
+// countControl counts the functions, the branches and the lines.
+func (m *moduleCounter) countControl() {
+	for id := flowgraph.NodeID(1); int(id) < len(m.nodes); id++ {
+		switch n := &m.Graph.Nodes[id]; {
+		case n.Kind == flowgraph.Import && !m.Graph.Funcs[n.Func].IsFun():
+			m.countFunction(id)
+		case n.Kind != flowgraph.Generate && m.Graph.IsChoice(n):
+			m.countChoice(id)
+		}
+	}
+	m.countLines()
+}
+
+func (m *moduleCounter) countFunction(entry flowgraph.NodeID) {
+	r := site.Ref{Module: m.id, Kind: site.Node, ID: int32(entry)}
+	if !m.Counts(r) || !m.passes(r) {
+		return
+	}
+	if f := m.function(entry); m.lineAt(m.Graph.Nodes[entry].Span.Start) != nil {
+		f.Counted = true
+		f.Figures.add(Functions, countOf(f.Hits > 0, m.marks.Site(r)))
+	}
+}
+
+func (m *moduleCounter) countChoice(id flowgraph.NodeID) {
+	rows, start := m.branchesOf(id)
+	if len(rows) == 0 {
+		return
+	}
+	line := m.executableFrom(start, id)
+	if line == nil {
+		return
+	}
+	choice := Choice{Reached: m.nodes[id].Hits > 0}
+	for _, r := range rows {
+		tally := m.rows[r.ID]
+		choice.Taken, m.branches = append(choice.Taken, tally.Hits), append(m.branches, tally)
+		m.function(id).Figures.add(Branches, countOf(tally.Hits > 0, m.marks.Site(r)))
+	}
+	line.Choices = append(line.Choices, choice)
+}
+
+// branchesOf returns the rows of a choice that count and pass the filter, and where they start.
+// All pass with the choice's own text, such as "case X of". Some choices have none, and start with a clause.
+func (m *moduleCounter) branchesOf(id flowgraph.NodeID) (rows []site.Ref, start source.Pos) {
+	n, whole := &m.Graph.Nodes[id], site.Ref{Kind: site.Node, ID: int32(id)}
+	hasText := n.Kind != flowgraph.Handler && n.Form != flowgraph.Head && n.Form != flowgraph.Else
+	if hasText && m.Choice.Excludes(n.Span.Start) {
+		return nil, 0
+	}
+	allPass := hasText && m.passes(whole)
+	if m.passes(whole) && m.Counts(whole) {
+		start = n.Span.Start
+	}
+	for row := range n.Rows.All() {
+		if r := (site.Ref{Module: m.id, Kind: site.Row, ID: int32(row)}); m.Counts(r) && (allPass || m.passes(r)) {
+			rows, start = append(rows, r), cmp.Or(start, m.Graph.Clauses[row].Span.Start)
+		}
+	}
+	return rows, start
+}
+
+// executableFrom returns the first executable line from a position on, or nil if the function of a node has none there.
+func (m *moduleCounter) executableFrom(pos source.Pos, node flowgraph.NodeID) *Line {
+	start := m.lineAt(pos)
+	if start == nil {
+		return nil
+	}
+	all := m.statements()
+	i, _ := slices.BinarySearchFunc(all, start.Number, func(st statement, number int) int { return st.line - number })
+	for ; i < len(all); i++ {
+		if m.owner(all[i].first) == m.owner(node) {
+			return m.line(all[i].line)
+		}
+	}
+	return nil
+}
+
 // countLines counts a line that two functions share for the first, so that the totals add up.
+// A line that has not changed counts too if a branch that has is listed on it.
 func (m *moduleCounter) countLines() {
 	marks := map[*Line]*infeasible.Mark{}
 	for _, st := range m.statements() {
-		if !m.passesStatement(st) {
+		if !m.passesStatement(st) && !m.listsBranchOf(st) {
 			continue
 		}
 		line, tally := m.line(st.line), m.nodes[st.first]
@@ -86,47 +171,13 @@ func (m *moduleCounter) countLines() {
 	}
 }
 
-// countControl counts the functions and the branches.
-func (m *moduleCounter) countControl() {
-	for id := flowgraph.NodeID(1); int(id) < len(m.nodes); id++ {
-		n := &m.Graph.Nodes[id]
-		isEntry := n.Kind == flowgraph.Import && !m.Graph.Funcs[n.Func].IsFun()
-		isChoice := n.Kind == flowgraph.Handler || n.Rows.Len() > 1 && n.Kind != flowgraph.Generate
-		if r := (site.Ref{Kind: site.Node, ID: int32(id)}); !isEntry && !isChoice || !m.Counts(r) || !m.passes(r) {
-			continue
-		}
-		if f := m.function(id); isChoice {
-			m.countChoice(id, n, f)
-		} else if m.lineAt(n.At) != nil {
-			f.Counted = true
-			f.Figures.add(Functions, countOf(f.Hits > 0, m.marks.Site(site.Ref{Module: m.id, Kind: site.Node, ID: int32(id)})))
-		}
-	}
-}
-
-func (m *moduleCounter) countChoice(id flowgraph.NodeID, n *flowgraph.Node, f *FunctionSummary) {
-	start, end := m.lineAt(n.Span.Start), m.Graph.Files.Position(m.Graph.Funcs[f.ID].Span.End).Line
-	if start == nil {
-		return
-	}
-	i, _ := slices.BinarySearchFunc(m.executable, start.Number, func(l *Line, number int) int { return l.Number - number })
-	if i == len(m.executable) || m.executable[i].Number > end {
-		return
-	}
-	line := m.executable[i]
-	choice := Choice{Reached: m.nodes[id].Hits > 0}
-	for row := range n.Rows.All() {
-		if r := (site.Ref{Module: m.id, Kind: site.Row, ID: int32(row)}); m.Counts(r) {
-			choice.Taken, m.branches = append(choice.Taken, m.rows[row].Hits), append(m.branches, m.rows[row])
-			f.Figures.add(Branches, countOf(m.rows[row].Hits > 0, m.marks.Site(r)))
-		}
-	}
-	line.Choices = append(line.Choices, choice)
+func (m *moduleCounter) listsBranchOf(st statement) bool {
+	line := m.lines[st.line]
+	return line != nil && len(line.Choices) > 0 && m.sieve.functions[m.owner(st.first)]
 }
 
 // tallies counts Lines, Branches or Functions, and returns the tally of each.
 func (m *moduleCounter) tallies(name string) (all []store.Tally) {
-	m.countLines()
 	m.countControl()
 	switch name {
 	case Lines:

@@ -24,7 +24,7 @@ func (c *Coverage) Met(ctx context.Context, name string, filter Filter) ([]store
 	}
 	if level, err := flow.ParseLevel(name); err == nil {
 		for _, u := range c.Units {
-			sieves := filter.sieves(u.Unit)
+			sieves := u.sieves(filter)
 			for f := range u.madeIndex {
 				if sieves.admitFlow(f) {
 					add(u.Flow(f, level))
@@ -35,7 +35,7 @@ func (c *Coverage) Met(ctx context.Context, name string, filter Filter) ([]store
 	}
 	if slices.Contains(Familiar, name) {
 		for _, u := range c.Units {
-			for id, sieve := range filter.sieves(u.Unit) {
+			for id, sieve := range u.sieves(filter) {
 				for _, tally := range newModuleCounter(u, flowgraph.ModuleID(id), sieve).tallies(name) {
 					add(tally)
 				}
@@ -83,5 +83,5 @@ func (c *Coverage) LineTallies(m *Module, filter Filter) map[int]store.Tally {
 // ChainCovered reports whether a value took a chain by a route of a level of the
 // ladder. It is false unless a run has recorded the chains of that level.
 func (u *UnitCoverage) ChainCovered(chain flow.Chain, level flow.Level) bool {
-	return criteria.TallyChain(u, criteria.OfChain(chain), level).Hits > 0
+	return criteria.TallyChain(u, criteria.OfChain(chain).AsWritten(u.Program), level).Hits > 0
 }

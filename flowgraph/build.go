@@ -44,6 +44,9 @@ type builder struct {
 	scope
 	cursor
 
+	optional      bool // see Node.Optional
+	inDeclaration bool // of a record: a field's default is at hand
+
 	temps   int32    // the number of the last ~VarN~
 	scratch []TermID // a stack of the sequences under construction
 }
@@ -61,7 +64,7 @@ func (b *builder) reset(tree *ast.Module) {
 		Name: tree.Name, Release: tree.Release, Files: tree.Files, Behaviours: b.names.Behaviours,
 		Funcs: dummy(old.Funcs), Records: make([]Record, 1), BitTypes: make([]BitType, 1),
 		Nodes: dummy(old.Nodes), Clauses: dummy(old.Clauses), Vars: dummy(old.Vars), Uses: dummy(old.Uses),
-		Terms: dummy(old.Terms), lists: old.lists[:0], merged: old.merged[:0],
+		Terms: dummy(old.Terms), lists: old.lists[:0], merged: old.merged[:0], Statements: old.Statements[:0],
 		named: make(map[MFA]FuncID, functions),
 	}
 	b.resetConstants()
@@ -74,6 +77,7 @@ func (b *builder) freeze() *Module {
 	m := b.m
 	m.Nodes, m.Clauses, m.Terms = slices.Clone(m.Nodes), slices.Clone(m.Clauses), slices.Clone(m.Terms)
 	m.Funcs, m.Vars, m.Uses = slices.Clone(m.Funcs), slices.Clone(m.Vars), slices.Clone(m.Uses)
+	m.Statements = slices.Concat(m.Statements)
 	m.lists, m.merged = slices.Concat(m.lists), slices.Concat(m.merged) // nil when empty, whether or not the builder is new
 	return &m
 }
@@ -118,7 +122,7 @@ func (b *builder) attempt(id FuncID, decl *ast.Function) (refused *refusal) {
 			refused, declared.Outside = r, true
 			b.m.Funcs, b.m.Nodes, b.m.Clauses = b.m.Funcs[:len(before.Funcs)], b.m.Nodes[:len(before.Nodes)], b.m.Clauses[:len(before.Clauses)]
 			b.m.Vars, b.m.Uses = b.m.Vars[:len(before.Vars)], b.m.Uses[:len(before.Uses)]
-			b.m.Funcs[id] = declared
+			b.m.Funcs[id], b.m.Statements = declared, b.m.Statements[:len(before.Statements)]
 			b.leave(1)
 		default:
 			panic(r)
@@ -126,7 +130,7 @@ func (b *builder) attempt(id FuncID, decl *ast.Function) (refused *refusal) {
 	}()
 	b.fn, b.temps, b.scratch, b.defaultDepth = nil, 0, b.scratch[:0], 0
 	b.cursor = cursor{exits: b.exits[:0], loose: b.loose[:0]}
-	b.siblings = b.siblings[:0]
+	b.siblings, b.optional, b.inDeclaration = b.siblings[:0], false, false
 	b.function(id, "", decl.Clauses)
 	// While a region is lowered, its handler has no number yet and its Try stands in.
 	for node := range b.m.Funcs[id].Nodes.All() {

@@ -38,9 +38,11 @@ func (b *builder) comprehension(e *ast.Comprehension, d *dest) {
 	start := b.emit(&e.Loc, Node{Kind: Comprehend, Form: form, Slot: b.fn.tempSlot()})
 	var l loop
 	for _, qualifier := range e.Qualifiers {
+		b.beginQualifier(qualifier, e.Templates[0])
 		b.qualifier(&l, qualifier)
 	}
 	for _, template := range e.Templates {
+		b.beginTemplate(template)
 		from := b.pending()
 		args := b.list(mapEach(halves(template), b.operand)...)
 		b.consume(from, template.Where(), Node{Kind: Yield, Partner: start, Args: args})

@@ -70,7 +70,9 @@ func (b *builder) clauses(node NodeID, clauses []*ast.Clause, d *dest) {
 	row := b.addRows(node, len(clauses))
 	b.m.Nodes[node].Slot = d.template.Slot
 	var bound exports
+	optional, chooses := b.optional, len(clauses) > 1 || b.m.Nodes[node].Kind == Handler
 	for _, clause := range clauses {
+		b.optional = clause.Synthetic() && (optional || chooses)
 		b.openClause(row, clause, b.m.Nodes[node].Form == Head)
 		b.body(clause.Body, d)
 		if b.m.Nodes[node].Form == Head {
@@ -80,6 +82,7 @@ func (b *builder) clauses(node NodeID, clauses []*ast.Clause, d *dest) {
 		}
 		row++
 	}
+	b.optional = optional
 	b.join(base)
 	b.export(&bound, b.m.Nodes[node].Span)
 }
@@ -94,24 +97,51 @@ func (b *builder) openClause(row ClauseID, clause *ast.Clause, shadowing bool) {
 	patterns := b.pop(top)
 	guard := b.guard(clause.Guard)
 	b.attach(from, node, row)
-	b.m.Clauses[row].Guard, b.m.Clauses[row].At = guard, clause.At
+	c := &b.m.Clauses[row]
+	c.Guard, c.At, c.HeadEnd = guard, clause.At, headEnd(clause)
 	b.openRow(row, clause.Span, patterns)
+}
+
+func headEnd(clause *ast.Clause) source.Pos {
+	head := clause.Patterns
+	if n := len(clause.Guard); n > 0 {
+		head = clause.Guard[n-1]
+	}
+	if len(head) == 0 {
+		return 0
+	}
+	return head[len(head)-1].Where().End
+}
+
+// placeOf returns the place for a row that stands for a part of a construct.
+// The row is the user's if the construct is, whoever wrote the part.
+func placeOf(part, construct ast.Expr) ast.Loc {
+	at := *part.Where()
+	if whole := construct.Where(); whole.Synthetic() || at.Synthetic() {
+		at.Span = whole.Span
+	}
+	return at
 }
 
 func (b *builder) shortCircuit(e *ast.Infix, form Form, d *dest) {
 	d.name = nil
+	b.begin(e.X)
 	node := b.branch(&e.Loc, form, e.X)
-	base, mark := b.base, len(b.bindings)
+	base, mark, optional := b.base, len(b.bindings), b.optional
+	left, right := placeOf(e.X, e), placeOf(e.Y, e)
 	row := b.addRows(node, 2)
 	b.m.Nodes[node].Slot = d.template.Slot
 	for _, truth := range []string{"true", "false"} {
 		if (truth == "true") == (form == AndAlso) {
-			b.openRow(row, e.Y.Where().Span, b.list(b.atom(truth)))
+			b.openRow(row, right.Span, b.list(b.atom(truth)))
+			b.optional = e.Synthetic()
+			b.begin(e.Y)
 			b.statement(e.Y, d)
 			b.leave(mark)
+			b.optional = optional
 		} else {
-			b.openRow(row, e.X.Where().Span, b.list(b.atom(truth)))
-			b.eval(b.pending(), e.X.Where(), b.atom(truth), d)
+			b.openRow(row, left.Span, b.list(b.atom(truth)))
+			b.eval(b.pending(), &left, b.atom(truth), d)
 		}
 		row++
 	}
@@ -122,7 +152,7 @@ func (b *builder) receive(e *ast.Receive, d *dest) {
 	from, n, clauses := b.pending(), Node{Kind: Receive}, e.Clauses
 	if e.Timeout != nil {
 		n.Args = b.list(b.operand(e.Timeout))
-		after := &ast.Clause{Loc: *e.Timeout.Where(), Body: e.After}
+		after := &ast.Clause{Loc: placeOf(e.Timeout, e), Body: e.After}
 		after.End = max(after.End, e.After[len(e.After)-1].Where().End)
 		clauses = append(slices.Clip(clauses), after)
 	}
@@ -217,6 +247,7 @@ func (b *builder) maybe(e *ast.Maybe, d *dest) {
 		if i == len(e.Body)-1 {
 			to = d
 		}
+		b.begin(x)
 		match, ok := x.(*ast.MaybeMatch)
 		if !ok {
 			b.statement(x, to)

@@ -61,6 +61,7 @@ func (c *cursor) resume(outer cursor) {
 func (b *builder) emit(at *ast.Loc, n Node) NodeID {
 	id := NodeID(len(b.m.Nodes))
 	n.Func, n.Handler, n.Span, n.At, n.Dead = b.fn.id, b.try, at.Span, at.At, !b.live()
+	n.Optional = n.Optional || b.optional
 	b.m.Nodes = append(b.m.Nodes, n)
 	for _, e := range b.exits[b.base:] {
 		b.link(e, id)

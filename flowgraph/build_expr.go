@@ -8,8 +8,10 @@ import (
 func (b *builder) body(body []ast.Expr, d *dest) {
 	last := len(body) - 1
 	for _, e := range body[:last] {
+		b.begin(e)
 		b.statement(e, &dest{})
 	}
+	b.begin(body[last])
 	b.statement(body[last], d)
 }
 
@@ -33,7 +35,7 @@ func (b *builder) value(e ast.Expr, d *dest) {
 
 // operand lowers an expression to a variable or a constant.
 func (b *builder) operand(e ast.Expr) TermID {
-	from, mark := b.pending(), len(b.bindings)
+	from, mark, optional := b.pending(), len(b.bindings), b.optional
 	t := b.shallow(e)
 	if term := b.m.Terms[t]; !term.Ground && term.Kind != UseOf {
 		d := b.temp()
@@ -49,6 +51,7 @@ func (b *builder) operand(e ast.Expr) TermID {
 		b.bindings[i].sibling = true
 		b.siblings = append(b.siblings, int32(i))
 	}
+	b.optional = optional
 	return t
 }
 
@@ -119,7 +122,9 @@ func (b *builder) match(e *ast.Match, wanted bool) TermID {
 	}
 	from := b.pending()
 	var subject TermID
-	if isVar && v.Name != "_" && b.lookup(v.Name) == 0 {
+	// A transform's variable must not take the place of the definition that the user's expression makes.
+	hides := e.Pattern.Where().Synthetic() && !e.Value.Where().Synthetic()
+	if isVar && v.Name != "_" && b.lookup(v.Name) == 0 && !hides {
 		d := b.temp()
 		d.name = v
 		b.value(e.Value, &d)

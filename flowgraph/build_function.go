@@ -1,6 +1,8 @@
 package flowgraph
 
 import (
+	"slices"
+
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/source"
 )
@@ -24,7 +26,7 @@ func (b *builder) function(id FuncID, self string, clauses []*ast.Clause) {
 	outer, mark := b.suspend(), len(b.bindings)
 	b.fn = &function{id: id, parent: b.fn, self: self}
 
-	head := ast.Loc{Span: headSpan(&decl, clauses[0]), At: decl.At}
+	head := ast.Loc{Span: headSpan(&decl, firstWritten(clauses)), At: decl.At}
 	b.open(exit{live: !m.Nodes[decl.Origin].Dead})
 	imported := b.emit(&head, Node{Kind: Import})
 	context := b.emit(&head, Node{Kind: Context})
@@ -40,10 +42,7 @@ func (b *builder) function(id FuncID, self string, clauses []*ast.Clause) {
 	} else {
 		b.head(imported, clauses, &result)
 	}
-	end := ast.Loc{Span: source.Span{Start: max(decl.Span.Start, decl.Span.End-1), End: decl.Span.End}, At: decl.At}
-	from := b.pending()
-	returned := b.list(b.use(b.gather(&result, end.Span), end.Span))
-	ret := b.consume(from, &end, Node{Kind: Return, Args: returned})
+	ret := b.returns(&decl, &result)
 
 	f := &m.Funcs[id]
 	f.Return, f.Slots = ret, int(b.fn.slots)+1
@@ -57,8 +56,29 @@ func (b *builder) function(id FuncID, self string, clauses []*ast.Clause) {
 	b.resume(outer)
 }
 
+// returns emits the Return of a function, at its last token.
+func (b *builder) returns(f *Func, result *dest) NodeID {
+	end := ast.Loc{Span: f.Span, At: f.At}
+	if end.Start < end.End {
+		end.Start = end.End - 1
+	}
+	from := b.pending()
+	returned := b.use(b.gather(result, end.Span), end.Span)
+	written := false // else a transform decides whether the function ends here or in a tail call
+	for def := range b.m.Reaching(UseID(b.m.Terms[returned].Ref)) {
+		written = written || !b.m.Vars[def].Span.Synthetic()
+	}
+	return b.consume(from, &end, Node{Kind: Return, Args: b.list(returned), Optional: !written})
+}
+
 func since[ID ~int32, T any](start int, table []T) Range[ID] {
 	return Range[ID]{ID(start), ID(len(table))}
+}
+
+// firstWritten passes over the clauses that a transform has put before the user's.
+func firstWritten(clauses []*ast.Clause) *ast.Clause {
+	i := slices.IndexFunc(clauses, func(c *ast.Clause) bool { return !c.Synthetic() })
+	return clauses[max(i, 0)]
 }
 
 // headSpan returns the keyword of a fun, or the name and first patterns of a function.
@@ -113,7 +133,7 @@ func (b *builder) params(imported NodeID, clause *ast.Clause, direct bool) Range
 // head lowers a function's clauses as one branch over its parameters.
 func (b *builder) head(imported NodeID, clauses []*ast.Clause, result *dest) {
 	from, top := b.pending(), len(b.scratch)
-	for param := range b.params(imported, clauses[0], false).All() {
+	for param := range b.params(imported, firstWritten(clauses), false).All() {
 		b.push(b.use(param, b.m.Vars[param].Span))
 	}
 	entry := &b.m.Nodes[imported]

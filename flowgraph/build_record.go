@@ -133,8 +133,10 @@ func (b *builder) fieldDefault(field *ast.FieldDecl, in context) TermID {
 		b.limitCopies(field)
 		return shared.term
 	}
-	before := b.copiedTerms
+	before, outer := b.copiedTerms, b.inDeclaration
+	b.inDeclaration = true
 	t := b.fieldCopy(field, field.Default, in)
+	b.inDeclaration = outer
 	if b.m.Terms[t].Ground {
 		b.defaults[field] = groundDefault{t, b.copiedTerms - before}
 	}

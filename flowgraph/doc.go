@@ -33,6 +33,12 @@
 // A tail call takes the place of its function's return. The return node does
 // not use the call's result, since no runner sees a server loop come back.
 //
+// # Synthetic code
+//
+// What a parse transform has written is lowered like any other code, so it runs
+// and values are followed through it. Its nodes, rows, definitions and uses have
+// no span, and it has no [Statement]. Its At still gives the compiler's line.
+//
 // # Invariants
 //
 //   - IDs are dense and local to a module. Zero means none: row 0 of each table is a dummy.

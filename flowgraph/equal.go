@@ -15,7 +15,7 @@ func SameCode(a, b *Module) bool {
 	}
 	x, y := *a, *b
 	ok := sameTable(&x.Nodes, &y.Nodes, func(n *Node) { n.Span, n.At = source.Span{}, 0 }) &&
-		sameTable(&x.Clauses, &y.Clauses, func(c *Clause) { c.Span, c.At = source.Span{}, 0 }) &&
+		sameTable(&x.Clauses, &y.Clauses, func(c *Clause) { c.Span, c.At, c.HeadEnd = source.Span{}, 0, 0 }) &&
 		sameTable(&x.Vars, &y.Vars, func(v *Var) { v.Span = source.Span{} }) &&
 		sameTable(&x.Uses, &y.Uses, func(u *Use) { u.Span = source.Span{} }) &&
 		sameTable(&x.Terms, &y.Terms, func(*Term) {})
@@ -23,7 +23,7 @@ func SameCode(a, b *Module) bool {
 		return false
 	}
 	for _, m := range []*Module{&x, &y} {
-		m.Files, m.Funcs = nil, slices.Clone(m.Funcs)
+		m.Files, m.Statements, m.Funcs = nil, nil, slices.Clone(m.Funcs)
 		for i := range m.Funcs {
 			m.Funcs[i].Span, m.Funcs[i].At = source.Span{}, 0
 		}

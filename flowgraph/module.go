@@ -68,6 +68,8 @@ type Module struct {
 	Uses    []Use
 	Terms   []Term
 
+	Statements []Statement // in the order of their nodes
+
 	// What the Ref of a node or a term refers to.
 	Callees  []Callee
 	Strings  []string

@@ -76,6 +76,9 @@ type Node struct {
 	Tail bool // a call in tail position
 	Dead bool // no path reaches it, since all the ways to it raise
 	Bare bool // the source named the callee without a module
+	// Optional marks a node that runs only if a parse transform's code so chooses, and
+	// is in none of the user's statements there, as are the arguments of a call to a logger.
+	Optional bool
 
 	Func FuncID
 	// Next is the successor. For a node with Rows, or a Try's Partner, it is
@@ -103,6 +106,7 @@ type Clause struct {
 	Body     NodeID
 	Span     source.Span
 	At       source.Pos
+	HeadEnd  source.Pos // of the patterns and the guard; 0 if the source has none
 }
 
 // IsCall reports whether the kind is one of the three kinds of call.
@@ -141,6 +145,18 @@ func (m *Module) Loop(n *Node) (take, skip, done ClauseID) {
 		skip = n.Rows.Start + 1
 	}
 	return n.Rows.Start, skip, n.Rows.End - 1
+}
+
+// IsChoice reports whether the user wrote several rows for a node. An
+// exception that is caught is a choice too, even where there is but one way to catch it.
+func (m *Module) IsChoice(n *Node) bool {
+	written := 0
+	for row := range n.Rows.All() {
+		if !m.Clauses[row].Span.Synthetic() {
+			written++
+		}
+	}
+	return written > 1 || written == 1 && n.Kind == Handler
 }
 
 // Exhaustive reports whether some row of the node is sure to match.

@@ -47,8 +47,13 @@ func requireChains(ctx context.Context, u *Unit, module flowgraph.ModuleID, leve
 		return Listing{Exceeded: []Excess{{MoreThan: count.N}}}, nil
 	}
 	var listing Listing
+	shortened := false
 	for chain := range set.ChainsInModule(module) {
-		listing.Requirements = append(listing.Requirements, OfChain(chain))
+		r := OfChain(chain).AsWritten(u.Program)
+		listing.Requirements, shortened = append(listing.Requirements, r), shortened || len(r) <= len(chain)
+	}
+	if shortened {
+		listing.Requirements = distinct(listing.Requirements)
 	}
 	return listing, nil
 }
@@ -180,7 +185,7 @@ func (c *chains) number(strands []strand) uint32 {
 	return way
 }
 
-func (c *chains) appendMet(all []Met, coverage *replay.Coverage) []Met {
+func (c *chains) appendMet(all []Met, coverage *replay.Coverage, p *flowgraph.Program) []Met {
 	type arrival struct {
 		strand
 		use flow.Use
@@ -193,11 +198,11 @@ func (c *chains) appendMet(all []Met, coverage *replay.Coverage) []Met {
 			}
 			i, known := index[arrival{s, way.Use}]
 			if !known {
-				var sites []site.Ref
+				var sites Requirement
 				for _, def := range c.defs(s.chain) {
 					sites = append(sites, site.OfDef(def))
 				}
-				i, all = len(all), append(all, Met{Name: chainsAt(s.level), Sites: append(sites, site.OfUse(way.Use))})
+				i, all = len(all), append(all, Met{Name: chainsAt(s.level), Sites: append(sites, site.OfUse(way.Use)).AsWritten(p)})
 				index[arrival{s, way.Use}] = i
 			}
 			m := &all[i]

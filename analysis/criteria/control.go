@@ -20,7 +20,7 @@ func (f *function) nodes() []Requirement {
 // blocks follows Lee in ending a block at a call, which may not come back.
 func (f *function) blocks() []Requirement {
 	var all []Requirement
-	for _, run := range f.stretches(func(r site.Ref) bool { return f.kind(r).IsCall() }) {
+	for _, run := range f.asWritten().stretches(func(r site.Ref) bool { return f.kind(r).IsCall() }) {
 		run = slices.DeleteFunc(run, func(r site.Ref) bool { return r.Kind == site.Row })
 		if len(run) > 0 {
 			all = append(all, slices.Compact(Requirement{run[0], run[len(run)-1]}))
@@ -29,16 +29,15 @@ func (f *function) blocks() []Requirement {
 	return all
 }
 
-// decisions lists the rows of every choice. An exception that is caught is a
-// choice too, even where there is but one way to catch it.
+// decisions lists the rows of every choice, and each catch.
 func (f *function) decisions() []Requirement {
 	var all []Requirement
+	isChoice := false // the rows of a node follow it
 	for _, r := range f.order {
-		if r.Kind == site.Row {
-			if n := &f.m.Nodes[f.m.Clauses[r.ID].Node]; n.Rows.Len() > 1 || n.Kind == flowgraph.Handler {
-				all = append(all, Requirement{r})
-			}
-		} else if f.kind(r) == flowgraph.Catch {
+		if r.Kind == site.Node {
+			isChoice = f.m.IsChoice(&f.m.Nodes[r.ID])
+		}
+		if r.Kind == site.Row && isChoice || f.kind(r) == flowgraph.Catch {
 			all = append(all, Requirement{r})
 		}
 	}

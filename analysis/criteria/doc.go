@@ -24,6 +24,7 @@
 //  3. A path is covered when it has run to the last node of its last block. As an
 //     exception can leave a block halfway, one block alone is a path too.
 //  4. An exception that is caught goes along the edge from its try to the handler.
+//  5. Blocks, paths and chains pass over what a parse transform has written.
 //
 // Of the paper's potential associations we list those with an edge. By rule 3
 // they imply those with a node.

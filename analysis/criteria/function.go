@@ -72,6 +72,14 @@ func (f *function) index(r site.Ref) int {
 	return int(r.ID) - int(f.Nodes.Start)
 }
 
+// vertex is the inverse of index.
+func (f *function) vertex(i int) site.Ref {
+	if i < f.Nodes.Len() {
+		return f.node(f.Nodes.Start + flowgraph.NodeID(i))
+	}
+	return f.row(f.Clauses.Start + flowgraph.ClauseID(i-f.Nodes.Len()))
+}
+
 func (f *function) at(r site.Ref) *vertex { return &f.vertices[f.index(r)] }
 
 // kind returns the kind of a vertex that is a node, and 0 for a row.

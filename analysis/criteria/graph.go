@@ -29,6 +29,7 @@ type block struct {
 }
 
 func newGraph(f *function) *graph {
+	f = f.asWritten()
 	g := &graph{function: f, blockAt: make([]blockID, len(f.vertices)), home: map[flowgraph.VarID]blockID{}}
 	for i, run := range f.stretches(func(site.Ref) bool { return false }) {
 		id := blockID(i)

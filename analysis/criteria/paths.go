@@ -91,6 +91,9 @@ func (g *graph) duPaths() ([]path, bool) {
 		if len(r) == 2 {
 			user = g.node(g.m.Uses[user.ID].Node)
 		}
+		if g.isHidden(user) {
+			continue
+		}
 		if users[origin] == nil {
 			users[origin] = map[blockID]bool{}
 		}

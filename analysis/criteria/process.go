@@ -121,8 +121,8 @@ func (ps *processes) appendMet(all []Met, f *function) []Met {
 		if v := work[f]; v != nil {
 			name := group.Visits()
 			add(group.Starts(), f.node(f.Import), v.starts)
-			for _, r := range f.order {
-				add(name, r, v.hits[f.index(r)])
+			for i, hits := range v.hits {
+				add(name, f.vertex(i), hits)
 			}
 		}
 	}

@@ -84,7 +84,7 @@ func (rec *Recorder) Met(coverage *replay.Coverage) []Met {
 		}
 	}
 	if rec.chains != nil {
-		all = rec.chains.appendMet(all, coverage)
+		all = rec.chains.appendMet(all, coverage, rec.scopes[coverage].Program)
 	}
 	return all
 }
@@ -130,7 +130,11 @@ func (pathObserver) Step(at replay.Where, step replay.Step, state any) any {
 		a.reach(a.row(step.Row), at.Test)
 	}
 	if n := &a.m.Nodes[step.To]; n.Kind == flowgraph.Handler || n.Kind == flowgraph.Catch || step.From == 0 {
-		a.unwind(a.blockOf(a.node(n.Partner)))
+		if try := a.node(n.Partner); a.isHidden(try) {
+			a.walks = nil
+		} else {
+			a.unwind(a.blockOf(try))
+		}
 	}
 	a.reach(a.node(step.To), at.Test)
 	return a
@@ -140,7 +144,7 @@ func (a *activation) reach(r site.Ref, test trace.TestID) {
 	if a.visits != nil {
 		a.visits.hits[a.index(r)]++
 	}
-	if b := a.blockOf(r); a.blocks[b].last == r && len(a.required) > 0 {
+	if b := a.blockOf(r); len(a.required) > 0 && a.blocks[b].last == r {
 		a.finish(b, test)
 	}
 }

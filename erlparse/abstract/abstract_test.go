@@ -59,7 +59,7 @@ func TestToGivesWhatEppGives(t *testing.T) {
 		built, diagnostics := abstract.From(want.(etf.List), abstract.Options{Release: opts.Release})
 		require.Empty(t, diagnostics)
 		pairs = append(pairs, etf.Tuple{path, want, abstract.To(m)}, etf.Tuple{path, want, abstract.To(built)},
-			etf.Tuple{path, want, abstract.To(abstract.Reconcile(m, built))})
+			etf.Tuple{path, want, abstract.To(abstract.Reconcile(m, built, false))})
 	}
 	assert.Greater(t, len(pairs), 100)
 	assert.Empty(t, erltest.Differences(t, pairs))
@@ -189,7 +189,7 @@ func TestReconcile(t *testing.T) {
 	function(build, "changed").Clauses[0].Body[0].(*ast.Integer).Value = 2
 	build.Forms = append(build.Forms, &ast.Function{FuncName: ast.FuncName{Name: "added"}, Clauses: function(build, "changed").Clauses})
 
-	m := abstract.Reconcile(parsed, rebuild(t, build))
+	m := abstract.Reconcile(parsed, rebuild(t, build), false)
 	body := function(m, "same").Clauses[0].Body
 	assert.Equal(t, "(X + 1) * 2", m.Files.Text(body[0].Where().Span))
 	assert.Equal(t, "/build/m.erl", body[1].(*ast.String).Value)

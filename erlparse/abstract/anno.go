@@ -8,7 +8,8 @@ import (
 // An annotator turns positions into annotations. It must see a module's file marks in order.
 type annotator struct {
 	files     *source.FileSet // nil puts everything on line 0
-	enclosing source.Pos      // stands in for a missing position
+	linesOnly bool
+	enclosing source.Pos // stands in for a missing position
 
 	marked  string // the real path of the file with the last mark
 	shift   int    // what that mark adds to the file's lines
@@ -43,6 +44,9 @@ func (a *annotator) location(p source.Pos) term {
 	}
 	if place.File == a.marked {
 		place.Line = max(place.Line+a.shift, 0)
+	}
+	if a.linesOnly {
+		return int64(place.Line)
 	}
 	return tuple{int64(place.Line), int64(place.Column)}
 }

@@ -11,7 +11,8 @@
 //
 // The abstract format gives each node one point and no range. So From recovers
 // ranges from the text, and knows no more of a macro's call than its name. It
-// drops what else an annotation holds, such as the mark "generated".
+// drops what else an annotation holds, such as the mark "generated". It reads
+// whatever the compiler accepts, which is more than the format describes.
 //
 // Encode and Decode keep a whole module, with nothing lost, for stored coverage.
 package abstract

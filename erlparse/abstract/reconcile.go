@@ -4,24 +4,26 @@ import (
 	"path/filepath"
 	"slices"
 
+	"erlflow/erlparse/align"
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/etf"
 	"erlflow/erlparse/source"
 )
 
 // Reconcile returns the module that was built, with as much as possible of
-// what only the parsed source knows. It changes neither.
+// what only the parsed source knows. It changes neither. Transformed says
+// that the build is known to run a parse transform.
 //
-// A function or a declaration that the two share up to positions is the parsed
+// A function or a declaration that the two share up to columns is the parsed
 // one, with its exact spans. Its strings are still the build's, since ?FILE
-// depends on where the compiler ran. Any other form is the built one; such a
-// function is TestOnly if the parsed function of its name is. Since the
+// depends on where the compiler ran. Any other form is the built one, and
+// package align finds the user's code in such a function. Since the
 // compiler accepted them, no function is Broken.
-func Reconcile(parsed, built *ast.Module) *ast.Module {
+func Reconcile(parsed, built *ast.Module, transformed bool) *ast.Module {
 	files, relocate := mergeFiles(parsed.Files, built.Files)
 	twins, testOnly := map[string][]ast.Form{}, map[ast.FuncName]bool{}
 	for _, form := range parsed.Forms {
-		if key := outline(form); key != "" {
+		if key := outline(form, parsed.Files); key != "" {
 			twins[key] = append(twins[key], form)
 		}
 		if f, ok := form.(*ast.Function); ok {
@@ -29,31 +31,48 @@ func Reconcile(parsed, built *ast.Module) *ast.Module {
 		}
 	}
 	m := &ast.Module{Name: built.Name, Release: built.Release, Files: files, Features: parsed.Features}
+	shared := map[ast.Form]bool{}
+	var before, after []*ast.Function // those that the build has changed
 	for _, form := range built.Forms {
-		key := outline(form)
+		key := outline(form, built.Files)
 		if queue := twins[key]; len(queue) > 0 {
-			form, twins[key] = withStrings(queue[0], form), queue[1:]
-		} else {
-			form = clone(form, relocate)
+			shared[queue[0]], twins[key] = true, queue[1:]
+			m.Forms = append(m.Forms, unbroken(withStrings(queue[0], form)))
+			continue
 		}
+		form = clone(form, relocate)
 		if f, ok := form.(*ast.Function); ok {
-			own := *f
-			own.TestOnly, own.Broken = testOnly[f.FuncName], false
-			form = &own
+			f.TestOnly, after = testOnly[f.FuncName], append(after, f)
 		}
 		m.Forms = append(m.Forms, form)
 	}
+	for _, form := range parsed.Forms {
+		if f, ok := form.(*ast.Function); ok && !shared[form] {
+			before = append(before, f)
+		}
+	}
+	align.Functions(files, before, after, transformed)
 	return m
 }
 
-// outline returns what a form has besides its positions and strings, or "" for
+func unbroken(form ast.Form) ast.Form {
+	f, ok := form.(*ast.Function)
+	if !ok || !f.Broken {
+		return form
+	}
+	sound := *f
+	sound.Broken = false
+	return &sound
+}
+
+// outline returns what a form has besides its columns and strings, or "" for
 // a form that must stay as it was built.
-func outline(form ast.Form) string {
+func outline(form ast.Form, files *source.FileSet) string {
 	switch form.(type) {
 	case *ast.FileMark, *ast.Attribute:
 		return ""
 	}
-	w := writer{outline: true}
+	w := writer{outline: true, annotator: annotator{files: files, linesOnly: true}}
 	return string(etf.Encode(w.form(form)))
 }
 

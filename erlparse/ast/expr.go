@@ -9,7 +9,8 @@ import (
 // Loc is where a node is.
 //
 // Text that comes from a macro's body has the span of the macro's call, so a
-// span always names text that the user can see.
+// span always names text that the user can see. What a parse transform has
+// written has no span, though it may have an At.
 type Loc struct {
 	source.Span
 	At source.Pos // the token that Erlang's own parser annotates the node with
@@ -273,3 +274,6 @@ func IsAtom(e Expr, name string) bool {
 	atom, ok := e.(*Atom)
 	return ok && atom.Name == name
 }
+
+// ShortCircuits reports whether the operator is andalso or orelse.
+func (e *Infix) ShortCircuits() bool { return e.Op == "andalso" || e.Op == "orelse" }

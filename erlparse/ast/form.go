@@ -115,3 +115,6 @@ func (*Attribute) form()    {}
 
 // NewestRelease is the newest OTP whose language the trees can hold. It stands in for a Release of 0.
 const NewestRelease = 29
+
+// UnknownMacro starts the name of the atom that a lenient reading puts for a macro without a definition.
+const UnknownMacro = "\x00?"

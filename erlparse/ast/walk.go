@@ -172,3 +172,21 @@ func (w *leftwardWalk) visit(n Node) {
 	w.at, w.steps = n.Where().At, w.steps-1
 	Children(n, w.visit)
 }
+
+// Anchor returns the token of e whose line OTP's cover counts for it. It lies within e's span, wherever a transform has moved At.
+func Anchor(e Expr) source.Pos {
+	loc := e.Where()
+	at := loc.At
+	switch e := e.(type) {
+	case *Generator:
+		at = Anchor(e.Source)
+	case *Infix:
+		if e.ShortCircuits() {
+			at = Anchor(e.X)
+		}
+	}
+	if at < loc.Start || at > loc.End {
+		return loc.Start
+	}
+	return at
+}

@@ -18,6 +18,7 @@ import (
 type section struct {
 	keyword      string // of the current branch
 	build, plain choice
+	forTests     bool // the branch is that of -ifdef(TEST) or -ifdef(EUNIT)
 }
 
 // A choice is where a build stands among the branches of a conditional.
@@ -51,7 +52,13 @@ func (in *input) skipping() bool {
 	return len(in.sections) > 0 && !in.sections[len(in.sections)-1].build.active
 }
 
-func (in *input) testOnly() bool { return !in.innermost().plain.active }
+// testOnly reports whether only a test build reads the current branch. Of one that is skipped, only its directive can tell.
+func (in *input) testOnly() bool {
+	if in.skipping() {
+		return slices.ContainsFunc(in.sections, func(s section) bool { return s.forTests })
+	}
+	return !in.innermost().plain.active
+}
 
 // conditional obeys the directive of the given name, if it is a conditional one, and reports whether it is.
 func (r *reader) conditional(name string, tokens []scan.Token) bool {
@@ -89,6 +96,7 @@ func (r *reader) branch(s *section, tokens []scan.Token) (err *syntax.Error) {
 		return syntax.ErrorAt(keyword, "'elif' following 'else'")
 	}
 	s.keyword = keyword.Text
+	s.forTests = s.keyword == "ifdef" && len(tokens) > 3 && isTestMacro(tokens[3].Text)
 	s.build.next(s.keyword, func() (holds bool) {
 		holds, err = r.holds(tokens)
 		return holds

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"erlflow/erlparse/ast"
 	"erlflow/erlparse/format"
 	"erlflow/erlparse/scan"
 	"erlflow/erlparse/source"
@@ -165,6 +166,8 @@ func (e *expander) varying(name string, site scan.Token) bool {
 func (e *expander) resolve(call signature, name scan.Token) (*definition, *syntax.Error) {
 	d := e.lookup(call.name)
 	switch {
+	case d == nil && e.Lenient:
+		return &definition{macro: constant(call.name, scan.Atom, ast.UnknownMacro+call.name)}, nil
 	case d == nil || d.reserved:
 		return nil, syntax.ErrorAt(name, "undefined macro '%s'", call)
 	case d.predefined && d.name == "FILE":

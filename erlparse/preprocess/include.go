@@ -79,6 +79,11 @@ func (r *reader) search(name string, isLib bool) (*file, string, error) {
 			return header, path, err
 		}
 	}
+	for _, header := range r.Headers {
+		if filepath.Base(header.Path) == filepath.Base(name) {
+			return &file{File: source.File{Path: header.Path, Text: header.Text}, invalid: -1}, header.Path, nil
+		}
+	}
 	if header, ok := r.Files.fallbacks.Load(name); ok {
 		return header.(*file), name, nil
 	}

@@ -152,11 +152,13 @@ func (d *definition) withArity(arity int) *definition {
 
 // lookup returns the definitions of a name, or nil.
 func (r *reader) lookup(name string) *definition {
-	if r.withoutTests && (name == "TEST" || name == "EUNIT") {
+	if r.withoutTests && isTestMacro(name) {
 		return nil
 	}
 	return r.macros.byName[name]
 }
+
+func isTestMacro(name string) bool { return name == "TEST" || name == "EUNIT" }
 
 func constant(name string, kind scan.Kind, text string) *macro {
 	return &macro{signature: signature{name, noArguments}, body: []scan.Token{{Kind: kind, Text: text}}, predefined: true}

@@ -34,6 +34,11 @@ type Options struct {
 	// Recover is for text that is being typed. A broken form then ends before the
 	// next line that starts another, where to epp it runs on to the next dot.
 	Recover bool
+	// Lenient is for comparing a source with what a build of unknown settings has made of it. A
+	// macro without a definition then becomes an atom, and the functions of skipped branches are read too.
+	Lenient bool
+	// Headers stand in, by the last part of their paths, for those that no search finds.
+	Headers []*source.File
 	// Done, once it is closed, ends the reading at the next form, and there is no tree. It may be nil.
 	Done <-chan struct{}
 }
@@ -138,7 +143,7 @@ func illegal(tokens []scan.Token) *syntax.Error {
 
 func (r *reader) form(tokens []scan.Token) {
 	name := directive(tokens)
-	if r.conditional(name, tokens) || r.in.skipping() {
+	if r.conditional(name, tokens) || r.in.skipping() && (!r.Lenient || name != "") {
 		return
 	}
 	err := illegal(tokens)

@@ -22,6 +22,9 @@ type Span struct{ Start, End Pos }
 // Contains reports whether p lies in the span.
 func (s Span) Contains(p Pos) bool { return s.Start <= p && p < s.End }
 
+// Synthetic reports whether the span is that of code without a text, such as a parse transform writes.
+func (s Span) Synthetic() bool { return s.Start == 0 }
+
 // A Position is a place as people read it. Lines and columns count from 1,
 // and a column counts code points.
 type Position struct {

@@ -1,0 +1,70 @@
+package criteria
+
+import (
+	"slices"
+
+	"erlflow/analysis/site"
+	"erlflow/flowgraph"
+)
+
+// asWritten returns the function's control flow without the vertices that a parse transform has
+// written or decides on. Edges pass through those, so they neither end a block nor multiply the paths.
+func (f *function) asWritten() *function {
+	if !slices.ContainsFunc(f.order, f.isHidden) {
+		return f
+	}
+	written := &function{Func: f.Func, unit: f.unit, module: f.module, m: f.m, vertices: make([]vertex, len(f.vertices))}
+	written.order = slices.DeleteFunc(slices.Clone(f.order), f.isHidden)
+	for _, from := range written.order {
+		written.at(from).unwinds = f.at(from).unwinds
+		for _, to := range f.visibleAfter(from) {
+			written.link(from, to)
+		}
+	}
+	return written
+}
+
+// isHidden keeps all loops, since a run's paths are cut there.
+func (f *function) isHidden(r site.Ref) bool {
+	node, span := r.Locate(f.m)
+	n := &f.m.Nodes[node]
+	return n.Kind != flowgraph.Generate && (span.Synthetic() || n.Optional && r.Kind == site.Node)
+}
+
+// visibleAfter returns the vertices that edges lead to through hidden ones. It follows no exception to a hidden handler.
+func (f *function) visibleAfter(from site.Ref) (found []site.Ref) {
+	seen := map[site.Ref]bool{}
+	var visit func(site.Ref)
+	visit = func(r site.Ref) {
+		for _, next := range f.at(r).next {
+			if seen[next] {
+				continue
+			}
+			seen[next] = true
+			if kind := f.kind(next); !f.isHidden(next) {
+				found = append(found, next)
+			} else if kind != flowgraph.Handler && kind != flowgraph.Catch {
+				visit(next)
+			}
+		}
+	}
+	visit(from)
+	return found
+}
+
+// AsWritten shortens a chain by the synthetic definitions between its ends. Chains that differ only in those are one.
+func (r Requirement) AsWritten(p *flowgraph.Program) Requirement {
+	last := len(r) - 1
+	between := slices.DeleteFunc(r[1:last], func(def site.Ref) bool { return p.Modules[def.Module].Vars[def.ID].Span.Synthetic() })
+	return append(r[:1+len(between)], r[last])
+}
+
+func distinct(all []Requirement) []Requirement {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(all, func(r Requirement) bool {
+		key := site.Key(r)
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
+}
