@@ -11,6 +11,7 @@ import (
 // A server is what a behaviour's loop keeps in a process, between callbacks.
 type server struct {
 	states    map[uint32]*state // by slot
+	selected  uint32            // the slot of the next callback
 	postponed map[trace.Origin]*message
 	last      *message // an event manager hands it to each of its handlers
 	children  []*call  // of a supervisor, by position
@@ -33,6 +34,7 @@ type delivery struct {
 // A callback is a call from a behaviour, while it runs.
 type callback struct {
 	delivery
+	link    link // of its frame
 	state   *state
 	entered bool
 
@@ -41,31 +43,41 @@ type callback struct {
 	result  shadow
 }
 
-func (p *process) state(slot uint32) *state {
+func (p *process) ownServer() *server {
 	if p.server == nil {
 		p.server = &server{states: map[uint32]*state{}, postponed: map[trace.Origin]*message{}}
 	}
-	if p.server.states[slot] == nil {
-		p.server.states[slot] = new(state)
+	return p.server
+}
+
+func (s *server) state(slot uint32) *state {
+	if s.states[slot] == nil {
+		s.states[slot] = new(state)
 	}
-	return p.server.states[slot]
+	return s.states[slot]
+}
+
+func (s *server) selectedState() *state { return s.state(s.selected) }
+
+// confuse keeps, of two states that cannot be told apart, what is true of both.
+func (s *server) confuse(slot uint32) {
+	a, b := s.selectedState(), s.state(slot)
+	a.state = meet(a.state, b.state)
+	b.state = a.state
 }
 
 // dispatch notes that a behaviour is about to enter a callback.
-func (p *process) dispatch(d delivery, slot uint32, confirmed bool) {
-	s := p.state(slot)
-	if !confirmed {
-		*s = state{}
-	}
-	p.call.fn = nil
-	p.callbacks = append(p.callbacks, &callback{delivery: d, state: s})
+func (p *process) dispatch(d delivery) {
+	s := p.ownServer()
+	p.callbacks = append(p.callbacks, &callback{delivery: d, state: s.selectedState()})
+	p.call.fn, s.selected = nil, 0
 }
 
-// confuse keeps, of two states that cannot be told apart, what is true of both.
-func (p *process) confuse(slot, other uint32) {
-	a, b := p.state(slot), p.state(other)
-	a.state = meet(a.state, b.state)
-	b.state = a.state
+// postpone keeps the request of the current callback for a later one.
+func (p *process) postpone() {
+	if last := len(p.callbacks) - 1; last >= 0 && p.callbacks[last].request != nil {
+		p.server.postponed[p.callbacks[last].origin] = p.callbacks[last].request
+	}
 }
 
 // enterCallback sets the call for the function that a behaviour has entered.
@@ -74,7 +86,7 @@ func (p *process) enterCallback(c *callback, fn *function) {
 	if fn.callback == nil {
 		return
 	}
-	c.fn, p.call.link = fn, &link{callback: c}
+	c.fn, c.link.callback, p.call.link = fn, c, &c.link
 	var payload, from shadow
 	if c.request = p.requestFor(c); c.request != nil {
 		payload = p.payloadFor(c)
@@ -152,7 +164,7 @@ func (p *process) payloadFor(c *callback) shadow {
 }
 
 // conclude ends a callback, whose result fits the Return with the given number.
-func (p *process) conclude(number int, postponed bool, fingerprints []uint32) {
+func (p *process) conclude(number int, fingerprints []uint32) {
 	var c *callback
 	p.callbacks, c = popLast(p.callbacks)
 	p.call.fn = nil
@@ -161,9 +173,6 @@ func (p *process) conclude(number int, postponed bool, fingerprints []uint32) {
 	}
 	if c.fn.callback.Children != nil {
 		p.adoptChildren(c)
-	}
-	if postponed && c.request != nil {
-		p.server.postponed[c.origin] = c.request
 	}
 	if returns := c.fn.callback.Returns; 1 <= number && number <= len(returns) {
 		p.keepState(c, returns[number-1])

@@ -28,12 +28,18 @@ func (p *process) marker(marker trace.Marker, payload []uint32) {
 		p.mockReturn(payload[0] != 0)
 	case trace.MockRaise:
 		p.mockRaise(payload[0] != 0)
-	case trace.Dispatch:
-		p.dispatch(delivery{payload[0], payload[1], model.Channel(payload[2])}, payload[3], payload[4] != 0)
+	case trace.Select:
+		p.ownServer().selected = payload[0]
 	case trace.Confuse:
-		p.confuse(payload[0], payload[1])
+		p.ownServer().confuse(payload[0])
+	case trace.Forget:
+		*p.ownServer().selectedState() = state{}
+	case trace.Dispatch:
+		p.dispatch(delivery{payload[0], payload[1], model.Channel(payload[2])})
+	case trace.Postpone:
+		p.postpone()
 	case trace.Conclude:
-		p.conclude(int(payload[0]), payload[1] != 0, payload[3:])
+		p.conclude(int(payload[0]), payload[2:])
 	case trace.StartChild:
 		p.startChild(int(payload[0]))
 	}

@@ -19,7 +19,7 @@ import (
 	"erlflow/analysis/project"
 )
 
-var programs = flag.Int("programs", 2, "how many random programs each runner gets")
+var programs = flag.Int("programs", 6, "how many random programs each runner gets")
 
 // A hop is a function of testdata/random/hops.erl.
 type hop struct {
@@ -35,9 +35,9 @@ var hops = []hop{
 	{name: "exception"},
 	{name: "resent"}, {name: "timer"}, {name: "relayed"}, {name: "spawned"},
 	{name: "request"}, {name: "info"}, {name: "state", followed: true}, {name: "reply", followed: true}, {name: "raw_cast", followed: true},
-	{name: "mocked_fun", needsVM: true}, {name: "mock_unloaded", needsVM: true},
+	{name: "mocked_fun", needsVM: true}, {name: "mock_unloaded", needsVM: true}, {name: "mock_library", needsVM: true},
 	{name: "mock_argument", followed: true, needsVM: true}, {name: "mock_result", followed: true, needsVM: true},
-	{name: "mock_exception", followed: true, needsVM: true},
+	{name: "mock_exception", followed: true, needsVM: true}, {name: "mock_callback", followed: true, needsVM: true},
 }
 
 // randomProgram returns a module in which each source S1, S2, ... goes by some hops to its sink

@@ -56,3 +56,14 @@ func ownerOf(f beamfile.Name) (owner beamfile.Name, isFun bool) {
 func loadsNif(c beamfile.Call) bool {
 	return c.Callee.Module == "erlang" && c.Callee.Function == "load_nif"
 }
+
+// isMock reports whether a beam is one of meck's mocks.
+func isMock(beam []byte) bool {
+	functions, _ := functionsOf(beam)
+	for _, f := range functions {
+		if slices.ContainsFunc(f.Calls, func(c beamfile.Call) bool { return c.Callee.Module == "meck_code_gen" }) {
+			return true
+		}
+	}
+	return false
+}

@@ -3,7 +3,6 @@ package beam
 import (
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -11,7 +10,6 @@ import (
 	"erlflow/cfa/model"
 	"erlflow/erlparse/beamfile"
 	"erlflow/erlparse/etf"
-	"erlflow/runner/beam/instrument"
 )
 
 // meck keeps the code that it mocks under this suffix, for the calls that it passes through.
@@ -84,19 +82,6 @@ func (l *loader) load(v *vm, name string, beam []byte) etf.Term {
 	}
 	v.measures.Store(true)
 	return etf.Tuple{etf.Atom("measured"), etf.Binary(code), probedFunctions(code)}
-}
-
-// isMock reports whether a beam was compiled from no source file.
-func isMock(beam []byte) bool {
-	file, err := beamfile.Parse(beam)
-	if err != nil {
-		return false
-	}
-	if info, _ := file.CompileInfo(); filepath.Ext(info.Source) == ".erl" {
-		return false
-	}
-	forms, err := file.Forms()
-	return err == nil && instrument.Generated(forms)
 }
 
 func (l *loader) instrumented(v *vm, ver *version) ([]byte, error) {

@@ -30,15 +30,18 @@ const (
 	// MockRaise (same) has 1 if the exception is the very one that the callee last raised.
 	MockRaise
 
-	// Dispatch (origin, fingerprint, channel, slot, confirmed) says that a behaviour enters
-	// a callback next. The first three are of the message, and the channel is the one that it
-	// came by. A process keeps each of its states in a slot. If confirmed is 1, all that the
-	// callback gets from that slot are the very terms that the last callback left there.
-	Dispatch
-	// Confuse (slot, other) comes before a Dispatch that may be for either, since they hold the very same terms.
+	// Select (slot) says which of a process's states the next Dispatch is for. Without it, that is the one in slot 0.
+	Select
+	// Confuse (slot) says that it may as well be the state in another slot, which holds the very same terms.
 	Confuse
-	// Conclude (shape, postponed, fingerprints...) ends a callback. Its result fits the Return
-	// with that number, from 1, or none. The fingerprints are of its Reply, or else of each action's.
+	// Forget () says that the next callback does not get the very terms that the last one left in the slot.
+	Forget
+	// Dispatch (origin, fingerprint, channel) says that a behaviour enters a callback next, and with which message.
+	Dispatch
+	// Postpone () says that the callback which is about to end puts its message aside.
+	Postpone
+	// Conclude (shape, fingerprints...) ends a callback. Its result fits the Return with that
+	// number, from 1, or none. The fingerprints are of its Reply, or else of each action's.
 	Conclude
 	// StartChild (position) says that a supervisor enters the start function of the child at
 	// that place in what its init/1 has returned, with the very arguments that are given there.
@@ -55,10 +58,12 @@ var MarkerPayloads = [Markers][]Selector{
 	PassThrough: {word},
 	MockReturn:  {word},
 	MockRaise:   {word},
-	Dispatch:    {{Kind: OriginOf}, word, word, word, word},
-	Confuse:     {word, word},
-	Conclude:    {word, word, {Kind: model.ListKeys}},
+	Select:      {word},
+	Confuse:     {word},
+	Dispatch:    {{Kind: OriginOf}, word, word},
+	Conclude:    {word, words},
 	StartChild:  {word},
 }
 
-var word = Selector{Kind: model.Int}
+// Selectors that stand for any word, and for any sequence.
+var word, words = Selector{Kind: model.Int}, Selector{Kind: model.Lengths}

@@ -83,11 +83,11 @@ func (c *localCalls) needsRounds(n *flowgraph.Node, loop *model.Loop) bool {
 		return true
 	}
 	fun := &m.Vars[m.Uses[operand.Ref].Var]
-	switch made := &m.Nodes[fun.Node]; {
-	case made.Kind == flowgraph.Closure:
+	switch made := &m.Nodes[fun.Node]; made.Kind {
+	case flowgraph.Closure:
 		hasName := fun.Kind != flowgraph.Temp || m.Funcs[made.Ref].Self != 0
 		return hasName && c.leaks[made.Ref]
-	case made.Kind == flowgraph.FunRef:
+	case flowgraph.FunRef:
 		local := m.Callee(made).Local
 		return local == 0 || c.leaks[local]
 	default:

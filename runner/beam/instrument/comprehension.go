@@ -58,7 +58,7 @@ func (c *comprehension) write(start *flowgraph.Node) {
 var comprehensionTags = map[flowgraph.Form]atom{flowgraph.ListOf: "lc", flowgraph.BinaryOf: "bc", flowgraph.MapOf: "mc"}
 
 func (c *comprehension) expression(at line, kind flowgraph.Form) form {
-	var template form = c.templates
+	template := form(c.templates)
 	switch none := at.atom("undefined"); {
 	case len(c.templates) == 1:
 		template = c.templates[0]

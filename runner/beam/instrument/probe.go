@@ -92,16 +92,16 @@ var selectorNames = map[model.SelectorKind]string{
 
 func (b *block) selector(n *flowgraph.Node, s trace.Selector, extra []form) form {
 	at := b.at
-	switch {
-	case s.Kind == trace.OriginOf:
+	switch s.Kind {
+	case trace.OriginOf:
 		label := b.label
 		b.label = nil
 		return at.call(tags, "of_message", label)
-	case s.Kind == trace.Evaluated:
+	case trace.Evaluated:
 		return b.evaluated(s.Terms[0], int(s.Terms[1]))
-	case s.Kind == trace.ElementKey:
+	case trace.ElementKey:
 		return at.call(selectors, "key", extra[0])
-	case s.Kind == model.Tag:
+	case model.Tag:
 		b.label = b.let(at.call(tags, "save"))
 		return at.call(tags, "set", at.atom(tagKind(model.Of(b.m, n))))
 	}

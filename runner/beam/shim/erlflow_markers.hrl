@@ -7,10 +7,13 @@
 -define(PASS_THROUGH, 6).
 -define(MOCK_RETURN, 7).
 -define(MOCK_RAISE, 8).
--define(DISPATCH, 9).
+-define(SELECT, 9).
 -define(CONFUSE, 10).
--define(CONCLUDE, 11).
--define(START_CHILD, 12).
+-define(FORGET, 11).
+-define(DISPATCH, 12).
+-define(POSTPONE, 13).
+-define(CONCLUDE, 14).
+-define(START_CHILD, 15).
 
 %% The origin of a message that no measured send has tagged.
 -define(UNKNOWN, 0).

@@ -38,6 +38,9 @@ path(Code, Value) ->
 
 %% Logs a path with any other payload.
 -spec path_with(code(), [value() | [value()]]) -> ok.
+path_with(Code, [First | Rest]) when is_integer(First) ->
+    path(Code, First),
+    values(Rest);
 path_with(Code, Payload) ->
     path(Code),
     values(Payload).
@@ -46,7 +49,8 @@ path_with(Code, Payload) ->
 values([]) ->
     ok;
 values([Sequence | Rest]) when is_list(Sequence) ->
-    values([length(Sequence) | Sequence]),
+    append(?VALUE(length(Sequence))),
+    values(Sequence),
     values(Rest);
 values([Value | Rest]) ->
     append(?VALUE(Value)),

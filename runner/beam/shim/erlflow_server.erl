@@ -19,10 +19,11 @@
 }.
 -type return() :: #{number | state | data | reply | continue | actions => position()}.
 -type position() :: non_neg_integer().
+-type slot() :: non_neg_integer().
 
 %% What the behaviour should hand to the next callback of a module.
--record(state, {slot :: non_neg_integer() | undefined, module :: module(), state :: term(), data :: term(), next :: term()}).
--record(server, {states = [] :: [#state{}], last_slot = 0 :: non_neg_integer(), events = erlflow_statem:new() :: erlflow_statem:events()}).
+-record(state, {slot :: slot() | undefined, module :: module(), state :: term(), data :: term(), next :: term()}).
+-record(server, {states = [] :: [#state{}], last_slot = 0 :: slot(), events = erlflow_statem:new() :: erlflow_statem:events()}).
 
 %% Tells a callback, as it is entered, whether its behaviour has called it, and if so the name under which its code is loaded.
 -spec caller(module(), module()) -> {behaviour, Loaded :: module()} | direct.
@@ -42,8 +43,8 @@ caller(Behaviour, Module) ->
 
 %% Enters such a callback again, and reports what it gets and what it returns.
 -spec run(module(), atom(), callback(), [term()]) -> term().
-run(Loaded, Name, #{many_states := ManyStates} = Callback, Args) ->
-    {Origin, Label} = erlflow_tag:of_callback(ManyStates),
+run(Loaded, Name, #{module := Module, many_states := ManyStates} = Callback, Args) ->
+    {Origin, Label} = erlflow_tag:of_callback(ManyStates, Loaded =/= Module),
     Before = dispatch(Name, Callback, list_to_tuple(Args), Origin),
     put(?ENTERING, true),
     try apply(Loaded, Name, Args) of
@@ -70,12 +71,11 @@ dispatch(Name, #{module := Module, channel := On} = Callback, Args, Tag) ->
             0 -> {On, Tag, Server#server.events};
             _ -> erlflow_statem:take(element(EventAt, Args), Payload, Tag, Slots =/= [], Server#server.events)
         end,
-    Own = slot(Slots, Callback, Server),
-    Fingerprint = if Origin =:= ?UNKNOWN -> 0; true -> erlflow_select:fingerprint(Payload) end,
     erlflow_probe:stamp(),
-    [erlflow_probe:path_with(?CONFUSE, [Own, Other]) || Other <- Slots, Other =/= Own],
-    erlflow_probe:path_with(?DISPATCH, [Origin, Fingerprint, Channel, Own, ?BIT(Slots =/= [])]),
-    {Given#state{slot = Own}, Server#server{last_slot = if Slots =:= [] -> Own; true -> Server#server.last_slot end, events = Events}}.
+    {Own, LastSlot} = choose_slot(Slots, Callback, Server#server.last_slot),
+    Fingerprint = if Origin =:= ?UNKNOWN -> 0; true -> erlflow_select:fingerprint(Payload) end,
+    erlflow_probe:path_with(?DISPATCH, [Origin, Fingerprint, Channel]),
+    {Given#state{slot = Own}, Server#server{last_slot = LastSlot, events = Events}}.
 
 -spec is_same(#state{}, #state{}, non_neg_integer()) -> boolean().
 is_same(Kept, Given, Channel) ->
@@ -84,10 +84,19 @@ is_same(Kept, Given, Channel) ->
         erts_debug:same(Kept#state.data, Given#state.data) andalso
         (Channel =/= ?CONTINUE orelse erts_debug:same(Kept#state.next, Given#state.next)).
 
--spec slot([non_neg_integer()], callback(), #server{}) -> non_neg_integer().
-slot([Slot | _], _, _) -> Slot;
-slot([], #{many_states := true}, #server{last_slot = Last}) -> (Last + 1) rem ?SLOTS;
-slot([], _, _) -> 0.
+%% Reports and returns the slot of a callback, given those that hold its state. The last new slot comes with it.
+-spec choose_slot([slot()], callback(), slot()) -> {slot(), slot()}.
+choose_slot([0], _, Last) ->
+    {0, Last};
+choose_slot([Slot | Others], _, Last) ->
+    erlflow_probe:path(?SELECT, Slot),
+    lists:foreach(fun(Other) -> erlflow_probe:path(?CONFUSE, Other) end, Others),
+    {Slot, Last};
+choose_slot([], #{many_states := ManyStates}, Last) ->
+    New = if ManyStates -> Last rem ?SLOTS + 1; true -> 0 end,
+    erlflow_probe:path(?SELECT, New),
+    erlflow_probe:path(?FORGET),
+    {New, New}.
 
 -spec conclude(callback(), term(), {#state{}, #server{}}) -> ok.
 conclude(#{behaviour := Behaviour, returns := Returns, last := Last}, Result, {Given, #server{states = States} = Server}) ->
@@ -100,7 +109,8 @@ conclude(#{behaviour := Behaviour, returns := Returns, last := Last}, Result, {G
     {Postponed, Events} = erlflow_statem:follow(Actions, OldState, Kept#state.state, Server#server.events),
     Replies = [Field(reply, none) || is_map_key(reply, Return)] ++ lists:map(fun erlflow_statem:reply/1, Actions),
     Fingerprints = lists:map(fun erlflow_select:fingerprint/1, Replies),
-    erlflow_probe:path_with(?CONCLUDE, [maps:get(number, Return, 0), ?BIT(Postponed), Fingerprints]),
+    _ = Postponed andalso erlflow_probe:path(?POSTPONE),
+    erlflow_probe:path_with(?CONCLUDE, [maps:get(number, Return, 0), Fingerprints]),
     _ = Behaviour =:= supervisor andalso erlflow_supervisor:adopt(Result),
     erlflow_probe:remember(?MODULE, Server#server{states = [Kept || not Last] ++ lists:keydelete(Slot, #state.slot, States), events = Events}).
 

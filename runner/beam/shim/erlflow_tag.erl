@@ -9,7 +9,7 @@
 %% clears the label first. A behaviour's receive cannot, and its message needs a fingerprint.
 -module(erlflow_tag).
 
--export([save/0, set/1, restore/1, birth/0, forget_birth/0, of_message/1, of_callback/1]).
+-export([save/0, set/1, restore/1, birth/0, forget_birth/0, of_message/1, of_callback/2]).
 -export_type([origin/0]).
 
 -include("erlflow.hrl").
@@ -100,9 +100,13 @@ of_message(Saved) ->
 
 %% Returns the origin of a behaviour's last message, and the label to restore after the callback.
 %% An event manager needs it again for its next handler.
--spec of_callback(Manager :: boolean()) -> {origin(), label() | none}.
-of_callback(Manager) ->
-    Origin = origin(seq_trace:get_token()),
+-spec of_callback(Manager :: boolean(), Mocked :: boolean()) -> {origin(), label() | none}.
+of_callback(Manager, Mocked) ->
+    Origin =
+        case seq_trace:get_token() of
+            {_, {?LOG, _, Tag, _}, _, _, _} when Mocked -> Tag;  % the label has been to the mock's server and back
+            Token -> origin(Token)
+        end,
     Saved = save(),
     case Manager andalso Origin =/= ?UNKNOWN of
         true -> {Origin, {?LOG, event, Origin, self()}};

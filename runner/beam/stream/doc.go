@@ -4,8 +4,8 @@
 //
 // A process's log is a sequence of 64-bit words:
 //
-//	value<<27 | code<<1   a path, and its payload if that is one value
-//	(value+1)<<1          a value of any other payload, after its path
+//	value<<27 | code<<1   a path, and the first of its payload unless that is a sequence
+//	(value+1)<<1          any other value of a payload, after its path
 //	time<<1 | 1           a stamp
 //
 // The code is that of a path of some module, which stands for a few events,

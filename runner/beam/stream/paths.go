@@ -24,7 +24,7 @@ const (
 type path struct {
 	events []uint32
 	slots  []slot
-	inline bool // the payload is one value, which shares the path's word
+	inline bool // the payload starts with a single value, which shares the path's word
 }
 
 // A slot is a selector's place in the events of a path.
@@ -118,7 +118,7 @@ func (p *path) add(event uint32, payload []trace.Selector) {
 	for _, s := range payload {
 		p.slots = append(p.slots, slot{len(p.events), s.Kind, s.Many()})
 	}
-	p.inline = len(p.slots) == 1 && !p.slots[0].many
+	p.inline = len(p.slots) > 0 && !p.slots[0].many
 }
 
 // A link is a value that ties a process to another. Its kind is model.Tag, trace.OriginOf or trace.BirthTag.
@@ -165,11 +165,11 @@ func valueAt(words []byte, offset int) uint32 {
 
 // size returns the bytes that the path at the start of words takes, or more than there are.
 func (p *path) size(words []byte) int {
-	size := wordSize
+	size, slots := wordSize, p.slots
 	if p.inline {
-		return size
+		slots = slots[1:]
 	}
-	for _, s := range p.slots {
+	for _, s := range slots {
 		if s.many && size < len(words) {
 			size += wordSize * int(valueAt(words, size))
 		}
@@ -181,9 +181,9 @@ func (p *path) size(words []byte) int {
 // fill appends the events of the path at the start of words, with their payload.
 func (p *path) fill(events []uint32, words []byte) (_ []uint32, links []link) {
 	done, offset := 0, 0
-	for _, s := range p.slots {
+	for i, s := range p.slots {
 		value := uint32(binary.BigEndian.Uint64(words) >> (codeBits + 1))
-		if !p.inline {
+		if i > 0 || !p.inline {
 			offset += wordSize
 			value = valueAt(words, offset)
 		}

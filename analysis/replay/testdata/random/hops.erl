@@ -63,6 +63,14 @@ mock_exception(Mode, Value, Other) ->
 mocked_fun(Mode, Value, Other) ->
     plain:mock_argument(Mode, Other),
     try hd(lists:map(fun mocked:id/1, [Value])) after meck:unload(mocked) end.
+mock_callback(Mode, Value, Other) ->
+    plain:mock_callback(Mode, Other),
+    {ok, Server} = gen_server:start(mocked, none, []),
+    gen_server:cast(Server, Value),
+    try gen_server:call(Server, get) after meck:unload(mocked) end.
+mock_library(Mode, Value, Other) ->
+    plain:mock_library(Mode, Other),
+    try erpc:call(node(), ?MODULE, id, [Value]) after meck:unload(erpc) end.
 mock_unloaded(_, Value, Other) ->
     plain:mock_argument(drop, Other),
     plain:in_turn(fun() -> mocked:id(Value) end, fun plain:unload_and_call/1, Other).

@@ -52,6 +52,13 @@ mock_argument(Mode, Other) -> mock(id, fun(Value) -> meck:passthrough([pass(Mode
 mock_result(Mode, Other) -> mock(id, fun(Value) -> pass(Mode, meck:passthrough([Value]), Other) end).
 mock_exception(Mode, Other) -> mock(fail, fun(Value) -> rethrow(Mode, Other, fun() -> meck:passthrough([Value]) end) end).
 
+mock_callback(Mode, Other) ->
+    mock(handle_cast, fun(Value, State) -> {noreply, pass(Mode, element(2, meck:passthrough([Value, State])), Other)} end).
+
+mock_library(Mode, Other) ->
+    meck:new(erpc, [unstick]),
+    meck:expect(erpc, call, fun(_, Module, Name, [Value]) -> Module:Name(pass(Mode, Value, Other)) end).
+
 unload_and_call(Value) ->
     meck:unload(mocked),
     mocked:id(Value).
