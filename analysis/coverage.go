@@ -58,7 +58,7 @@ func (c *Coverage) noteUnderstated(layers []*store.Layer) {
 // A Stale is a module whose coverage is dropped, as it was measured on other text.
 type Stale struct {
 	Module  string `json:"module"`
-	File    string `json:"file"`    // the one that has changed: the module's own, or a header
+	File    string `json:"file"`    // the one that has changed: the module's own, a header or a build file
 	Partial bool   `json:"partial"` // other runs did measure the current text
 }
 
@@ -106,6 +106,15 @@ func (u *UnitCoverage) arrive(f flow.Flow, a arrival) *madeFlow {
 	m := &u.made[i]
 	m.arrivals, m.covered = append(m.arrivals, a), m.covered.Union(flow.Needing(a.needs))
 	return m
+}
+
+// meet adds to what is stored for some sites under the name of a criterion.
+func (u *UnitCoverage) meet(name string, sites []site.Ref, tally store.Tally) {
+	if u.others[name] == nil {
+		u.others[name] = map[string]Met{}
+	}
+	key := site.Key(sites)
+	u.others[name][key] = Met{sites, u.others[name][key].Plus(tally)}
 }
 
 // A Met is a requirement that was met.

@@ -20,8 +20,8 @@
 // # Invariants
 //
 //   - Snapshots, units and coverage are immutable, and safe for concurrent use.
-//   - Coverage is credited only to the text that was measured. What was measured
-//     on another version is dropped, and named in [Coverage.Stale].
+//   - Coverage is credited only to the code that was measured. What was measured on another
+//     version is dropped, and named in [Coverage.Stale]. So is a flow that may have passed through it.
 //   - A build may run other code than the source shows, through its macros and parse
 //     transforms. Coverage therefore has a snapshot of its own, with the code
 //     that ran, and the IDs in its answers are those of that snapshot's graphs.

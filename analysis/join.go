@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"erlflow/analysis/criteria"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/site"
 	"erlflow/analysis/store"
@@ -37,8 +38,11 @@ func (s *Snapshot) Coverage(ctx context.Context, data *store.Data, scope Scope) 
 		scope = Scope(data.Layers[0].Scope)
 	}
 	c.Scope, c.Tests = cmp.Or(scope, AppScope), data.Tests
-	var err error
-	if c.Snapshot, err = s.asMeasured(ctx, data.Layers); err != nil {
+	in, err := newInputs(s.Project)
+	if err != nil {
+		return nil, err
+	}
+	if c.Snapshot, err = s.asMeasured(ctx, data.Layers, in); err != nil {
 		return nil, err
 	}
 	for _, u := range c.Snapshot.Units(c.Scope) {
@@ -49,8 +53,8 @@ func (s *Snapshot) Coverage(ctx context.Context, data *store.Data, scope Scope) 
 	credited, compared := map[string]bool{}, map[string]divergence{}
 	var current []*store.Layer
 	for _, layer := range data.Layers {
-		j := c.newJoiner(layer, compared)
-		if err := j.join(ctx, layer); err != nil {
+		j := c.newJoiner(layer, in, compared)
+		if err := j.join(ctx); err != nil {
 			return nil, err
 		}
 		for _, at := range j.current {
@@ -80,10 +84,14 @@ func sortedSet(items []string) []string {
 // A joiner credits the tallies of one layer.
 type joiner struct {
 	*Coverage
+	layer    *store.Layer
 	current  map[string]member // the modules whose text is as it was measured, by site.Prefix
-	stale    map[*Module]bool
-	diverged map[*Module]bool // those of which some tally was dropped, as the layer's build had other code there
-	exact    bool             // all that the layer measured is measured now, in the same form and scope
+	diverged map[*Module]bool  // those of which some tally was dropped, as the layer's build had other code there
+	exact    bool              // all that the layer measured is measured now, in the same form and scope
+
+	changed      map[string]bool // the modules that ran and are now stale, gone or left out, by site.Prefix
+	changedUnits map[int]bool    // the stored units that have one
+	former       map[int]*formerUnit
 }
 
 // A member is a module of a unit.
@@ -91,11 +99,15 @@ type member struct {
 	unit *UnitCoverage
 	id   flowgraph.ModuleID
 	divergence
+	storedUnit int // see store.Module.Unit
 }
 
 // newJoiner sorts the layer's modules into the current and the stale. Layers share what is compared, by the hash of a version.
-func (c *Coverage) newJoiner(layer *store.Layer, compared map[string]divergence) *joiner {
-	j := &joiner{Coverage: c, current: map[string]member{}, stale: map[*Module]bool{}, diverged: map[*Module]bool{}, exact: Scope(layer.Scope) == c.Scope}
+func (c *Coverage) newJoiner(layer *store.Layer, in *inputs, compared map[string]divergence) *joiner {
+	j := &joiner{
+		Coverage: c, layer: layer, current: map[string]member{}, diverged: map[*Module]bool{}, exact: Scope(layer.Scope) == c.Scope,
+		changed: map[string]bool{}, changedUnits: map[int]bool{}, former: map[int]*formerUnit{},
+	}
 	members := map[string]member{}
 	for _, u := range c.Units {
 		for id, m := range u.Modules {
@@ -107,24 +119,33 @@ func (c *Coverage) newJoiner(layer *store.Layer, compared map[string]divergence)
 		at, measured := members[v.Name]
 		if v.Omitted != "" || !measured {
 			j.exact = j.exact && v.Omitted != "" && !measured
+			j.noteChanged(v)
 			continue
 		}
 		m := at.unit.Modules[at.id]
-		if file := changedSince(m.Module, v); file != "" {
+		if file := in.changedSince(m, v); file != "" {
 			c.Stale = append(c.Stale, Stale{Module: m.Name, File: file})
-			j.stale[m], j.exact = true, false
+			j.exact = false
+			j.noteChanged(v)
 			continue
 		}
 		if _, done := compared[v.Hash]; !done {
 			compared[v.Hash] = m.divergence(v)
 		}
-		at.divergence = compared[v.Hash]
+		at.divergence, at.storedUnit = compared[v.Hash], v.Unit
 		j.current[site.Prefix(m.Graph.Name)], j.exact = at, j.exact && (v.Hash == "" || m.isVersion(v))
 	}
 	return j
 }
 
-func (j *joiner) join(ctx context.Context, layer *store.Layer) error {
+func (j *joiner) noteChanged(v *store.Module) {
+	if v.Hash != "" && j.Scope != ModuleScope {
+		j.changed[site.Prefix(v.Name)], j.changedUnits[v.Unit] = true, true
+	}
+}
+
+func (j *joiner) join(ctx context.Context) error {
+	layer := j.layer
 	if scope := Scope(layer.Scope); scope != j.Scope && len(j.current) > 0 {
 		j.Incomplete = append(j.Incomplete, fmt.Sprintf("a run followed flows in the scope %s, not %s, so only its du-pairs are credited", scope, j.Scope))
 	}
@@ -156,7 +177,9 @@ func (j *joiner) resolve(key store.Key) (u *UnitCoverage, sites []site.Ref) {
 		if !ok { // only that build has the code
 			return nil, nil
 		} else if at.has(m.Graph, r) {
-			j.diverged[m] = true
+			if m.Counts(r) {
+				j.diverged[m] = true
+			}
 			return nil, nil
 		}
 		r.Module = at.id
@@ -174,6 +197,9 @@ func (j *joiner) creditor(name string, scope Scope) creditor {
 			return j.flowCreditor(needs, prefix == storedLooseFlows, scope)
 		}
 	}
+	if c, err := criteria.Named(name); err == nil && c.Level.Allows(flow.Structure) {
+		return j.chainCreditor(name, c.Level)
+	}
 	return func(_ context.Context, u *UnitCoverage, sites []site.Ref, tally store.Tally) error {
 		switch r := sites[0]; {
 		case name == storedNodes && shaped(sites, site.Node):
@@ -184,11 +210,7 @@ func (j *joiner) creditor(name string, scope Scope) creditor {
 			edge := [2]cfa.Node{r.Node(), sites[1].Node()}
 			u.edges[edge] = u.edges[edge].Plus(tally)
 		default:
-			if u.others[name] == nil {
-				u.others[name] = map[string]Met{}
-			}
-			key := site.Key(sites)
-			u.others[name][key] = Met{sites, u.others[name][key].Plus(tally)}
+			u.meet(name, sites, tally)
 		}
 		return nil
 	}
@@ -198,33 +220,31 @@ func shaped(sites []site.Ref, kinds ...site.Kind) bool {
 	return slices.EqualFunc(sites, kinds, func(r site.Ref, kind site.Kind) bool { return r.Kind == kind })
 }
 
-// flowCreditor credits the flows of one kind of route. A value may have passed
-// through a module that has since changed, so in a unit that has one a flow
-// counts only if the other modules carry it by themselves.
-func (j *joiner) flowCreditor(needs flow.Level, loose bool, scope Scope) creditor {
-	unchanged := map[*UnitCoverage]*Unit{}
-	for _, u := range j.Units {
-		if slices.ContainsFunc(u.Modules, func(m *Module) bool { return j.stale[m] }) {
-			unchanged[u] = j.Snapshot.without(u.Unit, func(m *Module) bool { return j.stale[m] })
+// chainCreditor credits chains with carriers. A chain names each definition that its value passes, but not where a carrier goes.
+func (j *joiner) chainCreditor(name string, level flow.Level) creditor {
+	return func(ctx context.Context, u *UnitCoverage, sites []site.Ref, tally store.Tally) error {
+		ends := []site.Ref{sites[0], sites[len(sites)-1]}
+		if !shaped(ends, site.Def, site.Use) {
+			return nil
 		}
+		rerouted, err := j.mayBeRerouted(ctx, u, ends[0], ends[1], level, true)
+		if err == nil && !rerouted {
+			u.meet(name, sites, tally)
+		}
+		return err
 	}
+}
+
+// flowCreditor credits the flows of one kind of route, unless that may have led through code which has changed.
+func (j *joiner) flowCreditor(needs flow.Level, loose bool, scope Scope) creditor {
 	return func(ctx context.Context, u *UnitCoverage, sites []site.Ref, tally store.Tally) error {
 		if !shaped(sites, site.Def, site.Use) || scope != j.Scope && needs != flow.Pairs {
 			return nil
 		}
-		f := flow.Flow{Def: sites[0].Def(), Use: sites[1].Use()}
-		if rest := unchanged[u]; rest != nil && needs != flow.Pairs {
-			set, err := rest.FlowsAt(ctx, needs)
-			if err != nil {
-				return err
-			}
-			there := f
-			there.Def.Module, _ = rest.Program.Module(u.Modules[f.Def.Module].Graph.Name)
-			there.Use.Module, _ = rest.Program.Module(u.Modules[f.Use.Module].Graph.Name)
-			if !set.Has(there) {
-				return nil
-			}
+		if rerouted, err := j.mayBeRerouted(ctx, u, sites[0], sites[1], needs, loose); rerouted || err != nil {
+			return err
 		}
+		f := flow.Flow{Def: sites[0].Def(), Use: sites[1].Use()}
 		if m := u.arrive(f, arrival{tally, needs}); loose {
 			m.loose = m.loose.Union(flow.Needing(needs))
 		} else if j.exact {

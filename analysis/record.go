@@ -3,14 +3,12 @@ package analysis
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"erlflow/analysis/criteria"
 	"erlflow/analysis/replay"
-	"erlflow/analysis/site"
 	"erlflow/analysis/store"
 	"erlflow/runner/trace"
 )
@@ -23,8 +21,9 @@ type recorder struct {
 	snapshot *Snapshot
 	criteria *criteria.Recorder
 
-	first   map[string]*Module // the first version of each module that the runner announced
-	pending []*Module          // those that the replay does not have yet
+	first   build     // the first version of each module that the runner announced
+	builds  []build   // that one, and the later ones
+	pending []*Module // those that the replay does not have yet
 	plans   map[*Module]*trace.Plan
 	units   []recordedUnit
 	begun   map[trace.TestID]trace.Test
@@ -36,19 +35,17 @@ type recordedUnit struct {
 }
 
 func (s *Snapshot) newRecorder(ctx context.Context, tests *Tests, keys trace.Keys) *recorder {
-	r := replay.New(keys)
+	r, first := replay.New(keys), build{}
 	return &recorder{
 		// The events of an interrupted run are still wanted, and they need edges.
 		Replay: r, ctx: context.WithoutCancel(ctx), tests: tests, snapshot: s, criteria: criteria.NewRecorder(tests.Criteria, r),
-		first: map[string]*Module{}, plans: map[*Module]*trace.Plan{}, begun: map[trace.TestID]trace.Test{},
+		first: first, builds: []build{first}, plans: map[*Module]*trace.Plan{}, begun: map[trace.TestID]trace.Test{},
 	}
 }
 
 // add announces a version of a module, before any of its events.
 func (r *recorder) add(m *Module, plan *trace.Plan) {
-	if r.first[m.Name] == nil {
-		r.first[m.Name] = m
-	}
+	r.builds = addVersion(r.builds, m)
 	r.pending, r.plans[m] = append(r.pending, m), plan
 }
 
@@ -118,11 +115,25 @@ func TestID(t trace.Test) store.TestID {
 // data ends the run, and returns its coverage. The snapshot has the code that ran.
 func (r *recorder) data(ran *Snapshot) (*store.Data, error) {
 	run := r.Finish()
-	layer := &store.Layer{Scope: string(r.tests.Scope), Runners: []string{string(r.tests.Runner)}, Incomplete: sortedSet(run.Incomplete)}
-	data := &store.Data{Layers: []*store.Layer{layer}}
-	w := layerWriter{layer: layer, tests: map[trace.TestID]uint32{}}
+	data := new(store.Data)
+	w := layerWriter{builds: r.builds, tests: map[trace.TestID]uint32{}, compared: map[[2]*Module]divergence{}}
 	for _, test := range run.Tests {
 		w.tests[test.ID] = data.AddTest(storedTest(test.Test, test.Outcome, test.Took))
+	}
+	in, err := newInputs(ran.Project)
+	if err != nil {
+		return nil, err
+	}
+	recorded, incomplete := r.recorded(), sortedSet(run.Incomplete)
+	for _, b := range r.builds {
+		layer := &store.Layer{Scope: string(r.tests.Scope), Runners: []string{string(r.tests.Runner)}, Incomplete: incomplete, Always: recorded}
+		if layer.Modules, err = r.versions(b, ran, in); err != nil {
+			return nil, err
+		}
+		for _, name := range recorded {
+			layer.Criterion(name)
+		}
+		w.layers = append(w.layers, layer)
 	}
 	for _, u := range r.units {
 		w.write(u)
@@ -130,69 +141,18 @@ func (r *recorder) data(ran *Snapshot) (*store.Data, error) {
 			w.add(u, met.Name, &met.Tally, met.Sites...)
 		}
 	}
+	data.SetLayers(w.layersThatRan())
+	return data, nil
+}
+
+// recorded returns the names of the chosen criteria that the run has all of, and warns of the others.
+func (r *recorder) recorded() (names []string) {
 	for _, name := range r.tests.Criteria.Names() {
 		if r.criteria.Complete(name) {
-			layer.Criterion(name)
-			layer.Always = append(layer.Always, name)
+			names = append(names, name)
 		} else {
 			r.tests.Warn(name + " is not recorded: the tests took too many chains to follow")
 		}
 	}
-	for _, tallies := range layer.Criteria {
-		tallies.Sort()
-	}
-	modules := slices.DeleteFunc(slices.Collect(maps.Values(ran.byName)), func(m *Module) bool { return m.Test })
-	slices.SortFunc(modules, func(a, b *Module) int { return cmp.Compare(a.Name, b.Name) })
-	var err error
-	layer.Modules, err = mapParallel(r.ctx, modules, func(_ context.Context, m *Module) (store.Module, error) {
-		return m.version(r.first[m.Name] != nil), nil
-	})
-	return data, err
-}
-
-// A layerWriter stores the replay's tallies under the names of their sites.
-type layerWriter struct {
-	layer *store.Layer
-	tests map[trace.TestID]uint32
-}
-
-func (w layerWriter) write(u recordedUnit) {
-	for node, tally := range u.coverage.Nodes {
-		w.add(u, storedNodes, tally, site.OfNode(node))
-		if slices.Contains(tally.Tests, 0) {
-			w.add(u, StoredUnowned, &replay.Tally{Hits: 1}, site.OfNode(node))
-		}
-	}
-	for row, tally := range u.coverage.Rows {
-		w.add(u, storedRows, tally, site.OfRow(row))
-	}
-	for step, tally := range u.coverage.Steps {
-		if from := (site.Ref{Module: step.Module, Kind: site.Node, ID: int32(step.From)}); step.Row == 0 {
-			w.add(u, storedEdges, tally, from, site.Ref{Module: step.Module, Kind: site.Node, ID: int32(step.To)})
-		}
-	}
-	for edge, tally := range u.coverage.Edges {
-		w.add(u, storedEdges, tally, site.OfNode(edge.From), site.OfNode(edge.To))
-	}
-	for route, tally := range u.coverage.Flows {
-		prefix := storedFlows
-		if route.Loose {
-			prefix = storedLooseFlows
-		}
-		w.add(u, prefix+route.Needs.String(), tally, site.OfDef(route.Def), site.OfUse(route.Use))
-	}
-}
-
-func (w layerWriter) add(u recordedUnit, name string, tally *replay.Tally, sites ...site.Ref) {
-	names := make([]store.Site, len(sites))
-	for i, r := range sites {
-		names[i] = u.Modules[r.Module].sites().Name(r)
-	}
-	stored := store.Tally{Hits: tally.Hits, Tests: make([]uint32, 0, len(tally.Tests))}
-	for _, id := range tally.Tests {
-		if index, known := w.tests[id]; known {
-			stored.Tests = append(stored.Tests, index)
-		}
-	}
-	w.layer.Criterion(name).Add(store.KeyOf(names...), stored)
+	return names
 }

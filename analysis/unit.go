@@ -3,7 +3,6 @@ package analysis
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"erlflow/analysis/criteria"
 	"erlflow/analysis/flow"
@@ -92,11 +91,6 @@ func (s *Snapshot) Unit(scope Scope, m *Module) (*Unit, flowgraph.ModuleID) {
 func (m *Module) Alone() *UnitCoverage {
 	whole := lower(m.Module, m.Tree, project.Choice{}, nil)
 	return newUnitCoverage(&Unit{m.Name, []*Module{whole}, &solution{Program: flowgraph.NewProgram(whole.Graph), cache: new(cfa.Cache)}})
-}
-
-// without returns the unit of those modules of u that are not to be dropped.
-func (s *Snapshot) without(u *Unit, drop func(*Module) bool) *Unit {
-	return s.newUnit(u.Name, slices.DeleteFunc(slices.Clone(u.Modules), drop))
 }
 
 func (s *Snapshot) newUnit(name string, modules []*Module) *Unit {

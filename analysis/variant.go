@@ -32,10 +32,8 @@ func nodesByHash(layers []*store.Layer) map[string]int {
 		for _, v := range layer.Modules {
 			hashes[site.Prefix(v.Name)] = v.Hash
 		}
-		if nodes := layer.Criteria[storedNodes]; nodes != nil {
-			for key := range nodes.All() {
-				counts[hashes[site.ModuleOf(key.Sites()[0])]]++
-			}
+		for key := range layer.Tallies(storedNodes) {
+			counts[hashes[site.ModuleOf(key.Sites()[0])]]++
 		}
 	}
 	return counts
@@ -55,10 +53,15 @@ func (m *Module) divergence(v *store.Module) divergence {
 	if err != nil { // as in asMeasured, our own reading then serves
 		return nil
 	}
-	ours, theirs := outlines(m.Graph), outlines(other.Graph)
-	d := make(divergence, len(m.Graph.Nodes))
+	return diverge(m.Graph, other.Graph)
+}
+
+// diverge marks the nodes of g at which other has other code.
+func diverge(g, other *flowgraph.Module) divergence {
+	ours, theirs := outlines(g), outlines(other)
+	d := make(divergence, len(g.Nodes))
 	for id := 1; id < len(d); id++ {
-		at := extentOf(m.Graph, flowgraph.NodeID(id))
+		at := extentOf(g, flowgraph.NodeID(id))
 		d[id] = theirs[at] == nil || ours[at].String() != theirs[at].String()
 	}
 	return d

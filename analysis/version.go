@@ -59,11 +59,11 @@ func (m *Module) isVersion(v *store.Module) bool {
 
 // HasSourceOf reports whether the module's file and headers are as they were when a version was measured.
 func (m *Module) HasSourceOf(v *store.Module) bool {
-	return v.Omitted == "" && changedSince(m.Module, v) == ""
+	return v.Omitted == "" && changedSource(m.Module, v) == ""
 }
 
-// changedSince returns a file of the module that is not as it was when it was measured, or "".
-func changedSince(file *project.Module, v *store.Module) string {
+// changedSource returns a file of the module that is not as it was when it was measured, or "".
+func changedSource(file *project.Module, v *store.Module) string {
 	for _, s := range v.Sources {
 		if path := sourcePath(file, s); file.Project().Digest(path) != s.Hash {
 			return path
@@ -78,7 +78,7 @@ func sourcePath(file *project.Module, s store.Source) string {
 
 // asMeasured returns the snapshot in which each module whose source has not
 // changed is the code that ran: that has the build's macros and parse transforms.
-func (s *Snapshot) asMeasured(ctx context.Context, layers []*store.Layer) (*Snapshot, error) {
+func (s *Snapshot) asMeasured(ctx context.Context, layers []*store.Layer, in *inputs) (*Snapshot, error) {
 	versions := map[string][]*store.Module{}
 	for _, layer := range layers {
 		for i, v := range layer.Modules {
@@ -94,13 +94,13 @@ func (s *Snapshot) asMeasured(ctx context.Context, layers []*store.Layer) (*Snap
 		if m == nil {
 			return nil, diagnostics
 		}
-		m = m.asMeasured(versions[m.Name])
+		m = m.asMeasured(versions[m.Name], in)
 		return m, m.diagnostics
 	})
 }
 
 // asMeasured returns the first of the stored versions that is current, or else m.
-func (m *Module) asMeasured(versions []*store.Module) *Module {
+func (m *Module) asMeasured(versions []*store.Module, in *inputs) *Module {
 	if len(versions) == 0 || !m.Measured() && m.Choice.Module != project.GeneratedCode {
 		return m
 	}
@@ -108,7 +108,7 @@ func (m *Module) asMeasured(versions []*store.Module) *Module {
 	if len(measured) == 0 {
 		return m.omit(project.Reason(versions[0].Omitted))
 	}
-	current := slices.DeleteFunc(measured, func(v *store.Module) bool { return v.Hash == "" || changedSince(m.Module, v) != "" })
+	current := slices.DeleteFunc(measured, func(v *store.Module) bool { return v.Hash == "" || in.changedSince(m, v) != "" })
 	if len(current) == 0 || slices.ContainsFunc(current, func(v *store.Module) bool { return v.Hash == current[0].Hash && m.isVersion(v) }) {
 		return m
 	}

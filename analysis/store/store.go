@@ -28,6 +28,9 @@ package store
 import (
 	"bytes"
 	"cmp"
+	"fmt"
+	"iter"
+	"maps"
 	"slices"
 	"time"
 )
@@ -102,6 +105,24 @@ type Module struct {
 	Sources  []Source `json:"sources,omitempty"`  // the module's own file, then the project's headers that it read
 	Hash     string   `json:"hash,omitempty"`     // of the tree; the same in every folder
 	Tree     []byte   `json:"-"`                  // as abstract.Encode wrote it
+
+	// The first release stored neither of these.
+	Unit  int   `json:"unit,omitempty"` // from 1; the modules that were analyzed together share it
+	Build Build `json:"build,omitzero"`
+}
+
+// A Build is what a module was built from, beside the project's sources.
+type Build struct {
+	Digest  string            `json:"digest"`            // of the project's build files
+	Testing bool              `json:"testing,omitempty"` // they were read for a test build
+	Macros  map[string]string `json:"macros,omitempty"`  // that they gave the module
+	Headers []Header          `json:"headers,omitempty"`
+}
+
+// A Header is one that a module read from a dependency.
+type Header struct {
+	Path string `json:"path"` // from the project's root, with slashes
+	Hash string `json:"hash"`
 }
 
 // A Source is a file that a module was read from.
@@ -120,6 +141,30 @@ func (l *Layer) Criterion(name string) *Tallies {
 		l.Criteria[name] = new(Tallies)
 	}
 	return l.Criteria[name]
+}
+
+// Tallies yields those of a criterion, and none if it was not collected.
+func (l *Layer) Tallies(name string) iter.Seq2[Key, Tally] {
+	return cmp.Or(l.Criteria[name], new(Tallies)).All()
+}
+
+// SetLayers makes some layers, whose tallies index d.Tests, those of d. Layers of the same version become one.
+func (d *Data) SetLayers(layers []*Layer) {
+	same := make([]uint32, len(d.Tests))
+	for i := range same {
+		same[i] = uint32(i)
+	}
+	d.Layers = nil
+	for _, layer := range layers {
+		for _, tallies := range layer.Criteria {
+			tallies.Sort()
+		}
+		if i, found := slices.BinarySearchFunc(d.Layers, layer, compareVersions); found {
+			d.Layers[i].add(layer, same)
+		} else {
+			d.Layers = slices.Insert(d.Layers, i, layer)
+		}
+	}
 }
 
 // AddTest notes a run of a test, and returns the test's index.
@@ -194,8 +239,16 @@ func compareVersions(a, b *Layer) int {
 	return cmp.Or(cmp.Compare(a.Scope, b.Scope), slices.CompareFunc(a.Modules, b.Modules, func(a, b Module) int {
 		return cmp.Or(
 			cmp.Compare(a.Name, b.Name), cmp.Compare(a.Omitted, b.Omitted), cmp.Compare(a.Hash, b.Hash),
-			slices.Compare(a.Excluded, b.Excluded), slices.CompareFunc(a.Sources, b.Sources, compareSources))
+			slices.Compare(a.Excluded, b.Excluded), slices.CompareFunc(a.Sources, b.Sources, compareSources),
+			cmp.Compare(a.Unit, b.Unit), compareBuilds(a.Build, b.Build))
 	}))
+}
+
+func compareBuilds(a, b Build) int {
+	if a.Digest == b.Digest && a.Testing == b.Testing && maps.Equal(a.Macros, b.Macros) && slices.Equal(a.Headers, b.Headers) {
+		return 0
+	}
+	return cmp.Compare(fmt.Sprintf("%#v", a), fmt.Sprintf("%#v", b)) // any order will do, and fmt sorts maps
 }
 
 func compareSources(a, b Source) int {
