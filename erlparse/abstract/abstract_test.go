@@ -201,6 +201,72 @@ func TestReconcile(t *testing.T) {
 	assert.True(t, bytes.Equal(before, abstract.Encode(parsed)), "the parsed module is unchanged")
 }
 
+// In each case a second text stands for what a build has made of the source.
+func TestReconcileTellsWhoWroteWhat(t *testing.T) {
+	const head = "-module(m).\n-define(LOG(X), log:info(X)).\n"
+	for name, c := range map[string]struct {
+		source, built string
+		transformed   bool
+		want          []string // the text of each case and call; "" if it is synthetic
+	}{
+		"a choice around an equal one": {
+			"f(X) -> case X of _ -> g() end.", "f(X) -> case on() of _ -> case X of _ -> g() end end.", true,
+			[]string{"", "", "case X of _ -> g() end", "g()"},
+		},
+		"a call around a call": {"f(X) -> g(X).", "f(X) -> wrap(g(X)).", true, []string{"", "g(X)"}},
+		"another callee":       {"f(X) -> ct:pal(X).", "f(X) -> cthr:pal(X).", true, []string{"ct:pal(X)"}},
+		"copies": {
+			"f(X) -> g(X).", "f(X) -> case on() of true -> g(X); _ -> g(X) end.", true,
+			[]string{"", "", "g(X)", "g(X)"},
+		},
+		"another macro": {
+			"f(X) -> ?LOG(h(X)).", "f(X) -> case on() of true -> h(X) end.", false,
+			[]string{"?LOG(h(X))", "?LOG(h(X))", "h(X)"},
+		},
+		"a transform within a macro": {"f(X) -> ?LOG(h(X)).", "f(X) -> case on() of _ -> h(X) end.", true, []string{"", "", "h(X)"}},
+		"one that its variables betray": {
+			"f(X) -> ?LOG(h(X)).", "f(X) -> case on() of _Level3 -> h(X) end.", false,
+			[]string{"", "", "h(X)"},
+		},
+	} {
+		parsed := parseBroken("m.erl", head+c.source)
+		forms := withoutColumns(abstract.To(parseBroken("m.erl", head+c.built))).(etf.List)
+		built, _ := abstract.From(forms, abstract.Options{Source: func(string) *source.File { return parsed.Files.Files()[0] }})
+		m := abstract.Reconcile(parsed, built, c.transformed)
+		var got []string
+		ast.Walk(function(m, "f"), func(n ast.Node) bool {
+			switch n.(type) {
+			case *ast.Case, *ast.Call:
+				got = append(got, m.Files.Text(n.Where().Span))
+				assert.Equal(t, 3, m.Files.Position(n.Where().At).Line, name)
+			}
+			return true
+		})
+		assert.Equal(t, c.want, got, name)
+	}
+}
+
+// parseBroken does not mind functions that are called and not defined.
+func parseBroken(path, text string) *ast.Module {
+	m, _ := erlparse.Parse(path, erlparse.Options{Files: erlparse.MemoryLoader(map[string]string{path: text})})
+	return m
+}
+
+func withoutColumns(t etf.Term) etf.Term {
+	switch t := t.(type) {
+	case etf.List:
+		for i := range t {
+			t[i] = withoutColumns(t[i])
+		}
+	case etf.Tuple:
+		if line, isLocation := t[0].(int64); isLocation {
+			return line
+		}
+		withoutColumns(etf.List(t))
+	}
+	return t
+}
+
 func FuzzFrom(f *testing.F) {
 	f.Add(etf.Encode(terms(f, strings.Replace(oddForms, "1000000000", "3", 1))))
 	for _, path := range cases(f) {
@@ -216,5 +282,6 @@ func FuzzFrom(f *testing.F) {
 		again, diagnostics := abstract.From(abstract.To(m), abstract.Options{})
 		assert.Empty(t, diagnostics)
 		assert.Len(t, again.Forms, len(m.Forms))
+		assert.Len(t, abstract.Reconcile(parseBroken("m.erl", "-module(m).\nline() -> ?M(ok)."), m, false).Forms, len(m.Forms))
 	})
 }

@@ -2,6 +2,7 @@ package align
 
 import (
 	"slices"
+	"strings"
 
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/scan"
@@ -60,12 +61,18 @@ func expansions(written, compiled *forest) map[*node]source.Span {
 				continue
 			}
 			expanded[b] = callAt(written.files, calls, b)
-			if expanded[b].Synthetic() {
+			if expanded[b].Synthetic() || isMadeUp(written.files, b) {
 				return nil
 			}
 		}
 	}
 	return expanded
+}
+
+// isMadeUp reports whether a built node is a variable that no file names, which no macro can give.
+func isMadeUp(files *source.FileSet, b *node) bool {
+	v, isVar := b.Node.(*ast.Var)
+	return isVar && !slices.ContainsFunc(files.Files(), func(f *source.File) bool { return strings.Contains(f.Text, v.Name) })
 }
 
 // callAt returns the innermost call that holds a built node. Where that has no column, the first on its line must do.
