@@ -82,3 +82,6 @@ func (c *Changes) in(path string) func(lineRange) bool {
 		return i < len(ranges) && ranges[i].first <= lines.last
 	}
 }
+
+// touches reports whether any line of a file has changed.
+func (c *Changes) touches(path string) bool { return len(c.files[c.project.Rel(path)]) > 0 }

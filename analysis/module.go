@@ -109,7 +109,7 @@ func hasSyntheticCode(g *flowgraph.Module) bool {
 }
 
 // excludedCallbacks returns the excluded functions that can replace a server's state. They
-// are followed like excluded lines: unseen, they would leave the old state to be credited.
+// are followed like excluded lines, since all the flows through that state would end at them.
 func excludedCallbacks(tree *ast.Module, g *flowgraph.Module, choice project.Choice) (found []*ast.Function) {
 	if choice.Module != "" || len(choice.Functions) == 0 {
 		return nil

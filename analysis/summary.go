@@ -28,6 +28,7 @@ type Summary struct {
 	NonTrivialPairs int      // see flowgraph.Module.CountPairs
 	Unpredicted     int      // see Coverage.Unpredicted; at any of the levels
 	Limited         []string // where the analysis ran out of its budget, so that flows are missing
+	Unread          []string // the files whose errors keep some code out of the figures
 
 	MarkFaults []source.Diagnostic // see Coverage.MarkFaults
 	Processes  []ProcessGroup      // if a run recorded them
@@ -99,7 +100,7 @@ type Request struct {
 func (c *Coverage) Summary(ctx context.Context, request Request) (*Summary, error) {
 	s := &Summary{
 		Coverage: c, Filter: request.Filter, Level: request.Level, Levels: slices.Clone(flow.Ladder),
-		Criteria: slices.Clone(Familiar), Figures: Figures{},
+		Criteria: slices.Clone(Familiar), Figures: Figures{}, Unread: c.Snapshot.unread(request.Filter),
 	}
 	levels := append([]flow.Level{request.Level}, request.Also...)
 	if request.Bare {

@@ -69,7 +69,7 @@ func surroundings(tree *ast.Module, comment source.Span) (quoted bool, next ast.
 				// A macro's expansion has the span of its call, which may hold real comments.
 				quoted = quoted || span.Contains(comment.Start) && !strings.HasPrefix(tree.Files.Text(span), "?")
 			}
-			return span.Contains(comment.Start)
+			return span.Synthetic() || span.Contains(comment.Start)
 		})
 	}
 	return quoted, next

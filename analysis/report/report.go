@@ -103,6 +103,9 @@ func caveats(s *analysis.Summary) []string {
 	if len(s.Limited) > 0 {
 		all = append(all, "incomplete: there are more flows than the analysis lists in "+some(s.Limited))
 	}
+	if len(s.Unread) > 0 {
+		all = append(all, "incomplete: the figures lack code that cannot be read, in "+some(s.Unread))
+	}
 	if s.Unpredicted > 0 {
 		all = append(all, fmt.Sprintf("unpredicted: %s happened that the analysis did not list; see erlflow flows --unpredicted", Plural(s.Unpredicted, "flow")))
 	}

@@ -44,7 +44,9 @@ func outlineOf(m *analysis.Module) *outline {
 	return o
 }
 
-func (o *outline) isTestCode(f *ast.Function) bool { return o.Test || project.IsTestFunction(f) }
+func (o *outline) isTestCode(f *ast.Function) bool {
+	return o.Choice.Module == project.TestCode || o.Choice.Functions[f.FuncName] == project.TestCode
+}
 
 // A change is how a module differs from another version of it.
 type change struct {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -64,6 +65,10 @@ func (g *goals) summary(cmd *cobra.Command, c *analysis.Coverage, filter analysi
 
 // check names each threshold that is missed.
 func (g *goals) check(cmd *cobra.Command, s *analysis.Summary) (status error) {
+	if len(g.thresholds) > 0 && len(s.Unread) > 0 {
+		note(cmd, "no threshold is met while code cannot be read; mend or exclude %s", strings.Join(s.Unread, ", "))
+		status = exitStatus(statusFailed)
+	}
 	for _, t := range g.thresholds {
 		if err := t.Check(s.Figures); err != nil {
 			note(cmd, "%v", err)

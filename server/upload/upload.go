@@ -166,11 +166,13 @@ func (m metered) Read(p []byte) (int, error) {
 	return n, err
 }
 
+var buildFiles = []string{"Makefile", "makefile", "GNUmakefile", "rebar.lock", "rebar.config.script"}
+
 // wanted reports whether a file of an archive is source or describes a build.
 func wanted(name string) bool {
 	base := path.Base(name)
 	return !strings.HasPrefix(base, ".") &&
-		(base == "Makefile" || slices.Contains([]string{".erl", ".hrl", ".inc", ".app", ".src", ".config", ".mk", ".infeasible"}, path.Ext(base)))
+		(slices.Contains(buildFiles, base) || slices.Contains([]string{".erl", ".hrl", ".inc", ".app", ".src", ".config", ".mk", ".infeasible"}, path.Ext(base)))
 }
 
 // Encode returns the bytes of a file that has the given text: Latin-1 if its coding comment says so and it can be.

@@ -89,6 +89,7 @@ func (s *State) inputs() (paths []string) {
 			paths = append(paths, filepath.Join(dir, name))
 		}
 	}
+	paths = append(paths, p.BuildFiles()...)
 	for _, m := range p.Modules {
 		paths = append(paths, m.Path, filepath.Dir(m.Path))
 	}

@@ -4,7 +4,7 @@ import { request, useAction } from "./api.js";
 import { Dialog, failure } from "./parts.js";
 import { go } from "./route.js";
 
-const wanted = /(^|\/)(Makefile|[^./][^/]*\.(erl|hrl|inc|app|src|config|mk|infeasible|zip|tar|tar\.gz|tgz))$/i;
+const wanted = /(^|\/)((GNU)?Makefile|rebar\.lock|rebar\.config\.script|[^./][^/]*\.(erl|hrl|inc|app|src|config|mk|infeasible|zip|tar|tar\.gz|tgz))$/i;
 const passedOver = /(^|\/)(_build|node_modules|\.[^/]+)(\/|$)/;
 
 /** @typedef {[path: string, file: File]} Picked */
