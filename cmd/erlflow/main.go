@@ -47,11 +47,7 @@ func main() { os.Exit(run()) }
 
 func run() int {
 	tuneCollector()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the program at once
-
-	err := rootCommand().ExecuteContext(ctx)
+	err := rootCommand().ExecuteContext(untilSignal())
 	var status exitStatus
 	switch {
 	case err == nil:
@@ -64,6 +60,20 @@ func run() int {
 	}
 	fmt.Fprintln(os.Stderr, "erlflow:", err)
 	return statusUnusable
+}
+
+// untilSignal returns a context that ends when the program is told to. A second signal ends the program at once.
+func untilSignal() context.Context {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	context.AfterFunc(ctx, func() {
+		signal.Ignore(syscall.SIGHUP) // one hang-up sends two: the shell's and the terminal's
+		stop()
+	})
+	return ctx
 }
 
 // The groups of commands in the help.
