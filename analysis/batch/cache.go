@@ -1,7 +1,6 @@
 package batch
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -13,11 +12,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/rogpeppe/go-internal/lockedfile"
-
 	"erlflow/analysis/project"
 	"erlflow/erlparse"
 	"erlflow/erlparse/source"
+	"erlflow/internal/cachefile"
 )
 
 // A cache keeps the last report on one set of paths. An edit anywhere can
@@ -43,7 +41,6 @@ type entry struct {
 	Libraries map[string]string
 	Variables map[string]string // of the environment
 	Report    json.RawMessage
-	Sum       string // of Report
 }
 
 func openCache(p *project.Project, opts Options) *cache {
@@ -57,7 +54,7 @@ func openCache(p *project.Project, opts Options) *cache {
 		return c // without knowing which build this is, there is no cache
 	}
 	first, _ := filepath.Abs(p.Modules[0].Path) // if that fails, so has reading the project
-	c.path = filepath.Join(opts.CacheDir, "batch", digest(fmt.Appendf(nil, "%q %q %s", first, nameOf(p.Apps), opts.Level))+".json")
+	c.path = filepath.Join(opts.CacheDir, "batch", digest(fmt.Appendf(nil, "%q %q %s", first, nameOf(p.Apps), opts.Level)))
 	c.build = fmt.Sprintf("%d %q %d %d", reportVersion, program, build.Size(), build.ModTime().UnixNano())
 	return c
 }
@@ -98,8 +95,7 @@ func (c *cache) observe(m *project.Module) erlparse.Options {
 // get returns the report, or nil unless all that it was made from is as it was.
 func (c *cache) get(ctx context.Context) *Report {
 	var e entry
-	data, err := lockedfile.Read(c.path)
-	if err != nil || json.Unmarshal(data, &e) != nil || e.Sum != digest(e.Report) {
+	if json.Unmarshal(cachefile.Read(c.path), &e) != nil {
 		return nil
 	}
 	if c.prepare(ctx); e.Key != c.key {
@@ -150,11 +146,8 @@ func (c *cache) put(report *Report) {
 		e.Libraries[app.(string)] = dir.(string)
 	}
 	e.Report, _ = json.Marshal(report) // plain data always has a JSON form
-	e.Sum = digest(e.Report)
 	data, _ := json.Marshal(e)
-	if os.MkdirAll(filepath.Dir(c.path), 0o700) == nil {
-		_ = lockedfile.Write(c.path, bytes.NewReader(data), 0o600)
-	}
+	_ = cachefile.Write(c.path, data)
 }
 
 // touched reports whether a file was written during the run, so that its digest may not be of what was read.
