@@ -38,6 +38,8 @@ func (s *Snapshot) coverOnBeam(ctx context.Context, tests *Tests) (*Run, error) 
 	for _, m := range s.Modules {
 		if m.Measured() {
 			config.Modules = append(config.Modules, m.Name)
+		} else {
+			config.Others = append(config.Others, m.Name)
 		}
 	}
 

@@ -21,6 +21,8 @@ var ErrNoErlang = errors.New("erl is not on PATH: install Erlang/OTP, or use --r
 type Config struct {
 	// Modules are the names of the modules to measure.
 	Modules []string
+	// Others are the names of the project's other modules, such as its tests.
+	Others []string
 	// Graph returns the flow graph of one of them, from the forms that its build
 	// compiled. It is called concurrently, once for each version of the module
 	// that the run meets. A nil graph leaves the module plain, and so does an
@@ -71,6 +73,7 @@ type Source struct {
 type Result struct {
 	// Status is the exit status of a command, or 128 plus the signal that ended
 	// it. For calls and EUnit it is 1 if any failed, or a source did not compile.
+	// It is never 0 if a VM has ended in the middle of its tests.
 	Status int
 }
 
@@ -127,7 +130,7 @@ func runBuild(ctx context.Context, config Config, build Build, job func(modules 
 		}
 		return etf.Tuple{texts(append([]string{folder}, build.Paths...)), job(modules)}
 	}
-	status, err := s.run(s.shim.ownVM("erl", "erlflow_run"))
+	status, err := s.run(ownVM("erl", "-eval", "catch "+runModule+":main(), halt(1)"))
 	if status == 0 && broken.Load() {
 		status = 1
 	}

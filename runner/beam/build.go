@@ -2,6 +2,7 @@ package beam
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -13,6 +14,7 @@ import (
 
 	"erlflow/erlparse/etf"
 	"erlflow/erlparse/format"
+	"erlflow/internal/cachefile"
 	"erlflow/runner/beam/internal/message"
 )
 
@@ -30,7 +32,7 @@ func (c *compiler) build(b Build, folder string) (modules []string, faults []err
 			group.Go(func() {
 				var beam []byte
 				if beam, errs[i] = c.source(source, b, paths); errs[i] == nil {
-					errs[i] = cache(folder).put(source.module()+".beam", beam)
+					errs[i] = cachefile.Replace(filepath.Join(folder, source.module()+".beam"), beam)
 				}
 			})
 		}
@@ -140,20 +142,33 @@ func (b Build) has(module string) bool {
 func (c cache) appFolders(apps map[string]string) (folders []string) {
 	for _, name := range slices.Sorted(maps.Keys(apps)) {
 		dir := absolute(apps[name])
-		root := filepath.Join("app-"+digest([]byte(dir)), name)
+		root := c.path(filepath.Join("app-"+digest([]byte(dir)), name))
 		resource, _ := os.ReadFile(filepath.Join(dir, "src", name+".app.src"))
 		if len(resource) == 0 {
 			resource = fmt.Appendf(nil, "{application, %s, []}.", format.Atom(name))
 		}
-		if c.put(filepath.Join(root, "ebin", name+".app"), resource) != nil {
+		ebin := filepath.Join(root, "ebin")
+		if errors.Join(
+			cachefile.MakeFolder(filepath.Dir(root)),
+			cachefile.MakeFolder(root),
+			cachefile.Replace(filepath.Join(ebin, name+".app"), resource),
+		) != nil {
 			continue
 		}
 		for _, part := range []string{"include", "src", "priv", "test"} {
-			_ = os.Symlink(filepath.Join(dir, part), c.path(filepath.Join(root, part))) // an earlier run may have made it
+			link(filepath.Join(dir, part), filepath.Join(root, part))
 		}
-		folders = append(folders, c.path(filepath.Join(root, "ebin")))
+		folders = append(folders, ebin)
 	}
 	return folders
+}
+
+// link makes a symbolic link, unless an earlier run has. Without it the folder is just not found.
+func link(target, path string) {
+	if present, _ := os.Readlink(path); present != target {
+		_ = os.RemoveAll(path)
+		_ = os.Symlink(target, path)
+	}
 }
 
 // absolute returns a path that holds in any folder. Without a working folder it stays as it is.

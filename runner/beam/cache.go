@@ -4,17 +4,18 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
-	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
 
-	"erlflow/erlparse/beamfile"
+	"golang.org/x/sys/unix"
+
+	"erlflow/internal/cachefile"
 )
 
 // A cache is a folder of files that are named by the hash of all that they depend on.
-// Runs may share it, since a file appears whole or not at all.
 type cache string
 
 const (
@@ -25,41 +26,26 @@ const (
 
 func (c cache) path(name string) string { return filepath.Join(string(c), name) }
 
-// get returns an entry, or nil.
-func (c cache) get(name string) []byte {
-	data, err := os.ReadFile(c.path(name))
-	if err != nil || len(data) == 0 {
-		return nil
+// openCache makes the folder, if need be, and trims it.
+func openCache(dir string) (cache, error) {
+	err := cachefile.MakeFolder(dir)
+	if err == nil {
+		err = unix.Access(dir, unix.W_OK)
 	}
-	_ = os.Chtimes(c.path(name), time.Time{}, time.Now()) // at worst it is made again
-	return data
-}
-
-// beam returns an entry that is a whole beam, or nil.
-func (c cache) beam(name string) []byte {
-	data := c.get(name)
-	if _, err := beamfile.Parse(data); err != nil {
-		return nil
-	}
-	return data
-}
-
-func (c cache) put(name string, data []byte) error {
-	path := c.path(name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), "draft")
 	if err != nil {
-		return err
+		return "", fmt.Errorf("cannot write to the cache (set ERLFLOW_CACHE to another folder): %w", err)
 	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
+	cache(dir).trim()
+	return cache(dir), nil
 }
+
+// get returns an entry, or nil if it is missing or damaged.
+func (c cache) get(name string) []byte {
+	_ = os.Chtimes(c.path(name), time.Time{}, time.Now()) // at worst it is made again
+	return cachefile.Read(c.path(name))
+}
+
+func (c cache) put(name string, data []byte) error { return cachefile.Write(c.path(name), data) }
 
 // trim removes old entries, at most once a day.
 func (c cache) trim() {
@@ -69,7 +55,7 @@ func (c cache) trim() {
 	}
 	_ = c.put(marker, nil)
 	_ = filepath.WalkDir(string(c), func(path string, _ fs.DirEntry, _ error) error {
-		if info, err := os.Lstat(path); err == nil && time.Since(info.ModTime()) > cacheLifetime {
+		if info, err := os.Lstat(path); err == nil && path != string(c) && time.Since(info.ModTime()) > cacheLifetime {
 			_ = os.Remove(path) // of a folder, only if it is empty
 		}
 		return nil

@@ -207,14 +207,20 @@ func TestLoadingTheDebuggerEndsTheMeasuring(t *testing.T) {
 
 func TestADamagedCacheIsMadeAgain(t *testing.T) {
 	t.Parallel()
-	p := unpack(t, "commands")
-	for range 2 {
+	p := unpack(t, "application")
+	p.build.Apps = map[string]string{"shop": p.dir}
+	p.build.Sources[0].Transforms = []string{"eunit_autoexport"}
+	for _, damage := range []string{
+		"true",
+		`for f in $(find cache -type f); do dd if=/dev/zero of=$f bs=1 count=32 seek=$(($(wc -c < $f) / 2)) conv=notrunc; done`,
+		`for f in $(find cache -type f -o -type l); do rm $f; mkdir -p $f/inner; done`,
+	} {
+		p.plain(damage)
 		r := p.measure(t.Context(), func(ctx context.Context, c beam.Config) (beam.Result, error) {
 			c.Cache = filepath.Join(p.dir, "cache")
-			return beam.Calls(ctx, c, p.build, []string{"caller:run()"})
+			return beam.EUnit(ctx, c, p.build)
 		}).clean()
-		assert.Equal(t, 1, r.entries("callee:id/1"))
-		p.plain(`find cache -type f | while read -r file; do head -c 60 "$file" > cut; mv cut "$file"; done`)
+		assert.Equal(t, map[string]trace.Outcome{"starts_test": trace.Passed}, r.outcomes(), damage)
 	}
 }
 

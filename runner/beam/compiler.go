@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"sync"
@@ -15,22 +14,17 @@ import (
 	"time"
 
 	"erlflow/erlparse/etf"
+	"erlflow/internal/cachefile"
 	"erlflow/runner/beam/internal/message"
 )
-
-// An installation is the OTP that some VM runs.
-type installation struct {
-	release int
-	version string // of its runtime system
-	root    string
-}
 
 // A compiler compiles for the VMs of one installation. It starts a VM of its
 // own for that, but only when the cache lacks something.
 type compiler struct {
 	installation
 	cache cache
-	shim  *shim
+	dir   string // private and temporary
+	shim  func() (shim, error)
 	slots chan struct{} // one for each job that is running
 	start func() error
 	slow  func()       // called once the jobs have taken more than patience
@@ -44,9 +38,9 @@ type compiler struct {
 	log     bytes.Buffer // what the VM has printed; read it once it has ended
 }
 
-func newCompiler(ctx context.Context, in installation, c cache, s *shim, slow func()) *compiler {
+func newCompiler(ctx context.Context, in installation, c cache, dir string, slow func()) *compiler {
 	comp := &compiler{
-		installation: in, cache: c, shim: s, slots: make(chan struct{}, runtime.GOMAXPROCS(0)),
+		installation: in, cache: c, dir: dir, slots: make(chan struct{}, runtime.GOMAXPROCS(0)),
 		waiting: map[int64]chan message.Fields{}, ended: make(chan struct{}),
 	}
 	comp.slow = sync.OnceFunc(func() {
@@ -54,20 +48,21 @@ func newCompiler(ctx context.Context, in installation, c cache, s *shim, slow fu
 			slow()
 		}
 	})
+	comp.shim = sync.OnceValues(func() (shim, error) { return comp.loadShim(ctx) })
 	comp.start = sync.OnceValue(func() error { return comp.launch(ctx) })
 	return comp
 }
 
 // key returns the name in the cache of what depends on the given parts.
 func (c *compiler) key(parts ...[]byte) string {
-	return digest(append(parts, []byte(c.shim.hash), []byte(c.version), []byte(c.root))...)
+	return digest(append(parts, []byte(shimHash()), []byte(c.version), []byte(c.erl))...)
 }
 
 // forms compiles forms with the options of the beam from which they derive.
 func (c *compiler) forms(forms etf.List, original []byte) ([]byte, error) {
 	job := etf.Encode(etf.Tuple{etf.Atom("forms"), forms, etf.Binary(original)})
 	key := c.key(job)
-	if beam := c.cache.beam(key); beam != nil {
+	if beam := c.cache.get(key); beam != nil {
 		return beam, nil
 	}
 	beam, err := c.do(job)
@@ -118,6 +113,13 @@ func (c *compiler) clock() (stop func()) {
 
 // launch starts the VM, which runs until ctx ends.
 func (c *compiler) launch(ctx context.Context) error {
+	code, err := c.shim()
+	if err != nil {
+		return err
+	}
+	if err := cachefile.Replace(filepath.Join(c.dir, compilerModule+".beam"), code.beam(compilerModule)); err != nil {
+		return err
+	}
 	theirInput, jobs, err := os.Pipe()
 	if err != nil {
 		return err
@@ -129,10 +131,7 @@ func (c *compiler) launch(ctx context.Context) error {
 	}
 	defer theirOutput.Close()
 
-	argv := c.shim.ownVM(filepath.Join(c.root, "bin", "erl"), "erlflow_compiler")
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	// The user's flags are for the tests' VM, and may name a node or start something.
-	cmd.Env = append(os.Environ(), c.shim.env(), "ERL_FLAGS=", "ERL_AFLAGS=", "ERL_ZFLAGS=", "ERL_CRASH_DUMP_SECONDS=0")
+	cmd := c.command(ctx, "-pa", c.dir, "-s", compilerModule, "main")
 	cmd.ExtraFiles, cmd.Stdout, cmd.Stderr = []*os.File{theirInput, theirOutput}, &c.log, &c.log
 	if err := cmd.Start(); err != nil {
 		return errors.Join(err, jobs.Close(), results.Close())

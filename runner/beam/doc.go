@@ -2,8 +2,8 @@
 //
 // # How a run works
 //
-// The environment makes every VM that a command starts load a small shim, which
-// joins the run over a private Unix socket. Whenever the VM is about to load a
+// The environment makes every VM that a command starts join the run over a private
+// Unix socket, and load a small shim that it gets there. Whenever the VM is about to load a
 // measured module, it sends the compiled code here and loads our answer in its
 // place. So the user's build is as it would be without us, and the graph is made
 // from the very forms that it compiled.
@@ -16,5 +16,6 @@
 //
 //   - Nothing is written outside the cache and one temporary folder.
 //   - A module that cannot be measured is named, and runs plain.
+//   - No process of the program is monitored, linked to or traced.
 //   - No event is dropped. If a VM ends before it has sent its last, the Sink is told.
 package beam

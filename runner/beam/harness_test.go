@@ -42,6 +42,7 @@ type project struct {
 	testing.TB
 	dir     string
 	modules []string
+	others  []string
 	build   beam.Build
 }
 
@@ -57,6 +58,8 @@ func unpack(t testing.TB, name string) *project {
 			p.build.Sources = append(p.build.Sources, beam.Source{Path: filepath.Join(p.dir, file.Name)})
 			if filepath.Base(filepath.Dir(file.Name)) == "src" {
 				p.modules = append(p.modules, module)
+			} else {
+				p.others = append(p.others, module)
 			}
 		}
 	}
@@ -106,7 +109,7 @@ func (p *project) eunit() *run {
 
 func (p *project) config(sink trace.Sink, addPlan func(*trace.Plan)) beam.Config {
 	return beam.Config{
-		Modules: p.modules, Sink: sink, AddPlan: addPlan, Dir: p.dir, Cache: sharedCache,
+		Modules: p.modules, Others: p.others, Sink: sink, AddPlan: addPlan, Dir: p.dir, Cache: sharedCache,
 		Graph: func(b beam.Built) (*flowgraph.Module, error) {
 			tree, _ := abstract.From(b.Forms, abstract.Options{Release: b.Release})
 			graph, _ := flowgraph.Build(tree, func(f *ast.Function) bool { return strings.Contains(f.Name, "_test") })

@@ -1,6 +1,7 @@
 package beam
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -37,6 +38,9 @@ func newLoader(s *session, c *compiler) *loader {
 // wanted returns the modules about which a VM must ask.
 func (l *loader) wanted() []string {
 	names := slices.AppendSeq(model.Mockable(), maps.Keys(wrappers))
+	for _, f := range lateFunctions {
+		names = append(names, f.Module)
+	}
 	for name := range l.measured {
 		if names = append(names, name); len(name+meckSuffix) <= maxAtom {
 			names = append(names, name+meckSuffix)
@@ -55,12 +59,13 @@ const (
 
 // load answers a VM that is about to load a beam. See erlflow_agent:replacement/2.
 func (l *loader) load(v *vm, name string, beam []byte) etf.Term {
+	l.checkFunctions(name, beam)
 	var code []byte
 	var err error
 	switch mocked, isCopy := strings.CutSuffix(name, meckSuffix); {
 	case wrappers[name] != nil:
 		if code, err = l.wrapped(name, beam); err != nil {
-			l.session.warn(fmt.Sprintf("OTP's %s cannot be wrapped, so coverage may be lost or go to the wrong test: %v", name, err))
+			l.unwrapped(name, err)
 			return original
 		}
 		return etf.Tuple{etf.Atom("wrapped"), etf.Binary(code)}
@@ -82,6 +87,21 @@ func (l *loader) load(v *vm, name string, beam []byte) etf.Term {
 	}
 	v.measures.Store(true)
 	return etf.Tuple{etf.Atom("measured"), etf.Binary(code), probedFunctions(code)}
+}
+
+// loadedEarly takes note of a wanted module that a VM runs as it is.
+func (l *loader) loadedEarly(name string) {
+	why := errors.New("the VM loaded it as it booted")
+	switch {
+	case l.measured[name]:
+		l.session.unmeasured(name, why)
+	case wrappers[name] != nil && name != "peer": // the shim loads that again when it is needed
+		l.unwrapped(name, why)
+	}
+}
+
+func (l *loader) unwrapped(name string, why error) {
+	l.session.incomplete(fmt.Sprintf("OTP's %s cannot be wrapped, so coverage may be lost or go to the wrong test: %v", name, why))
 }
 
 func (l *loader) instrumented(v *vm, ver *version) ([]byte, error) {

@@ -19,6 +19,9 @@ import (
 // grace is how long a program has to end once it is told to.
 const grace = 3 * time.Second
 
+// haltOrder ends a VM of a run that is interrupted.
+var haltOrder = etf.Tuple{etf.Atom("halt"), 128 + int(syscall.SIGINT)}
+
 // A session is one run: a command, and the VMs that it starts.
 type session struct {
 	Config
@@ -26,30 +29,28 @@ type session struct {
 	cancel   func() // ends the compilers
 	dir      string // private and temporary
 	cache    cache
-	shim     *shim
 	listener net.Listener
 	merge    *stream.Merge
 	codes    codeSpace
 	job      func(*compiler) etf.Term // for a VM of our own
 
-	serving sync.WaitGroup
-	mutex   sync.Mutex
-	vms     map[*vm]bool // those that are connected
-	joined  uint32
-	order   etf.Term // what every VM is told once the run is over
-	loaders map[installation]*loader
-	warned  map[string]bool
-	loaded  bool // some VM has loaded a measured module
+	serving  sync.WaitGroup
+	mutex    sync.Mutex
+	vms      map[*vm]bool // those that are connected
+	joined   uint32
+	order    etf.Term // what every VM is told once the run is over
+	loaders  map[installation]*loader
+	warned   map[string]bool
+	cutShort bool // some VM has ended in the middle of its tests
+	loaded   bool // some VM has loaded a measured module
 }
 
 func newSession(ctx context.Context, config Config) (*session, error) {
 	s := &session{
-		Config: config, cache: cache(absolute(filepath.Join(config.Cache, "beam"))),
-		vms: map[*vm]bool{}, loaders: map[installation]*loader{}, warned: map[string]bool{},
+		Config: config, vms: map[*vm]bool{}, loaders: map[installation]*loader{}, warned: map[string]bool{},
 	}
-	s.cache.trim()
 	var err error
-	if s.shim, err = unpackShim(s.cache); err != nil {
+	if s.cache, err = openCache(absolute(filepath.Join(config.Cache, "beam"))); err != nil {
 		return nil, err
 	}
 	if s.dir, err = os.MkdirTemp("", "erlflow"); err != nil {
@@ -82,25 +83,30 @@ func (s *session) warn(message string) {
 	}
 }
 
-// unmeasured says now, and to later reports, why a module has no coverage.
-func (s *session) unmeasured(module string, why error) {
-	message := fmt.Sprintf("%s is not measured: %v", module, why)
+// incomplete says now, and to later reports, why coverage is missing.
+func (s *session) incomplete(message string) {
 	s.warn(message)
 	if s.ctx.Err() == nil {
 		s.merge.Incomplete(message)
 	}
 }
 
+func (s *session) unmeasured(module string, why error) {
+	s.incomplete(fmt.Sprintf("%s is not measured: %v", module, why))
+}
+
 // run runs a command, and returns its status once all its VMs have left.
 func (s *session) run(argv []string) (status int, err error) {
+	env, err := bootEnv(s.dir)
+	if err != nil {
+		return 0, err
+	}
 	cmd := exec.CommandContext(s.ctx, argv[0], argv[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = s.Dir, s.Stdin, s.Stdout, s.Stderr
-	// The flags come first, so that the shim is there before anything else runs, and the user's own prevail.
-	flags := fmt.Sprintf("-eval '%s' -- %s", s.shim.boot("erlflow_agent:start()", agentModules()...), os.Getenv("ERL_AFLAGS"))
-	cmd.Env = append(cmd.Environ(), s.shim.env(), "ERLFLOW_SOCKET="+s.listener.Addr().String(), "ERL_AFLAGS="+flags)
+	cmd.Env = append(append(cmd.Environ(), env...), "ERLFLOW_SOCKET="+s.listener.Addr().String(), "ERLFLOW_PHASE=")
 	cmd.WaitDelay, cmd.Cancel = 2*grace, func() error {
 		s.merge.Incomplete("the run was interrupted")
-		s.dismiss(etf.Tuple{etf.Atom("halt"), 128 + int(syscall.SIGINT)})
+		s.dismiss(haltOrder)
 		return cmd.Process.Signal(syscall.SIGTERM)
 	}
 	if err := cmd.Start(); err != nil {
@@ -117,6 +123,9 @@ func (s *session) run(argv []string) (status int, err error) {
 	}
 	s.mutex.Lock()
 	idle := !s.loaded && s.job == nil
+	if status == 0 && s.cutShort {
+		status = 1
+	}
 	s.mutex.Unlock()
 	if idle {
 		s.warn(argv[0] + " loaded none of the measured modules")

@@ -74,7 +74,7 @@ func TestEachCallIsATestInAFreshProcess(t *testing.T) {
 		"work:left(), 1 / 0": trace.Failed, "exit(self(), kill)": trace.Failed, "oops(": trace.Failed,
 	}, r.outcomes())
 	assert.Equal(t, []string{"work:left(), 1 / 0"}, r.testsOf("work:left/0"))
-	for _, explanation := range []string{"arithmetic", "its process exited: killed", "oops( failed: syntax error"} {
+	for _, explanation := range []string{"arithmetic", "an exit signal ended its process", "oops( failed: syntax error"} {
 		assert.Contains(t, r.output.String(), explanation)
 	}
 }

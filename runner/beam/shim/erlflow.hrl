@@ -18,7 +18,12 @@
 -define(LAST_TEST, 3).
 
 %% What the collector shares with the probes, as the persistent term ?LOG.
--record(shared, {collector :: pid(), counters :: atomics:atomics_ref(), wanted :: #{module() => true}}).
+-record(shared, {
+    collector :: pid(),
+    counters :: atomics:atomics_ref(),
+    wanted :: #{module() => true},  % what erlflow must see before it is loaded
+    project :: #{module() => true}  % the project's modules, measured or not
+}).
 
 %% What a process says of itself with each chunk of its log.
 -record(identity, {
@@ -26,5 +31,5 @@
     name :: atom() | [],
     leader :: pid(),
     parent :: pid() | undefined,
-    builds :: boolean()
+    role :: erlflow_build:role()
 }).

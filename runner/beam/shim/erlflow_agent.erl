@@ -1,36 +1,23 @@
-%% Joins a VM to a run, and steps in when the VM loads a module or halts.
+%% Steps in when the VM loads a module or ends.
 %%
 %% Every way to load code passes erlang:prepare_loading/2, and nothing announces
 %% a halt. So those functions get the debugger's breakpoints, which make the
 %% calling process run int:eval/3 in their place.
-%%
-%% The shim uses few modules, and string is not one: to load a large module early
-%% shifts the timing of the program that would have loaded it later.
 -module(erlflow_agent).
 
--export([start/0, unhook/0, instead/3, prepare/0]).
+-export([hook/0, unhook/0, await_kernel/0, instead/3, patch/2, prepare/0, prepare/1]).
 
 -include("erlflow.hrl").
 
--define(HOOKED, [{erlang, prepare_loading, 2}, {erlang, halt, 0}, {erlang, halt, 1}, {peer, start, 1}, {peer, start_link, 1}]).
+-define(HOOKED, [
+    {erlang, prepare_loading, 2}, {erlang, halt, 0}, {erlang, halt, 1},
+    {init, stop, 0}, {init, stop, 1}, {init, restart, '_'}, {init, reboot, 0},
+    {peer, start, 1}, {peer, start_link, 1}
+]).
 
--spec start() -> ok.
-start() ->
-    %% A probe that loaded a module would talk to the code server in the middle of the program.
-    ok = code:ensure_modules_loaded([binary, erts_debug, gen_statem, lists, maps, os, peer, seq_trace, timer]),
-    %% As a child of the kernel, the collector is stopped after every other application.
-    Start = {erlflow_collector, start_link, [os:getenv("ERLFLOW_SOCKET")]},
-    Child = #{id => erlflow, start => Start, restart => temporary, shutdown => infinity},
-    case supervisor:start_child(kernel_safe_sup, Child) of
-        {ok, Collector} when is_pid(Collector) ->
-            #shared{wanted = Wanted} = persistent_term:get(?LOG),
-            erlflow_supervisor:hook(),
-            breakpoints(true),
-            erlflow_collector:call({ask, {loaded, lists:filter(fun erlang:module_loaded/1, maps:keys(Wanted))}}),
-            prepare();
-        _ ->
-            ok
-    end.
+-spec hook() -> ok.
+hook() ->
+    breakpoints(true).
 
 -spec unhook() -> ok.
 unhook() ->
@@ -40,12 +27,22 @@ unhook() ->
 breakpoints(On) ->
     lists:foreach(fun(Function) -> erts_debug:breakpoint(Function, On) end, ?HOOKED).
 
+%% The kernel is the first application that a boot script starts.
+-spec await_kernel() -> ok.
+await_kernel() ->
+    erts_debug:breakpoint({application, start_boot, 2}, true),
+    ok.
+
 %% Has the measured modules on the code path instrumented now, so that no test's timeout runs meanwhile.
 -spec prepare() -> ok.
 prepare() ->
-    Root = code:root_dir() ++ "/",
-    Folders = [filename:absname(Folder) || Folder <- code:get_path(), not lists:prefix(Root, Folder)],
-    erlflow_collector:call({ask, {prepare, Folders}}),
+    prepare(code:get_path()).
+
+-spec prepare([file:filename()]) -> ok.
+prepare(Folders) ->
+    %% There may be no file server yet.
+    Here = case prim_file:get_cwd() of {ok, Working} -> Working; {error, _} -> "/" end,
+    erlflow_collector:call({ask, {prepare, [filename:absname(Folder, Here) || Folder <- Folders]}}),
     ok.
 
 %% Does the work of a hooked function.
@@ -55,24 +52,44 @@ instead(erlang, prepare_loading, [int, Code]) ->
     erlflow_collector:call(finish),
     erts_internal:prepare_loading(int, erlflow_imports:unzip(Code));
 instead(erlang, prepare_loading, [Module, Code]) ->
-    Beam = erlflow_imports:unzip(replacement(Module, Code)),
-    erts_internal:prepare_loading(Module, erlflow_imports:redirect(Beam, {halt, 2}, erlflow_halt));
+    erts_internal:prepare_loading(Module, patch(Module, Code));
 instead(erlang, halt, []) ->
     erlflow_halt:halt(0, []);
 instead(erlang, halt, [Status]) ->
     erlflow_halt:halt(Status, []);
+instead(init, Stop, Args) ->
+    erlflow_halt:announce(Stop, Args),
+    try original(init, Stop, Args) after erts_debug:breakpoint({init, Stop, length(Args)}, true) end;
+instead(application, start_boot, Args) ->
+    Result = original(application, start_boot, Args),
+    _ = Result =:= ok andalso erlflow_boot:kernel_started(),
+    Result;
 instead(peer, Start, Args) ->
-    %% The kernel loaded it before we could have it wrapped.
+    %% It was loaded before we could have it wrapped.
     code:unstick_mod(peer),
     _ = code:load_file(peer),
     code:stick_mod(peer),
     erts_debug:breakpoint({peer, '_', '_'}, false),
-    apply(peer, Start, Args).
+    apply(peer, Start, Args);
+instead(erlflow_otp, marked, []) ->
+    true.
+
+%% Calls a hooked function, which is then hooked no more.
+-spec original(module(), atom(), [term()]) -> term().
+original(Module, Function, Args) ->
+    erts_debug:breakpoint({Module, Function, length(Args)}, false),
+    apply(Module, Function, Args).
+
+%% Returns the beam to load in the place of a module's own.
+-spec patch(module(), binary()) -> binary().
+patch(Module, Code) ->
+    Beam = erlflow_imports:unzip(replacement(Module, Code)),
+    erlflow_rebar3:patch(Module, erlflow_imports:redirect(Beam, {halt, 2}, erlflow_halt)).
 
 -spec replacement(module(), binary()) -> binary().
 replacement(Module, Code) ->
     #shared{wanted = Wanted} = persistent_term:get(?LOG),
-    case is_map_key(Module, Wanted) andalso not rebar3_starts() andalso erlflow_collector:call({ask, {load, Module, Code}}) of
+    case is_map_key(Module, Wanted) andalso not erlflow_rebar3:is_starting() andalso erlflow_collector:call({ask, {load, Module, Code}}) of
         {measured, Instrumented, PlainFunctions} ->
             erlflow_code:measured(Module, PlainFunctions),
             Instrumented;
@@ -87,8 +104,3 @@ replacement(Module, Code) ->
         _ ->
             Code
     end.
-
-%% Until it compiles, rebar3 loads only its own libraries, and the project may be one of them.
--spec rebar3_starts() -> boolean().
-rebar3_starts() ->
-    erlang:module_loaded(rebar3) andalso not erlang:module_loaded(rebar_compiler).

@@ -4,35 +4,59 @@
 %% holds all that was logged before it. While erlflow does not read, the
 %% collector waits, and so in the end do the processes that need a new chunk.
 %%
+%% It finds the processes that have ended by asking, since they would see a monitor.
+%%
 %% The code server may be waiting for it, so it must never load a module.
 -module(erlflow_collector).
 
--export([start_link/1, init/2, call/1]).
+-export([start/1, adopt/0, call/1]).
 
 -include("erlflow.hrl").
 
 %% Milliseconds between the rounds of a quiet VM.
 -define(PERIOD, 20).
 
+-record(test, {runner :: pid(), start :: integer(), description :: erlflow_test:description()}).
 -record(state, {
-    supervisor :: pid(),
     socket :: socket:socket(),
+    wire :: pid(),
     counters :: atomics:atomics_ref(),
     logs = erlflow_logs:new() :: erlflow_logs:logs(),
     asked = #{} :: #{integer() => reference()},  % who waits for each answer
-    tests = #{} :: #{reference() => {pos_integer(), Runner :: pid(), Start :: integer()}}  % by monitor
+    runs = [] :: [pid()],  % the process of each run of tests
+    tests = #{} :: #{erlflow_test:id() => #test{}}
 }).
 
 -type request() ::
     {ask, tuple()}
-    | {begin_test, pid(), [pid()], tuple()}
-    | {join, pid(), reference() | undefined}
-    | {end_test, reference(), atom()}
+    | {begin_run | end_run, pid()}
+    | {begin_test, pid(), [pid()], erlflow_test:description()}
+    | {join, pid(), erlflow_test:id() | undefined}
+    | {end_test, erlflow_test:id(), erlflow_test:outcome()}
+    | round
+    | ending
     | finish.
 
--spec start_link(string()) -> {ok, pid()} | {error, term()}.
-start_link(Path) ->
-    proc_lib:start_link(?MODULE, init, [self(), Path]).
+%% Takes over the socket, and returns what erlflow requires of OTP. It fails if the run is over.
+-spec start(socket:socket()) -> [erlflow_otp:requirement()].
+start(Socket) ->
+    Starter = self(),
+    {Collector, Monitor} = spawn_monitor(fun() -> init(Starter, Socket) end),
+    ok = socket:setopt(Socket, {otp, controlling_process}, Collector),
+    receive
+        {Collector, Requirements} ->
+            demonitor(Monitor, [flush]),
+            Requirements;
+        {'DOWN', Monitor, _, _, Reason} ->
+            exit(Reason)
+    end.
+
+%% Makes the collector a child of the calling supervisor.
+-spec adopt() -> {ok, pid()}.
+adopt() ->
+    #shared{collector = Collector} = persistent_term:get(?LOG),
+    link(Collector),
+    {ok, Collector}.
 
 %% Returns the collector's answer, or closed if the run is over.
 -spec call(request()) -> term().
@@ -49,45 +73,32 @@ call(Request) ->
     seq_trace:set_token(Token),
     Answer.
 
--spec init(pid(), string()) -> ok.
-init(Supervisor, Path) ->
+-spec init(pid(), socket:socket()) -> no_return().
+init(Starter, Socket) ->
     process_flag(trap_exit, true),
-    case erlflow_wire:connect(Path) of
-        {ok, Socket} ->
-            process_flag(priority, high),
-            State = #state{supervisor = Supervisor, socket = Socket, counters = atomics:new(3, [])},
-            greet(State),
-            proc_lib:init_ack({ok, self()}),
+    process_flag(priority, high),
+    Counters = atomics:new(3, []),
+    State = #state{socket = Socket, wire = erlflow_wire:listen(Socket), counters = Counters},
+    send({joined, ?NOW, erlflow_phase:is_started_by_test()}, State),
+    receive
+        {wire, {Wanted, Project, FirstTag, Requirements}} ->
+            atomics:put(Counters, ?LAST_TAG, FirstTag),
+            persistent_term:put(?LOG, #shared{
+                collector = self(), counters = Counters,
+                wanted = maps:from_keys(Wanted, true), project = maps:from_keys(Project, true)
+            }),
+            Starter ! {self(), Requirements},
             self() ! tick,
             loop(State);
-        {error, _} ->  % the VM has outlived the run that it inherited
-            proc_lib:init_ack(ignore)
-    end.
-
--spec greet(#state{}) -> ok.
-greet(#state{counters = Counters} = State) ->
-    Release = list_to_integer(erlang:system_info(otp_release)),
-    {ok, [[Root] | _]} = init:get_argument(root),
-    send({hello, Release, erlang:system_info(version), Root, ?NOW}, State),
-    receive
-        {wire, {Wanted, FirstTag}} ->
-            atomics:put(Counters, ?LAST_TAG, FirstTag),
-            Shared = #shared{collector = self(), counters = Counters, wanted = maps:from_keys(Wanted, true)},
-            persistent_term:put(?LOG, Shared);
         {'EXIT', _, _} ->
-            proc_lib:init_ack(ignore),
-            exit(normal)
+            exit(shutdown)
     end.
 
 -spec loop(#state{}) -> no_return().
-loop(#state{supervisor = Supervisor, tests = Tests} = State) ->
+loop(#state{wire = Wire} = State) ->
     receive
         {chunk, _, _, _, _} = Chunk ->
             loop(round_if_full(chunk(Chunk, State)));
-        {'DOWN', Monitor, _, _, _} when is_map_key(Monitor, Tests) ->
-            loop(end_test(Monitor, failed, State));
-        {'DOWN', _, _, Pid, _} ->
-            loop(round_if_full(logs(erlflow_logs:exited(Pid, State#state.logs), State)));
         tick ->
             {Microseconds, Next} = timer:tc(fun send_round/1, [State]),
             forget_lost_chunks(Next),
@@ -97,10 +108,10 @@ loop(#state{supervisor = Supervisor, tests = Tests} = State) ->
             loop(serve(Request, Alias, State));
         {wire, Order} ->
             loop(obey(Order, State));
-        {'EXIT', Supervisor, _} ->
-            finish(State);
-        {'EXIT', _Wire, _} ->
+        {'EXIT', Wire, _} ->
             leave(shutdown);
+        {'EXIT', _Supervisor, _} ->
+            finish(State);
         _ ->
             loop(State)
     end.
@@ -119,27 +130,38 @@ serve({ask, Question}, Alias, #state{asked = Asked} = State) ->
     Id = erlang:unique_integer([positive]),
     send({ask, Id, Question}, State),
     State#state{asked = Asked#{Id => Alias}};
-serve({begin_test, Runner, Leaders, Description}, Alias, Before) ->
-    #state{logs = Logs, tests = Tests, counters = Counters} = State = send_round(Before),
-    Test = atomics:add_get(Counters, ?LAST_TEST, 1),
-    Begun = erlflow_logs:borrow(Runner, Test, erlflow_logs:note({begin_test, Test, Description}, Logs)),
-    Monitor = monitor(process, Runner),
-    Alias ! {Alias, Monitor},
-    State#state{
-        logs = lists:foldl(fun(Pid, Acc) -> erlflow_logs:own(Pid, Test, Acc) end, Begun, Leaders),
-        tests = Tests#{Monitor => {Test, Runner, erlang:monotonic_time(microsecond)}}
-    };
-serve({join, Pid, Monitor}, Alias, #state{logs = Logs, tests = Tests} = State) ->
-    Alias ! {Alias, ok},
-    Test = case Tests of #{Monitor := {Running, _, _}} -> Running; #{} -> 0 end,
-    logs(erlflow_logs:own(Pid, Test, Logs), State);
-serve({end_test, Monitor, Outcome}, Alias, State) ->
-    demonitor(Monitor, [flush]),
-    Next = end_test(Monitor, Outcome, State),
-    Alias ! {Alias, ok},
-    Next;
 serve(finish, _, State) ->
-    finish(State).
+    finish(State);
+serve(Request, Alias, State) ->
+    {Reply, Next} = handle(Request, State),
+    Alias ! {Alias, Reply},
+    Next.
+
+-spec handle(request(), #state{}) -> {Reply :: term(), #state{}}.
+handle({begin_run, Pid}, #state{runs = Runs} = State) ->
+    {ok, send_round(runs([Pid | Runs], State))};
+handle({end_run, Pid}, #state{runs = Runs} = State) ->
+    {ok, send_round(runs(lists:delete(Pid, Runs), State))};
+handle({begin_test, Runner, Leaders, Description}, Before) ->
+    #state{logs = Logs, tests = Tests, counters = Counters} = State = send_round(Before),
+    Id = atomics:add_get(Counters, ?LAST_TEST, 1),
+    Begun = erlflow_logs:borrow(Runner, Id, erlflow_logs:note({begin_test, Id, Description}, Logs)),
+    Led = lists:foldl(fun(Pid, Acc) -> erlflow_logs:own(Pid, Id, Acc) end, Begun, Leaders),
+    Test = #test{runner = Runner, start = erlang:monotonic_time(microsecond), description = Description},
+    {Id, State#state{logs = Led, tests = Tests#{Id => Test}}};
+handle({join, Pid, Id}, #state{logs = Logs, tests = Tests} = State) ->
+    {ok, logs(erlflow_logs:own(Pid, if is_map_key(Id, Tests) -> Id; true -> 0 end, Logs), State)};
+handle({end_test, Id, Outcome}, #state{tests = Tests} = State) ->
+    {Test, Others} = maps:take(Id, Tests),
+    Now = erlang:monotonic_time(microsecond),
+    {ok, note_end(Id, Test, Outcome, Now, send_round(State#state{tests = Others}))};
+handle(round, State) ->
+    {ok, send_round(State)};
+handle(ending, Before) ->
+    #state{runs = Runs, tests = Tests} = State = send_round(Before),
+    Running = [Description || {_, #test{description = Description}} <- lists:sort(maps:to_list(Tests))],
+    _ = Runs =:= [] andalso Running =:= [] orelse send({cut_short, Running}, State),
+    {ok, State}.
 
 -spec obey(term(), #state{}) -> #state{}.
 obey({answer, Id, Answer}, #state{asked = Asked} = State) ->
@@ -152,12 +174,20 @@ obey({halt, Status}, State) ->
     say_goodbye(State),
     erlang:halt(Status, []).
 
--spec end_test(reference(), atom(), #state{}) -> #state{}.
-end_test(Monitor, Outcome, #state{tests = Tests} = Before) ->
-    {{Test, Runner, Start}, Others} = maps:take(Monitor, Tests),
-    Took = erlang:monotonic_time(microsecond) - Start,
-    #state{logs = Logs} = State = send_round(Before#state{tests = Others}),
-    logs(erlflow_logs:note({end_test, Test, Outcome, Took}, erlflow_logs:borrow(Runner, 0, Logs)), State).
+%% erlflow must know at once whether tests are running, since the VM may end without a word.
+-spec runs([pid()], #state{}) -> #state{}.
+runs(Runs, #state{runs = Before} = State) when (Runs =:= []) =/= (Before =:= []) ->
+    erlflow_phase:set_testing(Runs =/= []),
+    send({testing, Runs =/= []}, State),
+    State#state{runs = Runs};
+runs(Runs, State) ->
+    State#state{runs = Runs}.
+
+%% It follows a round, which has the test's last events.
+-spec note_end(erlflow_test:id(), #test{}, erlflow_test:outcome(), integer(), #state{}) -> #state{}.
+note_end(Id, #test{runner = Runner, start = Start}, Outcome, End, #state{logs = Logs, tests = Tests} = State) ->
+    Noted = erlflow_logs:note({end_test, Id, Outcome, End - Start}, erlflow_logs:borrow(Runner, 0, Logs)),
+    State#state{logs = Noted, tests = maps:remove(Id, Tests)}.
 
 -spec chunk(tuple(), #state{}) -> #state{}.
 chunk({chunk, Pid, Chunk, Size, Identity}, #state{logs = Logs, counters = Counters} = State) ->
@@ -175,14 +205,18 @@ round_if_full(State) ->
         false -> State
     end.
 
+%% It looks first for the processes that have ended, so that it takes their last chunks.
 -spec send_round(#state{}) -> #state{}.
-send_round(Before) ->
+send_round(#state{runs = Runs, tests = Tests} = Before) ->
+    Ended = erlflow_logs:ended(Before#state.logs),
+    Failed = maps:filter(fun(_, #test{runner = Runner}) -> not is_process_alive(Runner) end, Tests),
     Time = ?NOW,
     self() ! caught_up,
-    State = catch_up(Before, []),
-    {Items, Logs} = erlflow_logs:take(erlflow_logs:sweep(State#state.logs)),
+    State = catch_up(runs(lists:filter(fun is_process_alive/1, Runs), Before), []),
+    {Items, Logs} = erlflow_logs:take(erlflow_logs:sweep(Ended, State#state.logs)),
     send({round, Time, Items}, State),
-    logs(Logs, State).
+    Fail = fun(Id, Test, Acc) -> note_end(Id, Test, failed, erlang:monotonic_time(microsecond), Acc) end,
+    maps:fold(Fail, logs(Logs, State), Failed).
 
 %% Takes the chunks that were announced before the round's time. The other
 %% messages go to the back, since passing over them again and again is quadratic.
@@ -194,8 +228,6 @@ catch_up(State, Others) ->
             State;
         {chunk, _, _, _, _} = Chunk ->
             catch_up(chunk(Chunk, State), Others);
-        {'DOWN', Monitor, _, Pid, _} when not is_map_key(Monitor, State#state.tests) ->
-            catch_up(logs(erlflow_logs:exited(Pid, State#state.logs), State), Others);
         Other ->
             catch_up(State, [Other | Others])
     end.
@@ -207,9 +239,9 @@ finish(State) ->
 
 %% erlflow closes the socket once it has read everything.
 -spec say_goodbye(#state{}) -> ok.
-say_goodbye(#state{supervisor = Supervisor} = State) ->
+say_goodbye(#state{wire = Wire} = State) ->
     send({goodbye}, send_round(State)),
-    receive {'EXIT', Wire, _} when Wire =/= Supervisor -> ok end.
+    receive {'EXIT', Wire, _} -> ok end.
 
 %% The reason is shutdown if erlflow has gone away.
 -spec leave(normal | shutdown) -> no_return().

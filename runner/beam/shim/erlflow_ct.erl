@@ -1,7 +1,16 @@
-%% Wraps the functions of Common Test that run a case. Each gets the original and its arguments.
+%% Wraps the functions of Common Test that run a job or a case. Each gets the original and its arguments.
 -module(erlflow_ct).
 
--export([run_case/2, case_process/2]).
+-export([name_job/2, run_case/2, case_process/2]).
+
+%% A job has a name for as long as it runs.
+-spec name_job(function(), [string() | undefined]) -> ok.
+name_job(Original, [undefined]) ->
+    erlflow_test:end_run(),
+    Original(undefined);
+name_job(Original, [Name]) ->
+    erlflow_test:begin_run(),
+    Original(Name).
 
 %% Runs in the parent of a case's process, for configuration functions too.
 -spec run_case(function(), [tuple()]) -> term().

@@ -2,9 +2,14 @@
 %% of a test only afterwards.
 -module(erlflow_eunit).
 
--export([start/2, parse/2, new_runner/1, before_test/1, after_test/2]).
+-export([run/2, start/2, parse/2, new_runner/1, before_test/1, after_test/2]).
 
 -type generator() :: {module(), string()}.
+
+-spec run(function(), [term()]) -> term().
+run(Original, Args) ->
+    erlflow_test:begin_run(),
+    try apply(Original, Args) after erlflow_test:end_run() end.
 
 %% To analyze a large program takes longer than a test may, so that is done first.
 -spec start(function(), [term()]) -> term().
@@ -81,7 +86,7 @@ new_runner(_) ->
     erlflow_test:join(undefined).
 
 %% EUnit gives each test a group leader, which its processes inherit.
--spec before_test([tuple()]) -> reference().
+-spec before_test([tuple()]) -> erlflow_test:id().
 before_test([{test, _Fun, Title, _Timeout, _Location, Line} = Test]) ->
     {Module, Name} = name(Test),
     %% A module's only test gets the module's title.
@@ -89,7 +94,7 @@ before_test([{test, _Fun, Title, _Timeout, _Location, Line} = Test]) ->
     Description = {eunit, Module, Name, lists:append(lists:join(" ", Detail))},
     erlflow_test:start(Description, [group_leader()]).
 
--spec after_test(reference(), Result) -> Result.
+-spec after_test(erlflow_test:id(), Result) -> Result.
 after_test(Test, Result) ->
     erlflow_test:stop(Test, outcome(Result)),
     Result.

@@ -1,16 +1,31 @@
-%% Lets the collector finish before the VM halts.
+%% Tells the collector that the VM is about to end.
 %%
 %% halt/0,1 have breakpoints. halt/2 is a BIF, which can have none, so the
 %% modules that call it are made to import it from here as they are loaded.
 -module(erlflow_halt).
 
--export([halt/2]).
+-export([halt/2, announce/2]).
 
 -compile({no_auto_import, [halt/2]}).
 
 -spec halt(term(), term()) -> no_return().
 halt(Status, Options) ->
-    %% Any other status is an error, after which the VM goes on.
-    Halts = is_integer(Status) andalso Status >= 0 orelse Status =:= abort orelse is_list(Status),
-    _ = Halts andalso erlflow_collector:call(finish),
+    case Status =:= abort orelse is_status(Status) of
+        true ->
+            erlflow_collector:call(ending),
+            erlflow_collector:call(finish);
+        false ->
+            ok
+    end,
     erlang:halt(Status, Options).
+
+%% Precedes a function of init's. The applications have yet to stop, so the collector goes on.
+-spec announce(stop | restart | reboot, [term()]) -> ok.
+announce(Function, Args) ->
+    _ = (Function =/= stop orelse lists:all(fun is_status/1, Args)) andalso erlflow_collector:call(ending),
+    ok.
+
+%% Any other status is an error, after which the VM goes on.
+-spec is_status(term()) -> boolean().
+is_status(Status) ->
+    is_integer(Status) andalso Status >= 0 orelse is_list(Status).

@@ -1,7 +1,7 @@
 %% Changes what a beam imports, with no need to compile it again.
 -module(erlflow_imports).
 
--export([redirect/3, unzip/1]).
+-export([redirect/3, redirect_all/3, unzip/1]).
 
 -spec unzip(binary()) -> binary().
 unzip(<<"FOR1", _/bits>> = Code) ->
@@ -9,18 +9,21 @@ unzip(<<"FOR1", _/bits>> = Code) ->
 unzip(Code) ->
     try zlib:gunzip(Code) catch error:_ -> Code end.
 
-%% Returns a beam that imports a function from another module than erlang. A damaged one is for the loader to judge.
+%% Returns a beam that imports a function from another module than erlang.
 -spec redirect(binary(), {atom(), arity()}, module()) -> binary().
 redirect(Beam, {Function, Arity}, To) ->
-    Name = atom_to_binary(Function),
+    redirect_all(Beam, [{erlang, Function, Arity}], To).
+
+%% Returns a beam that imports some functions from another module. A damaged one is for the loader to judge.
+-spec redirect_all(binary(), [mfa()], module()) -> binary().
+redirect_all(Beam, Functions, To) ->
     try
-        {_, _} = binary:match(Beam, Name),
         <<"FOR1", _:32, "BEAM", Body/binary>> = Beam,
         Chunks = chunks(Body),
         {_, <<Count:32/signed, Names/binary>>} = lists:keyfind(<<"AtU8">>, 1, Chunks),
         {_, <<Imports:32, Entries/binary>>} = lists:keyfind(<<"ImpT">>, 1, Chunks),
-        #{<<"erlang">> := Erlang, Name := Bif} = numbered(Names, Count < 0, 1),
-        Redirect = fun(M, F, A) when M =:= Erlang, F =:= Bif, A =:= Arity -> abs(Count) + 1; (M, _, _) -> M end,
+        Moved = entries(Functions, Names, Count < 0),
+        Redirect = fun(M, F, A) when is_map_key({M, F, A}, Moved) -> abs(Count) + 1; (M, _, _) -> M end,
         Redirected = <<<<(Redirect(M, F, A)):32, F:32, A:32>> || <<M:32, F:32, A:32>> <= Entries>>,
         true = Redirected =/= Entries,
         New = #{<<"AtU8">> => with_atom(To, Count, Names), <<"ImpT">> => <<Imports:32, Redirected/binary>>},
@@ -28,6 +31,19 @@ redirect(Beam, {Function, Arity}, To) ->
         chunk(<<"FOR1">>, <<"BEAM", Rebuilt/binary>>)
     catch
         error:_ -> Beam
+    end.
+
+%% Returns the entries that functions would have among the imports. Most beams lack their names, which is quick to see.
+-spec entries([mfa()], binary(), Compact :: boolean()) -> #{{integer(), integer(), arity()} => true}.
+entries(Functions, Names, Compact) ->
+    Occurs = fun(Atom) -> binary:match(Names, atom_to_binary(Atom)) =/= nomatch end,
+    case [Function || {M, F, _} = Function <- Functions, Occurs(M), Occurs(F)] of
+        [] ->
+            #{};
+        Likely ->
+            Numbers = numbered(Names, Compact, 1),
+            Number = fun(Atom) -> maps:get(atom_to_binary(Atom), Numbers, 0) end,
+            maps:from_keys([{Number(M), Number(F), A} || {M, F, A} <- Likely], true)
     end.
 
 -spec chunks(binary()) -> [{binary(), binary()}].

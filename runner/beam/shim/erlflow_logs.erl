@@ -3,7 +3,7 @@
 %% What it reads gathers as the items of a round, which package stream describes.
 -module(erlflow_logs).
 
--export([new/0, chunk/5, exited/2, sweep/1, is_full/1, note/2, take/1, own/3, borrow/3]).
+-export([new/0, chunk/5, ended/1, sweep/2, is_full/1, note/2, take/1, own/3, borrow/3]).
 -export_type([logs/0]).
 
 -include("erlflow.hrl").
@@ -27,6 +27,8 @@
     open = #{} :: #{pid() => #log{}},
     %% The tests of runners and group leaders, and of the processes that come from them.
     owners = #{} :: #{pid() => {Own :: non_neg_integer(), Heirs :: non_neg_integer()}},
+    %% The chunks of the processes that work for a build, which are never read.
+    ignored = #{} :: #{pid() => {atomics:atomics_ref(), Size :: pos_integer()}},
     last_id = 0 :: non_neg_integer(),
     items = [] :: [tuple()],  % the newest first
     words = 0 :: non_neg_integer()
@@ -41,24 +43,28 @@ new() ->
 %% Takes a process's next chunk, which closes the one before.
 -spec chunk(pid(), atomics:atomics_ref(), pos_integer(), #identity{}, logs()) -> logs().
 chunk(Pid, Chunk, Size, Identity, #logs{open = Open, last_id = Last} = Logs) ->
-    #identity{initial = Initial, name = Name, leader = Leader, parent = Parent} = Identity,
+    #identity{initial = Initial, name = Name, leader = Leader, parent = Parent, role = Role} = Identity,
     case Open of
+        #{} when Role =:= builder; Role =:= helper, not is_map_key(Pid, Open) ->
+            Logs#logs{ignored = (Logs#logs.ignored)#{Pid => {Chunk, Size}}};
         #{Pid := #log{id = Id, name = OldName} = Old} ->
             Log = Old#log{name = Name, chunk = Chunk, size = Size, next = 2},
             Read = read(Pid, Old, Logs),
             %% The process may get the old chunk back with a dictionary that it saved.
-            atomics:put(Old#log.chunk, 1, Old#log.size),
+            fill(Old#log.chunk, Old#log.size),
             store(Pid, Log, if Name =:= OldName -> Read; true -> describe(Id, Initial, Name, Read) end);
-        #{} when Identity#identity.builds ->
-            Logs;  % a parse transform that runs before the tests is not tested by that
         #{} ->
-            monitor(process, Pid),
             Id = Last + 1,
             Test = test_of(Pid, Leader, Parent, Logs),
             Log = #log{id = Id, test = Test, name = Name, chunk = Chunk, size = Size},
             Noted = note({process, Id, Test, is_map_key(Pid, Logs#logs.owners)}, Logs#logs{last_id = Id}),
             store(Pid, Log, describe(Id, Initial, Name, Noted))
     end.
+
+%% Makes the chunk's process take a new one for its next word.
+-spec fill(atomics:atomics_ref(), pos_integer()) -> ok.
+fill(Chunk, Size) ->
+    atomics:put(Chunk, 1, Size).
 
 -spec describe(pos_integer(), mfa(), atom() | [], logs()) -> logs().
 describe(Id, {Module, Function, Arity}, Name, Logs) ->
@@ -68,15 +74,32 @@ describe(Id, {Module, Function, Arity}, Name, Logs) ->
 store(Pid, Log, #logs{open = Open} = Logs) ->
     Logs#logs{open = Open#{Pid => Log}}.
 
+%% Returns the processes with a log that have ended.
+-spec ended(logs()) -> [pid()].
+ended(#logs{open = Open}) ->
+    [Pid || Pid <- maps:keys(Open), not is_process_alive(Pid)].
+
+%% Reads all that has been written, and closes the logs of processes whose last chunks have come.
+-spec sweep(Ended :: [pid()], logs()) -> logs().
+sweep(Ended, Before) ->
+    Logs = review_ignored(lists:foldl(fun exited/2, Before, Ended)),
+    maps:fold(fun read/3, Logs, Logs#logs.open).
+
+%% A process that outlives its build may serve the tests.
+-spec review_ignored(logs()) -> logs().
+review_ignored(#logs{ignored = Ignored} = Logs) ->
+    case map_size(Ignored) > 0 andalso erlflow_build:is_under_way() of
+        true ->
+            Logs#logs{ignored = maps:filter(fun(Pid, _) -> is_process_alive(Pid) end, Ignored)};
+        false ->
+            maps:foreach(fun(_, {Chunk, Size}) -> fill(Chunk, Size) end, Ignored),
+            Logs#logs{ignored = #{}}
+    end.
+
 -spec exited(pid(), logs()) -> logs().
 exited(Pid, #logs{open = Open} = Logs) ->
     {Log, Others} = maps:take(Pid, Open),
     note({exit, Log#log.id}, (read(Pid, Log, Logs))#logs{open = Others}).
-
-%% Reads all that has been written.
--spec sweep(logs()) -> logs().
-sweep(#logs{open = Open} = Logs) ->
-    maps:fold(fun read/3, Logs, Open).
 
 -spec read(pid(), #log{}, logs()) -> logs().
 read(Pid, #log{id = Id, chunk = Chunk, size = Size, next = Next} = Log, Logs) ->

@@ -5,6 +5,8 @@
 
 -include("erlflow.hrl").
 
+-define(POLL_MS, 20).
+
 -spec main() -> no_return().
 main() ->
     spawn(fun end_with_erlflow/0),
@@ -15,7 +17,8 @@ main() ->
             {Folders, Jobs} ->
                 ok = code:add_pathsa(lists:reverse(Folders)),
                 erlflow_agent:prepare(),
-                all_pass(fun run/1, Jobs);
+                erlflow_test:begin_run(),
+                try all_pass(fun run/1, Jobs) after erlflow_test:end_run() end;
             _ ->
                 false
         end,
@@ -49,21 +52,39 @@ call(Text) ->
     erlflow_test:stop(Test, if Passed -> passed; true -> failed end),
     Passed.
 
--spec in_new_process(reference(), string()) -> boolean().
+-spec in_new_process(erlflow_test:id(), string()) -> boolean().
 in_new_process(Test, Text) ->
     Caller = self(),
-    {Pid, Monitor} = spawn_monitor(fun() ->
+    Pid = spawn(fun() ->
         erlflow_test:join(Test),
         Caller ! {self(), evaluate(Text)}
     end),
+    Result = await_result(Pid),
+    await_exit(Pid),
+    case Result of
+        ok -> true;
+        {error, Message} -> explain(Text, Message)
+    end.
+
+%% The call would see a monitor.
+-spec await_result(pid()) -> ok | {error, unicode:chardata()}.
+await_result(Pid) ->
+    Alive = is_process_alive(Pid),
     receive
-        {'DOWN', Monitor, _, _, Reason} ->
-            receive
-                {Pid, ok} -> true;
-                {Pid, {error, Message}} -> explain(Text, Message)
-            after 0 ->
-                explain(Text, io_lib:format("its process exited: ~tp", [Reason]))
-            end
+        {Pid, Result} -> Result
+    after ?POLL_MS ->
+        case Alive of
+            true -> await_result(Pid);
+            false -> {error, "an exit signal ended its process"}
+        end
+    end.
+
+%% A process is listed until it has given up its name and its tables, which the next call may want.
+-spec await_exit(pid()) -> ok.
+await_exit(Pid) ->
+    case lists:member(Pid, processes()) of
+        true -> receive after 1 -> await_exit(Pid) end;
+        false -> ok
     end.
 
 -spec explain(string(), unicode:chardata()) -> false.

@@ -4,20 +4,13 @@
 %% walk erlang:ports() and do not expect one of ours.
 -module(erlflow_wire).
 
--export([connect/1, send/2]).
+-export([listen/1, send/2]).
 
 %% The caller gets each term as {wire, Term} from a linked process, which ends when the socket is closed.
--spec connect(string()) -> {ok, socket:socket()} | {error, term()}.
-connect(Path) ->
-    {ok, Socket} = socket:open(local, stream, default, #{use_registry => false}),
-    case socket:connect(Socket, #{family => local, path => Path}) of
-        ok ->
-            Owner = self(),
-            spawn_link(fun() -> relay(Socket, Owner) end),
-            {ok, Socket};
-        Error ->
-            Error
-    end.
+-spec listen(socket:socket()) -> pid().
+listen(Socket) ->
+    Owner = self(),
+    spawn_link(fun() -> relay(Socket, Owner) end).
 
 -spec relay(socket:socket(), pid()) -> ok.
 relay(Socket, Owner) ->

@@ -39,3 +39,13 @@ func (f Fields) Text(i int) string {
 	text, _ := etf.Text(f.List(i))
 	return text
 }
+
+// Texts returns a list of strings.
+func (f Fields) Texts(i int) []string {
+	list := Fields(f.List(i))
+	texts := make([]string, len(list))
+	for at := range list {
+		texts[at] = list.Text(at)
+	}
+	return texts
+}
