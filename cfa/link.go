@@ -2,11 +2,9 @@ package cfa
 
 import (
 	"context"
-	"runtime"
-	"sync"
-	"sync/atomic"
 
 	"erlflow/flowgraph"
+	"erlflow/internal/parallel"
 )
 
 // A linked program is the summaries of its modules, joined by the direct calls.
@@ -36,10 +34,9 @@ type caller struct {
 
 func link(ctx context.Context, program *flowgraph.Program, summarize func(*flowgraph.Module) *summary) (*linked, error) {
 	l := &linked{program: program, units: make([]*unit, len(program.Modules))}
-	err := inParallel(ctx, len(l.units), func() func(int) {
-		return func(i int) {
-			l.units[i] = newUnit(program, flowgraph.ModuleID(i), summarize(program.Modules[i]))
-		}
+	err := parallel.For(ctx, len(l.units), func(_ context.Context, i int) error {
+		l.units[i] = newUnit(program, flowgraph.ModuleID(i), summarize(program.Modules[i]))
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -119,22 +116,4 @@ func (u *unit) runs(st *step) (Func, bool) {
 
 func (l *linked) importOf(f Func) Node {
 	return Node{Module: f.Module, ID: l.units[f.Module].Funcs[f.ID].Import}
-}
-
-// inParallel runs jobs 0 to n-1 on every core. Each core makes its own worker.
-func inParallel(ctx context.Context, n int, newWorker func() func(job int)) error {
-	var (
-		next    atomic.Int64
-		workers sync.WaitGroup
-	)
-	for range min(n, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			work := newWorker()
-			for job := int(next.Add(1)) - 1; job < n && ctx.Err() == nil; job = int(next.Add(1)) - 1 {
-				work(job)
-			}
-		})
-	}
-	workers.Wait()
-	return ctx.Err()
 }

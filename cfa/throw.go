@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"erlflow/flowgraph"
+	"erlflow/internal/parallel"
 )
 
 // A raise is a Raise node with the forms of its exception.
@@ -92,9 +93,12 @@ func (s *solver) traceThrows(ctx context.Context) (*throws, error) {
 		}
 	}
 	graph := s.unwinding()
-	return t, inParallel(ctx, len(t.batches), func() func(int) {
+	return t, parallel.PerCore(ctx, len(t.batches), func() parallel.Job {
 		tr := &tracer{throws: t, unwinding: graph, marks: make([]mark, s.regions)}
-		return tr.trace
+		return func(_ context.Context, batch int) error {
+			tr.trace(batch)
+			return nil
+		}
 	})
 }
 
