@@ -74,12 +74,12 @@ func (c Cursor) Value() []site.Ref {
 func length(s source.Span) source.Pos { return s.End - s.Start }
 
 // Origins traces where the value at a definition or a use of the unit comes from.
-func (u *Unit) Origins(ctx context.Context, r site.Ref, p flow.Probe) ([]*flow.Trace, error) {
+func (u *Unit) Origins(ctx context.Context, r site.Ref, p flow.Query) ([]*flow.Answer, error) {
 	a, err := u.Flows(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var trace *flow.Trace
+	var trace *flow.Answer
 	if r.Kind == site.Use {
 		trace, err = a.Origins(ctx, r.Use(), p)
 	} else {
@@ -88,11 +88,11 @@ func (u *Unit) Origins(ctx context.Context, r site.Ref, p flow.Probe) ([]*flow.T
 	if err != nil {
 		return nil, err
 	}
-	return []*flow.Trace{trace}, nil
+	return []*flow.Answer{trace}, nil
 }
 
 // Destinations traces where it goes. A use has a trace for each definition that reaches it.
-func (u *Unit) Destinations(ctx context.Context, r site.Ref, p flow.Probe) ([]*flow.Trace, error) {
+func (u *Unit) Destinations(ctx context.Context, r site.Ref, p flow.Query) ([]*flow.Answer, error) {
 	a, err := u.Flows(ctx)
 	if err != nil {
 		return nil, err
@@ -101,7 +101,7 @@ func (u *Unit) Destinations(ctx context.Context, r site.Ref, p flow.Probe) ([]*f
 	if r.Kind == site.Use {
 		defs = slices.Collect(u.Program.Modules[r.Module].Reaching(flowgraph.UseID(r.ID)))
 	}
-	traces := make([]*flow.Trace, len(defs))
+	traces := make([]*flow.Answer, len(defs))
 	for i, def := range defs {
 		if traces[i], err = a.Destinations(ctx, flow.Def{Module: r.Module, ID: def}, p); err != nil {
 			return nil, err

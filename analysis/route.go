@@ -16,7 +16,7 @@ import (
 // ends, so it takes that code to tell which may have passed through a module that has changed since.
 type formerUnit struct {
 	modules map[string]formerModule // by site.Prefix
-	passage *flow.Passage           // nil if some of the code is lost
+	impact  *flow.Impact            // nil if some of the code is lost
 }
 
 type formerModule struct {
@@ -43,10 +43,10 @@ func (j *joiner) mayBeRerouted(ctx context.Context, u *UnitCoverage, def, use si
 	former := j.former[unit]
 	from, hasDef := former.find(u.Modules[def.Module].sites().Name(def))
 	to, hasUse := former.find(u.Modules[use.Module].sites().Name(use))
-	if former.passage == nil || !hasDef || !hasUse {
+	if former.impact == nil || !hasDef || !hasUse {
 		return true, nil
 	}
-	return former.passage.Has(ctx, flow.Flow{Def: from.Def(), Use: to.Use()}, needs, loose)
+	return former.impact.Has(ctx, flow.Flow{Def: from.Def(), Use: to.Use()}, needs, loose)
 }
 
 func (j *joiner) restoreUnit(ctx context.Context, unit int) (*formerUnit, error) {
@@ -71,7 +71,7 @@ func (j *joiner) restoreUnit(ctx context.Context, unit int) (*formerUnit, error)
 	}
 	ran := j.changedFunctionsThatRan()
 	hasChanged := func(f cfa.Func) bool { return ran[graphs[f.Module].MFA(f.ID).String()] }
-	former.passage = flows.Passage(hasChanged, former.edges(j.layer, solved.Program))
+	former.impact = flows.Impact(hasChanged, former.edges(j.layer, solved.Program))
 	return former, nil
 }
 

@@ -218,8 +218,8 @@ func (e *Edges) Why(from Node) Openness {
 // a behaviour's start hands its message. It is nil if the message may go to any other process.
 func (e *Edges) Starts(from Node) []Node { return e.site(from).starts }
 
-// Entered reports whether code outside the scope may call a function.
-func (e *Edges) Entered(f Func) bool { return e.roles[e.index(f)].entered }
+// isEntered reports whether code outside the scope may call a function.
+func (e *Edges) isEntered(f Func) bool { return e.roles[e.index(f)].entered }
 
 // A Site is a node whose edges depend on values: a dynamic call, a call of a
 // function that takes a fun, a spawn, a send, a request or a reply.

@@ -22,7 +22,7 @@ func (e *Edges) looseTargets(at *siteFacts) []Node {
 					continue
 				}
 				node, n := Node{Module: u.id, ID: id}, &u.Nodes[id]
-				if n.Kind == flowgraph.Import && e.Entered(Func{Module: u.id, ID: n.Func}) {
+				if n.Kind == flowgraph.Import && e.isEntered(Func{Module: u.id, ID: n.Func}) {
 					e.imports = append(e.imports, node)
 				}
 				if e.receives(u, n) {
@@ -85,7 +85,7 @@ func (e *Edges) loose(at *siteFacts, to Node) (Edge, bool) {
 	switch {
 	case at.letter != nil && e.receives(u, n):
 		edge.Via, edge.Rows = at.letter.via(), at.letter.rowsAt(u, to.ID)
-	case at.letter == nil && n.Kind == flowgraph.Import && at.callee.allows(u, n.Func) && e.Entered(Func{Module: u.id, ID: n.Func}):
+	case at.letter == nil && n.Kind == flowgraph.Import && at.callee.allows(u, n.Func) && e.isEntered(Func{Module: u.id, ID: n.Func}):
 		edge.Via, edge.Rows = at.callee.via, AllRows
 	}
 	return edge, edge.Rows != 0 && !e.Firm(at.node, to)

@@ -43,13 +43,25 @@ type tracedCall struct {
 	callee  etf.Tuple
 }
 
+// loops maps each library function that a program gives a fun to the position of that argument.
+func loops(program *flowgraph.Program) etf.Map {
+	found := etf.Map{{Key: etf.Tuple{etf.Atom("erlang"), etf.Atom("apply"), 2}, Value: 1}}
+	seen := map[flowgraph.MFA]bool{}
+	for _, m := range program.Modules {
+		for _, f := range m.Callees {
+			if described := model.Lookup(f.MFA); described != nil && described.Loop != nil && !seen[f.MFA] {
+				seen[f.MFA] = true
+				found = append(found, etf.Pair{Key: etf.Tuple{etf.Atom(f.Module), etf.Atom(f.Name), f.Arity}, Value: described.Loop.Fun + 1})
+			}
+		}
+	}
+	return found
+}
+
 // trace runs testdata/workload.erl with probes in some modules.
-func trace(t testing.TB, files []*project.Module) (instrumented int, calls []tracedCall) {
+func trace(t testing.TB, program *flowgraph.Program, files []*project.Module) (instrumented int, calls []tracedCall) {
 	t.Helper()
-	var (
-		sources etf.List
-		loops   = etf.Map{{Key: etf.Tuple{etf.Atom("erlang"), etf.Atom("apply"), 2}, Value: 1}}
-	)
+	var sources etf.List
 	for _, m := range files {
 		includes := etf.List{}
 		for _, dir := range m.Options().Includes {
@@ -57,16 +69,11 @@ func trace(t testing.TB, files []*project.Module) (instrumented int, calls []tra
 		}
 		sources = append(sources, etf.Tuple{etf.Atom(m.Name), etf.String(m.Path), includes})
 	}
-	for f, m := range model.All() {
-		if m.Loop != nil {
-			loops = append(loops, etf.Pair{Key: etf.Tuple{etf.Atom(f.Module), etf.Atom(f.Name), f.Arity}, Value: m.Loop.Fun + 1})
-		}
-	}
 	testdata, err := filepath.Abs("testdata")
 	require.NoError(t, err)
 	result := erltest.Eval(t, `{Dir, Sources, Loops} = In,
 		[{ok, _} = c:c(filename:join(Dir, Name)) || Name <- ["probe", "workload"]],
-		probe:trace(Sources, Loops, fun workload:run/0)`, etf.Tuple{etf.String(testdata), sources, loops}).(etf.Tuple)
+		probe:trace(Sources, Loops, fun workload:run/0)`, etf.Tuple{etf.String(testdata), sources, loops(program)}).(etf.Tuple)
 	for _, call := range result[1].(etf.List) {
 		callee := call.(etf.Tuple)[1].(etf.Tuple)
 		calls = append(calls, tracedCall{call.(etf.Tuple)[0].(etf.Tuple), callee[0] == etf.Atom("closure"), callee[1].(etf.Tuple)})
@@ -119,7 +126,7 @@ func judge(edges *cfa.Edges, calls []tracedCall) (t tally) {
 func TestEveryTracedCallHasAnEdgeOrIsOpen(t *testing.T) {
 	files, program := installed(t, "stdlib", "xmerl", "compiler")
 	probed := []string{"erl_eval", "dict", "zip", "digraph_utils", "xmerl", "xmerl_xpath", "xmerl_xpath_pred", "cerl_trees", "beam_ssa_opt", "v3_core"}
-	instrumented, calls := trace(t, slices.DeleteFunc(files, func(m *project.Module) bool { return !slices.Contains(probed, m.Name) }))
+	instrumented, calls := trace(t, program, slices.DeleteFunc(files, func(m *project.Module) bool { return !slices.Contains(probed, m.Name) }))
 	require.Equal(t, len(probed), instrumented)
 	got := judge(solve(t, program), calls)
 	assert.Empty(t, got.missed)
@@ -130,7 +137,7 @@ func TestEveryTracedCallHasAnEdgeOrIsOpen(t *testing.T) {
 // BenchmarkSoundness is the same experiment at full size: all of three applications have probes, and all of OTP is in scope.
 func BenchmarkSoundness(b *testing.B) {
 	files, program := installed(b)
-	instrumented, calls := trace(b, slices.DeleteFunc(files, func(m *project.Module) bool {
+	instrumented, calls := trace(b, program, slices.DeleteFunc(files, func(m *project.Module) bool {
 		return !slices.Contains([]string{"stdlib", "xmerl", "compiler"}, m.App.Name)
 	}))
 	var got tally

@@ -90,7 +90,7 @@ type FlowCoverage struct {
 
 // A direction is the way in which a value is followed.
 type direction struct {
-	trace  func(*analysis.Unit, context.Context, site.Ref, flow.Probe) ([]*flow.Trace, error)
+	trace  func(*analysis.Unit, context.Context, site.Ref, flow.Query) ([]*flow.Answer, error)
 	farEnd func(flow.Flow) site.Ref
 }
 
@@ -105,7 +105,7 @@ func destinations(ctx context.Context, doc document, in valueInput) (*ValueFlows
 // A traced flow has the keys by which it is ordered.
 type traced struct {
 	flow.Flow
-	trace *flow.Trace
+	trace *flow.Answer
 	end   site.Ref
 	rank  int
 }
@@ -120,7 +120,7 @@ func (doc document) follow(ctx context.Context, in valueInput, way direction) (*
 	result.Note = "there is no variable here, and no expression whose value is kept"
 	for _, r := range cursor.Value() {
 		r.Module = module
-		traces, err := way.trace(u, ctx, r, flow.Probe{Level: in.level(), Exhaustive: in.Exhaustive})
+		traces, err := way.trace(u, ctx, r, flow.Query{Level: in.level(), Exhaustive: in.Exhaustive})
 		if err != nil {
 			return nil, err
 		}

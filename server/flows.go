@@ -100,7 +100,7 @@ func (in flowsInput) flows(ctx context.Context, at found) (all iter.Seq[flow.Flo
 	if in.OutOf != "" {
 		follow = at.unit.Destinations
 	}
-	traces, err := follow(ctx, at.Ref, flow.Probe{Level: level, Exhaustive: !in.Quick})
+	traces, err := follow(ctx, at.Ref, flow.Query{Level: level, Exhaustive: !in.Quick})
 	var flows []flow.Flow
 	complete = true
 	for _, trace := range traces {

@@ -6,26 +6,26 @@ import (
 	"sync"
 )
 
-// A Trace is the flows to or from one place, with their chains. It has a graph
+// An Answer is the flows to or from one place, with their chains. It has a graph
 // of its own, so that what it finds does not depend on what was asked before.
-type Trace struct {
+type Answer struct {
 	Flows    []Flow
 	Complete bool // otherwise these are the nearest flows
 
 	solved func() (*solution, error)
 }
 
-// A Probe says how to make a Trace.
-type Probe struct {
+// A Query says how to find an Answer.
+type Query struct {
 	Level Level
 	// Exhaustive solves the whole scope if need be. Without it the work stops after some milliseconds.
 	Exhaustive bool
 }
 
-// hurriedFuel is for a probe that is not exhaustive. A slice that needs more tends to need far more.
+// hurriedFuel is for a query that is not exhaustive. A slice that needs more tends to need far more.
 const hurriedFuel = sliceFuel * 2 / 5
 
-func (a *Analysis) newSlice(p Probe) *slice {
+func (a *Analysis) newSlice(p Query) *slice {
 	s := newSlice(newGraph(a.edges, a.opts), p.Level)
 	if !p.Exhaustive {
 		s.fuel = hurriedFuel
@@ -34,31 +34,31 @@ func (a *Analysis) newSlice(p Probe) *slice {
 }
 
 // Destinations traces the flows from a definition.
-func (a *Analysis) Destinations(ctx context.Context, def Def, p Probe) (*Trace, error) {
+func (a *Analysis) Destinations(ctx context.Context, def Def, p Query) (*Answer, error) {
 	s := a.newSlice(p)
 	s.from(def)
 	if p.Exhaustive && !s.complete() {
-		return a.traceAll(ctx, p.Level, func(set *Set) []Flow { return slices.Collect(set.From(def)) })
+		return a.traceAll(ctx, p.Level, func(set *Set) []Flow { return slices.Collect(set.from(def)) })
 	}
-	return &Trace{s.flowsFrom(def), s.complete(), a.solver(ctx, s)}, nil
+	return &Answer{s.flowsFrom(def), s.complete(), a.solver(ctx, s)}, nil
 }
 
 // Origins traces the flows to a use.
-func (a *Analysis) Origins(ctx context.Context, use Use, p Probe) (*Trace, error) {
+func (a *Analysis) Origins(ctx context.Context, use Use, p Query) (*Answer, error) {
 	return a.traceBack(ctx, p, func(s *slice) { s.to(use) }, func(s *solution) []Flow { return s.to(use) })
 }
 
 // OriginsOfDef traces the flows that bring values to a definition. Each ends at the last use before it.
-func (a *Analysis) OriginsOfDef(ctx context.Context, def Def, p Probe) (*Trace, error) {
+func (a *Analysis) OriginsOfDef(ctx context.Context, def Def, p Query) (*Answer, error) {
 	return a.traceBack(ctx, p, func(s *slice) { s.backward = true; s.from(def) }, func(s *solution) []Flow { return s.into(def) })
 }
 
-func (a *Analysis) traceBack(ctx context.Context, p Probe, cut func(*slice), list func(*solution) []Flow) (*Trace, error) {
+func (a *Analysis) traceBack(ctx context.Context, p Query, cut func(*slice), list func(*solution) []Flow) (*Answer, error) {
 	s := a.newSlice(p)
 	if cut(s); p.Exhaustive && !s.complete() {
 		return a.traceAll(ctx, p.Level, func(set *Set) []Flow { return list(set.solved) })
 	}
-	t := &Trace{Complete: s.complete(), solved: a.solver(ctx, s)}
+	t := &Answer{Complete: s.complete(), solved: a.solver(ctx, s)}
 	solved, err := t.solved()
 	if err != nil {
 		return nil, err
@@ -71,16 +71,16 @@ func (a *Analysis) solver(ctx context.Context, s *slice) func() (*solution, erro
 	return sync.OnceValues(func() (*solution, error) { return a.solve(ctx, s) })
 }
 
-func (a *Analysis) traceAll(ctx context.Context, level Level, list func(*Set) []Flow) (*Trace, error) {
+func (a *Analysis) traceAll(ctx context.Context, level Level, list func(*Set) []Flow) (*Answer, error) {
 	set, err := a.At(ctx, level)
 	if err != nil {
 		return nil, err
 	}
-	return &Trace{list(set), set.Incomplete() == nil, func() (*solution, error) { return set.solved, nil }}, nil
+	return &Answer{list(set), set.Incomplete() == nil, func() (*solution, error) { return set.solved, nil }}, nil
 }
 
-// Witness returns a shortest chain of one of the flows. It fails if the context of the trace is cancelled.
-func (t *Trace) Witness(f Flow) (Chain, error) {
+// Witness returns a shortest chain of one of the flows. It fails if the context of the query is cancelled.
+func (t *Answer) Witness(f Flow) (Chain, error) {
 	solved, err := t.solved()
 	if err != nil {
 		return nil, err

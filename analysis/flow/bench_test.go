@@ -76,12 +76,12 @@ func BenchmarkEditor(b *testing.B) {
 			var times []time.Duration
 			for b.Loop() {
 				pair, a, start := pairs[random.IntN(len(pairs))], flow.Analyze(edges, flow.Options{}), time.Now()
-				var trace *flow.Trace
+				var trace *flow.Answer
 				var err error
 				if len(times)%2 == 0 {
-					trace, err = a.Destinations(b.Context(), pair.Def, flow.Probe{Level: level})
+					trace, err = a.Destinations(b.Context(), pair.Def, flow.Query{Level: level})
 				} else {
-					trace, err = a.Origins(b.Context(), pair.Use, flow.Probe{Level: level})
+					trace, err = a.Origins(b.Context(), pair.Use, flow.Query{Level: level})
 				}
 				require.NoError(b, err)
 				if times = append(times, time.Since(start)); !trace.Complete {

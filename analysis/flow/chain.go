@@ -20,7 +20,7 @@ const ChainBudget = 100_000
 
 // CountChains counts the chains of the flows that belong to a module, up to the budget.
 func (s *Set) CountChains(module flowgraph.ModuleID, budget int) (count ChainCount) {
-	if s.CountModule(module) > budget {
+	if s.countModule(module) > budget {
 		return ChainCount{budget, true} // each flow has a chain
 	}
 	c := s.chains(func(*chains) bool { count.N++; return count.N <= budget })

@@ -69,13 +69,17 @@ func twoModules(t *testing.T) subject {
 	})
 }
 
+func inModule(set *flow.Set, module flowgraph.ModuleID) []flow.Flow {
+	return slices.DeleteFunc(slices.Collect(set.All()), func(f flow.Flow) bool { return f.Use.Module != module })
+}
+
 func TestAFlowBelongsToItsUse(t *testing.T) {
 	s := twoModules(t)
 	set, g := s.at(flow.Alias), cfa.Func{Module: 1, ID: s.code(1).Lookup("g", 1)}
-	assert.Equal(t, []int{4, 1, 3, 2}, []int{set.Count(), set.CountModule(0), set.CountModule(1), set.CountFunc(g)})
+	assert.Equal(t, []int{4, 1, 3}, []int{set.Count(), len(inModule(set, 0)), len(inModule(set, 1))})
 	across := s.find("X@2 Y@2")
 	assert.Equal(t, []flow.Flow{across, s.find("Y@2 Y@2")}, slices.Collect(set.InFunc(g)))
-	assert.Equal(t, []flow.Flow{s.find("X@2 X@2"), across}, slices.Collect(set.From(across.Def)))
+	assert.Equal(t, []flow.Flow{s.find("X@2 X@2"), across}, s.From(across.Def, flow.Alias))
 	assert.Equal(t, 2, set.CountTo(across.Use))
 }
 
@@ -138,12 +142,12 @@ func TestOnlyTheModuleThatExceedsTheBudgetIsCut(t *testing.T) {
 	for _, level := range []flow.Level{asrf, flow.Full} {
 		set := tight.at(level)
 		assert.Equal(t, []string{"walker"}, set.Incomplete())
-		assert.Equal(t, slices.Collect(s.at(level).InModule(0)), slices.Collect(set.InModule(0)))
+		assert.Equal(t, inModule(s.at(level), 0), inModule(set, 0))
 		assert.False(t, set.CountChains(0, flow.ChainBudget).More)
-		assert.Less(t, set.CountModule(1), s.at(level).CountModule(1))
-		assert.Greater(t, set.CountModule(1), s.at(asf).CountModule(1))
+		assert.Less(t, len(inModule(set, 1)), len(inModule(s.at(level), 1)))
+		assert.Greater(t, len(inModule(set, 1)), len(inModule(s.at(asf), 1)))
 	}
-	assert.Equal(t, tight.at(asrf).CountModule(1), tight.at(flow.Full).CountModule(1))
+	assert.Equal(t, inModule(tight.at(asrf), 1), inModule(tight.at(flow.Full), 1))
 }
 
 func TestCancelledWorkIsNotKept(t *testing.T) {
@@ -187,7 +191,7 @@ func TestAWaiterCanGiveUp(t *testing.T) {
 func TestQuickAnswersSayWhenTheyStop(t *testing.T) {
 	s := module(t, relay(20_000)...)
 	first := flow.Def{ID: s.code(0).Funcs[1].Params.Start}
-	trace, err := s.Destinations(t.Context(), first, flow.Probe{Level: flow.Alias})
+	trace, err := s.Destinations(t.Context(), first, flow.Query{Level: flow.Alias})
 	require.NoError(t, err)
 	assert.False(t, trace.Complete)
 	nearest, all := trace.Flows, s.From(first, flow.Alias)

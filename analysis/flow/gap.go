@@ -23,10 +23,8 @@ type Coverage interface {
 // To ask that of all its chains would let the flows on a cycle hide each other.
 type Gap struct {
 	Flow
-	// Written reports whether the source names the variables at both ends.
-	Written bool
-
-	worth worth
+	written bool // the source names the variables at both ends
+	worth   worth
 }
 
 // A GapGroup is gaps that one new test is likely to close: their values leave
@@ -156,5 +154,5 @@ func (f *gapFinder) report(flow Flow, first Use, last Def) {
 		i, f.groups = len(f.groups), append(f.groups, GapGroup{Where: last})
 		f.index[key] = i
 	}
-	f.groups[i].Gaps = append(f.groups[i].Gaps, Gap{Flow: flow, Written: from.Kind == flowgraph.Named && to.Kind == flowgraph.Named})
+	f.groups[i].Gaps = append(f.groups[i].Gaps, Gap{Flow: flow, written: from.Kind == flowgraph.Named && to.Kind == flowgraph.Named})
 }

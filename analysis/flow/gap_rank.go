@@ -21,7 +21,7 @@ func (f *gapFinder) worth(gap Gap) (w worth) {
 	if !f.travelled[gap.Def] {
 		w |= stranded
 	}
-	if gap.Written {
+	if gap.written {
 		w |= written
 	}
 	if !f.onlyOpens(gap.Use) {

@@ -52,13 +52,13 @@ func module(t testing.TB, lines ...string) subject {
 }
 
 func (s subject) From(def flow.Def, level flow.Level) []flow.Flow {
-	trace, err := s.Destinations(s.t.Context(), def, flow.Probe{Level: level, Exhaustive: true})
+	trace, err := s.Destinations(s.t.Context(), def, flow.Query{Level: level, Exhaustive: true})
 	require.NoError(s.t, err)
 	return trace.Flows
 }
 
 func (s subject) To(use flow.Use, level flow.Level) []flow.Flow {
-	trace, err := s.Origins(s.t.Context(), use, flow.Probe{Level: level, Exhaustive: true})
+	trace, err := s.Origins(s.t.Context(), use, flow.Query{Level: level, Exhaustive: true})
 	require.NoError(s.t, err)
 	return trace.Flows
 }

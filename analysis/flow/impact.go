@@ -12,13 +12,13 @@ import (
 // loosely is a sixth letter, which the edges for loose routes need.
 const loosely = Full + 1
 
-// A Passage tells which flows may have passed through some part of a program,
+// An Impact tells which flows may have passed through some part of a program,
 // as the value itself or inside a carrier. It is not safe for concurrent use.
 //
 // It errs on the side of yes. A flow may have passed if its definition reaches
 // a vertex at which values come into the part, and that reaches its use. Each
 // half matches calls and returns; neither matches fields.
-type Passage struct {
+type Impact struct {
 	*graph
 	inlets []vertex // by token
 	solved map[Level]halves
@@ -27,10 +27,10 @@ type Passage struct {
 // halves holds the inlets that each vertex reaches, and those that reach it.
 type halves struct{ before, after *reach.Spread }
 
-// Passage prepares for questions about the part that has some named functions.
+// Impact prepares for questions about the part that has some named functions.
 // Loose routes are taken to use the given edges, which a run has followed.
-func (a *Analysis) Passage(inPart func(cfa.Func) bool, taken [][2]cfa.Node) *Passage {
-	p := &Passage{graph: a.buildAll(), solved: map[Level]halves{}}
+func (a *Analysis) Impact(inPart func(cfa.Func) bool, taken [][2]cfa.Node) *Impact {
+	p := &Impact{graph: a.buildAll(), solved: map[Level]halves{}}
 	for _, e := range taken {
 		p.addTaken(e[0], e[1])
 	}
@@ -50,13 +50,13 @@ func (a *Analysis) Passage(inPart func(cfa.Func) bool, taken [][2]cfa.Node) *Pas
 	return p
 }
 
-func (p *Passage) addLoose(from, to vertex) {
+func (p *Impact) addLoose(from, to vertex) {
 	p.add(edge{from: from, to: to, how: how{route: jump, needs: loosely}})
 }
 
 // addTaken lets all that leaves either end of an edge arrive at both, unless the
 // graph has the edge. Of a message to a callback it may lack the envelope.
-func (p *Passage) addTaken(from, to cfa.Node) {
+func (p *Impact) addTaken(from, to cfa.Node) {
 	source, target := p.functionAt(from), p.functionAt(to)
 	if source.Outside || target.Outside {
 		return
@@ -83,7 +83,7 @@ func (p *Passage) addTaken(from, to cfa.Node) {
 	}
 }
 
-func (p *Passage) addEntry(from vertex, f *function) {
+func (p *Impact) addEntry(from vertex, f *function) {
 	for i := range vertex(f.Arity) {
 		p.addLoose(from, p.wholePort(f).inlets+i)
 	}
@@ -91,7 +91,7 @@ func (p *Passage) addEntry(from vertex, f *function) {
 }
 
 // addChildren is for a supervisor that plain code has started. No edge then says which functions start its children.
-func (p *Passage) addChildren() {
+func (p *Impact) addChildren() {
 	for _, init := range p.functions[1:] {
 		if callback := init.callback(); init.Outside || callback == nil || callback.Children == nil {
 			continue
@@ -105,7 +105,7 @@ func (p *Passage) addChildren() {
 }
 
 // Has reports whether a route of a flow, which needs the given joins, may pass through the part.
-func (p *Passage) Has(ctx context.Context, f Flow, needs Level, loose bool) (bool, error) {
+func (p *Impact) Has(ctx context.Context, f Flow, needs Level, loose bool) (bool, error) {
 	if loose {
 		needs |= loosely
 	}
@@ -126,7 +126,7 @@ func (p *Passage) Has(ctx context.Context, f Flow, needs Level, loose bool) (boo
 func without(v vertex) reach.Node { return reach.Node(2 * v) }
 func within(v vertex) reach.Node  { return reach.Node(2*v + 1) }
 
-func (p *Passage) solve(ctx context.Context, level Level) (h halves, err error) {
+func (p *Impact) solve(ctx context.Context, level Level) (h halves, err error) {
 	if h, known := p.solved[level]; known {
 		return h, nil
 	}
@@ -147,7 +147,7 @@ func (p *Passage) solve(ctx context.Context, level Level) (h halves, err error) 
 }
 
 // arcs takes stores and loads for edges like any other.
-func (p *Passage) arcs(level Level, add func(from, to reach.Node)) {
+func (p *Impact) arcs(level Level, add func(from, to reach.Node)) {
 	for v := range vertex(len(p.vertices)) {
 		add(without(v), within(v))
 	}
@@ -169,7 +169,7 @@ func (p *Passage) arcs(level Level, add func(from, to reach.Node)) {
 	}
 }
 
-func (p *Passage) spread(ctx context.Context, network *reach.Network, phase func(vertex) reach.Node) (*reach.Spread, error) {
+func (p *Impact) spread(ctx context.Context, network *reach.Network, phase func(vertex) reach.Node) (*reach.Spread, error) {
 	s := network.Spread(len(p.inlets))
 	for token, inlet := range p.inlets {
 		s.Seed(s.Component(phase(inlet)), reach.Token(token), reach.Token(token+1))

@@ -6,14 +6,14 @@ import "strings"
 // every stronger one. The zero value is the empty set.
 type Levels uint32
 
-// AllLevels has all 17 levels: those of a du-pair.
-const AllLevels Levels = 1<<17 - 1
+// allLevels has all 17 levels: those of a du-pair.
+const allLevels Levels = 1<<17 - 1
 
 // bit is 1 for Pairs. Every other level is odd, which leaves four letters to tell them apart.
 func (l Level) bit() Levels { return 1 << ((l + 1) / 2) }
 
 var needing = func() (table [Full + 1]Levels) {
-	table[Pairs] = AllLevels
+	table[Pairs] = allLevels
 	for needs := Alias; needs <= Full; needs++ {
 		for level := Alias; level <= Full; level += 2 {
 			if level.Allows(needs) {

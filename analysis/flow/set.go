@@ -42,20 +42,16 @@ func (s *Set) Count() (n int) {
 	return n
 }
 
-// CountModule returns the number of flows that belong to a module.
-func (s *Set) CountModule(module flowgraph.ModuleID) (n int) {
-	for id := range s.code(module).Functions() {
-		n += s.CountFunc(cfa.Func{Module: module, ID: id})
+// countModule returns the number of flows that belong to a module.
+func (s *Set) countModule(id flowgraph.ModuleID) (n int) {
+	m := s.solved.modules[id]
+	if m == nil {
+		return 0
+	}
+	for fn := range m.Functions() {
+		n += s.counts[m.functions[fn].index]
 	}
 	return n
-}
-
-// CountFunc returns the number of flows that belong to a named function.
-func (s *Set) CountFunc(fn cfa.Func) int {
-	if m := s.solved.modules[fn.Module]; m != nil && m.functions[fn.ID] != nil {
-		return s.counts[m.functions[fn.ID].index]
-	}
-	return 0
 }
 
 // CountTo returns the number of flows to a use.
@@ -68,7 +64,7 @@ func (s *Set) Has(f Flow) bool { return s.solved.has(f) }
 func (s *Set) All() iter.Seq[Flow] {
 	return func(yield func(Flow) bool) {
 		for _, module := range s.scope {
-			for f := range s.InModule(module) {
+			for f := range s.toAll(module, s.uses(module)) {
 				if !yield(f) {
 					return
 				}
@@ -77,18 +73,13 @@ func (s *Set) All() iter.Seq[Flow] {
 	}
 }
 
-// InModule yields the flows that belong to a module, in the order of All.
-func (s *Set) InModule(module flowgraph.ModuleID) iter.Seq[Flow] {
-	return s.toAll(module, s.uses(module))
-}
-
 // InFunc yields the flows that belong to a named function, in the order of All.
 func (s *Set) InFunc(fn cfa.Func) iter.Seq[Flow] {
 	return s.toAll(fn.Module, s.code(fn.Module).Funcs[fn.ID].Uses)
 }
 
-// From yields the flows from a definition, in the order of All.
-func (s *Set) From(def Def) iter.Seq[Flow] {
+// from yields the flows from a definition, in the order of All.
+func (s *Set) from(def Def) iter.Seq[Flow] {
 	return func(yield func(Flow) bool) {
 		start := s.solved.defines(def)
 		for _, module := range s.scope {

@@ -23,8 +23,6 @@ type Behaviour struct {
 	Envelopes []Envelope
 	// ManyStates is set if one process runs any number of callback modules, each with a state, and hands a message to them all.
 	ManyStates bool
-	// Postpones is set if a callback may put its message aside, to get it again in another state.
-	Postpones bool
 }
 
 // An Envelope is a plain message that a behaviour takes as a request: a tuple with the payload last.
@@ -89,7 +87,7 @@ var (
 		{Name: "terminate", Last: true, Params: []Role{Other, State}},
 	}}
 
-	GenStatem = &Behaviour{Name: "gen_statem", Envelopes: genericEnvelopes, Postpones: true, Callbacks: []Callback{
+	GenStatem = &Behaviour{Name: "gen_statem", Envelopes: genericEnvelopes, Callbacks: []Callback{
 		{Name: "init", On: Start, Params: []Role{Payload}, Returns: []Return{{Tag: "ok", Size: 3, State: 2, Data: 3}, {Tag: "ok", Size: 4, State: 2, Data: 3, Actions: 4}}},
 		{Name: "handle_event", On: Info | Call | Cast, Params: []Role{Event, Payload, State, Data}, Returns: transitions},
 		{Name: "code_change", Params: []Role{Other, State, Data, Other}, Returns: []Return{{Tag: "ok", Size: 3, State: 2, Data: 3}}},

@@ -18,8 +18,6 @@
 package model
 
 import (
-	"iter"
-	"maps"
 	"slices"
 
 	"erlflow/flowgraph"
@@ -106,9 +104,6 @@ func Of(m *flowgraph.Module, n *flowgraph.Node) *Model {
 	}
 	return nil
 }
-
-// All yields every model, in no order.
-func All() iter.Seq2[flowgraph.MFA, *Model] { return maps.All(models()) }
 
 // Mockable returns the modules with models that a test can replace. No mock can do without the others.
 func Mockable() (modules []string) {
