@@ -2,6 +2,8 @@ package analysis
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -19,10 +21,15 @@ func (s *Snapshot) coverOnBeam(ctx context.Context, tests *Tests) (*Run, error) 
 	if err != nil {
 		return nil, err
 	}
+	sources := newRunSources(ctx, s, tests)
 	var built sync.Map // from each graph to its module
 	config := beam.Config{
 		Graph: func(b beam.Built) (*flowgraph.Module, error) {
-			m, err := s.byName[b.Name].asBuilt(b)
+			written := sources.module(b.Name)
+			if written == nil {
+				return nil, errors.New("its source is gone")
+			}
+			m, err := written.asBuilt(b)
 			if m == nil {
 				return nil, err
 			}
@@ -35,17 +42,12 @@ func (s *Snapshot) coverOnBeam(ctx context.Context, tests *Tests) (*Run, error) 
 		},
 		Cache: cache, Sink: r, Stdin: tests.Stdin, Stdout: tests.Stdout, Stderr: tests.Stderr, Warn: tests.Warn, Compiling: tests.Compiling,
 	}
-	for _, m := range s.Modules {
-		if m.Measured() {
-			config.Modules = append(config.Modules, m.Name)
-		} else {
-			config.Others = append(config.Others, m.Name)
-		}
-	}
+	config.Modules, config.Others = s.names()
 
 	var result beam.Result
 	switch {
 	case len(tests.Command) > 0:
+		config.Finder = sources
 		result, err = beam.Command(ctx, config, tests.Command)
 	case tests.EUnit:
 		result, err = beam.EUnit(ctx, config, s.build(tests), tests.Calls...)
@@ -55,6 +57,7 @@ func (s *Snapshot) coverOnBeam(ctx context.Context, tests *Tests) (*Run, error) 
 	if err != nil {
 		return nil, err
 	}
+	s, found := sources.final()
 	ran, err := s.derive(context.WithoutCancel(ctx), s.Project, func(file *project.Module) (*Module, []source.Diagnostic) {
 		if m := r.first[file.Name]; m != nil {
 			return m, m.diagnostics
@@ -65,7 +68,13 @@ func (s *Snapshot) coverOnBeam(ctx context.Context, tests *Tests) (*Run, error) 
 		return nil, err
 	}
 	data, err := r.data(ran)
-	return &Run{Snapshot: ran, Data: data, Status: result.Status}, err
+	if err != nil {
+		return nil, err
+	}
+	for _, layer := range data.Layers {
+		layer.Found = maps.Clone(found)
+	}
+	return &Run{Snapshot: ran, Data: data, Status: result.Status}, nil
 }
 
 // callsTests reports whether some call names a test module. Other calls need not wait for the tests to compile.

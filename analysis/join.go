@@ -38,6 +38,10 @@ func (s *Snapshot) Coverage(ctx context.Context, data *store.Data, scope Scope) 
 		scope = Scope(data.Layers[0].Scope)
 	}
 	c.Scope, c.Tests = cmp.Or(scope, AppScope), data.Tests
+	s, err := s.WithFound(ctx, data)
+	if err != nil {
+		return nil, err
+	}
 	in, err := newInputs(s.Project)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@
 //
 // Nothing is executed to learn about a build, so the effects of
 // rebar.config.script, of plugins and of a Makefile's commands are not seen.
+// The sources that those add are known only from a run: see [Config.Found].
 //
 // No accident makes a project smaller. A module is left out only if a build file
 // surely says so, and a folder of sources that cannot be listed is an error.
@@ -44,6 +45,10 @@ type Config struct {
 	Release  int               // 0 for that of the installation being read, else of erl on PATH, else the newest
 	Testing  bool              // read every module as a test build does: with TEST and the test profile
 	Buffers  map[string]string // unsaved text, by path, that takes the place of files on disk
+
+	// Found has the sources that a run saw its build compile, by their paths from the root, with slashes.
+	// The value is a text that the build wrote, for where the file is missing, or else "".
+	Found map[string]string
 
 	Selection Selection
 }
@@ -111,6 +116,7 @@ func open(files *tree, paths []string, config Config) (*Project, error) {
 	if f.unlisted != nil {
 		return nil, fmt.Errorf("cannot tell which modules there are: %w", f.unlisted)
 	}
+	f.addFound()
 	if len(p.Modules) == 0 {
 		return nil, fmt.Errorf("%w in %s", ErrNoModules, strings.Join(paths, ", "))
 	}

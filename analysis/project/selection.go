@@ -116,7 +116,7 @@ func (f *finder) selectCode() error {
 	}
 	given := f.config.Selection
 	for _, p := range slices.Concat(given.Only, given.Exclude) {
-		if !slices.ContainsFunc(f.Modules, p.MatchesModule) {
+		if !slices.ContainsFunc(f.Modules, p.MatchesModule) && !f.mayBeFound(p) {
 			return fmt.Errorf("the pattern %s matches no module", p)
 		}
 	}

@@ -91,6 +91,8 @@ type Layer struct {
 	Incomplete []string `json:"incomplete,omitempty"` // why some of what happened may be missing
 	// Always has those of the criteria that a run must be asked for which all the layer's runs recorded.
 	Always []string `json:"always,omitempty"`
+	// Found has the sources that only a run could tell of, as project.Config does.
+	Found map[string]string `json:"found,omitempty"`
 
 	// Criteria holds, by name, the criteria that were collected.
 	Criteria map[string]*Tallies `json:"-"`
@@ -208,6 +210,12 @@ func (l *Layer) add(other *Layer, tests []uint32) {
 	l.Runners = union(l.Runners, other.Runners)
 	l.Incomplete = union(l.Incomplete, other.Incomplete)
 	l.Always = intersection(l.Always, other.Always)
+	for path, text := range other.Found {
+		if l.Found == nil {
+			l.Found = map[string]string{}
+		}
+		l.Found[path] = max(l.Found[path], text)
+	}
 	for i, m := range other.Modules {
 		// Equal trees differ in the folders of their files. Any will do, if it is always the same.
 		if bytes.Compare(m.Tree, l.Modules[i].Tree) < 0 {

@@ -45,6 +45,7 @@ func Select(ctx context.Context, in Inputs, data *store.Data, revision string) (
 }
 
 func selectFor(ctx context.Context, in Inputs, data *store.Data, files []analysis.ChangedFile) (*Selection, error) {
+	in.Config.Found = analysis.Found(data)
 	s := &selector{data: data, why: map[store.TestID]string{}, seekers: map[string]string{}}
 	builds := []bool{true}
 	if slices.ContainsFunc(data.Tests, func(t store.Test) bool { return t.Framework != eunit && t.Framework != commonTest }) {

@@ -23,6 +23,8 @@ type Config struct {
 	Modules []string
 	// Others are the names of the project's other modules, such as its tests.
 	Others []string
+	// Finder, unless it is nil, may add to the modules as the run goes on.
+	Finder Finder
 	// Graph returns the flow graph of one of them, from the forms that its build
 	// compiled. It is called concurrently, once for each version of the module
 	// that the run meets. A nil graph leaves the module plain, and so does an
@@ -116,8 +118,11 @@ func runBuild(ctx context.Context, config Config, build Build, job func(modules 
 		return Result{}, err
 	}
 	defer s.close()
-	var broken atomic.Bool
+	var begun, broken atomic.Bool
 	s.job = func(c *compiler) etf.Term {
+		if begun.Swap(true) { // a test has restarted the VM, and would do so again
+			return etf.Atom("none")
+		}
 		folder := filepath.Join(s.dir, "ebin")
 		build.Paths = slices.Concat(build.Paths, s.cache.appFolders(build.Apps))
 		for i, path := range build.Paths {

@@ -19,8 +19,7 @@ const meckSuffix = "_meck_original"
 // A loader decides what the VMs of one installation load in the place of a module.
 type loader struct {
 	*compiler
-	session  *session
-	measured map[string]bool
+	session *session
 
 	mutex    sync.Mutex
 	versions map[string]*version // by the hash of the beam
@@ -28,11 +27,7 @@ type loader struct {
 }
 
 func newLoader(s *session, c *compiler) *loader {
-	l := &loader{compiler: c, session: s, measured: map[string]bool{}, versions: map[string]*version{}, latest: map[string]*version{}}
-	for _, name := range s.Modules {
-		l.measured[name] = true
-	}
-	return l
+	return &loader{compiler: c, session: s, versions: map[string]*version{}, latest: map[string]*version{}}
 }
 
 // wanted returns the modules about which a VM must ask.
@@ -41,7 +36,12 @@ func (l *loader) wanted() []string {
 	for _, f := range lateFunctions {
 		names = append(names, f.Module)
 	}
-	for name := range l.measured {
+	return append(names, withCopies(slices.Concat(l.session.Modules, l.session.roster.found()))...)
+}
+
+// withCopies returns the names of some modules, and of meck's copies of them.
+func withCopies(modules []string) (names []string) {
+	for _, name := range modules {
 		if names = append(names, name); len(name+meckSuffix) <= maxAtom {
 			names = append(names, name+meckSuffix)
 		}
@@ -74,7 +74,7 @@ func (l *loader) load(v *vm, name string, beam []byte) etf.Term {
 		if ver := l.latestOf(mocked); ver != nil {
 			code, err = ver.copy()
 		}
-	case l.measured[name]:
+	case l.session.roster.measures(name):
 		code, err = l.instrumented(v, l.version(name, beam))
 	case !isMock(beam):
 		return original
@@ -91,9 +91,9 @@ func (l *loader) load(v *vm, name string, beam []byte) etf.Term {
 
 // loadedEarly takes note of a wanted module that a VM runs as it is.
 func (l *loader) loadedEarly(name string) {
-	why := errors.New("the VM loaded it as it booted")
+	why := errors.New("the VM loaded it before erlflow could step in")
 	switch {
-	case l.measured[name]:
+	case l.session.roster.measures(name):
 		l.session.unmeasured(name, why)
 	case wrappers[name] != nil && name != "peer": // the shim loads that again when it is needed
 		l.unwrapped(name, why)

@@ -32,6 +32,7 @@ type session struct {
 	listener net.Listener
 	merge    *stream.Merge
 	codes    codeSpace
+	roster   *roster
 	job      func(*compiler) etf.Term // for a VM of our own
 
 	serving  sync.WaitGroup
@@ -47,7 +48,7 @@ type session struct {
 
 func newSession(ctx context.Context, config Config) (*session, error) {
 	s := &session{
-		Config: config, vms: map[*vm]bool{}, loaders: map[installation]*loader{}, warned: map[string]bool{},
+		Config: config, roster: newRoster(config), vms: map[*vm]bool{}, loaders: map[installation]*loader{}, warned: map[string]bool{},
 	}
 	var err error
 	if s.cache, err = openCache(absolute(filepath.Join(config.Cache, "beam"))); err != nil {
@@ -115,6 +116,7 @@ func (s *session) run(argv []string) (status int, err error) {
 	s.serving.Go(s.accept)
 	_ = cmd.Wait() // the state says it all
 	s.dismiss(etf.Atom("detach"))
+	s.roster.examineAgain()
 
 	if status = cmd.ProcessState.ExitCode(); status < 0 {
 		signal := cmd.ProcessState.Sys().(syscall.WaitStatus).Signal()

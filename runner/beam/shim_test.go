@@ -49,6 +49,7 @@ func TestATestThatEndsItsVMFailsTheRun(t *testing.T) {
 	p.command("HALT_IN=suite " + commonTest).cutShort(anywhere)
 	p.command("HALT_IN=case " + commonTest).cutShort("during the test halting_SUITE:stops")
 	p.calls("work:run(), halt(0)", "error(never_run)").cutShort("during the test work:run(), halt(0)")
+	p.calls("init:restart(), timer:sleep(infinity)").cutShort("during the test init:restart(), timer:sleep(infinity)")
 	assert.Equal(t, 3, p.calls("halt(3)").Status)
 }
 

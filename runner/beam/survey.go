@@ -13,6 +13,9 @@ import (
 	"golang.org/x/sync/errgroup"
 )
 
+// skippedFolders are large, and hold nothing that a build has compiled.
+var skippedFolders = []string{".git", "node_modules", "logs"}
+
 // prepare instruments the measured modules on a code path, ahead of their loading.
 func (l *loader) prepare(folders []string) {
 	versions := l.scan(folders)
@@ -31,17 +34,18 @@ func (l *loader) prepare(folders []string) {
 // came from. If it is not on the code path as we last knew it, we look for it.
 func (l *loader) survey(v *version, codePath []string) {
 	if !slices.Contains(l.scan(codePath), v) {
-		l.prepare(append(l.foldersAround(v), codePath...))
+		l.prepare(append(l.foldersAround(v.name, v.beam), codePath...))
 	}
 }
 
 // scan returns the measured modules in some folders, the first of each name, and makes them each other's company.
 func (l *loader) scan(folders []string) (versions []*version) {
+	l.session.roster.examine(folders)
 	seen := map[string]bool{}
 	for _, folder := range folders {
 		entries, _ := os.ReadDir(folder) // a code path may name anything
 		for _, entry := range entries {
-			if name, ok := strings.CutSuffix(entry.Name(), ".beam"); ok && l.measured[name] && !seen[name] {
+			if name, ok := strings.CutSuffix(entry.Name(), ".beam"); ok && l.session.roster.measures(name) && !seen[name] {
 				if beam, err := os.ReadFile(filepath.Join(folder, entry.Name())); err == nil {
 					seen[name], versions = true, append(versions, l.version(name, beam))
 				}
@@ -54,16 +58,16 @@ func (l *loader) scan(folders []string) (versions []*version) {
 	return versions
 }
 
-// foldersAround returns the folder in the project that has a version's beam, and those of the applications beside it.
-func (l *loader) foldersAround(v *version) (folders []string) {
+// foldersAround returns the folder in the project that has a module's beam, and those of the applications beside it.
+func (l *loader) foldersAround(name string, beam []byte) (folders []string) {
 	_ = filepath.WalkDir(absolute(l.session.Dir), func(path string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil, entry.IsDir() && slices.Contains([]string{".git", "node_modules", "logs"}, entry.Name()):
+		case err != nil, entry.IsDir() && slices.Contains(skippedFolders, entry.Name()):
 			return fs.SkipDir
-		case entry.Name() != v.name+".beam":
+		case entry.Name() != name+".beam":
 			return nil
 		}
-		if beam, _ := os.ReadFile(path); !bytes.Equal(beam, v.beam) {
+		if other, _ := os.ReadFile(path); !bytes.Equal(other, beam) {
 			return nil
 		}
 		folders = []string{filepath.Dir(path)}

@@ -4,9 +4,7 @@ import (
 	"bufio"
 	"context"
 	"fmt"
-	"math/bits"
 	"net"
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -35,7 +33,7 @@ type vm struct {
 	measures  atomic.Bool // it has loaded a measured module
 	codePath  atomic.Pointer[[]string]
 
-	testing       bool // a run of tests is under way
+	endTests      func(time.Time) // set while a run of tests is under way
 	startedByTest bool
 }
 
@@ -65,78 +63,16 @@ func (s *session) serve(conn net.Conn) {
 		delete(s.vms, v)
 		s.loaded = s.loaded || v.measures.Load()
 	}()
+	defer func() { s.noteTesting(v, false, time.Now()) }()
 	if s.listen(v, l, rounds) {
 		return
 	}
-	if v.testing {
+	if v.endTests != nil {
 		s.cutTestsShort(v, nil)
 	}
 	if v.measures.Load() {
 		source.Lost = "an Erlang VM ended before it had sent its last events: it crashed or was killed"
 	}
-}
-
-// greet gives a VM the shim, and returns its loader with the shim's first message. There is no loader for a VM that has gone.
-func (s *session) greet(v *vm) (*loader, message.Fields, error) {
-	unwatch := context.AfterFunc(s.ctx, v.hurry)
-	defer unwatch()
-	hello, _ := v.receive()
-	if hello.Atom(0) != "hello" {
-		return nil, nil, startFailure(hello)
-	}
-	in, err := installationFor(hello)
-	if err != nil {
-		return nil, nil, err
-	}
-	l := s.loaderFor(in)
-	code, err := l.shim()
-	if s.ctx.Err() != nil { // until its kernel runs, a VM ignores SIGTERM
-		return nil, nil, v.send(haltOrder)
-	}
-	if err != nil {
-		return nil, nil, err
-	}
-	_ = v.send(code.forVM(s.job != nil)) // if the VM is gone, the next read says so
-	joined, _ := v.receive()
-	if joined.Atom(0) != "joined" {
-		return nil, nil, startFailure(joined)
-	}
-	return l, joined, nil
-}
-
-// startFailure returns the error in a message of boot.eval's, if it has one.
-func startFailure(m message.Fields) error {
-	if m.Atom(0) != "failed" {
-		return nil
-	}
-	return fmt.Errorf("erlflow cannot start in it: %s", m.Text(1))
-}
-
-func (s *session) loaderFor(in installation) *loader {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.loaders[in] == nil {
-		dir := filepath.Join(s.dir, fmt.Sprint("compiler", len(s.loaders)))
-		s.loaders[in] = newLoader(s, newCompiler(s.ctx, in, s.cache, dir, s.Compiling))
-	}
-	return s.loaders[in]
-}
-
-// admit welcomes a VM, unless the run is over.
-func (s *session) admit(v *vm, l *loader, source *stream.VM) bool {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if s.order != nil {
-		return false
-	}
-	s.vms[v] = true
-	s.merge.Join(source)
-	// Reversing the bits spreads any number of VMs evenly over the tags.
-	firstTag := int64(bits.Reverse32(s.joined))
-	s.joined++
-	project := slices.Concat(s.Modules, s.Others)
-	_ = v.send(etf.Tuple{atoms(l.wanted()), atoms(project), firstTag, requirements()}) // if the VM is gone, the next read says so
-	return true
 }
 
 // listen takes a VM's messages, and reports whether the last was its goodbye.
@@ -158,17 +94,34 @@ func (s *session) listen(v *vm, l *loader, rounds chan<- stream.Round) bool {
 			round.Taken = func() { room.Release(size) }
 			rounds <- round
 		case "ask":
-			s.serving.Go(func() { _ = v.send(etf.Tuple{etf.Atom("answer"), m.Int(1), s.answer(v, l, m.Tuple(2))}) })
+			s.serving.Go(func() {
+				answer := s.answer(v, l, m.Tuple(2))
+				_ = v.send(etf.Tuple{etf.Atom("answer"), m.Int(1), answer, atoms(withCopies(s.roster.found()))})
+			})
+		case "loaded":
+			for i := range m.List(1) {
+				l.loadedEarly(message.Fields(m.List(1)).Atom(i))
+			}
 		case "testing":
-			v.testing = m.Atom(1) == "true"
+			s.noteTesting(v, m.Atom(1) == "true", time.UnixMicro(m.Int(2)))
 		case "cut_short":
-			v.testing = false
+			s.noteTesting(v, false, time.Now())
 			s.cutTestsShort(v, m.List(1))
 		case "failed":
 			s.incomplete(fmt.Sprintf("a VM is not measured: %v", startFailure(m)))
 		case "goodbye":
 			return true
 		}
+	}
+}
+
+func (s *session) noteTesting(v *vm, testing bool, at time.Time) {
+	if v.endTests != nil {
+		v.endTests(at)
+		v.endTests = nil
+	}
+	if testing {
+		v.endTests = s.roster.beginTests(at)
 	}
 }
 
@@ -190,10 +143,9 @@ func (s *session) cutTestsShort(v *vm, running etf.List) {
 
 func (s *session) answer(v *vm, l *loader, question message.Fields) etf.Term {
 	switch question.Atom(0) {
-	case "loaded":
-		for i := range question.List(1) {
-			l.loadedEarly(message.Fields(question.List(1)).Atom(i))
-		}
+	case "examine":
+		name, beam := question.Atom(1), question.Bytes(2)
+		s.roster.examineLoaded(name, beam, func() []string { return l.foldersAround(name, beam) })
 	case "prepare":
 		folders := slices.DeleteFunc(question.Texts(1), func(folder string) bool { return strings.HasPrefix(folder, l.root()+"/lib/") })
 		v.codePath.Store(&folders)

@@ -86,6 +86,9 @@ func (p *Project) read(ctx context.Context, kept *State) (s *State, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.Source, err = s.Source.WithFound(ctx, data); err != nil {
+		return nil, err
+	}
 	if s.Coverage, err = s.Source.Coverage(ctx, data, scope); err != nil {
 		return nil, err
 	}

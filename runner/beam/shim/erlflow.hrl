@@ -22,7 +22,8 @@
     collector :: pid(),
     counters :: atomics:atomics_ref(),
     wanted :: #{module() => true},  % what erlflow must see before it is loaded
-    project :: #{module() => true}  % the project's modules, measured or not
+    project :: #{module() => true},  % the project's modules, measured or not
+    roots :: [string()]  % the folder in which the build may have found more
 }).
 
 %% What a process says of itself with each chunk of its log.

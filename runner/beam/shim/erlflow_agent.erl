@@ -11,7 +11,7 @@
 
 -define(HOOKED, [
     {erlang, prepare_loading, 2}, {erlang, halt, 0}, {erlang, halt, 1},
-    {init, stop, 0}, {init, stop, 1}, {init, restart, '_'}, {init, reboot, 0},
+    {init, stop, 0}, {init, stop, 1}, {init, restart, 0}, {init, restart, 1}, {init, reboot, 0},
     {peer, start, 1}, {peer, start_link, 1}
 ]).
 
@@ -83,8 +83,21 @@ original(Module, Function, Args) ->
 %% Returns the beam to load in the place of a module's own.
 -spec patch(module(), binary()) -> binary().
 patch(Module, Code) ->
+    examine(Module, Code),
     Beam = erlflow_imports:unzip(replacement(Module, Code)),
     erlflow_rebar3:patch(Module, erlflow_imports:redirect(Beam, {halt, 2}, erlflow_halt)).
+
+%% Shows erlflow a module that it may not know of, and that was compiled from a file in the project.
+-spec examine(module(), binary()) -> ok.
+examine(Module, Code) ->
+    #shared{wanted = Wanted, project = Project, roots = Roots} = persistent_term:get(?LOG),
+    IsNew = Roots =/= [] andalso not is_map_key(Module, Wanted) andalso not is_map_key(Module, Project),
+    _ = IsNew andalso is_below(erlflow_imports:source(Code), Roots) andalso erlflow_collector:call({ask, {examine, Module, Code}}),
+    ok.
+
+-spec is_below(term(), [string()]) -> boolean().
+is_below(Path, Folders) ->
+    is_list(Path) andalso lists:any(fun(Folder) -> lists:prefix(Folder, Path) end, Folders).
 
 -spec replacement(module(), binary()) -> binary().
 replacement(Module, Code) ->

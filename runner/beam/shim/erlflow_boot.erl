@@ -10,8 +10,6 @@
 
 -export([start/1, kernel_started/0]).
 
--include("erlflow.hrl").
-
 %% A probe that loaded a module would talk to the code server in the middle of the program.
 -define(NEEDED, [binary, erts_debug, filename, gen_statem, lists, maps, os, peer, seq_trace, timer]).
 
@@ -29,7 +27,7 @@ start(Socket) ->
             erlflow_agent:await_kernel();
         {true, _} ->
             erlflow_agent:hook(),
-            leave_plain(erlang:loaded()),
+            erlflow_collector:call({plain, erlang:loaded()}),
             kernel_started()
     end.
 
@@ -41,7 +39,7 @@ load_again() ->
     Loaded = lists:keystore(heart, 1, Fetched, {heart, filename:join(Kernel, "heart.beam")}),
     init ! {self(), loaded, Loaded},  % fetching has emptied the list, which the code server has yet to read
     {System, Others} = lists:partition(fun({_, File}) -> lists:member(filename:dirname(File), [Kernel, Stdlib]) end, Loaded),
-    leave_plain([Module || {Module, _} <- System]),
+    erlflow_collector:call({plain, [Module || {Module, _} <- System]}),
     _ = Others =:= [] orelse erlflow_agent:prepare(lists:uniq([filename:dirname(File) || {_, File} <- Others])),
     lists:foreach(fun load_again/1, Others).
 
@@ -61,12 +59,6 @@ load_again({Module, File}) ->
 -spec purge(module()) -> ok.
 purge(Module) ->
     _ = erlang:check_old_code(Module) andalso not erlang:check_process_code(self(), Module) andalso erlang:purge_module(Module),
-    ok.
-
--spec leave_plain([module()]) -> ok.
-leave_plain(Modules) ->
-    #shared{wanted = Wanted} = persistent_term:get(?LOG),
-    erlflow_collector:call({ask, {loaded, [Module || Module <- Modules, is_map_key(Module, Wanted)]}}),
     ok.
 
 %% Does what needs the kernel.

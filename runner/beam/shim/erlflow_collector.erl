@@ -33,6 +33,7 @@
     | {begin_test, pid(), [pid()], erlflow_test:description()}
     | {join, pid(), erlflow_test:id() | undefined}
     | {end_test, erlflow_test:id(), erlflow_test:outcome()}
+    | {plain, [module()]}
     | round
     | ending
     | finish.
@@ -81,10 +82,10 @@ init(Starter, Socket) ->
     State = #state{socket = Socket, wire = erlflow_wire:listen(Socket), counters = Counters},
     send({joined, ?NOW, erlflow_phase:is_started_by_test()}, State),
     receive
-        {wire, {Wanted, Project, FirstTag, Requirements}} ->
+        {wire, {Wanted, Project, Roots, FirstTag, Requirements}} ->
             atomics:put(Counters, ?LAST_TAG, FirstTag),
             persistent_term:put(?LOG, #shared{
-                collector = self(), counters = Counters,
+                collector = self(), counters = Counters, roots = Roots,
                 wanted = maps:from_keys(Wanted, true), project = maps:from_keys(Project, true)
             }),
             Starter ! {self(), Requirements},
@@ -155,6 +156,10 @@ handle({end_test, Id, Outcome}, #state{tests = Tests} = State) ->
     {Test, Others} = maps:take(Id, Tests),
     Now = erlang:monotonic_time(microsecond),
     {ok, note_end(Id, Test, Outcome, Now, send_round(State#state{tests = Others}))};
+handle({plain, Modules}, State) ->
+    #shared{wanted = Wanted} = persistent_term:get(?LOG),
+    send({loaded, [Module || Module <- Modules, is_map_key(Module, Wanted)]}, State),
+    {ok, State};
 handle(round, State) ->
     {ok, send_round(State)};
 handle(ending, Before) ->
@@ -164,7 +169,8 @@ handle(ending, Before) ->
     {ok, State}.
 
 -spec obey(term(), #state{}) -> #state{}.
-obey({answer, Id, Answer}, #state{asked = Asked} = State) ->
+obey({answer, Id, Answer, Found}, #state{asked = Asked} = State) ->
+    want(Found, State),
     {Alias, Others} = maps:take(Id, Asked),
     Alias ! {Alias, Answer},
     State#state{asked = Others};
@@ -174,11 +180,24 @@ obey({halt, Status}, State) ->
     say_goodbye(State),
     erlang:halt(Status, []).
 
+%% Each answer names the modules that the run has found so far. For one that is loaded, that is too late.
+-spec want([module()], #state{}) -> ok.
+want(Found, State) ->
+    #shared{wanted = Wanted, project = Project} = Shared = persistent_term:get(?LOG),
+    case [Module || Module <- Found, not is_map_key(Module, Wanted)] of
+        [] ->
+            ok;
+        New ->
+            Added = maps:from_keys(New, true),
+            persistent_term:put(?LOG, Shared#shared{wanted = maps:merge(Wanted, Added), project = maps:merge(Project, Added)}),
+            send({loaded, lists:filter(fun erlang:module_loaded/1, New)}, State)
+    end.
+
 %% erlflow must know at once whether tests are running, since the VM may end without a word.
 -spec runs([pid()], #state{}) -> #state{}.
 runs(Runs, #state{runs = Before} = State) when (Runs =:= []) =/= (Before =:= []) ->
     erlflow_phase:set_testing(Runs =/= []),
-    send({testing, Runs =/= []}, State),
+    send({testing, Runs =/= [], os:system_time(microsecond)}, State),
     State#state{runs = Runs};
 runs(Runs, State) ->
     State#state{runs = Runs}.

@@ -28,6 +28,7 @@ load(File, Options) ->
 
 -spec divide([module() | string()]) -> {Measured :: [module() | string()], Others :: [module() | string()]}.
 divide(Files) ->
+    erlflow_agent:prepare(),  % the build has finished, and may have compiled modules that erlflow has yet to find
     #shared{wanted = Wanted} = persistent_term:get(?LOG),
     {Measured, Others} = lists:partition(fun(File) -> is_map_key(module(File), Wanted) end, Files),
     _ = Measured =:= [] orelse

@@ -1,13 +1,25 @@
-%% Changes what a beam imports, with no need to compile it again.
+%% Changes what a beam imports, with no need to compile it again, and tells where it comes from.
 -module(erlflow_imports).
 
--export([redirect/3, redirect_all/3, unzip/1]).
+-export([redirect/3, redirect_all/3, source/1, unzip/1]).
 
 -spec unzip(binary()) -> binary().
 unzip(<<"FOR1", _/bits>> = Code) ->
     Code;
 unzip(Code) ->
     try zlib:gunzip(Code) catch error:_ -> Code end.
+
+%% Returns the path that the compiler has noted, or none.
+-spec source(binary()) -> term().
+source(Code) ->
+    try
+        <<"FOR1", _:32, "BEAM", Body/binary>> = unzip(Code),
+        {_, Info} = lists:keyfind(<<"CInf">>, 1, chunks(Body)),
+        {source, Path} = lists:keyfind(source, 1, binary_to_term(Info)),
+        Path
+    catch
+        error:_ -> none
+    end.
 
 %% Returns a beam that imports a function from another module than erlang.
 -spec redirect(binary(), {atom(), arity()}, module()) -> binary().
