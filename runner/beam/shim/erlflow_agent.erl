@@ -103,8 +103,8 @@ is_below(Path, Folders) ->
 replacement(Module, Code) ->
     #shared{wanted = Wanted} = persistent_term:get(?LOG),
     case is_map_key(Module, Wanted) andalso not erlflow_rebar3:is_starting() andalso erlflow_collector:call({ask, {load, Module, Code}}) of
-        {measured, Instrumented, PlainFunctions} ->
-            erlflow_code:measured(Module, PlainFunctions),
+        {measured, Instrumented, Probed} ->
+            erlflow_code:measured(Module, Probed),
             Instrumented;
         {wrapped, Wrapped} ->
             Wrapped;

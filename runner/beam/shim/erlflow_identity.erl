@@ -1,7 +1,7 @@
 %% What a process says of itself with each chunk of its log.
 -module(erlflow_identity).
 
--export([of_self/0, of_self/1]).
+-export([of_self/0]).
 
 -include("erlflow.hrl").
 
@@ -12,7 +12,3 @@ of_self() ->
         process_info(self(), [initial_call, registered_name, group_leader, parent]),
     Initial = case get('$initial_call') of {_, _, _} = Started -> Started; _ -> Spawned end,
     #identity{initial = Initial, name = Name, leader = Leader, parent = Parent, role = erlflow_build:role(Parent)}.
-
--spec of_self(boolean()) -> #identity{}.
-of_self(_TestsHaveBegun) ->
-    of_self().

@@ -108,7 +108,7 @@ extend(Size, Notes) ->
     Chunk = atomics:new(Size, []),
     Token = seq_trace:set_token([]),
     wait_for_room(Collector, Counters),
-    Identity = erlflow_identity:of_self(atomics:get(Counters, ?LAST_TEST) > 0),
+    Identity = erlflow_identity:of_self(),
     atomics:add(Counters, ?BACKLOG, Size),
     Collector ! {chunk, self(), Chunk, Size, Identity},
     seq_trace:set_token(Token),
