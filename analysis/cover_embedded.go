@@ -28,7 +28,7 @@ func (s *Snapshot) coverEmbedded(ctx context.Context, tests *Tests) (*Run, error
 		}
 		if m.Measured() {
 			plan := trace.NewPlan(m.Graph, events)
-			events += uint32(len(plan.Sites) - 1)
+			events += uint32(len(plan.Points) - 1)
 			r.add(m, plan)
 			config.Modules = append(config.Modules, interp.Module{Plan: plan, Tree: m.Tree})
 		}

@@ -34,9 +34,9 @@ type delivery struct {
 // A callback is a call from a behaviour, while it runs.
 type callback struct {
 	delivery
-	link    link // of its frame
-	state   *state
-	entered bool
+	continuation continuation // of its frame
+	state        *state
+	entered      bool
 
 	fn      *function // nil if what was entered plays no part in a behaviour
 	request *message  // nil unless it is known
@@ -86,9 +86,10 @@ func (p *process) enterCallback(c *callback, fn *function) {
 	if fn.callback == nil {
 		return
 	}
-	c.fn, c.link.callback, p.call.link = fn, c, &c.link
+	c.fn, c.continuation.callback, p.call.continuation = fn, c, &c.continuation
 	var payload, from shadow
-	if c.request = p.requestFor(c); c.request != nil {
+	c.request = p.requestFor(c)
+	if c.request != nil {
 		payload = p.payloadFor(c)
 		if c.request.channel() == model.Call {
 			from = compose(fromObject, c.request.tag)
@@ -125,7 +126,8 @@ func (p *process) requestFor(c *callback) *message {
 	case behaviour.ManyStates && server.last != nil && server.last.tag == c.origin && c.state.last != server.last:
 		m = server.last
 	default:
-		if m = p.post.find(c.origin); m != nil && m.taken {
+		m = p.inFlight.find(c.origin)
+		if m != nil && m.taken {
 			return nil
 		}
 	}
@@ -139,8 +141,8 @@ func (p *process) requestFor(c *callback) *message {
 
 // fits reports whether a message is the one that a callback has got.
 func (c *callback) fits(m *message) bool {
-	_, opened := c.fn.module.behaviour.Envelope(c.channel)
-	sameChannel := m.channel() == c.channel || m.channel() == model.Info && opened
+	_, hasEnvelope := c.fn.module.behaviour.Envelope(c.channel)
+	sameChannel := m.channel() == c.channel || m.channel() == model.Info && hasEnvelope
 	return sameChannel && m.fingerprint == c.fingerprint && m.from.fn.module.unit == c.fn.module.unit
 }
 
@@ -160,7 +162,7 @@ func (p *process) payloadFor(c *callback) shadow {
 	if !slices.Contains(c.fn.module.unit.edges.Envelopes(m.from.ref(), behaviour), envelope) {
 		payload = p.via(payload, loose)
 	}
-	return p.open(payload, tupleObject, envelope.Size-1)
+	return p.load(payload, tupleObject, envelope.Size-1)
 }
 
 // conclude ends a callback, whose result fits the Return with the given number.
@@ -172,7 +174,7 @@ func (p *process) conclude(number int, fingerprints []uint32) {
 		return
 	}
 	if c.fn.callback.Children != nil {
-		p.adoptChildren(c)
+		p.noteChildren(c)
 	}
 	if returns := c.fn.callback.Returns; 1 <= number && number <= len(returns) {
 		p.keepState(c, returns[number-1])
@@ -182,7 +184,7 @@ func (p *process) conclude(number int, fingerprints []uint32) {
 
 // field takes a part out of the result of a callback. There is none at position 0.
 func (p *process) field(c *callback, position int) shadow {
-	return p.open(c.result, tupleObject, position-1)
+	return p.load(c.result, tupleObject, position-1)
 }
 
 func (p *process) keepState(c *callback, shape model.Return) {
@@ -192,7 +194,7 @@ func (p *process) keepState(c *callback, shape model.Return) {
 	if shape.Data != 0 {
 		c.state.data = p.field(c, shape.Data)
 	}
-	c.state.next = p.open(p.field(c, shape.Continue), tupleObject, 1)
+	c.state.next = p.load(p.field(c, shape.Continue), tupleObject, 1)
 }
 
 // reply answers the requests that the result of a callback does.
@@ -211,7 +213,7 @@ func (p *process) reply(c *callback, shape model.Return, fingerprints []uint32) 
 	}
 	for i, action := range actions[:min(len(actions), len(fingerprints))] {
 		if p.isReply(action) {
-			answer(p.requestOf(action.part(tupleObject, 1)), p.open(action, tupleObject, 2), fingerprints[i])
+			answer(p.requestOf(action.part(tupleObject, 1)), p.load(action, tupleObject, 2), fingerprints[i])
 		}
 	}
 }

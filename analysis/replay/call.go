@@ -7,14 +7,14 @@ import (
 
 // A call is a call whose callee has not been entered yet.
 type call struct {
-	fn      *function // nil if the callee is plain code; see anyFunction
-	unit    *unit     // in which the callee must be, for any value to get there
-	from    *node     // nil if no edge stands for the call
-	closure shadow
-	args    []shadow
-	link    *link
-	via     flow.Level // as in a frame
-	state   any        // of the frame that a tail call has popped
+	fn           *function // nil if the callee is plain code; see anyFunction
+	unit         *unit     // in which the callee must be, for any value to get there
+	from         *node     // nil if no edge stands for the call
+	closure      shadow
+	args         []shadow
+	continuation *continuation
+	via          flow.Level // as in a frame
+	state        any        // of the frame that a tail call has popped
 }
 
 // anyFunction is the callee of a call that names none. It is whichever is entered next, since the runner reports a Detour otherwise.
@@ -32,15 +32,15 @@ func (c *call) enters(fn *function) bool {
 	}
 }
 
-// A link says where the result of a frame goes. A tail call hands it on. It has at most one field.
-type link struct {
+// A continuation says where the result of a frame goes. A tail call hands it on (R10). It has at most one field.
+type continuation struct {
 	request  *message // of a remote call
 	callback *callback
 	mock     *interception
 }
 
-// The links to the frame below.
-var toCaller, toLoop = new(link), new(link)
+// The continuations to the frame below.
+var toCaller, toLoop = new(continuation), new(continuation)
 
 // An edge is a computed edge that the run has taken.
 type edge struct {
@@ -49,17 +49,18 @@ type edge struct {
 	taken   counter
 }
 
-// follow counts a computed edge, and returns the letters that it adds to a route.
+// follow counts a computed edge, and returns the letters that it adds to a route (R8).
 func (r *Replay) follow(from, to *node) flow.Level {
 	e := from.lastEdge
 	if e == nil || e.to != to {
-		if e = from.edges[to]; e == nil {
+		e = from.edges[to]
+		if e == nil {
 			e = newEdge(from, to)
 		}
 		from.lastEdge = e
 	}
-	if e.taken.hit(r.stamp) {
-		r.steps.note(&e.taken, step{from: from, to: to, computed: true}, r.stamp)
+	if e.taken.hit(r.testKey) {
+		r.steps.note(&e.taken, step{from: from, to: to, computed: true}, r.testKey)
 	}
 	return e.letters
 }
@@ -94,18 +95,17 @@ func closure(n *node, slots []shadow) shadow {
 // startCall runs a call node up to the entry of its callee.
 func (p *process) startCall(f *frame, slots []shadow) {
 	n, c := f.at, &p.call
-	c.fn, c.unit, c.from, c.closure, c.args = n.callee, n.fn.module.unit, n, shadow{}, c.args[:0]
-	c.link, c.via, c.state = toCaller, 0, nil
+	*c = call{fn: n.callee, unit: n.fn.module.unit, from: n, args: c.args[:0], continuation: toCaller}
 	f.phase = waiting
 
 	args := n.args
 	switch {
 	case n.library != nil && !n.library.Inline():
-		c.fn, c.link = nil, nil // the model stands in for the callee's code, even where that is measured
-		p.startTask(f, slots)
+		c.fn, c.continuation = nil, nil // the model stands in for the callee's code, even where that is measured
+		p.startLibraryCall(f, slots)
 		return
 	case n.library != nil:
-		p.applied(c, &task{node: n}, slots)
+		p.applied(c, &libraryCall{node: n}, slots)
 		args = nil
 	case n.kind == flowgraph.CallFun:
 		c.fn, c.closure, args = anyFunction, args[0].in(slots), args[1:]
@@ -118,15 +118,15 @@ func (p *process) startCall(f *frame, slots []shadow) {
 		}
 	}
 	if n.tail {
-		c.link, c.via, c.state = f.link, f.via, f.state
+		c.continuation, c.via, c.state = f.continuation, f.via, f.state
 		p.discard()
 	}
 }
 
 // detour gives up the call that has just begun.
 func (p *process) detour() {
-	if len(p.frames) > 0 && p.top().task && p.top().at == p.call.from {
-		p.cancel(p.task())
+	if len(p.frames) > 0 && p.top().libraryCall && p.top().at == p.call.from {
+		p.cancel(p.libraryCall())
 	}
 	p.call.fn = nil
 }
@@ -148,7 +148,7 @@ func (p *process) enter(fn *function) {
 	if c.from != nil {
 		letters = p.follow(c.from, fn.entry)
 	}
-	f := p.push(fn.entry, c.link, c.via|letters)
+	f := p.push(fn.entry, c.continuation, c.via|letters)
 	slots := p.slots(f)
 	for i, param := range fn.params {
 		var arg shadow
@@ -158,12 +158,12 @@ func (p *process) enter(fn *function) {
 		p.bind(slots, param, arg, letters)
 	}
 	if len(fn.captures) > 0 || fn.self != nil {
-		p.thaw(fn, c.closure, letters, slots)
+		p.bindCaptures(fn, c.closure, letters, slots)
 	}
 	c.fn = nil
 
-	if fn.entered.hit(p.stamp) {
-		p.steps.note(&fn.entered, step{to: fn.entry}, p.stamp)
+	if fn.entered.hit(p.testKey) {
+		p.steps.note(&fn.entered, step{to: fn.entry}, p.testKey)
 	}
 	if p.Paths != nil {
 		f.state = p.Paths.Enter(p.where(fn.module), flowgraph.Ref[flowgraph.FuncID]{Module: fn.module.id, ID: fn.id}, c.state)
@@ -172,7 +172,7 @@ func (p *process) enter(fn *function) {
 	p.pass(f)
 }
 
-// calledBack sets the call for a function that plain code has entered.
+// calledBack sets the call for a function that plain code has entered (R6).
 func (p *process) calledBack(fn *function) {
 	p.call = call{args: p.call.args[:0]}
 	if last := len(p.callbacks) - 1; last >= 0 && !p.callbacks[last].entered {
@@ -182,8 +182,8 @@ func (p *process) calledBack(fn *function) {
 	}
 }
 
-// thaw defines the variables of a fun's context.
-func (p *process) thaw(fn *function, closure shadow, letters flow.Level, slots []shadow) {
+// bindCaptures defines the variables of a fun's context (R3).
+func (p *process) bindCaptures(fn *function, closure shadow, letters flow.Level, slots []shadow) {
 	if !closure.is(closureObject) || closure.object.word != fn.index {
 		closure = shadow{}
 	}
@@ -200,43 +200,43 @@ func (p *process) thaw(fn *function, closure shadow, letters flow.Level, slots [
 	}
 }
 
-// leave returns from the top frame.
+// leave returns from the top frame (R4).
 func (p *process) leave(value shadow) {
 	f := p.top()
-	link, letters := f.link, flow.Result|f.via
+	continuation, letters := f.continuation, flow.Result|f.via
 	p.discard()
-	if link == toCaller && !p.top().at.open {
+	if continuation == toCaller && !p.top().at.reportsEnd {
 		p.endCall(p.top(), value, letters)
-	} else if link != nil {
-		p.deliver(link, p.via(value, letters))
+	} else if continuation != nil {
+		p.deliver(continuation, p.via(value, letters))
 	}
 }
 
 // deliver hands a result to what waits for it: a call that will report its end, or plain code.
-func (p *process) deliver(link *link, result shadow) {
+func (p *process) deliver(continuation *continuation, result shadow) {
 	switch {
-	case link == nil:
-	case link == toCaller:
+	case continuation == nil:
+	case continuation == toCaller:
 		p.returned = result
-	case link == toLoop:
+	case continuation == toLoop:
 		if t := p.loop(); t != nil {
 			t.returned = result
 		}
-	case link.callback != nil:
-		link.callback.result = result
-	case link.mock != nil:
-		link.mock.returned = result
+	case continuation.callback != nil:
+		continuation.callback.result = result
+	case continuation.mock != nil:
+		continuation.mock.returned = result
 	default:
-		link.request.answer(result, 0)
+		continuation.request.answer(result, 0)
 	}
 }
 
-// resume takes the return of an open call.
+// resume takes the return of a call that reports its end.
 func (p *process) resume(f *frame, payload []uint32) {
 	value := p.returned
 	p.call.fn, p.returned = nil, shadow{}
-	if f.task {
-		value = p.finishTask(f, payload)
+	if f.libraryCall {
+		value = p.finishLibraryCall(f, payload)
 	}
 	if f.at.tail {
 		p.leave(value)

@@ -11,14 +11,14 @@ import (
 
 // A node is a flowgraph.Node with all that the walk looks up resolved.
 type node struct {
-	kind    flowgraph.Kind
-	form    flowgraph.Form
-	tail    bool
-	reports bool // it has an event of its own before it runs
-	open    bool // it is a call that reports its end
-	rounds  bool // it is a loop that reports each of them
-	strayed bool
-	slot    flowgraph.Slot
+	kind           flowgraph.Kind
+	form           flowgraph.Form
+	tail           bool
+	reports        bool // it has an event of its own before it runs
+	reportsEnd     bool // it is a call with a Resume and a Fault
+	iterations     bool // it is a loop that reports each of them
+	desynchronized bool
+	slot           flowgraph.Slot
 
 	uses    []use // of its operands
 	result  *definition
@@ -77,7 +77,7 @@ type compiler struct {
 	nodes    []node
 	vars     []definition
 	ordinals []int32
-	payload  []trace.Selector // of the site at which the terms under way are evaluated
+	payload  []trace.Selector // of the point at which the terms under way are evaluated
 }
 
 func (r *Replay) compile(f *function) {
@@ -137,11 +137,11 @@ func (c *compiler) variables() {
 
 func (c *compiler) compileNode(id flowgraph.NodeID) {
 	m, n := c.m, c.node(id)
-	source, probes := &m.Nodes[id], m.plan.Nodes[id]
+	source, points := &m.Nodes[id], m.plan.Nodes[id]
 	args := m.List(source.Args)
 	*n = node{
 		kind: source.Kind, form: source.Form, tail: source.Tail, slot: source.Slot,
-		reports: probes.Arrive != 0, open: probes.Resume != 0, rounds: probes.Rounds,
+		reports: points.Arrive != 0, reportsEnd: points.Resume != 0, iterations: points.Iterations,
 		uses: c.usesIn(args...), result: c.definition(source.Result),
 		next: c.node(source.Next), handler: c.node(source.Handler), partner: c.node(source.Partner),
 		fn: &m.functions[source.Func], id: id,
@@ -149,9 +149,9 @@ func (c *compiler) compileNode(id flowgraph.NodeID) {
 	for _, arg := range args {
 		n.args = append(n.args, c.operand(arg))
 	}
-	c.attach(probes.Fault, n, nil)
-	after := c.attach(probes.Resume, n, nil)
-	c.payload = c.attach(probes.Arrive, n, nil)
+	c.attach(points.Fault, n, nil)
+	after := c.attach(points.Resume, n, nil)
+	c.payload = c.attach(points.Arrive, n, nil)
 
 	switch source.Kind {
 	case flowgraph.Import:
@@ -210,12 +210,12 @@ func (c *compiler) compileRows(n *node, ids flowgraph.Range[flowgraph.ClauseID])
 	}
 }
 
-// attach ties a site, if there is one, to its place, and returns its selectors.
-func (c *compiler) attach(id trace.SiteID, n *node, r *row) []trace.Selector {
+// attach ties a point, if there is one, to its node and row, and returns its selectors.
+func (c *compiler) attach(id trace.PointID, n *node, r *row) []trace.Selector {
 	if id == 0 {
 		return nil
 	}
-	s := &c.sites[c.m.plan.Event(id)]
+	s := &c.points[c.m.plan.Event(id)]
 	s.node, s.row = n, r
 	return s.plan.Payload
 }

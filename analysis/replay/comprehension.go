@@ -5,7 +5,8 @@ import "erlflow/flowgraph"
 // comprehend runs a node of a comprehension that has no rows, and returns its value.
 func (p *process) comprehend(n *node, slots []shadow) shadow {
 	if n.kind == flowgraph.Comprehend {
-		if slots[n.slot] = (shadow{}); n.form == flowgraph.ListOf && n.partner.result != nil {
+		slots[n.slot] = (shadow{})
+		if n.form == flowgraph.ListOf && n.partner.result != nil {
 			slots[n.slot].object = newBuilder().object
 		}
 		return shadow{}

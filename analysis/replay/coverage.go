@@ -90,18 +90,18 @@ func (c *Coverage) tidy() {
 	}
 }
 
-// creditFlows moves the counts of uses from the histories to the flows that they stand for.
+// creditFlows moves the counts of uses from the provenances to the flows that they stand for.
 func (r *Replay) creditFlows() {
-	r.uses.drain(func(at historyUse, hits uint64, tests []trace.TestID) {
-		d := at.history.holder
+	r.uses.drain(func(at provenanceUse, hits uint64, tests []trace.TestID) {
+		d := at.provenance.holder
 		c := d.module.unit.coverage
 		use := flowgraph.Ref[flowgraph.UseID]{Module: d.module.id, ID: d.uses[at.ordinal]}
-		for _, o := range at.history.origins {
+		for _, o := range at.provenance.sources {
 			from := r.definitions[o.definition()].ref()
 			c.Flows.add(Route{flow.Flow{Def: from, Use: use}, o.needs() &^ loose, o.needs()&loose != 0}, hits, tests)
 		}
 		if r.Chains != nil {
-			c.Chains.add(Chain{at.history.chain, use}, hits, tests)
+			c.Chains.add(Chain{at.provenance.chain, use}, hits, tests)
 		}
 	})
 }

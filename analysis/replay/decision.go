@@ -38,7 +38,7 @@ func (c *compiler) mergedIn(slots []flowgraph.Slot, terms ...flowgraph.TermID) [
 
 func (r *Replay) decide(taken *row, slots []shadow) {
 	for _, slot := range taken.merged {
-		h := slots[slot].history
+		h := slots[slot].provenance
 		if h == nil {
 			continue
 		}
@@ -48,8 +48,8 @@ func (r *Replay) decide(taken *row, slots []shadow) {
 			c = new(counter)
 			r.decided[key] = c
 		}
-		if c.hit(r.stamp) {
-			r.decisions.note(c, key, r.stamp)
+		if c.hit(r.testKey) {
+			r.decisions.note(c, key, r.testKey)
 		}
 	}
 }

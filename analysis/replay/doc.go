@@ -4,24 +4,49 @@
 // # Model
 //
 // The replay is an abstract interpreter that the events steer. In place of each
-// value it holds a shadow: the value's history, which is the definitions that
-// it has been bound at with the joins that each needed to get here, and the
-// shadows of its parts if it was built in measured code. A use credits one flow
-// for each definition in the history, so one walk serves every level.
+// value it holds a shadow, as a dynamic taint analysis does. A shadow has the
+// value's provenance, which is the definitions that it has been bound at, each
+// with the letters that it has needed since. If measured code has built the
+// value, the shadow also has those of its parts.
 //
-// The zero shadow is a value of which nothing is known. Whatever comes out of
-// plain code is that, unless the runner has confirmed that it is what went in.
-// So where the route is unknown nothing is credited.
+// # Example
 //
-// # Walking
+//	run() ->
+//	    A = 1,
+//	    B = unwrap({ok, A}),
+//	    B + 1.
 //
-// Each event first moves its process on to the place that reported it, since
-// only then is it known that no node on the way has failed. The operands
-// of a failing node count as used; its successor does not count as run. A tail call pops its frame, as on the BEAM.
+//	unwrap({ok, X}) -> X.
+//
+// A run of this has just two events: run/0 is entered, and the row of unwrap/1 is
+// taken. The graph tells the rest. Leaving out the made-up variables, the walk finds:
+//
+//	use of A: A needs pairs
+//	use of X: A needs as, X needs pairs
+//	use of B: A needs asr, B needs pairs, X needs ar
+//
+// The tuple's shadow holds that of A (R2), so X has A in its provenance, with s
+// for the way out (R3). The return adds r (R4). Each of these six is a covered
+// flow at any level that has its letters, so one walk serves every level (R5).
+//
+// # Rules
+//
+//	R1  Binding a variable adds its definition to the provenance, and a to the earlier ones.
+//	R2  A structure or a closure keeps the shadows of its parts as they went in.
+//	R3  A part that comes out needs s, or f from a closure, and all that its carrier has needed since it was built.
+//	R4  A return or an exception needs r, and a message m.
+//	R5  A use credits one flow for each definition in the provenance.
+//	R6  What comes out of plain code has the zero shadow, of which nothing is known,
+//	    unless the runner has confirmed that it is what went in.
+//	R7  A modelled call computes its result by the model, from the selectors that the runner reports.
+//	R8  A route along an edge that the analysis allows for, but does not demand, is loose.
+//	R9  The walk passes a node only once a later event, or the end of the process, shows
+//	    that it has not failed. The operands of a failing node count as used; its successor does not count as run.
+//	R10 A tail call pops its frame, as on the BEAM, and hands its continuation on.
 //
 // # Cost
 //
-// Histories are interned and their steps memoized, so a node costs a lookup for
+// Provenances are interned and their steps memoized, so a node costs a lookup for
 // each definition and an increment for each use. Memory follows the program's
 // size and live data, not the length of the run.
 package replay

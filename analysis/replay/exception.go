@@ -20,7 +20,7 @@ func (e exception) class() string {
 	return class
 }
 
-// fault takes a Fault event.
+// fault takes a Fault event (R9).
 func (p *process) fault(n *node) {
 	switch {
 	case n.form == flowgraph.Head:
@@ -29,17 +29,20 @@ func (p *process) fault(n *node) {
 		p.advance(nil)
 	case n.kind == flowgraph.Comprehend:
 		// An exception from within has been unwound already. Any other is a generator's or a template's.
-		if p.advance(nil); p.raising || len(p.frames) == 0 {
+		p.advance(nil)
+		if p.raising || len(p.frames) == 0 {
 			return
 		}
 	case n.kind.IsCall() || n.kind == flowgraph.Handler:
-		if p.reach(n); p.raising {
+		p.reach(n)
+		if p.raising {
 			p.raise(p.raised)
 			return
 		}
 	default:
-		if p.advance(n); len(p.frames) == 0 || p.top().at != n {
-			p.adopt(n)
+		p.advance(n)
+		if len(p.frames) == 0 || p.top().at != n {
+			p.resynchronize(n)
 		} else if f := p.top(); f.phase != waiting {
 			p.credit(p.slots(f), n.uses)
 		}
@@ -53,28 +56,28 @@ func (p *process) raise(e exception) {
 	for {
 		f := p.top()
 		if handler := f.at.handler; handler != nil {
-			p.endTask(f)
+			p.endLibraryCall(f)
 			p.arrive(f, handler)
 			break
 		}
-		link := f.link
+		continuation := f.continuation
 		e.via |= f.via
 		p.discard()
-		if link != toCaller || p.top().at.open {
-			e = p.throwAcross(link, e)
+		if continuation != toCaller || p.top().at.reportsEnd {
+			e = p.throwAcross(continuation, e)
 			break
 		}
 	}
 	p.raised = e
 }
 
-// throwAcross returns what is known of an exception once it has left a frame with the given link.
-func (p *process) throwAcross(link *link, e exception) exception {
-	if link == toCaller || link == toLoop {
+// throwAcross returns what is known of an exception once it has left a frame with the given continuation.
+func (p *process) throwAcross(continuation *continuation, e exception) exception {
+	if continuation == toCaller || continuation == toLoop {
 		return e
 	}
-	if link != nil && link.mock != nil {
-		link.mock.raised = e
+	if continuation != nil && continuation.mock != nil {
+		continuation.mock.raised = e
 	}
 	return exception{}
 }
@@ -90,7 +93,7 @@ func (p *process) arrive(f *frame, handler *node) {
 	f.at, f.phase = handler, arrived
 }
 
-// handle returns the reason that a Handler or a Catch takes.
+// handle returns the reason that a Handler or a Catch takes (R4).
 func (p *process) handle(n *node) shadow {
 	e := p.raised
 	if !p.raising || e.origin == nil {

@@ -17,23 +17,23 @@ type library struct {
 	// Of a Loop. An Apply has fun and args[0].
 	fun, over, yield, init, next *formula
 	args                         []*formula
-	count                        choice
+	count                        selection
 
 	// Of a Message. An Apply in another process has a tag too.
 	to, payload                        *formula
-	tag, fingerprint, replyFingerprint choice
+	tag, fingerprint, replyFingerprint selection
 }
 
 // A formula is a model.Value. The nil formula has an unknown value.
 type formula struct {
 	op      model.Op
 	kids    []*formula
-	by      choice
+	by      selection
 	operand operand // of an Arg or an Atom
 }
 
-// A choice says where to find the value of a selector.
-type choice struct {
+// A selection says where to find the value of a selector.
+type selection struct {
 	known     []uint32
 	selectors []trace.Selector // or else those of a payload, up to this one
 	after     bool             // the payload is that of Resume
@@ -42,11 +42,11 @@ type choice struct {
 
 func (c *compiler) library(n *flowgraph.Node, described *model.Model, after []trace.Selector) *library {
 	b := binder{c, n, after}
-	l := &library{Model: described, result: b.formula(described.Result), tag: b.choice(model.Selector{Kind: model.Tag})}
+	l := &library{Model: described, result: b.formula(described.Result), tag: b.selection(model.Selector{Kind: model.Tag})}
 	if loop := described.Loop; loop != nil {
 		l.fun = b.formula(&model.Value{Op: model.Arg, N: loop.Fun})
 		l.over, l.yield, l.init, l.next = b.formula(loop.Over), b.formula(loop.Yield), b.formula(loop.Init), b.formula(loop.Next)
-		l.args, l.count = b.formulas(loop.Args), b.choice(loop.Count)
+		l.args, l.count = b.formulas(loop.Args), b.selection(loop.Count)
 	}
 	if apply := described.Apply; apply != nil {
 		l.fun, l.args = b.formula(apply.Fun), []*formula{b.formula(apply.Args)}
@@ -54,7 +54,7 @@ func (c *compiler) library(n *flowgraph.Node, described *model.Model, after []tr
 	if message := described.Message; message != nil {
 		l.to, l.payload = b.formula(message.To), b.formula(message.Payload)
 		if l.payload != nil {
-			l.fingerprint, l.replyFingerprint = b.choice(message.Fingerprint()), b.choice(model.Selector{Kind: model.ReplyFingerprint})
+			l.fingerprint, l.replyFingerprint = b.selection(message.Fingerprint()), b.selection(model.Selector{Kind: model.ReplyFingerprint})
 		}
 	}
 	return l
@@ -86,41 +86,41 @@ func (b binder) formula(v *model.Value) *formula {
 	case model.Atom:
 		return &formula{operand: operand{constant: b.atom(v.Atom).object}}
 	default:
-		return &formula{op: v.Op, kids: b.formulas(v.Kids), by: b.choice(v.By)}
+		return &formula{op: v.Op, kids: b.formulas(v.Kids), by: b.selection(v.By)}
 	}
 }
 
-func (b binder) choice(s model.Selector) choice {
+func (b binder) selection(s model.Selector) selection {
 	switch s.Kind {
 	case model.None:
-		return choice{}
+		return selection{}
 	case model.Accepted:
-		return choice{accepted: true}
+		return selection{accepted: true}
 	case model.Const:
-		return choice{known: []uint32{uint32(s.Args[0])}}
+		return selection{known: []uint32{uint32(s.Args[0])}}
 	case model.ConstKey:
-		return choice{known: []uint32{b.keys.Atom(s.Atom)}}
+		return selection{known: []uint32{b.keys.Atom(s.Atom)}}
 	default:
 	}
 	bound := trace.Bind(b.m.Module, b.call, s)
 	if i := slices.Index(b.payload, bound); i >= 0 {
-		return choice{selectors: b.payload[:i+1]}
+		return selection{selectors: b.payload[:i+1]}
 	}
 	if i := slices.Index(b.after, bound); i >= 0 {
-		return choice{selectors: b.after[:i+1], after: true}
+		return selection{selectors: b.after[:i+1], after: true}
 	}
 	switch {
 	case !bound.Known(b.m.Module):
-		return choice{}
+		return selection{}
 	case s.Kind == model.Int:
-		return choice{known: []uint32{uint32(max(b.m.Terms[bound.Terms[0]].Ref, 0))}}
+		return selection{known: []uint32{uint32(max(b.m.Terms[bound.Terms[0]].Ref, 0))}}
 	default:
-		return choice{known: []uint32{b.keys.Constant(b.m.Module, bound.Terms[0])}}
+		return selection{known: []uint32{b.keys.Constant(b.m.Module, bound.Terms[0])}}
 	}
 }
 
 // words returns the value of a selector, as a sequence.
-func (t *task) words(c *choice) []uint32 {
+func (t *libraryCall) words(c *selection) []uint32 {
 	last := len(c.selectors) - 1
 	if c.accepted {
 		return t.accepted
@@ -142,7 +142,7 @@ func (t *task) words(c *choice) []uint32 {
 }
 
 // word returns the value of a selector, or for a sequence its length.
-func (t *task) word(c *choice) uint32 {
+func (t *libraryCall) word(c *selection) uint32 {
 	words := t.words(c)
 	if last := len(c.selectors) - 1; len(words) == 0 || last >= 0 && c.selectors[last].Many() {
 		return uint32(len(words))
@@ -151,7 +151,7 @@ func (t *task) word(c *choice) uint32 {
 }
 
 // compute returns the value of a formula.
-func (r *Replay) compute(f *formula, t *task, slots []shadow) shadow {
+func (r *Replay) compute(f *formula, t *libraryCall, slots []shadow) shadow {
 	if f == nil {
 		return shadow{}
 	}
@@ -189,7 +189,7 @@ func (r *Replay) compute(f *formula, t *task, slots []shadow) shadow {
 	return r.onTuples(f.op, kids, int(t.word(&f.by)))
 }
 
-func (r *Replay) each(f *formula, t *task, slots []shadow) shadow {
+func (r *Replay) each(f *formula, t *libraryCall, slots []shadow) shadow {
 	outer, elements := t.item, r.elements(r.compute(f.kids[0], t, slots), whole)
 	for i, element := range elements {
 		t.item = element
@@ -204,13 +204,13 @@ func (r *Replay) onTuples(op model.Op, kids []shadow, n int) shadow {
 	case op == model.Tuple:
 		return tuple(kids...)
 	case op == model.Element:
-		return r.open(x, tupleObject, n-1)
+		return r.load(x, tupleObject, n-1)
 	case op == model.SetElement && n > 0:
 		return r.setElement(x, n-1, kids[1])
 	case op == model.Elements && x.is(tupleObject):
 		elements := make([]shadow, len(x.object.parts))
 		for i := range elements {
-			elements[i] = r.open(x, tupleObject, i)
+			elements[i] = r.load(x, tupleObject, i)
 		}
 		return listOf(elements, shadow{})
 	case op == model.FromElements && x.object != nil:
@@ -229,7 +229,7 @@ func (r *Replay) onLists(op model.Op, kids []shadow, n int, words []uint32) shad
 	case model.Cons:
 		return cons(x, kids[1])
 	case model.Nth:
-		return r.open(r.drop(x, n-1), consObject, 0)
+		return r.load(r.drop(x, n-1), consObject, 0)
 	case model.Drop:
 		return r.via(r.drop(x, n), flow.Structure)
 	case model.Append:
@@ -244,7 +244,8 @@ func (r *Replay) onLists(op model.Op, kids []shadow, n int, words []uint32) shad
 	case model.Pick, model.Omit:
 		elements = sift(r.elements(x, whole), words, op == model.Pick)
 	case model.Replace:
-		if elements = r.elements(x, whole); n > 0 {
+		elements = r.elements(x, whole)
+		if n > 0 {
 			elements = append(elements, make([]shadow, max(n-len(elements), 0))...)
 			elements[n-1] = kids[1]
 		}
@@ -292,11 +293,11 @@ func (r *Replay) onMaps(op model.Op, kids []shadow, words []uint32) shadow {
 	case op == model.Pairs && x.object != nil:
 		return listOf(slices.Collect(r.pairs(x, words)), shadow{})
 	case op == model.FromPairs && x.object != nil:
-		var table shadow
+		var trie shadow
 		for i, pair := range r.padded(x, len(words)) {
-			table = r.put(table, words[i], r.open(pair, tupleObject, 0), r.open(pair, tupleObject, 1))
+			trie = r.put(trie, words[i], r.load(pair, tupleObject, 0), r.load(pair, tupleObject, 1))
 		}
-		return table
+		return trie
 	default:
 		return shadow{}
 	}

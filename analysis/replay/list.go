@@ -14,14 +14,14 @@ func (r *Replay) pop(list shadow) (head, tail shadow) {
 	if !list.is(consObject) {
 		return shadow{}, shadow{}
 	}
-	letters := list.opening()
+	letters := list.loadLetters()
 	return r.via(list.object.parts[0], letters), r.via(list.object.parts[1], letters)
 }
 
 // drop returns a list without its first n cells.
 func (r *Replay) drop(list shadow, n int) shadow {
 	for ; n > 0 && list.object != nil; n-- {
-		list = r.open(list, consObject, 1)
+		list = r.load(list, consObject, 1)
 	}
 	if n > 0 {
 		return shadow{}

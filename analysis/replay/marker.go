@@ -5,7 +5,7 @@ import (
 	"erlflow/runner/trace"
 )
 
-// marker takes an event that has no site. Plain code is running, so the walk first goes on to where that was called.
+// marker takes an event that belongs to no point (R6). Plain code is running, so the walk first goes on to where that was called.
 func (p *process) marker(marker trace.Marker, payload []uint32) {
 	p.advance(nil)
 	p.raising = false
@@ -14,8 +14,8 @@ func (p *process) marker(marker trace.Marker, payload []uint32) {
 		p.born(payload[0])
 	case trace.Detour:
 		p.detour()
-	case trace.Round:
-		p.round(payload[0] != 0)
+	case trace.Iteration:
+		p.iteration(payload[0] != 0)
 	case trace.Accept:
 		if t := p.loop(); t != nil {
 			t.accepted = append(t.accepted, t.calls)

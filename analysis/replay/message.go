@@ -48,21 +48,21 @@ func (m *message) await(fingerprint uint32) shadow {
 	return m.reply
 }
 
-// The post holds the messages that are under way.
+// inFlight holds the messages that are under way.
 //
 // No event says that plain code has taken one, so of more than maxMessages the older half is forgotten.
-type post struct{ young, old map[uint32]*message }
+type inFlight struct{ young, old map[uint32]*message }
 
 const maxMessages = 1 << 20
 
-func (p *post) add(m *message) {
+func (p *inFlight) add(m *message) {
 	if p.young == nil || len(p.young) >= maxMessages/2 {
 		p.young, p.old = map[uint32]*message{}, p.young
 	}
 	p.young[m.tag] = m
 }
 
-func (p *post) find(tag uint32) *message {
+func (p *inFlight) find(tag uint32) *message {
 	if m := p.young[tag]; m != nil {
 		return m
 	}
@@ -70,31 +70,31 @@ func (p *post) find(tag uint32) *message {
 }
 
 // release forgets a message once neither end needs it.
-func (p *post) release(m *message) {
+func (p *inFlight) release(m *message) {
 	if m.taken && !m.awaited {
 		delete(p.young, m.tag)
 		delete(p.old, m.tag)
 	}
 }
 
-func (p *post) abandon(m *message) {
+func (p *inFlight) abandon(m *message) {
 	m.awaited = false
 	p.release(m)
 }
 
 // takeMessage returns the message with a tag, unless a process has taken it before.
 func (p *process) takeMessage(tag uint32) *message {
-	m := p.post.find(tag)
+	m := p.inFlight.find(tag)
 	if m == nil || m.taken {
 		return nil
 	}
 	m.taken, m.server = true, p
-	p.post.release(m)
+	p.inFlight.release(m)
 	return m
 }
 
-// send posts the message of a task.
-func (p *process) send(t *task, slots []shadow) {
+// send adds the message of a library call.
+func (p *process) send(t *libraryCall, slots []shadow) {
 	n, l := t.node, t.node.library
 	m := &message{tag: t.word(&l.tag), from: n, payload: p.compute(l.payload, t, slots), fingerprint: t.word(&l.fingerprint)}
 	switch {
@@ -104,7 +104,7 @@ func (p *process) send(t *task, slots []shadow) {
 		}
 	case m.tag >= trace.FirstTag:
 		t.sent, m.awaited = m, m.channel() == model.Call
-		p.post.add(m)
+		p.inFlight.add(m)
 	}
 }
 
@@ -113,10 +113,10 @@ func (p *process) requestOf(from shadow) *message {
 	if !from.is(fromObject) {
 		return nil
 	}
-	return p.post.find(from.object.word)
+	return p.inFlight.find(from.object.word)
 }
 
-// receive returns the message that a Receive has taken.
+// receive returns the message that a Receive has taken (R4).
 func (p *process) receive(n *node, origin trace.Origin) shadow {
 	m := p.takeMessage(origin)
 	if m == nil || m.channel() != model.Info || m.from.fn.module.unit != n.fn.module.unit {
@@ -125,17 +125,17 @@ func (p *process) receive(n *node, origin trace.Origin) shadow {
 	return p.via(m.payload, flow.Message|p.follow(m.from, n))
 }
 
-// spawn posts the call that a task makes in another process.
-func (p *process) spawn(t *task, slots []shadow) {
+// spawn adds the call that a library call makes in another process.
+func (p *process) spawn(t *libraryCall, slots []shadow) {
 	l := t.node.library
 	m := &message{tag: t.word(&l.tag), from: t.node, spawn: &call{unit: t.node.fn.module.unit, from: t.node}}
 	p.applied(m.spawn, t, slots)
 	if l.Apply.Where == model.Remote {
-		m.awaited, m.spawn.link = true, &link{request: m}
+		m.awaited, m.spawn.continuation = true, &continuation{request: m}
 		p.expect(m.spawn) // on its own node, the caller may make the call itself
 	}
 	t.sent = m
-	p.post.add(m)
+	p.inFlight.add(m)
 }
 
 // born takes the first event of a process that a measured spawn has started.

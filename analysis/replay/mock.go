@@ -24,7 +24,7 @@ func (p *process) passThrough(mask uint32) {
 	m := p.mocks[len(p.mocks)-1]
 	m.returned, m.raised = shadow{}, exception{}
 	p.expect(&m.call)
-	p.call.link = &link{mock: m}
+	p.call.continuation = &continuation{mock: m}
 	for i := range p.call.args {
 		if mask>>i&1 == 0 {
 			p.call.args[i] = shadow{}
@@ -34,14 +34,14 @@ func (p *process) passThrough(mask uint32) {
 
 func (p *process) mockReturn(same bool) {
 	if m := p.endInterception(); m != nil && same {
-		p.deliver(m.call.link, m.returned)
+		p.deliver(m.call.continuation, m.returned)
 	}
 }
 
 func (p *process) mockRaise(same bool) {
 	p.raising, p.raised = true, exception{}
 	if m := p.endInterception(); m != nil && same {
-		p.raised = p.throwAcross(m.call.link, m.raised)
+		p.raised = p.throwAcross(m.call.continuation, m.raised)
 	}
 }
 

@@ -66,18 +66,18 @@ func (f *function) sameName(other *function) bool {
 	return !f.module.Funcs[f.id].IsFun() && !other.module.Funcs[other.id].IsFun() && f.module.MFA(f.id) == other.module.MFA(other.id)
 }
 
-// A site is a trace.Site as the walk needs it.
-type site struct {
-	kind  trace.SiteKind
+// A point is a trace.Point as the walk needs it.
+type point struct {
+	kind  trace.PointKind
 	words int16 // the size of its payload, or -1 if that has sequences
 	node  *node // nil until fn is compiled
 	row   *row
 	fn    *function // nil for a marker
-	plan  *trace.Site
+	plan  *trace.Point
 }
 
-func newSite(plan *trace.Site, fn *function) site {
-	s := site{kind: plan.Kind, words: int16(len(plan.Payload)), fn: fn, plan: plan}
+func newPoint(plan *trace.Point, fn *function) point {
+	s := point{kind: plan.Kind, words: int16(len(plan.Payload)), fn: fn, plan: plan}
 	if int(s.words) != len(plan.Payload) || slices.ContainsFunc(plan.Payload, trace.Selector.Many) {
 		s.words = -1
 	}
@@ -85,7 +85,7 @@ func newSite(plan *trace.Site, fn *function) site {
 }
 
 // size returns the size of the payload at the start of words. It may be more than there are.
-func (s *site) size(words []uint32) int {
+func (s *point) size(words []uint32) int {
 	if s.words >= 0 {
 		return int(s.words)
 	}

@@ -18,18 +18,18 @@ type Replay struct {
 
 	keys      trace.Keys
 	units     []*unit
-	sites     []site // by event
+	points    []point // by event
 	functions []*function
 	raises    []*node // the Raise nodes whose exceptions an after section has kept
 
-	histories
-	steps     ledger[step]
-	decisions ledger[decision]
+	provenances
+	steps     hitList[step]
+	decisions hitList[decision]
 	decided   map[decision]*counter
-	post      post
+	inFlight  inFlight
 
 	processes map[trace.Process]*process
-	stamp     stamp // of the test that the current process works for
+	testKey   testKey // of the test that the current process works for
 	run       Run
 	testIndex map[trace.TestID]int
 }
@@ -53,7 +53,7 @@ func New(keys trace.Keys) *Replay {
 	r := &Replay{keys: keys, processes: map[trace.Process]*process{}, testIndex: map[trace.TestID]int{}}
 	r.decided, r.definitions = map[decision]*counter{}, []*definition{nil}
 	for _, payload := range trace.MarkerPayloads {
-		r.sites = append(r.sites, newSite(&trace.Site{Payload: payload}, nil))
+		r.points = append(r.points, newPoint(&trace.Point{Payload: payload}, nil))
 	}
 	r.forget()
 	return r
@@ -87,12 +87,12 @@ func (r *Replay) Extend(scope *Coverage, edges *cfa.Edges, plans []*trace.Plan) 
 	for _, plan := range plans {
 		m := r.newModule(u, flowgraph.ModuleID(len(u.modules)), plan)
 		u.modules = append(u.modules, m)
-		if lacking := int(plan.Event(0)) + len(plan.Sites) - len(r.sites); lacking > 0 {
-			r.sites = append(r.sites, make([]site, lacking)...)
+		if lacking := int(plan.Event(0)) + len(plan.Points) - len(r.points); lacking > 0 {
+			r.points = append(r.points, make([]point, lacking)...)
 		}
-		for id := 1; id < len(plan.Sites); id++ {
-			planned := &plan.Sites[id]
-			r.sites[plan.Event(trace.SiteID(id))] = newSite(planned, &m.functions[m.Nodes[planned.Node].Func])
+		for id := 1; id < len(plan.Points); id++ {
+			planned := &plan.Points[id]
+			r.points[plan.Event(trace.PointID(id))] = newPoint(planned, &m.functions[m.Nodes[planned.Node].Func])
 		}
 	}
 	unresolved := u.unresolved
@@ -119,14 +119,14 @@ func (r *Replay) Finish() Run {
 // Events implements trace.Sink.
 func (r *Replay) Events(id trace.Process, events []uint32) {
 	p := r.process(id)
-	r.stamp = stampOf(p.test)
+	r.testKey = testKeyOf(p.test)
 	for len(events) > 0 {
 		event, payload := events[0], events[1:]
-		if int(event) >= len(r.sites) || r.sites[event].plan == nil {
+		if int(event) >= len(r.points) || r.points[event].plan == nil {
 			r.Incomplete("the runner sent an unknown event")
 			return
 		}
-		s := &r.sites[event]
+		s := &r.points[event]
 		size := s.size(payload)
 		if size > len(payload) {
 			r.Incomplete("the runner sent half an event")
@@ -139,7 +139,7 @@ func (r *Replay) Events(id trace.Process, events []uint32) {
 		}
 		events = payload[size:]
 	}
-	if r.crowded() {
+	if r.isFull() {
 		r.creditFlows()
 		r.forget()
 	}
@@ -202,10 +202,10 @@ func (r *Replay) Incomplete(reason string) {
 	}
 }
 
-// strayed notes an event that no path leads to.
-func (r *Replay) strayed(n *node) {
-	if !n.strayed {
-		n.strayed = true
+// desynchronized notes an event that no path leads to.
+func (r *Replay) desynchronized(n *node) {
+	if !n.desynchronized {
+		n.desynchronized = true
 		m := n.fn.module
 		r.Incomplete(fmt.Sprintf("the path to line %d of %v is unknown", m.Files.Position(m.Nodes[n.id].At).Line, m.MFA(n.fn.id)))
 	}

@@ -6,11 +6,11 @@ import (
 
 // A shadow stands for a value. Either field may be nil.
 type shadow struct {
-	object  *object
-	history *history
+	object     *object
+	provenance *provenance
 }
 
-// An object is what is known of the inside of a value. It is immutable once a variable can hold it.
+// An object is what is known of the inside of a value. It is immutable once a variable can hold it (R2).
 type object struct {
 	parts []shadow
 	word  uint32
@@ -24,7 +24,7 @@ const (
 	atomObject    objectKind = iota // word is its key
 	tupleObject                     // the elements
 	consObject                      // head and tail
-	branchObject                    // of a map: see table.go
+	branchObject                    // of a map: see map.go
 	leafObject                      // of a map: a key and its value; word is the key
 	closureObject                   // the captures; word is the function's index
 	fromObject                      // where a reply goes; word is the request's tag
@@ -36,10 +36,10 @@ func (s shadow) is(kind objectKind) bool { return s.object != nil && s.object.ki
 
 // meet returns what is known of a value that is one of two.
 func meet(a, b shadow) (both shadow) {
-	if a.history != b.history {
+	if a.provenance != b.provenance {
 		return both
 	}
-	both.history = a.history
+	both.provenance = a.provenance
 	if a.object == b.object {
 		both.object = a.object
 	}
@@ -48,14 +48,14 @@ func meet(a, b shadow) (both shadow) {
 
 // route returns the letters that a value has needed since it was built.
 func (s shadow) route() flow.Level {
-	if s.history == nil {
+	if s.provenance == nil {
 		return 0
 	}
-	return s.history.route
+	return s.provenance.route
 }
 
-// opening returns the letters that a part needs to come out of the value.
-func (s shadow) opening() flow.Level { return flow.Structure | s.route() }
+// loadLetters returns the letters that a part needs to come out of the value (R3).
+func (s shadow) loadLetters() flow.Level { return flow.Structure | s.route() }
 
 // part returns part i as it went in, if the value is of the given kind.
 func (s shadow) part(kind objectKind, i int) shadow {
@@ -65,9 +65,9 @@ func (s shadow) part(kind objectKind, i int) shadow {
 	return s.object.parts[i]
 }
 
-// open takes part i out of a value.
-func (r *Replay) open(s shadow, kind objectKind, i int) shadow {
-	return r.via(s.part(kind, i), s.opening())
+// load takes part i out of a value.
+func (r *Replay) load(s shadow, kind objectKind, i int) shadow {
+	return r.via(s.part(kind, i), s.loadLetters())
 }
 
 // An inline is an object in one allocation with its parts.

@@ -2,17 +2,17 @@ package replay
 
 import "erlflow/flowgraph"
 
-// adoptChildren notes the calls that a supervisor makes for the children that its init has returned.
-func (p *process) adoptChildren(init *callback) {
+// noteChildren notes the calls that a supervisor makes for the children that its init has returned.
+func (p *process) noteChildren(init *callback) {
 	b := binder{compiler: &compiler{Replay: p.Replay, m: init.fn.module}, call: new(flowgraph.Node)}
 	p.server.children = nil
 	for _, starts := range b.formulas(init.fn.callback.Children) {
-		for i, start := range p.elements(p.compute(starts, &task{returned: init.result}, nil), whole) {
+		for i, start := range p.elements(p.compute(starts, &libraryCall{returned: init.result}, nil), whole) {
 			if i == len(p.server.children) {
 				p.server.children = append(p.server.children, nil)
 			}
 			if start.is(tupleObject) {
-				p.server.children[i] = p.childCall(init, p.open(start, tupleObject, 2))
+				p.server.children[i] = p.childCall(init, p.load(start, tupleObject, 2))
 			}
 		}
 	}

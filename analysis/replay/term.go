@@ -135,7 +135,7 @@ func (r *Replay) evaluate(t *term, slots []shadow, payload []uint32) shadow {
 		if t.native {
 			return r.get(t.kids[0].operand.in(slots), t.key)
 		}
-		return r.open(t.kids[0].operand.in(slots), tupleObject, int(t.key))
+		return r.load(t.kids[0].operand.in(slots), tupleObject, int(t.key))
 	case flowgraph.Update:
 		o := r.renew(t.kids[0].operand.in(slots), tupleObject, t.size)
 		for _, field := range t.kids[1:] {
@@ -147,11 +147,11 @@ func (r *Replay) evaluate(t *term, slots []shadow, payload []uint32) shadow {
 	}
 }
 
-func (r *Replay) putAll(table shadow, entries []*term, slots []shadow, payload []uint32) shadow {
+func (r *Replay) putAll(trie shadow, entries []*term, slots []shadow, payload []uint32) shadow {
 	for _, e := range entries {
-		table = r.put(table, e.word(payload), e.kids[0].operand.in(slots), e.kids[1].operand.in(slots))
+		trie = r.put(trie, e.word(payload), e.kids[0].operand.in(slots), e.kids[1].operand.in(slots))
 	}
-	return table
+	return trie
 }
 
 // pattern compiles a pattern, and returns nil if it binds nothing.
@@ -194,7 +194,7 @@ func (r *Replay) match(t *term, value shadow, letters flow.Level, slots []shadow
 		r.match(t.kids[0], value, letters, slots, payload)
 		r.match(t.kids[1], value, letters, slots, payload)
 	case flowgraph.Tuple:
-		letters |= value.opening()
+		letters |= value.loadLetters()
 		for i, kid := range t.kids {
 			if kid != nil {
 				r.match(kid, value.part(tupleObject, i), letters, slots, payload)
@@ -203,7 +203,7 @@ func (r *Replay) match(t *term, value shadow, letters flow.Level, slots []shadow
 	case flowgraph.List:
 		last := len(t.kids) - 1
 		for _, kid := range t.kids[:last] {
-			letters |= value.opening()
+			letters |= value.loadLetters()
 			r.match(kid, value.part(consObject, 0), letters, slots, payload)
 			value = value.part(consObject, 1)
 		}

@@ -12,13 +12,13 @@ type process struct {
 	id   trace.Process
 	test trace.TestID
 
-	frames []frame
-	stack  []shadow // the frames' slots
-	tasks  []task   // the modelled calls under way
+	frames       []frame
+	stack        []shadow      // the frames' slots
+	libraryCalls []libraryCall // the modelled calls under way
 
 	reported []uint32  // the payload of the last Before
 	call     call      // the call whose callee should come next
-	returned shadow    // what the callee of an open call has returned, until its Resume
+	returned shadow    // what the callee of a call that reports its end has returned, until its Resume
 	raising  bool      // an exception is on its way, and no event but Faults has come since
 	raised   exception // that one
 
@@ -29,13 +29,13 @@ type process struct {
 
 // A frame is an activation of a function.
 type frame struct {
-	at    *node
-	link  *link // where its result goes; nil for plain code
-	base  int32 // of its slots
-	phase phase
-	via   flow.Level // loose, if any of the calls that led here from link was
-	task  bool       // it has the last of process.tasks
-	state any        // the PathObserver's
+	at           *node
+	continuation *continuation // where its result goes; nil for plain code
+	base         int32         // of its slots
+	phase        phase
+	via          flow.Level // loose, if any of the calls that led here from there was
+	libraryCall  bool       // it has the last of process.libraryCalls
+	state        any        // the PathObserver's
 }
 
 // A phase says how far a frame has come with its node.
@@ -51,7 +51,7 @@ func (p *process) top() *frame { return &p.frames[len(p.frames)-1] }
 
 func (p *process) slots(f *frame) []shadow { return p.stack[f.base:] }
 
-func (p *process) event(s *site, payload []uint32) {
+func (p *process) event(s *point, payload []uint32) {
 	if s.node == nil {
 		p.compile(s.fn)
 	}
@@ -85,13 +85,13 @@ func (p *process) event(s *site, payload []uint32) {
 
 // settle walks as far as the events so far tell, on the account of the process's own test.
 func (p *process) settle() {
-	current := p.stamp
-	p.stamp = stampOf(p.test)
+	current := p.testKey
+	p.testKey = testKeyOf(p.test)
 	p.advance(nil)
-	p.stamp = current
+	p.testKey = current
 }
 
-// advance walks on until it needs an event, or has arrived at stop.
+// advance walks on until it needs an event, or has arrived at stop (R9).
 func (p *process) advance(stop *node) {
 	for len(p.frames) > 0 {
 		f := p.top()
@@ -114,12 +114,12 @@ func (p *process) reach(n *node) *frame {
 		}
 		p.leaveBy(f, &f.at.rows[len(f.at.rows)-1]) // the end of a loop is silent
 	}
-	return p.adopt(n)
+	return p.resynchronize(n)
 }
 
-// adopt makes a frame for an event that the path so far does not explain. Nothing is known of its variables.
-func (p *process) adopt(n *node) *frame {
-	p.strayed(n)
+// resynchronize makes a frame for an event that the path so far does not explain. Nothing is known of its variables.
+func (p *process) resynchronize(n *node) *frame {
+	p.desynchronized(n)
 	for len(p.frames) > 0 {
 		p.discard()
 	}
@@ -127,21 +127,21 @@ func (p *process) adopt(n *node) *frame {
 	return p.push(n, nil, 0)
 }
 
-func (p *process) push(at *node, link *link, via flow.Level) *frame {
+func (p *process) push(at *node, continuation *continuation, via flow.Level) *frame {
 	base := len(p.stack)
 	if size := base + at.fn.slots; size <= cap(p.stack) {
 		p.stack = p.stack[:size]
 	} else {
 		p.stack = append(p.stack, make([]shadow, at.fn.slots)...)
 	}
-	p.frames = append(p.frames, frame{at: at, link: link, base: int32(base), via: via})
+	p.frames = append(p.frames, frame{at: at, continuation: continuation, base: int32(base), via: via})
 	return p.top()
 }
 
 // discard pops the top frame.
 func (p *process) discard() {
 	f := p.top()
-	p.endTask(f)
+	p.endLibraryCall(f)
 	clear(p.slots(f))
 	p.stack, p.frames = p.stack[:f.base], p.frames[:len(p.frames)-1]
 }
@@ -151,7 +151,7 @@ func (p *process) before(f *frame, payload []uint32) {
 	f.phase, p.reported = reported, append(p.reported[:0], payload...)
 	// Another process may need the message before this one reports again.
 	if n := f.at; n.kind == flowgraph.Send {
-		p.send(&task{node: n, before: p.reported}, p.slots(f))
+		p.send(&libraryCall{node: n, before: p.reported}, p.slots(f))
 	} else if n.kind.IsCall() {
 		p.run(f)
 	}
@@ -167,7 +167,7 @@ func (p *process) run(f *frame) {
 		value = p.evaluate(n.term, slots, p.reported)
 	case flowgraph.Builtin, flowgraph.Send:
 		if l := n.library; l != nil && l.result != nil {
-			value = p.compute(l.result, &task{node: n, before: p.reported}, slots)
+			value = p.compute(l.result, &libraryCall{node: n, before: p.reported}, slots)
 		}
 	case flowgraph.Match:
 		p.match(n.term, n.args[0].in(slots), 0, slots, p.reported)
@@ -208,7 +208,7 @@ func (p *process) run(f *frame) {
 // pass moves a frame on to the successor of its node.
 func (p *process) pass(f *frame) {
 	n := f.at
-	if n.passed.hit(p.stamp) || p.Paths != nil {
+	if n.passed.hit(p.testKey) || p.Paths != nil {
 		p.noteStep(f, &n.passed, step{from: n, to: n.next})
 	}
 	f.at, f.phase = n.next, arrived
@@ -216,15 +216,15 @@ func (p *process) pass(f *frame) {
 
 // leaveBy moves a frame into a row of its node.
 func (p *process) leaveBy(f *frame, r *row) {
-	if r.taken.hit(p.stamp) || p.Paths != nil {
+	if r.taken.hit(p.testKey) || p.Paths != nil {
 		p.noteStep(f, &r.taken, step{from: f.at, to: r.body, row: r.id})
 	}
 	f.at, f.phase = r.body, arrived
 }
 
 func (p *process) noteStep(f *frame, c *counter, s step) {
-	if c.stamp != p.stamp {
-		p.steps.note(c, s, p.stamp)
+	if c.testKey != p.testKey {
+		p.steps.note(c, s, p.testKey)
 	}
 	if p.Paths != nil {
 		f.state = p.Paths.Step(p.where(s.to.fn.module), s.neighborhood(), f.state)

@@ -31,7 +31,8 @@ func (c *compiler) build(b Build, folder string) (modules []string, faults []err
 		for i, source := range waiting {
 			group.Go(func() {
 				var beam []byte
-				if beam, errs[i] = c.source(source, b, paths); errs[i] == nil {
+				beam, errs[i] = c.source(source, b, paths)
+				if errs[i] == nil {
 					errs[i] = cachefile.Replace(filepath.Join(folder, source.module()+".beam"), beam)
 				}
 			})

@@ -36,13 +36,14 @@ func (l *loader) wanted() []string {
 	for _, f := range lateFunctions {
 		names = append(names, f.Module)
 	}
-	return append(names, withCopies(slices.Concat(l.session.Modules, l.session.roster.found()))...)
+	return append(names, withCopies(slices.Concat(l.session.Modules, l.session.discovery.found()))...)
 }
 
 // withCopies returns the names of some modules, and of meck's copies of them.
 func withCopies(modules []string) (names []string) {
 	for _, name := range modules {
-		if names = append(names, name); len(name+meckSuffix) <= maxAtom {
+		names = append(names, name)
+		if len(name+meckSuffix) <= maxAtom {
 			names = append(names, name+meckSuffix)
 		}
 	}
@@ -74,7 +75,7 @@ func (l *loader) load(v *vm, name string, beam []byte) etf.Term {
 		if ver := l.latestOf(mocked); ver != nil {
 			code, err = ver.copy()
 		}
-	case l.session.roster.measures(name):
+	case l.session.discovery.measures(name):
 		code, err = l.instrumented(v, l.version(name, beam))
 	case !isMock(beam):
 		return original
@@ -93,7 +94,7 @@ func (l *loader) load(v *vm, name string, beam []byte) etf.Term {
 func (l *loader) loadedEarly(name string) {
 	why := errors.New("the VM loaded it before erlflow could step in")
 	switch {
-	case l.session.roster.measures(name):
+	case l.session.discovery.measures(name):
 		l.session.unmeasured(name, why)
 	case wrappers[name] != nil && name != "peer": // the shim loads that again when it is needed
 		l.unwrapped(name, why)
@@ -112,7 +113,7 @@ func (l *loader) instrumented(v *vm, ver *version) ([]byte, error) {
 	l.latest[ver.name] = ver
 	l.mutex.Unlock()
 	if !ver.announced.Load() {
-		l.survey(ver, *v.codePath.Load())
+		l.findSiblings(ver, *v.codePath.Load())
 	}
 	return ver.code()
 }

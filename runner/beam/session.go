@@ -25,15 +25,15 @@ var haltOrder = etf.Tuple{etf.Atom("halt"), 128 + int(syscall.SIGINT)}
 // A session is one run: a command, and the VMs that it starts.
 type session struct {
 	Config
-	ctx      context.Context
-	cancel   func() // ends the compilers
-	dir      string // private and temporary
-	cache    cache
-	listener net.Listener
-	merge    *stream.Merge
-	codes    codeSpace
-	roster   *roster
-	job      func(*compiler) etf.Term // for a VM of our own
+	ctx       context.Context
+	cancel    func() // ends the compilers
+	dir       string // private and temporary
+	cache     cache
+	listener  net.Listener
+	merge     *stream.Merge
+	codes     codeSpace
+	discovery *discovery
+	job       func(*compiler) etf.Term // for a VM of our own
 
 	serving  sync.WaitGroup
 	mutex    sync.Mutex
@@ -48,7 +48,7 @@ type session struct {
 
 func newSession(ctx context.Context, config Config) (*session, error) {
 	s := &session{
-		Config: config, roster: newRoster(config), vms: map[*vm]bool{}, loaders: map[installation]*loader{}, warned: map[string]bool{},
+		Config: config, discovery: newDiscovery(config), vms: map[*vm]bool{}, loaders: map[installation]*loader{}, warned: map[string]bool{},
 	}
 	var err error
 	if s.cache, err = openCache(absolute(filepath.Join(config.Cache, "beam"))); err != nil {
@@ -116,9 +116,10 @@ func (s *session) run(argv []string) (status int, err error) {
 	s.serving.Go(s.accept)
 	_ = cmd.Wait() // the state says it all
 	s.dismiss(etf.Atom("detach"))
-	s.roster.examineAgain()
+	s.discovery.examineAgain()
 
-	if status = cmd.ProcessState.ExitCode(); status < 0 {
+	status = cmd.ProcessState.ExitCode()
+	if status < 0 {
 		signal := cmd.ProcessState.Sys().(syscall.WaitStatus).Signal()
 		s.warn(fmt.Sprintf("%s was ended by a signal: %v", argv[0], signal))
 		status = 128 + int(signal)

@@ -107,7 +107,8 @@ func expression(name string) string {
 	text, _ := shimFiles.ReadFile("shim/" + name)
 	var code []string
 	for line := range strings.Lines(string(text)) {
-		if line = strings.TrimSpace(line); !strings.HasPrefix(line, "%") {
+		line = strings.TrimSpace(line)
+		if !strings.HasPrefix(line, "%") {
 			code = append(code, line)
 		}
 	}

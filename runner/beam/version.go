@@ -24,7 +24,7 @@ type version struct {
 	code func() ([]byte, error)      // with probes
 	copy func() ([]byte, error)      // the same under meck's name for it
 
-	company   atomic.Pointer[[]*version] // what was last seen beside it
+	siblings  atomic.Pointer[[]*version] // what was last seen beside it
 	announced atomic.Bool
 
 	placing sync.Once
@@ -41,7 +41,7 @@ func (l *loader) version(name string, beam []byte) *version {
 	}
 	v := &version{name: name, beam: beam}
 	l.versions[hash] = v
-	v.company.Store(&[]*version{v})
+	v.siblings.Store(&[]*version{v})
 	v.plan = sync.OnceValues(func() (*trace.Plan, error) { return l.plan(v) })
 	v.code = sync.OnceValues(func() ([]byte, error) { return l.compile(v, name) })
 	v.copy = sync.OnceValues(func() ([]byte, error) { return l.compile(v, name+meckSuffix) })
@@ -101,16 +101,16 @@ func (l *loader) plan(v *version) (_ *trace.Plan, err error) {
 func (s *session) place(v *version, plan *trace.Plan, paths []instrument.Path) uint32 {
 	first := s.codes.reserve(v.beam, len(paths))
 	if first != 0 {
-		s.merge.Add(&stream.Code{Plan: plan, First: first, Paths: paths, Company: v.announce})
+		s.merge.Add(&stream.Code{Plan: plan, First: first, Paths: paths, Siblings: v.announce})
 	}
 	return first
 }
 
-// announce returns the plans of the version and its company.
+// announce returns the plans of the version and its siblings.
 func (v *version) announce() (plans []*trace.Plan) {
-	company := *v.company.Load()
-	inParallel(company, func(other *version) { _, _ = other.plan() })
-	for _, other := range company {
+	siblings := *v.siblings.Load()
+	inParallel(siblings, func(other *version) { _, _ = other.plan() })
+	for _, other := range siblings {
 		if plan, _ := other.plan(); plan != nil {
 			other.announced.Store(true)
 			plans = append(plans, plan)

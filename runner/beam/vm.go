@@ -96,7 +96,7 @@ func (s *session) listen(v *vm, l *loader, rounds chan<- stream.Round) bool {
 		case "ask":
 			s.serving.Go(func() {
 				answer := s.answer(v, l, m.Tuple(2))
-				_ = v.send(etf.Tuple{etf.Atom("answer"), m.Int(1), answer, atoms(withCopies(s.roster.found()))})
+				_ = v.send(etf.Tuple{etf.Atom("answer"), m.Int(1), answer, atoms(withCopies(s.discovery.found()))})
 			})
 		case "loaded":
 			for i := range m.List(1) {
@@ -121,7 +121,7 @@ func (s *session) noteTesting(v *vm, testing bool, at time.Time) {
 		v.endTests = nil
 	}
 	if testing {
-		v.endTests = s.roster.beginTests(at)
+		v.endTests = s.discovery.beginTests(at)
 	}
 }
 
@@ -145,7 +145,7 @@ func (s *session) answer(v *vm, l *loader, question message.Fields) etf.Term {
 	switch question.Atom(0) {
 	case "examine":
 		name, beam := question.Atom(1), question.Bytes(2)
-		s.roster.examineLoaded(name, beam, func() []string { return l.foldersAround(name, beam) })
+		s.discovery.examineLoaded(name, beam, func() []string { return l.foldersAround(name, beam) })
 	case "prepare":
 		folders := slices.DeleteFunc(question.Texts(1), func(folder string) bool { return strings.HasPrefix(folder, l.root()+"/lib/") })
 		v.codePath.Store(&folders)

@@ -124,7 +124,8 @@ func (c *compiler) binaryPrefix(ids []flowgraph.TermID, loose bool) prefixMatche
 				return -1
 			}
 			var value term.Term
-			if value, offset = p.heap.Decode(bits, offset, all[i].Segment, width); value == nil || !values[i](p, value) {
+			value, offset = p.heap.Decode(bits, offset, all[i].Segment, width)
+			if value == nil || !values[i](p, value) {
 				return -1
 			}
 		}

@@ -8,11 +8,11 @@ import (
 )
 
 // checked adds to the step of a measured call the markers that tell where it goes. No module can be replaced here.
-func (c *compiler) checked(n *flowgraph.Node, rounds bool, call step) step {
+func (c *compiler) checked(n *flowgraph.Node, iterations bool, call step) step {
 	args, described := c.operands(n.Args), model.Of(c.graph, n)
 	var isDirect func(p *process) bool
 	switch {
-	case rounds:
+	case iterations:
 		return c.loop(n, described.Loop)
 	case n.Kind == flowgraph.CallFun:
 		isDirect = func(p *process) bool { return p.entersMeasured(args[0].get(p), len(args)-1) }
@@ -25,7 +25,7 @@ func (c *compiler) checked(n *flowgraph.Node, rounds bool, call step) step {
 	}
 	return func(p *process) *instr {
 		if !isDirect(p) {
-			p.mark(trace.Detour)
+			p.reportMarker(trace.Detour)
 		}
 		return call(p)
 	}
@@ -60,7 +60,7 @@ func (p *process) appliesMeasured(apply *model.Apply, args []operand) bool {
 	return proper && p.exportsMeasured(args[apply.Module.N].get(p), args[apply.Name.N].get(p), arity)
 }
 
-// loop returns the step of a call that hands the library a fun which reports each round.
+// loop returns the step of a call that hands the library a fun which reports each iteration.
 func (c *compiler) loop(n *flowgraph.Node, loop *model.Loop) step {
 	m, callee, args := c.module, c.graph.Callee(n), c.operands(n.Args)
 	return func(p *process) *instr {
@@ -68,29 +68,29 @@ func (c *compiler) loop(n *flowgraph.Node, loop *model.Loop) step {
 		fun, ok := p.args()[loop.Fun].(*term.Fun)
 		if ok && (loop.Filters || p.entersMeasured(fun, len(loop.Args))) {
 			wrapper := *fun
-			wrapper.Code, wrapper.Env = round, p.heap.Slots(1)
+			wrapper.Code, wrapper.Env = iteration, p.heap.Slots(1)
 			wrapper.Env[0], p.args()[loop.Fun] = fun, &wrapper
 		}
 		return p.call(m.resolve(callee))
 	}
 }
 
-// round is the code of such a fun.
-var round = new(function)
+// iteration is the code of such a fun.
+var iteration = new(function)
 
-func init() { round.forward = beginRound } // a declaration would refer to itself
+func init() { iteration.forward = beginIteration } // a declaration would refer to itself
 
-func beginRound(p *process, args []term.Term) *function {
+func beginIteration(p *process, args []term.Term) *function {
 	fun := p.closure.Env[0]
 	p.closure = nil
-	p.mark(trace.Round, bit(p.entersMeasured(fun, len(args))))
+	p.reportMarker(trace.Iteration, bit(p.entersMeasured(fun, len(args))))
 	return p.funTarget(fun)
 }
 
 // accepted is erlflow:accepted(Test, Result), by which a loop that filters tells what its fun has returned.
 func accepted(p *process, a []term.Term) term.Term {
-	if fun, ok := a[0].(*term.Fun); ok && fun.Code == round && a[1] == term.True {
-		p.mark(trace.Accept)
+	if fun, ok := a[0].(*term.Fun); ok && fun.Code == iteration && a[1] == term.True {
+		p.reportMarker(trace.Accept)
 	}
 	return a[1]
 }

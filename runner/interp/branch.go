@@ -9,7 +9,7 @@ import (
 type row struct {
 	patterns []matcher // nil for a wildcard
 	guard    test      // may be nil
-	site     *site
+	point    *point
 	body     *instr
 }
 
@@ -30,7 +30,7 @@ func (c *compiler) rows(ids flowgraph.Range[flowgraph.ClauseID]) []row {
 func (c *compiler) exit(id flowgraph.ClauseID) row {
 	r := row{body: c.target(c.graph.Clauses[id].Body)}
 	if c.plan != nil {
-		r.site = c.site(c.plan.Rows[id])
+		r.point = c.point(c.plan.Rows[id])
 	}
 	return r
 }
@@ -46,8 +46,8 @@ func (p *process) choose(rows []row, subjects []term.Term) *row {
 }
 
 func (p *process) take(r *row) *instr {
-	if r.site != nil {
-		p.report(r.site, nil)
+	if r.point != nil {
+		p.report(r.point, nil)
 	}
 	return r.body
 }

@@ -79,12 +79,14 @@ func (c *clock) cancel(t *timer) {
 }
 
 func (s *system) advance(by time.Duration) {
-	if s.now += by; s.now > longestRun {
+	s.now += by
+	if s.now > longestRun {
 		panic(&term.LimitError{Limit: int64(longestRun / year), Unit: "years on the virtual clock"})
 	}
 	for len(s.timers) > 0 && s.timers[0].due <= s.now {
 		t := s.timers[0]
-		if s.cancel(t); t.waiter != nil {
+		s.cancel(t)
+		if t.waiter != nil {
 			t.waiter.timedOut = true
 			t.waiter.wake()
 		} else if target := s.whereis(t.to); target != nil {
@@ -212,7 +214,7 @@ func partsPerSecond(unit term.Term) term.Int {
 	return parts
 }
 
-// convertTime rounds down.
+// convertTime iterations down.
 func (p *process) convertTime(t term.Term, from, to term.Int) term.Term {
 	return p.heap.Integer(new(big.Int).Div(term.BigValue(p.heap.Mul(t, to)), term.BigValue(from)))
 }

@@ -13,9 +13,9 @@ type instr struct {
 	cost        int  // in steps
 	result      int  // the slot that takes its value
 	tail        bool // a call that takes the place of its frame
-	preemptible bool // the turn may pass just before it
+	preemptible bool // the timeslice may end just before it
 
-	fault, resume *site
+	fault, resume *point
 	handler       *instr // takes its exceptions
 	within        *instr // the start of the innermost comprehension around it
 
@@ -126,7 +126,7 @@ func (c *compiler) instr(id flowgraph.NodeID) *instr {
 func (c *compiler) target(id flowgraph.NodeID) *instr {
 	for {
 		switch n := &c.graph.Nodes[id]; {
-		case n.Kind == flowgraph.Context, n.Kind == flowgraph.Try, n.Kind == flowgraph.Import && c.probes(id).Arrive == 0:
+		case n.Kind == flowgraph.Context, n.Kind == flowgraph.Try, n.Kind == flowgraph.Import && c.points(id).Arrive == 0:
 			id = n.Next
 		default:
 			return c.instr(id)
@@ -134,27 +134,28 @@ func (c *compiler) target(id flowgraph.NodeID) *instr {
 	}
 }
 
-func (c *compiler) probes(id flowgraph.NodeID) trace.Probes {
+func (c *compiler) points(id flowgraph.NodeID) trace.NodePoints {
 	if c.plan == nil {
-		return trace.Probes{}
+		return trace.NodePoints{}
 	}
 	return c.plan.Nodes[id]
 }
 
 func (c *compiler) node(id flowgraph.NodeID, n *flowgraph.Node, in *instr) {
-	probes := c.probes(id)
+	points := c.points(id)
 	in.fn, in.node, in.result = c.fn, n, c.slotOf(n.Result)
 	in.next, in.handler = c.target(n.Next), c.instr(n.Handler)
-	in.fault, in.resume = c.site(probes.Fault), c.site(probes.Resume)
-	if in.tail = n.Tail && in.resume == nil; n.Tail && !in.tail {
+	in.fault, in.resume = c.point(points.Fault), c.point(points.Resume)
+	in.tail = n.Tail && in.resume == nil
+	if n.Tail && !in.tail {
 		in.next = &instr{fn: c.fn, node: n, run: func(p *process) *instr { return p.leave(p.frame[in.result]) }}
 	}
 	run := c.step(n, in)
 	if c.fn.measured && n.Kind.IsCall() {
-		run = c.checked(n, probes.Rounds, run)
+		run = c.checked(n, points.Iterations, run)
 	}
 	in.run = run
-	if arrive := c.site(probes.Arrive); arrive != nil {
+	if arrive := c.point(points.Arrive); arrive != nil {
 		in.run = func(p *process) *instr {
 			p.report(arrive, nil)
 			return run(p)

@@ -25,7 +25,8 @@ func (c *compiler) comprehension(n *flowgraph.Node, in *instr, args []operand) s
 		slot := c.fn.slots[partner.Slot]
 		return assign(in, func(p *process) term.Term {
 			gathered := p.frame[slot]
-			if p.frame[slot] = nil; partner.Form == flowgraph.ListOf {
+			p.frame[slot] = nil
+			if partner.Form == flowgraph.ListOf {
 				return reverseInPlace(gathered)
 			}
 			return gathered
@@ -156,11 +157,13 @@ func (g *generator) advance(p *process) outcome {
 	}
 	subjects := append(p.subjects[:0], cell.Head)
 	if g.over == ast.OfMap {
-		if subjects = term.Elems(cell.Head, 2); subjects == nil {
+		subjects = term.Elems(cell.Head, 2)
+		if subjects == nil {
 			return invalid
 		}
 	}
-	switch g.rest = cell.Tail; {
+	g.rest = cell.Tail
+	switch {
 	case p.matchAll(g.patterns, subjects):
 		return matched
 	case g.strict:

@@ -20,10 +20,10 @@
 //     implemented stops the run by name, and no program can catch that.
 //   - Between two instructions, every live term can be reached from the roots
 //     that the heap's census starts from.
-//   - A process loses its turn only where the replay waits for an event anyway,
+//   - A process is preempted only where the replay waits for an event anyway,
 //     so one that is killed has run all that it is credited with.
 //   - The memory limit covers the sink too. What is live is charged with its shadow,
 //     and the sink is told of each message that is lost.
-//   - Events are handed over whenever the turn passes, which makes their order causal.
+//   - Events are handed over whenever a timeslice ends, which makes their order causal.
 //   - Runs share only the immutable graphs of package library.
 package interp

@@ -31,7 +31,8 @@ func (m *machine) explain(e *term.Exception) string {
 	text += strings.ReplaceAll(m.show(e.Reason), "\n", "\n"+strings.Repeat(" ", len(text)))
 	for cell, ok := e.Stack.(*term.Cons); ok && shown < traceDepth; cell, ok = cell.Tail.(*term.Cons) {
 		entry := term.Elems(cell.Head, 4)
-		if shown++; entry == nil || nameOf(entry[0]) == callModule || nameOf(entry[0]) == "eunit" {
+		shown++
+		if entry == nil || nameOf(entry[0]) == callModule || nameOf(entry[0]) == "eunit" {
 			continue
 		}
 		text += "\n  in " + m.show(entry[0]) + ":" + m.show(entry[1])

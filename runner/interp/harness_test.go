@@ -97,7 +97,7 @@ func plansOf(program *flowgraph.Program) []*trace.Plan {
 	var base uint32
 	for i, m := range program.Modules {
 		plans[i] = trace.NewPlan(m, base)
-		base += uint32(len(plans[i].Sites) - 1)
+		base += uint32(len(plans[i].Points) - 1)
 	}
 	return plans
 }

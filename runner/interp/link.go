@@ -32,7 +32,8 @@ const linkSize = 320
 func (m *machine) link(name mfa, trusted bool) *function {
 	f := m.linked[linkKey{name, trusted}]
 	if f == nil {
-		if f = m.find(name, trusted); f == nil {
+		f = m.find(name, trusted)
+		if f == nil {
 			f = m.missing(name)
 		}
 		m.heap.Alloc(linkSize)
@@ -194,7 +195,8 @@ func hibernate(p *process, a []term.Term) *function {
 		p.pop()
 	}
 	p.setArgs(args...)
-	if p.at = p.boot; len(p.messages) == 0 {
+	p.at = p.boot
+	if len(p.messages) == 0 {
 		p.state = waiting
 		return nil
 	}

@@ -45,7 +45,8 @@ func liveBytes() uint64 {
 
 func (w *weighing) Events(p trace.Process, events []uint32) {
 	w.Sink.Events(p, events)
-	if w.words += len(events); w.words > w.next {
+	w.words += len(events)
+	if w.words > w.next {
 		w.next, w.peak = w.words+w.words/4+1<<14, max(w.peak, liveBytes())
 	}
 }

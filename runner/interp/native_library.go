@@ -73,7 +73,8 @@ var libraryNatives = natives{
 		return term.OK
 	},
 	"end_test/1": func(p *process, a []term.Term) term.Term {
-		if p.flush(); term.Is[term.Atom](a[0]) {
+		p.flush()
+		if term.Is[term.Atom](a[0]) {
 			p.endTest("")
 		} else {
 			p.endTest(p.text(a[0]))

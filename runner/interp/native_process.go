@@ -152,7 +152,8 @@ func (p *process) spawnChild(a, options []term.Term) term.Term {
 	} else {
 		child = p.spawn(p.requireMFA(a), a...)
 	}
-	if child.parent = p.pid; tag >= trace.FirstTag {
+	child.parent = p.pid
+	if tag >= trace.FirstTag {
 		child.born = tag
 		p.handOn(tag)
 	}
@@ -274,7 +275,8 @@ func processFlag(p *process, a []term.Term) term.Term {
 	case "priority":
 		term.Require(slices.Contains([]string{"low", "normal", "high", "max"}, nameOf(a[1])))
 		old := p.priority
-		if p.priority = a[1]; old == nil {
+		p.priority = a[1]
+		if old == nil {
 			return atomNormal
 		}
 		return old

@@ -24,7 +24,7 @@ type process struct {
 	exception *term.Exception // on its way into a handler
 	subjects  [3]term.Term    // what the rows of a node are matched against
 
-	steps, budget int // of this turn
+	steps, budget int // of this timeslice
 	state         state
 	busy          bool // in the midst of an instruction
 
@@ -34,7 +34,7 @@ type process struct {
 	initial    mfa
 	ended      func(value term.Term, e *term.Exception) // tells the run how a call ended; may be nil
 
-	witness
+	reporter
 }
 
 type state uint8
@@ -59,7 +59,7 @@ const (
 	stackSlot   = 64
 )
 
-// dispatch runs instructions until the process waits, ends or has had its turn.
+// dispatch runs instructions until the process waits, ends or has used its timeslice.
 func (p *process) dispatch() {
 	for in := p.at; in != nil; in = in.run(p) {
 		p.at = in
@@ -71,8 +71,8 @@ func (p *process) dispatch() {
 	}
 }
 
-// takeTurn is dispatch, with the handling of exceptions.
-func (p *process) takeTurn() {
+// runTimeslice is dispatch, with the handling of exceptions.
+func (p *process) runTimeslice() {
 	for p.busy = true; p.state == runnable; {
 		raised := term.Try(p.dispatch)
 		if raised == nil {
@@ -125,7 +125,8 @@ func (p *process) setArgs(args ...term.Term) {
 // call calls f from the running instruction, and returns the next one.
 func (p *process) call(f *function) *instr {
 	for f.forward != nil {
-		if f = f.forward(p, p.args()); f == nil {
+		f = f.forward(p, p.args())
+		if f == nil {
 			return nil
 		}
 	}

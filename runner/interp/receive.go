@@ -59,7 +59,7 @@ func (c *compiler) receive(n *flowgraph.Node, in *instr, timeout []operand) step
 			if r := p.choose(rows, append(p.subjects[:0], m.value)); r != nil {
 				p.remove(p.scanned)
 				p.endReceive()
-				if r.site != nil {
+				if r.point != nil {
 					p.origin = m.origin
 				} else {
 					p.received = m.origin

@@ -54,7 +54,8 @@ func (r *relay) events(p trace.Process, events []uint32) {
 func (r *relay) later(call func(trace.Sink)) { r.add(sinkCall{other: call}) }
 
 func (r *relay) add(call sinkCall) {
-	if r.filling.calls = append(r.filling.calls, call); len(r.filling.words)+len(r.filling.calls) < batchSize {
+	r.filling.calls = append(r.filling.calls, call)
+	if len(r.filling.words)+len(r.filling.calls) < batchSize {
 		return
 	}
 	r.catchUp()

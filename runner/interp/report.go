@@ -7,14 +7,14 @@ import (
 	"erlflow/runner/trace"
 )
 
-// A site is a trace.Site, compiled.
-type site struct {
+// A point is a trace.Point, compiled.
+type point struct {
 	event   uint32
 	payload []selector
 }
 
-// A witness is what a process needs to report its path.
-type witness struct {
+// A reporter is what a process needs to report its path.
+type reporter struct {
 	id       trace.Process
 	test     trace.TestID // to which the sink attributes its events
 	reported bool         // the sink knows of it
@@ -22,20 +22,20 @@ type witness struct {
 	server
 }
 
-func (c *compiler) site(id trace.SiteID) *site {
+func (c *compiler) point(id trace.PointID) *point {
 	if id == 0 {
 		return nil
 	}
-	planned := &c.plan.Sites[id]
-	s := &site{event: c.plan.Event(id)}
+	planned := &c.plan.Points[id]
+	s := &point{event: c.plan.Event(id)}
 	for _, selector := range planned.Payload {
 		s.payload = append(s.payload, c.selector(planned, selector))
 	}
 	return s
 }
 
-// report adds the event of a site, which may be nil. The result is that of a call that has returned.
-func (p *process) report(s *site, result term.Term) {
+// report adds the event of a point, which may be nil. The result is that of a call that has returned.
+func (p *process) report(s *point, result term.Term) {
 	switch {
 	case s == nil:
 	case s.payload == nil:
@@ -45,19 +45,20 @@ func (p *process) report(s *site, result term.Term) {
 	}
 }
 
-func (p *process) reportPayload(s *site, result term.Term) {
+func (p *process) reportPayload(s *point, result term.Term) {
 	// A limit may strike in a selector, and must not leave half an event.
 	words := append(p.events, s.event) //nolint:gocritic // assigned below
 	for _, selector := range s.payload {
 		words = selector(p, result, words)
 	}
-	if p.events = words; len(words) >= batchSize {
+	p.events = words
+	if len(words) >= batchSize {
 		p.flush()
 	}
 }
 
-// mark adds a marker.
-func (p *process) mark(marker trace.Marker, payload ...uint32) {
+// reportMarker adds a marker.
+func (p *process) reportMarker(marker trace.Marker, payload ...uint32) {
 	p.events = append(append(p.events, marker), payload...)
 }
 

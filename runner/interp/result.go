@@ -38,7 +38,8 @@ func (r *results) currentTest() trace.TestID {
 }
 
 func (s *system) beginTest(test trace.Test) {
-	if s.seen[test]++; s.seen[test] > 1 {
+	s.seen[test]++
+	if s.seen[test] > 1 {
 		test.Detail = strings.TrimSpace(fmt.Sprintf("%s #%d", test.Detail, s.seen[test]))
 	}
 	i, known := s.index[test]

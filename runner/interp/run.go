@@ -88,7 +88,8 @@ func newMachine(ctx context.Context, config Config, sink trace.Sink) *machine {
 	}
 	for _, measured := range config.Modules {
 		module := m.newModule(measured.Plan.Module, measured.Tree)
-		if module.plan = measured.Plan; m.program[module.name] == nil {
+		module.plan = measured.Plan
+		if m.program[module.name] == nil {
 			m.program[module.name] = module
 		}
 	}
@@ -128,7 +129,8 @@ func (m *machine) runSchedule(seed uint64) (stopped string) {
 	s := m.newSystem(seed)
 	m.system, m.seen = s, map[trace.Test]int{}
 	defer func() {
-		if stopped = s.describeStop(recover()); stopped != "" {
+		stopped = s.describeStop(recover())
+		if stopped != "" {
 			s.shutDown()
 			s.endTests("the run was stopped")
 			stopped = s.withSeed(stopped)
@@ -158,14 +160,15 @@ func (m *machine) runSchedule(seed uint64) (stopped string) {
 func (s *system) await(f *function, args ...term.Term) (value term.Term, failure string) {
 	p := s.spawn(f.mfa, f.asFun(s.heap), s.heap.List(args...))
 	p.ended = func(result term.Term, e *term.Exception) {
-		if p.ended, value = nil, result; e != nil {
+		p.ended, value = nil, result
+		if e != nil {
 			failure = s.explain(e)
 		}
 	}
 	if !s.runUntilDead(p) {
 		p.ended, failure = nil, s.deadlock(p)
 		s.terminate(p, term.NewAtom("killed"))
-		s.endTurn()
+		s.endTimeslice()
 	}
 	s.settle()
 	return value, failure

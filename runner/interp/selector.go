@@ -12,7 +12,7 @@ import (
 // A selector appends its words to an event.
 type selector func(p *process, result term.Term, words []uint32) []uint32
 
-func (c *compiler) selector(at *trace.Site, s trace.Selector) selector {
+func (c *compiler) selector(at *trace.Point, s trace.Selector) selector {
 	switch s.Kind {
 	case trace.OriginOf:
 		return func(p *process, _ term.Term, words []uint32) []uint32 {
@@ -113,7 +113,8 @@ func selectWords(h *term.Heap, kind model.SelectorKind, a, result term.Term, wor
 	kept, position := resultList(result), uint32(0)
 	for cell, ok := a.(*term.Cons); ok; cell, ok = cell.Tail.(*term.Cons) {
 		h.Work(1)
-		switch position++; kind {
+		position++
+		switch kind {
 		case model.Kept:
 			if next, ok := kept.(*term.Cons); ok && h.Same(next.Head, cell.Head) {
 				words, kept = append(words, position), next.Tail
@@ -145,7 +146,8 @@ func cells(h *term.Heap, list term.Term) uint32 {
 func find(h *term.Heap, list term.Term, wanted func(term.Term) bool) (position uint32, found term.Term) {
 	for cell, ok := list.(*term.Cons); ok; cell, ok = cell.Tail.(*term.Cons) {
 		h.Work(1)
-		if position++; wanted(cell.Head) {
+		position++
+		if wanted(cell.Head) {
 			return position, cell.Head
 		}
 	}

@@ -48,9 +48,9 @@ func callBack(p *process, a []term.Term) *function {
 		confirmed := p.kept.module == f.mfa.module && state != nil && p.kept.state == state && (channel != model.Continue || p.kept.next == payload)
 		running.given.state = state
 		if !confirmed {
-			p.mark(trace.Forget)
+			p.reportMarker(trace.Forget)
 		}
-		p.mark(trace.Dispatch, origin, fingerprint(p.heap, payload), uint32(channel))
+		p.reportMarker(trace.Dispatch, origin, fingerprint(p.heap, payload), uint32(channel))
 		p.handOn(origin)
 	}
 	p.heap.Alloc(callerSize)
@@ -69,7 +69,7 @@ func concluded(p *process, a []term.Term) term.Term {
 	p.kept = running.given
 	i := slices.IndexFunc(running.role.Returns, func(r model.Return) bool { return hasTag(result, r.Tag, r.Size) })
 	if i < 0 {
-		p.mark(trace.Conclude, 0, 0)
+		p.reportMarker(trace.Conclude, 0, 0)
 		return result
 	}
 	shape, fields := running.role.Returns[i], term.As[*term.Tuple](result).Elems
@@ -78,9 +78,9 @@ func concluded(p *process, a []term.Term) term.Term {
 		p.kept.next = term.Elems(fields[shape.Continue-1], 2)[1]
 	}
 	if shape.Reply != 0 {
-		p.mark(trace.Conclude, uint32(i+1), 1, fingerprint(p.heap, fields[shape.Reply-1]))
+		p.reportMarker(trace.Conclude, uint32(i+1), 1, fingerprint(p.heap, fields[shape.Reply-1]))
 	} else {
-		p.mark(trace.Conclude, uint32(i+1), 0)
+		p.reportMarker(trace.Conclude, uint32(i+1), 0)
 	}
 	return result
 }

@@ -67,7 +67,8 @@ func (p *process) send(to, value term.Term) {
 	if ref, ok := to.(term.Ref); !ok {
 		target = p.whereis(to)
 	} else if a := p.aliases[ref]; a != nil {
-		if target = a.owner; a.once {
+		target = a.owner
+		if a.once {
 			p.forget(ref)
 		}
 	}
@@ -171,7 +172,8 @@ func (s *system) terminate(first *process, reason term.Term) {
 		}
 		for _, pid := range p.links.sorted() {
 			if other := s.processes[pid]; other != nil {
-				if delete(other.links, p.pid); !other.survives(p.pid, reason) {
+				delete(other.links, p.pid)
+				if !other.survives(p.pid, reason) {
 					exits = append(exits, exit{other, reason})
 				}
 			}

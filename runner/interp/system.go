@@ -15,7 +15,7 @@ type system struct {
 	*machine
 	seed   uint64
 	random *rand.Rand
-	// Under a random schedule, one in so many operations that other processes can see ends a turn.
+	// Under a random schedule, one in so many operations that other processes can see ends a timeslice.
 	patience int
 
 	processes map[term.Pid]*process
@@ -92,7 +92,7 @@ func (p *process) considerYield() {
 func (s *system) runUntilDead(p *process) bool {
 	for p.state != dead {
 		if len(s.queue) > 0 {
-			s.turn()
+			s.scheduleNext()
 		} else if !s.skipToTimer() {
 			return false
 		}
@@ -103,11 +103,11 @@ func (s *system) runUntilDead(p *process) bool {
 // settle gives the processes that are still busy a moment to finish.
 func (s *system) settle() {
 	for deadline := s.now + 10*time.Millisecond; len(s.queue) > 0 && s.now < deadline; {
-		s.turn()
+		s.scheduleNext()
 	}
 }
 
-func (s *system) turn() {
+func (s *system) scheduleNext() {
 	if s.patience > 0 {
 		i := s.random.IntN(len(s.queue))
 		s.queue[0], s.queue[i] = s.queue[i], s.queue[0]
@@ -118,17 +118,17 @@ func (s *system) turn() {
 		return
 	}
 	p.steps, p.budget, s.running = 0, turnSteps, p
-	p.takeTurn()
+	p.runTimeslice()
 	p.flush()
 	s.heap.Work(p.steps + 1)
-	s.endTurn()
+	s.endTimeslice()
 	if p.state == runnable {
 		s.queue = append(s.queue, p)
 	}
 	s.advance(time.Duration(p.steps) * stepTime)
 }
 
-func (s *system) endTurn() {
+func (s *system) endTimeslice() {
 	if s.running != nil {
 		s.running.flush()
 	}
@@ -151,7 +151,7 @@ func (s *system) shutDown() {
 		}
 	}
 	s.dying = append(s.dying, s.alive()...)
-	s.endTurn()
+	s.endTimeslice()
 }
 
 // alive returns the processes, oldest first.

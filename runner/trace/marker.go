@@ -2,7 +2,7 @@ package trace
 
 import "erlflow/cfa/model"
 
-// A Marker is an event that has no site. It says what plain code has done with
+// A Marker is an event that belongs to no point. It says what plain code has done with
 // the values that it got. Each comment starts with the payload.
 type Marker = uint32
 
@@ -15,9 +15,9 @@ const (
 	// measured code. Of a modelled function it says that a mock has replaced it.
 	Detour
 
-	// Round (measured) says that a loop calls its fun, and if measured is 1, that
-	// the fun is entered next. Only the loops for which Probes.Rounds is set report it.
-	Round
+	// Iteration (measured) says that a loop calls its fun, and if measured is 1, that
+	// the fun is entered next. Only the loops for which NodePoints.Iterations is set report it.
+	Iteration
 	// Accept () says that the fun of a loop that filters has returned true.
 	Accept
 
@@ -47,14 +47,14 @@ const (
 	// that place in what its init/1 has returned, with the very arguments that are given there.
 	StartChild
 
-	// Markers is their number. The events of sites come after them.
+	// Markers is their number. The events of points come after them.
 	Markers
 )
 
 // MarkerPayloads has the payload of each marker.
 var MarkerPayloads = [Markers][]Selector{
 	Born:        {{Kind: BirthTag}},
-	Round:       {word},
+	Iteration:   {word},
 	PassThrough: {word},
 	MockReturn:  {word},
 	MockRaise:   {word},

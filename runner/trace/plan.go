@@ -5,31 +5,31 @@ import (
 	"erlflow/flowgraph"
 )
 
-// A Plan lists the sites of one module. It depends on that module alone, apart from Base.
+// A Plan lists the points of one module. It depends on that module alone, apart from Base.
 type Plan struct {
 	Module *flowgraph.Module
-	Base   uint32 // the number of sites in the plans before it; see Event
-	Sites  []Site // the first is a dummy
+	Base   uint32  // the number of points in the plans before it; see Event
+	Points []Point // the first is a dummy
 
-	Nodes []Probes // for each node
-	Rows  []SiteID // for each clause
+	Nodes []NodePoints // for each node
+	Rows  []PointID    // for each clause
 }
 
-// Probes are the sites of one node. Each may be 0.
-type Probes struct {
-	Arrive SiteID // Enter, Before or Reach
-	Resume SiteID
-	Fault  SiteID
+// NodePoints are the points of one node. Each may be 0.
+type NodePoints struct {
+	Arrive PointID // Enter, Before or Reach
+	Resume PointID
+	Fault  PointID
 
-	Rounds bool // it is a Loop that reports each Round
+	Iterations bool // it is a Loop that reports each Iteration
 }
 
 // NewPlan returns the plan of a module.
 func NewPlan(m *flowgraph.Module, base uint32) *Plan {
 	p := planner{
 		Plan: &Plan{
-			Module: m, Base: base, Sites: make([]Site, 1),
-			Nodes: make([]Probes, len(m.Nodes)), Rows: make([]SiteID, len(m.Clauses)),
+			Module: m, Base: base, Points: make([]Point, 1),
+			Nodes: make([]NodePoints, len(m.Nodes)), Rows: make([]PointID, len(m.Clauses)),
 		},
 		calls: newLocalCalls(m),
 	}
@@ -41,50 +41,51 @@ func NewPlan(m *flowgraph.Module, base uint32) *Plan {
 	return p.Plan
 }
 
-// Event returns the word that reports a site.
-func (p *Plan) Event(site SiteID) uint32 { return Markers + p.Base + uint32(site) }
+// Event returns the word that reports a point.
+func (p *Plan) Event(point PointID) uint32 { return Markers + p.Base + uint32(point) }
 
 type planner struct {
 	*Plan
 	calls *localCalls
 }
 
-func (p *planner) site(s Site) SiteID {
-	p.Sites = append(p.Sites, s)
-	return SiteID(len(p.Sites) - 1)
+func (p *planner) point(s Point) PointID {
+	p.Points = append(p.Points, s)
+	return PointID(len(p.Points) - 1)
 }
 
 func (p *planner) node(id flowgraph.NodeID, n *flowgraph.Node) {
-	m, probes := p.Module, &p.Nodes[id]
+	m, points := p.Module, &p.Nodes[id]
 	faults := m.Fallible(n)
 	switch n.Kind {
 	case flowgraph.Import:
 		if m.Funcs[n.Func].Head == 0 {
-			probes.Arrive = p.site(Site{Kind: Enter, Node: id})
+			points.Arrive = p.point(Point{Kind: Enter, Node: id})
 		}
 	case flowgraph.Collect, flowgraph.Catch, flowgraph.Finally:
-		probes.Arrive = p.site(Site{Kind: Reach, Node: id})
+		points.Arrive = p.point(Point{Kind: Reach, Node: id})
 	case flowgraph.Comprehend:
 		faults = true
 	case flowgraph.Generate, flowgraph.Yield:
 		faults = false
 	case flowgraph.Call, flowgraph.CallFun, flowgraph.CallDynamic:
-		if faults = p.calls.open(n); faults {
+		faults = p.calls.reportsEnd(n)
+		if faults {
 			after := payload{m: m}
 			if described := model.Of(m, n); described != nil {
 				after.addModel(n, described.After)
-				probes.Rounds = described.Loop != nil && p.calls.needsRounds(n, described.Loop)
+				points.Iterations = described.Loop != nil && p.calls.needsIterations(n, described.Loop)
 			}
-			probes.Resume = p.site(Site{Kind: Resume, Node: id, Payload: after.selectors})
+			points.Resume = p.point(Point{Kind: Resume, Node: id, Payload: after.selectors})
 		}
 	default:
 	}
 	if selectors := before(m, n); len(selectors) > 0 {
-		probes.Arrive = p.site(Site{Kind: Before, Node: id, Payload: selectors})
+		points.Arrive = p.point(Point{Kind: Before, Node: id, Payload: selectors})
 	}
 	p.rows(id, n)
 	if faults {
-		probes.Fault = p.site(Site{Kind: Fault, Node: id})
+		points.Fault = p.point(Point{Kind: Fault, Node: id})
 	}
 }
 
@@ -102,7 +103,7 @@ func (p *planner) rows(id flowgraph.NodeID, n *flowgraph.Node) {
 			taken.addKeys(pattern)
 		}
 		taken.addGuard(m.Clauses[row].Guard)
-		p.Rows[row] = p.site(Site{Kind: Row, Node: id, Row: row, Payload: taken.selectors})
+		p.Rows[row] = p.point(Point{Kind: Row, Node: id, Row: row, Payload: taken.selectors})
 	}
 }
 

@@ -22,7 +22,7 @@ func plan(t *testing.T, functions string) *trace.Plan {
 }
 
 func TestWhichCallsReportTheirEnd(t *testing.T) {
-	for source, open := range map[string]bool{
+	for source, reports := range map[string]bool{
 		"f() -> {g()}. g() -> ok.":                       false,
 		"f() -> other:g().":                              false,
 		"f() -> {other:g()}.":                            true,
@@ -39,7 +39,7 @@ func TestWhichCallsReportTheirEnd(t *testing.T) {
 		for p.Module.Nodes[first].Kind != flowgraph.Call {
 			first++
 		}
-		assert.Equal(t, open, p.Nodes[first].Resume != 0, source)
+		assert.Equal(t, reports, p.Nodes[first].Resume != 0, source)
 	}
 }
 
@@ -56,15 +56,15 @@ func TestPayloadsHoldOnlyWhatTheGraphCannotTell(t *testing.T) {
 		"f() -> receive a -> 1; b -> 2 end.":           2,
 	} {
 		total := 0
-		for _, site := range plan(t, source).Sites {
-			total += len(site.Payload)
+		for _, point := range plan(t, source).Points {
+			total += len(point.Payload)
 		}
 		assert.Equal(t, words, total, source)
 	}
 }
 
-func TestWhichLoopsReportTheirRounds(t *testing.T) {
-	for source, rounds := range map[string]bool{
+func TestWhichLoopsReportTheirIterations(t *testing.T) {
+	for source, iterations := range map[string]bool{
 		"f(L) -> lists:map(fun(X) -> other:g(X) end, L).":        false,
 		"f(L) -> lists:map(fun g/1, L). g(X) -> {other:g(X)}.":   false,
 		"f(L) -> lists:map(fun g/1, L). g(X) -> other:g(X).":     true,
@@ -73,10 +73,10 @@ func TestWhichLoopsReportTheirRounds(t *testing.T) {
 		"f(F, L) -> lists:map(F, L).":                            true,
 		"f(L) -> lists:filter(fun(X) -> X end, L).":              true,
 	} {
-		assert.Equal(t, rounds, slices.ContainsFunc(plan(t, source).Nodes, func(p trace.Probes) bool { return p.Rounds }), source)
+		assert.Equal(t, iterations, slices.ContainsFunc(plan(t, source).Nodes, func(p trace.NodePoints) bool { return p.Iterations }), source)
 	}
 }
 
-func TestPlainCodeHasNoSites(t *testing.T) {
-	assert.Len(t, plan(t, "outside(a) -> fun(X) -> X + 1 end; outside(_) -> other:g().").Sites, 1)
+func TestPlainCodeHasNoPoints(t *testing.T) {
+	assert.Len(t, plan(t, "outside(a) -> fun(X) -> X + 1 end; outside(_) -> other:g().").Points, 1)
 }

@@ -32,7 +32,7 @@ func newLocalCalls(m *flowgraph.Module) *localCalls {
 		case !n.Tail:
 		case callee != 0:
 			tailCallers[callee] = append(tailCallers[callee], n.Func)
-		case !c.open(n):
+		case !c.reportsEnd(n):
 			leaking = append(leaking, n.Func)
 		}
 	}
@@ -44,7 +44,8 @@ func newLocalCalls(m *flowgraph.Module) *localCalls {
 	}
 	for len(leaking) > 0 {
 		f := leaking[len(leaking)-1]
-		if leaking = leaking[:len(leaking)-1]; !c.leaks[f] {
+		leaking = leaking[:len(leaking)-1]
+		if !c.leaks[f] {
 			c.leaks[f] = true
 			leaking = append(leaking, tailCallers[f]...)
 		}
@@ -60,8 +61,8 @@ func (c *localCalls) local(n *flowgraph.Node) flowgraph.FuncID {
 	return c.m.Callees[n.Ref].Local
 }
 
-// open reports whether a call reports Resume and Fault.
-func (c *localCalls) open(n *flowgraph.Node) bool {
+// reportsEnd reports whether a call reports Resume and Fault.
+func (c *localCalls) reportsEnd(n *flowgraph.Node) bool {
 	if described := model.Of(c.m, n); described != nil && !described.Inline() {
 		return true
 	}
@@ -73,10 +74,10 @@ func (c *localCalls) open(n *flowgraph.Node) bool {
 	return callee == 0 || c.leaks[callee] || c.component[callee] == c.component[n.Func] && c.mayFaultFrom(n.Next)
 }
 
-// needsRounds reports whether the entries of a loop's fun may fail to show its
-// rounds. They show them if the fun is made right there, and while the loop's
+// needsIterations reports whether the entries of a loop's fun may fail to show its
+// iterations. They show them if the fun is made right there, and while the loop's
 // frame is the top one no plain code can call it: it has no name, or it does not leak.
-func (c *localCalls) needsRounds(n *flowgraph.Node, loop *model.Loop) bool {
+func (c *localCalls) needsIterations(n *flowgraph.Node, loop *model.Loop) bool {
 	m := c.m
 	operand := &m.Terms[m.List(n.Args)[loop.Fun]]
 	if loop.Filters || operand.Kind != flowgraph.UseOf {

@@ -1,14 +1,14 @@
 // Package trace is the contract between the runners and the replay engine.
 //
 // A runner reports, for each process, just enough to rebuild its path through
-// the flow graph. A [Plan] lists the sites at which it must do so. An event is
-// the number of a site or a marker, followed by its payload: one word for each
+// the flow graph. A [Plan] lists the points at which it must do so. An event is
+// the number of a point or a marker, followed by its payload: one word for each
 // selector, or for a sequence its length and then its words.
 //
 // # Between events
 //
 // The path from one event to the next is determined, so most nodes have no
-// site. Code that is Outside, or not in the plan, is plain and reports nothing.
+// point. Code that is Outside, or not in the plan, is plain and reports nothing.
 //
 //   - Every entry of a function reports: the Row of its head that matched, the
 //     Fault of its head if none did, or Enter if it has no head.
@@ -20,7 +20,7 @@
 //   - An error of the runtime reports Fault at its node, before any other event.
 //     A Raise is silent.
 //   - An exception is thus reported by every frame that could have lost track of
-//     it: at open calls, at comprehensions that it leaves, and at handlers.
+//     it: at calls that report their end, at comprehensions that it leaves, and at handlers.
 //
 // The replay walks past a node only once a later event, or the end of the process,
 // shows that it did not fail. At the end it walks on to the next node that must

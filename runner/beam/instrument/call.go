@@ -45,8 +45,8 @@ func (b *block) builtin(n *flowgraph.Node) form {
 
 // call evaluates a call or a send, and reports whether control comes back from it.
 func (b *block) call(id flowgraph.NodeID, n *flowgraph.Node) bool {
-	at, sites, described := b.at, b.plan.Nodes[id], model.Of(b.m, n)
-	leaves := n.Tail && sites.Resume == 0
+	at, points, described := b.at, b.plan.Nodes[id], model.Of(b.m, n)
+	leaves := n.Tail && points.Resume == 0
 	if leaves || !isPure(b.m.Callee(n), described) {
 		b.report()
 	}
@@ -58,22 +58,22 @@ func (b *block) call(id flowgraph.NodeID, n *flowgraph.Node) bool {
 	if b.label != nil {
 		restore, b.label = list{at.call(tags, "restore", b.label)}, nil
 	}
-	marked, shown := b.isTailCall(n), at
-	if marked {
-		shown += callMark
+	hidden, shown := b.isTailCall(n), at
+	if hidden {
+		shown += hiddenCall
 	}
 	value := b.checked(shown, id, n)
-	if marked || sites.Fault != 0 {
-		failed := b.failing(sites.Fault)
+	if hidden || points.Fault != 0 {
+		failed := b.failing(points.Fault)
 		failed.body = append(restore, failed.body...)
-		value = at.try(list{value}, nil, list{failed.rethrow(marked)}, nil)
+		value = at.try(list{value}, nil, list{failed.rethrow(hidden)}, nil)
 	}
 	value = b.let(value)
 	b.body = append(b.body, restore...)
 	if described != nil && awaits(described) {
 		b.add(at.call(probes, "stamp"))
 	}
-	b.passWith(sites.Resume, []form{value})
+	b.passWith(points.Resume, []form{value})
 	if n.Result != 0 {
 		b.result(n, value)
 	}
@@ -85,7 +85,7 @@ func (b *block) checked(at line, id flowgraph.NodeID, n *flowgraph.Node) form {
 	args, callee := b.terms(b.m.List(n.Args)), b.m.Callee(n)
 	switch described := model.Of(b.m, n); {
 	case described != nil:
-		b.checkModelled(callee, described, b.plan.Nodes[id].Rounds, args)
+		b.checkModelled(callee, described, b.plan.Nodes[id].Iterations, args)
 	case n.Kind == flowgraph.CallFun:
 		b.add(b.at.call(calls, "to_fun", args[0], at.integer(len(args)-1)))
 	case n.Kind == flowgraph.CallDynamic:
@@ -100,16 +100,16 @@ func (b *block) checked(at line, id flowgraph.NodeID, n *flowgraph.Node) form {
 }
 
 // checkModelled adds the checks of a modelled call. It may put another fun among the arguments.
-func (b *block) checkModelled(callee *flowgraph.Callee, described *model.Model, rounds bool, args list) {
+func (b *block) checkModelled(callee *flowgraph.Callee, described *model.Model, iterations bool, args list) {
 	at := b.at
 	if model.IsMockable(callee.Module) {
 		b.add(at.call(calls, "to_library", at.atom(callee.Module)))
 	}
 	switch loop, apply := described.Loop, described.Apply; {
-	case rounds && loop.Filters:
+	case iterations && loop.Filters:
 		args[loop.Fun] = b.let(at.call(calls, "filter", args[loop.Fun]))
-	case rounds:
-		args[loop.Fun] = b.let(at.call(calls, "rounds", args[loop.Fun], at.integer(len(loop.Args))))
+	case iterations:
+		args[loop.Fun] = b.let(at.call(calls, "iterations", args[loop.Fun], at.integer(len(loop.Args))))
 	case apply != nil && apply.Where != model.Later:
 		arity := at.integer(0)
 		if apply.Args != nil {

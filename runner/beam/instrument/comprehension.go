@@ -14,7 +14,7 @@ type comprehension struct {
 	*block     // has the statements that are in no filter yet
 	qualifiers list
 	templates  list
-	mark       line // for the lines that the call of its function may have
+	offset     line // for the lines that the call of its function may have
 }
 
 // comprehension writes the construct that a Comprehend starts, and returns the node after it.
@@ -22,11 +22,11 @@ func (b *block) comprehension(id flowgraph.NodeID, n *flowgraph.Node) flowgraph.
 	b.report()
 	c := comprehension{block: b.arm()}
 	if b.isTailComprehension(n) {
-		c.mark = comprehensionMark
+		c.offset = hiddenComprehension
 	}
 	c.write(n)
-	failed := b.faulty(id).rethrow(c.mark != 0)
-	b.result(&b.m.Nodes[n.Partner], b.at.try(list{c.expression(b.at+c.mark, n.Form)}, nil, list{failed}, nil))
+	failed := b.faulty(id).rethrow(c.offset != 0)
+	b.result(&b.m.Nodes[n.Partner], b.at.try(list{c.expression(b.at+c.offset, n.Form)}, nil, list{failed}, nil))
 	return n.Partner
 }
 
@@ -104,7 +104,7 @@ func (c *comprehension) generate(iterate *flowgraph.Node) flowgraph.NodeID {
 		c.qualify(c.at.atom("true"))
 	}
 	take, skip, _ := c.m.Loop(&c.m.Nodes[iterate.Partner])
-	skipped, s := c.arm(), sources{block: c.block, shown: c.at + c.mark, skips: skip != 0}
+	skipped, s := c.arm(), sources{block: c.block, shown: c.at + c.offset, skips: skip != 0}
 	for i, source := range c.terms(c.m.List(iterate.Args)) {
 		s.add(c.m.List(c.m.Clauses[take].Patterns)[i], source)
 	}

@@ -22,7 +22,8 @@ func (b *block) run(id flowgraph.NodeID, to *goal) list {
 		n := &b.m.Nodes[id]
 		b.at = b.line(n.At)
 		b.pass(b.plan.Nodes[id].Arrive)
-		if id = b.step(id, n, to); id == 0 {
+		id = b.step(id, n, to)
+		if id == 0 {
 			return b.body
 		}
 	}

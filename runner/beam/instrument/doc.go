@@ -1,9 +1,9 @@
 // Package instrument turns a flow graph back into Erlang, with probes at the
-// sites of its plan.
+// points of its plan.
 //
 // # Paths
 //
-// Most sites cost nothing. The sites that a function passes are known when it
+// Most points cost nothing. The points that a function passes are known when it
 // is compiled, so they are held back, and one probe reports them together as a
 // numbered path, in the manner of Ball and Larus. A probe is due only where
 // control leaves the function, may wait, has an effect that others can see, or

@@ -5,31 +5,31 @@ import (
 	"erlflow/flowgraph"
 )
 
-// A mark is added to the line of a call whose frame the plain code does not have; see
+// An offset is added to the line of a call whose frame the plain code does not have; see
 // erlflow_stack. The VM has 24 bits for a line.
 const (
-	callMark          line = 5_000_000
-	comprehensionMark line = 10_000_000
+	hiddenCall          line = 5_000_000
+	hiddenComprehension line = 10_000_000
 )
 
 // frames says what the compiler has made of a module's calls. It makes a tail
 // call of more than the source shows, as of one that it knows never to return.
 type frames struct {
-	kept    map[callSite]bool
+	kept    map[compiledCall]bool
 	dropped map[beamfile.Name]bool // the callees of tail calls, which have no line
 }
 
-type callSite struct {
+type compiledCall struct {
 	callee beamfile.Name
 	at     line
 }
 
 func newFrames(compiled []beamfile.Function) frames {
-	f := frames{map[callSite]bool{}, map[beamfile.Name]bool{}}
+	f := frames{map[compiledCall]bool{}, map[beamfile.Name]bool{}}
 	for _, function := range compiled {
 		for _, c := range function.Calls {
 			if !c.Tail {
-				f.kept[callSite{c.Callee, line(c.Line)}] = true
+				f.kept[compiledCall{c.Callee, line(c.Line)}] = true
 			} else if c.Line > 0 {
 				f.dropped[c.Callee] = true
 			}
@@ -45,7 +45,7 @@ func (b *block) isTailCall(n *flowgraph.Node) bool {
 	}
 	callee := b.m.Callee(n)
 	name := beamfile.Name{Module: callee.Module, Function: callee.Name, Arity: callee.Arity}
-	return b.frames.dropped[name] && !b.frames.kept[callSite{name, b.at}]
+	return b.frames.dropped[name] && !b.frames.kept[compiledCall{name, b.at}]
 }
 
 // isTailComprehension reports whether the plain code ends in a call of the function that a comprehension becomes.
@@ -56,11 +56,11 @@ func (b *block) isTailComprehension(start *flowgraph.Node) bool {
 }
 
 // rethrow returns a clause that ends b by raising again whatever it catches.
-// If the call that has raised is marked, its frame is taken out of the stack trace.
-func (b *block) rethrow(marked bool) form {
+// If the call that has raised is hidden, its frame is taken out of the stack trace.
+func (b *block) rethrow(hidden bool) form {
 	at := b.at
 	class, reason, stack := at.variable(b.fresh()), at.variable(b.fresh()), at.variable(b.fresh())
-	if marked {
+	if hidden {
 		current := at.call("erlang", "process_info", at.call("erlang", "self"), at.atom("current_stacktrace"))
 		b.add(at.call(stacks, "unwind", class, reason, stack, current))
 	} else {

@@ -6,8 +6,8 @@ import (
 	"erlflow/runner/trace"
 )
 
-// A Path is the sites that one probe reports, in order.
-type Path []trace.SiteID
+// A Path is the points that one probe reports, in order.
+type Path []trace.PointID
 
 // Module returns the forms of a built module, with probes in the functions that
 // the plan measures. The probe of paths[i] has the code first+i, where first is

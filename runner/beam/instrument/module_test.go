@@ -16,8 +16,8 @@ import (
 	"erlflow/runner/trace"
 )
 
-// The tests of package beam run instrumented code. This one lists its probes, each with its sites and their lines.
-func TestSitesShareProbes(t *testing.T) {
+// The tests of package beam run instrumented code. This one lists its probes, each with its points and their lines.
+func TestPointsShareProbes(t *testing.T) {
 	tree, diagnostics := erlparse.Parse("testdata/sample.erl", erlparse.Options{})
 	require.Empty(t, diagnostics)
 	graph, _ := flowgraph.Build(tree, nil)
@@ -26,11 +26,11 @@ func TestSitesShareProbes(t *testing.T) {
 	var text strings.Builder
 	instrument.Module(abstract.To(tree), nil, plan, func(paths []instrument.Path) uint32 {
 		for _, path := range paths {
-			text.WriteString(graph.MFA(graph.Nodes[plan.Sites[path[0]].Node].Func).Name + ":")
+			text.WriteString(graph.MFA(graph.Nodes[plan.Points[path[0]].Node].Func).Name + ":")
 			for _, id := range path {
-				site := plan.Sites[id]
-				at := cmp.Or(graph.Clauses[site.Row].At, graph.Nodes[site.Node].At)
-				fmt.Fprintf(&text, " %s@%d", kinds[site.Kind], graph.Files.Position(at).Line)
+				point := plan.Points[id]
+				at := cmp.Or(graph.Clauses[point.Row].At, graph.Nodes[point.Node].At)
+				fmt.Fprintf(&text, " %s@%d", kinds[point.Kind], graph.Files.Position(at).Line)
 			}
 			text.WriteByte('\n')
 		}

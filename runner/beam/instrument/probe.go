@@ -13,7 +13,7 @@ import (
 // Each Fault repeats what is held, so this keeps long straight code linear.
 const maxHeld = 16
 
-// held is the sites that have been passed and not yet reported.
+// held is the points that have been passed and not yet reported.
 type held struct {
 	path      Path
 	payload   []form
@@ -27,22 +27,22 @@ func IsProbe(c beamfile.Call) bool {
 	return c.Callee.Module == probes && strings.HasPrefix(c.Callee.Function, "path")
 }
 
-// pass notes a site, which may be 0, and computes its payload.
-func (b *block) pass(id trace.SiteID) { b.passWith(id, nil) }
+// pass notes a point, which may be 0, and computes its payload.
+func (b *block) pass(id trace.PointID) { b.passWith(id, nil) }
 
-// passWith is pass for a site whose selectors need more than their terms: the
+// passWith is pass for a point whose selectors need more than their terms: the
 // result of a call, or in order the keys that map generators have taken.
-func (b *block) passWith(id trace.SiteID, extra []form) {
+func (b *block) passWith(id trace.PointID, extra []form) {
 	if id == 0 {
 		return
 	}
 	if len(b.held.path) == maxHeld {
 		b.report()
 	}
-	site := &b.plan.Sites[id]
+	point := &b.plan.Points[id]
 	b.held.path = append(b.held.path, id)
-	for _, s := range site.Payload {
-		b.held.payload = append(b.held.payload, b.let(b.selector(&b.m.Nodes[site.Node], s, extra)))
+	for _, s := range point.Payload {
+		b.held.payload = append(b.held.payload, b.let(b.selector(&b.m.Nodes[point.Node], s, extra)))
 		b.held.sequences = b.held.sequences || s.Many()
 		if s.Kind == trace.ElementKey {
 			extra = extra[1:]
@@ -67,16 +67,16 @@ func (b *block) report() {
 
 // faulty returns an arm that has reported the Fault of a node, or nil if the node has none.
 func (b *block) faulty(id flowgraph.NodeID) *block {
-	if site := b.plan.Nodes[id].Fault; site != 0 {
-		return b.failing(site)
+	if point := b.plan.Nodes[id].Fault; point != 0 {
+		return b.failing(point)
 	}
 	return nil
 }
 
 // failing returns an arm that has reported a Fault, which may be 0.
-func (b *block) failing(site trace.SiteID) *block {
+func (b *block) failing(point trace.PointID) *block {
 	failed := &block{generator: b.generator, at: b.at, frame: b.frame, held: b.held.clipped()} // it defines nothing
-	failed.pass(site)
+	failed.pass(point)
 	failed.report()
 	return failed
 }

@@ -1,7 +1,7 @@
 %% Checks where a call goes, just before it is made.
 -module(erlflow_call).
 
--export([to_library/1, to_fun/2, to_function/3, is_mocked/3, arity/1, rounds/2, filter/1, unwrapped/1]).
+-export([to_library/1, to_fun/2, to_function/3, is_mocked/3, arity/1, iterations/2, filter/1, unwrapped/1]).
 
 -include("erlflow_markers.hrl").
 
@@ -35,14 +35,14 @@ enters_measured(Fun, Arity) when is_function(Fun, Arity) -> erlflow_code:is_meas
 enters_measured(_, _) -> false.
 
 %% Returns a fun for a loop of the library, which reports each call that the loop makes.
--spec rounds(term(), 0..3) -> term().
-rounds(Fun, Arity) ->
+-spec iterations(term(), 0..3) -> term().
+iterations(Fun, Arity) ->
     case enters_measured(Fun, Arity) andalso Arity of
         false -> Fun;
-        0 -> fun() -> begin_round(1), Fun() end;
-        1 -> fun(A) -> begin_round(1), Fun(A) end;
-        2 -> fun(A, B) -> begin_round(1), Fun(A, B) end;
-        3 -> fun(A, B, C) -> begin_round(1), Fun(A, B, C) end
+        0 -> fun() -> begin_iteration(1), Fun() end;
+        1 -> fun(A) -> begin_iteration(1), Fun(A) end;
+        2 -> fun(A, B) -> begin_iteration(1), Fun(A, B) end;
+        3 -> fun(A, B, C) -> begin_iteration(1), Fun(A, B, C) end
     end.
 
 %% The same for a loop that filters. Its result does not tell which of two equal elements was kept.
@@ -50,7 +50,7 @@ rounds(Fun, Arity) ->
 filter(Test) when is_function(Test, 1) ->
     Measured = ?BIT(enters_measured(Test, 1)),
     fun(Element) ->
-        begin_round(Measured),
+        begin_iteration(Measured),
         try Test(Element) of
             true -> erlflow_probe:path(?ACCEPT), true;
             Other -> Other
@@ -61,11 +61,11 @@ filter(Test) when is_function(Test, 1) ->
 filter(Other) ->
     Other.
 
--spec begin_round(0..1) -> ok.
-begin_round(Measured) ->
-    erlflow_probe:path(?ROUND, Measured).
+-spec begin_iteration(0..1) -> ok.
+begin_iteration(Measured) ->
+    erlflow_probe:path(?ITERATION, Measured).
 
-%% Undoes rounds/2 and filter/1.
+%% Undoes iterations/2 and filter/1.
 -spec unwrapped(term()) -> term().
 unwrapped(Term) ->
     case is_function(Term) andalso erlang:fun_info(Term, module) of

@@ -1,7 +1,7 @@
 %% The codes of the markers that package trace describes.
 -define(BORN, 1).
 -define(DETOUR, 2).
--define(ROUND, 3).
+-define(ITERATION, 3).
 -define(ACCEPT, 4).
 -define(INTERCEPT, 5).
 -define(PASS_THROUGH, 6).

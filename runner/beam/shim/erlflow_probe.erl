@@ -6,7 +6,7 @@
 %% receives a message, so it leaves the mailbox as it is.
 -module(erlflow_probe).
 
--export([path/1, path/2, path_with/2, stamp/0, open/0]).
+-export([path/1, path/2, path_with/2, stamp/0, start/0]).
 -export([remember/2, recall/2, without_log/2, clear/0]).
 
 -include("erlflow.hrl").
@@ -15,7 +15,7 @@
 %% Most processes are short, so their chunks start small.
 -define(FIRST_CHUNK, 32).
 -define(LARGEST_CHUNK, 16384).
-%% The words that the processes' open chunks share.
+%% The words that the processes' current chunks share.
 -define(ALL_CHUNKS, 4194304).
 %% While this many words wait for the collector, a process gets no new chunk.
 -define(MAX_BACKLOG, 524288).
@@ -74,7 +74,7 @@ append(Word) ->
                     append(Word)
             end;
         _ ->
-            open(),
+            start(),
             append(Word)
     end.
 
@@ -84,8 +84,8 @@ next_size(Size) ->
     min(4 * Size, min(Share, ?LARGEST_CHUNK)).
 
 %% Starts the process's log, unless it has one.
--spec open() -> ok.
-open() ->
+-spec start() -> ok.
+start() ->
     case get(?LOG) of
         #log{owner = Owner} when Owner =:= self() ->
             ok;
@@ -125,7 +125,7 @@ wait_for_room(Collector, Counters) ->
 %% Keeps a term for the process, to be compared later with what plain code hands over.
 -spec remember(atom(), term()) -> ok.
 remember(Key, Term) ->
-    open(),
+    start(),
     #log{notes = Old} = Log = get(?LOG),
     New = (Old())#{Key => Term},
     put(?LOG, Log#log{notes = fun() -> New end}),

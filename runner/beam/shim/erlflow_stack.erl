@@ -1,15 +1,15 @@
 %% Makes stack traces what they would be without us.
 %%
 %% Instrumented code keeps some frames that the plain code drops for a tail call,
-%% since it has to see the call end. Those have a mark added to their line. They,
+%% since it has to see the call end. Those have an offset added to their line. They,
 %% and the shim's own frames, are taken out as an exception passes them.
 -module(erlflow_stack).
 
 -export([reraise/3, unwind/4, caught/1, without_ours/1]).
 
-%% As in package instrument. The frames of a comprehension's own function share its mark, and are not ours.
--define(CALL_MARK, 5000000).
--define(COMPREHENSION_MARK, 10000000).
+%% As in package instrument. The frames of a comprehension's own function share its offset, and are not ours.
+-define(HIDDEN_CALL, 5000000).
+-define(HIDDEN_COMPREHENSION, 10000000).
 
 -type class() :: error | exit | throw.
 -type frame() :: tuple().
@@ -49,13 +49,13 @@ caught(Stack) ->
 
 -spec without_ours([frame()]) -> [frame()].
 without_ours(Stack) ->
-    [unmarked(Frame) || Frame <- Stack, is_plain(Frame)].
+    [with_own_line(Frame) || Frame <- Stack, is_plain(Frame)].
 
 %% Joins the frames on either side of one of ours. The VM shows a repeated frame once.
 -spec splice([frame()], frame(), [frame()]) -> [frame()].
 splice(Inner, Ours, Callers) ->
-    case {is_marked(Ours) andalso has_raised(Inner), lists:reverse(Inner), Callers} of
-        {true, _, _} -> Inner ++ [unmarked(Ours) | Callers];
+    case {is_hidden(Ours) andalso has_raised(Inner), lists:reverse(Inner), Callers} of
+        {true, _, _} -> Inner ++ [with_own_line(Ours) | Callers];
         {false, [Repeated | _], [Repeated | Rest]} -> Inner ++ Rest;
         {false, _, _} -> Inner ++ Callers
     end.
@@ -68,16 +68,16 @@ has_raised(_) -> false.
 
 -spec is_plain(frame()) -> boolean().
 is_plain({Module, _, _, _}) when Module =:= erlflow_call; Module =:= erlflow_mock; Module =:= erlflow_server -> false;
-is_plain(Frame) -> not is_marked(Frame).
+is_plain(Frame) -> not is_hidden(Frame).
 
--spec is_marked(frame()) -> boolean().
-is_marked({_, Name, _, [{file, _}, {line, Line} | _]}) when is_integer(Line), Line >= ?CALL_MARK ->
-    Line < ?COMPREHENSION_MARK orelse binary:match(atom_to_binary(Name), <<"$^">>) =:= nomatch;
-is_marked(_) ->
+-spec is_hidden(frame()) -> boolean().
+is_hidden({_, Name, _, [{file, _}, {line, Line} | _]}) when is_integer(Line), Line >= ?HIDDEN_CALL ->
+    Line < ?HIDDEN_COMPREHENSION orelse binary:match(atom_to_binary(Name), <<"$^">>) =:= nomatch;
+is_hidden(_) ->
     false.
 
--spec unmarked(frame()) -> frame().
-unmarked({Module, Name, Arity, [File, {line, Line} | Details]}) when is_integer(Line) ->
-    {Module, Name, Arity, [File, {line, Line rem ?CALL_MARK} | Details]};
-unmarked(Frame) ->
+-spec with_own_line(frame()) -> frame().
+with_own_line({Module, Name, Arity, [File, {line, Line} | Details]}) when is_integer(Line) ->
+    {Module, Name, Arity, [File, {line, Line rem ?HIDDEN_CALL} | Details]};
+with_own_line(Frame) ->
     Frame.

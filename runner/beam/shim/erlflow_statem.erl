@@ -21,7 +21,7 @@ new() ->
     #events{}.
 
 %% Returns the channel and the origin of an event, given the origin of the last message.
-%% Without the state that the last callback left, plain code has had its turn, and the queue is unknown.
+%% Without the state that the last callback left, plain code has run, and the queue is unknown.
 -spec take(term(), term(), erlflow_tag:origin(), Confirmed :: boolean(), events()) -> {non_neg_integer(), erlflow_tag:origin(), events()}.
 take(Type, Content, Tag, false, _) ->
     take(Type, Content, Tag, true, new());

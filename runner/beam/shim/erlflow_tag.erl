@@ -23,7 +23,7 @@
 %% the way, a registry that is asked for the server can send and receive too.
 -spec save() -> label() | none.
 save() ->
-    erlflow_probe:open(),  % before the label of the process's own birth is gone
+    erlflow_probe:start(),  % before the label of the process's own birth is gone
     case seq_trace:get_token(label) of
         {label, {?LOG, Kind, _, _} = Label} ->
             seq_trace:set_token([]),

@@ -105,7 +105,8 @@ func (m *Merge) run(s *sequencer) {
 			}
 		case r, open := <-rounds:
 			m.apply(s)
-			if vm.frozen = false; open {
+			vm.frozen = false
+			if open {
 				s.round(vm, r)
 			} else {
 				s.vms = slices.DeleteFunc(s.vms, func(other *VM) bool { return other == vm })
@@ -167,7 +168,8 @@ func (s *sequencer) slowest() (slowest *VM) {
 }
 
 func (s *sequencer) enqueue(p *process, after Time, words []byte) {
-	if p.blocks = append(p.blocks, block{after, words}); len(p.blocks) == 1 {
+	p.blocks = append(p.blocks, block{after, words})
+	if len(p.blocks) == 1 {
 		s.push(entry{at: after, process: p})
 	}
 }
@@ -181,7 +183,8 @@ func (s *sequencer) push(e entry) {
 }
 
 func (s *sequencer) exit(p *process) {
-	if p.exited = true; len(p.blocks) == 0 {
+	p.exited = true
+	if len(p.blocks) == 0 {
 		s.sink.Exit(p.id)
 	}
 }
@@ -217,7 +220,8 @@ func (s *sequencer) advance(p *process) {
 		p.partial = b.words
 	}
 	*b = block{}
-	switch p.blocks = p.blocks[1:]; {
+	p.blocks = p.blocks[1:]
+	switch {
 	case len(p.blocks) > 0:
 		s.push(entry{at: p.blocks[0].after, process: p})
 	case p.exited:
@@ -228,15 +232,16 @@ func (s *sequencer) advance(p *process) {
 // stretch delivers words up to a stamp or a partial path, and returns the rest.
 func (s *sequencer) stretch(p *process, words []byte) []byte {
 	for {
-		events, rest, links, err := s.decode(s.events[:0], words)
+		events, rest, dependencies, err := s.decode(s.events[:0], words)
 		if err != nil {
 			s.sink.Incomplete(err.Error())
 		}
-		if s.events, words = events, rest; len(events) == 0 {
+		s.events, words = events, rest
+		if len(events) == 0 {
 			return words
 		}
 		// An origin or a birth follows a stamp, so no earlier event shares its batch.
-		if t := s.follow(p, links); t != p.attributed {
+		if t := s.follow(p, dependencies); t != p.attributed {
 			p.attributed = t
 			s.sink.Attribute(p.id, t)
 		}

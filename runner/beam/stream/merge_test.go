@@ -17,7 +17,7 @@ import (
 	"erlflow/runner/trace"
 )
 
-// The sites of the one module. Each is a path of its own, with the code PageSize+site-1.
+// The points of the one module. Each is a path of its own, with the code PageSize+point-1.
 const (
 	step = 1 + iota
 	send
@@ -26,19 +26,19 @@ const (
 )
 
 func testCode() *Code {
-	plan := &trace.Plan{Sites: []trace.Site{
+	plan := &trace.Plan{Points: []trace.Point{
 		send:     {Payload: []trace.Selector{{Kind: model.Tag}}},
 		take:     {Payload: []trace.Selector{{Kind: trace.OriginOf}}},
 		sequence: {Payload: []trace.Selector{{Kind: model.Keys}, {Kind: model.Int}}},
 	}}
 	return &Code{
 		Plan: plan, First: PageSize, Paths: []instrument.Path{{step}, {send}, {take}, {sequence}},
-		Company: func() []*trace.Plan { return []*trace.Plan{plan} },
+		Siblings: func() []*trace.Plan { return []*trace.Plan{plan} },
 	}
 }
 
-func pathWord(site, value uint32) uint64 {
-	return uint64(value)<<(codeBits+1) | uint64(PageSize+site-1)<<1
+func pathWord(point, value uint32) uint64 {
+	return uint64(value)<<(codeBits+1) | uint64(PageSize+point-1)<<1
 }
 
 // A recorder keeps the events of each process, and notes what breaks the contract of a Sink.
@@ -135,16 +135,16 @@ func (w *world) act(t *rapid.T, p int) {
 		w.due[p] = w.due[p][1:]
 		return
 	}
-	switch site := rapid.Uint32Range(step, sequence).Draw(t, "site"); {
-	case site == send:
+	switch point := rapid.Uint32Range(step, sequence).Draw(t, "point"); {
+	case point == send:
 		tag := trace.FirstTag + uint32(w.now)
 		w.tags, w.expected[p] = append(w.tags, tag), append(w.expected[p], send, tag)
 		w.write(p, pathWord(send, tag))
-	case site == take && len(w.tags) > 0:
+	case point == take && len(w.tags) > 0:
 		tag := rapid.SampledFrom(w.tags).Draw(t, "tag")
 		w.expected[p] = append(w.expected[p], take, tag)
 		w.write(p, uint64(w.now)<<1|1, pathWord(take, tag))
-	case site == sequence:
+	case point == sequence:
 		keys := rapid.SliceOfN(rapid.Uint32(), 0, 3).Draw(t, "keys")
 		values := append(append([]uint32{uint32(len(keys))}, keys...), 0)
 		w.expected[p] = append(append(w.expected[p], sequence), values...)
@@ -175,7 +175,8 @@ func TestEventsArriveWholeAndInCausalOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		w := new(world)
 		for _, actor := range rapid.SliceOfN(rapid.IntRange(0, 5), 20, 200).Draw(t, "actors") {
-			if w.now++; actor < len(w.unswept) {
+			w.now++
+			if actor < len(w.unswept) {
 				w.act(t, actor)
 			} else {
 				w.sweep(actor - len(w.unswept))

@@ -39,14 +39,14 @@ type Code struct {
 	Plan  *trace.Plan
 	First uint32 // the code of the first path, at the start of a page
 	Paths []instrument.Path
-	// Company returns the plans of the modules that were built with it, its own among them.
-	Company func() []*trace.Plan
+	// Siblings returns the plans of the modules that were built with it, its own among them.
+	Siblings func() []*trace.Plan
 }
 
 // A decoder turns words into events.
 //
 // The Sink follows values only between modules that it gets together. So the
-// decoder announces a module with all its company, and only when the first event
+// decoder announces a module with all its siblings, and only when the first event
 // is due or the tests start, since by then the build has finished.
 type decoder struct {
 	addPlan   func(*trace.Plan)
@@ -76,9 +76,10 @@ func (d *decoder) add(code *Code) {
 	}
 }
 
-// turnTo makes a page the current one. It is blank if no module has it.
-func (d *decoder) turnTo(number uint32) {
-	if d.number, d.page = number, d.pages[number]; d.page != nil {
+// selectPage makes a page the current one. It is blank if no module has it.
+func (d *decoder) selectPage(number uint32) {
+	d.number, d.page = number, d.pages[number]
+	if d.page != nil {
 		return
 	}
 	d.page = new([PageSize]path)
@@ -88,11 +89,11 @@ func (d *decoder) turnTo(number uint32) {
 		return
 	}
 	if !d.announced[code.Plan] {
-		d.announce(code.Company())
+		d.announce(code.Siblings())
 	}
 	paths := code.Paths[number*PageSize-code.First:]
-	for i, sites := range paths[:min(len(paths), PageSize)] {
-		d.page[i] = newPath(code.Plan, sites)
+	for i, points := range paths[:min(len(paths), PageSize)] {
+		d.page[i] = newPath(code.Plan, points)
 	}
 }
 
@@ -100,15 +101,15 @@ func (d *decoder) announce(plans []*trace.Plan) {
 	for _, plan := range plans {
 		if !d.announced[plan] {
 			d.announced[plan], plan.Base = true, d.lastEvent
-			d.lastEvent += uint32(len(plan.Sites) - 1)
+			d.lastEvent += uint32(len(plan.Points) - 1)
 			d.addPlan(plan)
 		}
 	}
 }
 
-func newPath(plan *trace.Plan, sites instrument.Path) (p path) {
-	for _, site := range sites {
-		p.add(plan.Event(site), plan.Sites[site].Payload)
+func newPath(plan *trace.Plan, points instrument.Path) (p path) {
+	for _, point := range points {
+		p.add(plan.Event(point), plan.Points[point].Payload)
 	}
 	return p
 }
@@ -121,15 +122,15 @@ func (p *path) add(event uint32, payload []trace.Selector) {
 	p.inline = len(p.slots) > 0 && !p.slots[0].many
 }
 
-// A link is a value that ties a process to another. Its kind is model.Tag, trace.OriginOf or trace.BirthTag.
-type link struct {
+// A dependency is a value that ties a process to another. Its kind is model.Tag, trace.OriginOf or trace.BirthTag.
+type dependency struct {
 	kind  model.SelectorKind
 	value uint32
 }
 
 // decode appends events, up to a stamp, a path that is not all there, or the
-// end of a path that has a link. It returns the words that are left.
-func (d *decoder) decode(events []uint32, words []byte) (_ []uint32, rest []byte, links []link, err error) {
+// end of a path that has a dependency. It returns the words that are left.
+func (d *decoder) decode(events []uint32, words []byte) (_ []uint32, rest []byte, dependencies []dependency, err error) {
 	for len(words) > 0 && len(events) < maxBatch {
 		word := binary.BigEndian.Uint64(words)
 		if word&1 != 0 {
@@ -137,7 +138,7 @@ func (d *decoder) decode(events []uint32, words []byte) (_ []uint32, rest []byte
 		}
 		code := uint32(word>>1) & (1<<codeBits - 1)
 		if d.number != code/PageSize {
-			d.turnTo(code / PageSize)
+			d.selectPage(code / PageSize)
 		}
 		p := &d.page[code%PageSize]
 		if p.events == nil {
@@ -151,12 +152,13 @@ func (d *decoder) decode(events []uint32, words []byte) (_ []uint32, rest []byte
 		if size > len(words) {
 			break
 		}
-		events, links = p.fill(events, words)
-		if words = words[size:]; len(links) > 0 {
+		events, dependencies = p.fill(events, words)
+		words = words[size:]
+		if len(dependencies) > 0 {
 			break
 		}
 	}
-	return events, words, links, nil
+	return events, words, dependencies, nil
 }
 
 func valueAt(words []byte, offset int) uint32 {
@@ -179,7 +181,7 @@ func (p *path) size(words []byte) int {
 }
 
 // fill appends the events of the path at the start of words, with their payload.
-func (p *path) fill(events []uint32, words []byte) (_ []uint32, links []link) {
+func (p *path) fill(events []uint32, words []byte) (_ []uint32, dependencies []dependency) {
 	done, offset := 0, 0
 	for i, s := range p.slots {
 		value := uint32(binary.BigEndian.Uint64(words) >> (codeBits + 1))
@@ -195,8 +197,8 @@ func (p *path) fill(events []uint32, words []byte) (_ []uint32, links []link) {
 				events = append(events, valueAt(words, offset))
 			}
 		case s.kind == model.Tag, s.kind == trace.BirthTag, s.kind == trace.OriginOf:
-			links = append(links, link{s.kind, value})
+			dependencies = append(dependencies, dependency{s.kind, value})
 		}
 	}
-	return append(events, p.events[done:]...), links
+	return append(events, p.events[done:]...), dependencies
 }

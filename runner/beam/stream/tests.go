@@ -38,7 +38,8 @@ func newTests() tests {
 
 // newTest announces a test. Those that a loop makes may look alike, and are then numbered.
 func (s *sequencer) newTest(about trace.Test) *test {
-	if s.repeats[about]++; s.repeats[about] > 1 {
+	s.repeats[about]++
+	if s.repeats[about] > 1 {
 		about.Detail = strings.TrimSpace(fmt.Sprintf("%s #%d", about.Detail, s.repeats[about]))
 	}
 	s.lastTest++
@@ -56,9 +57,9 @@ func (s *sequencer) end(t *test, outcome trace.Outcome, took time.Duration) {
 	s.sink.EndTest(t.id, outcome, took)
 }
 
-// follow notes the links of a process's next events, and returns their test.
-func (ts *tests) follow(p *process, links []link) trace.TestID {
-	for _, l := range links {
+// follow notes the dependencies of a process's next events, and returns their test.
+func (ts *tests) follow(p *process, dependencies []dependency) trace.TestID {
+	for _, l := range dependencies {
 		sender := &ts.senders[l.value%uint32(len(ts.senders))]
 		var from *test
 		if sender.tag == l.value {
@@ -68,12 +69,14 @@ func (ts *tests) follow(p *process, links []link) trace.TestID {
 		case model.Tag:
 			sender.tag, sender.test = l.value, ts.of(p)
 		case trace.BirthTag:
-			if p.guest = from; from != nil && from.id != 0 {
+			p.guest = from
+			if from != nil && from.id != 0 {
 				p.owner = from
 			}
 		case trace.OriginOf:
 			// A straggler's own messages keep it with its test.
-			if p.guest = from; !p.runner && p.owner != nil && !p.owner.running && from != p.owner {
+			p.guest = from
+			if !p.runner && p.owner != nil && !p.owner.running && from != p.owner {
 				p.owner = nil
 			}
 		default:

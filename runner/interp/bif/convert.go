@@ -192,15 +192,18 @@ func decimals(f float64, n int, compact bool) string {
 	if size := math.Abs(f); n <= mostScaled && size <= largestScaled {
 		whole, fraction := math.Modf(size)
 		scale := math.Pow10(n)
-		if fraction = math.Round(fraction * scale); fraction >= scale {
+		fraction = math.Round(fraction * scale)
+		if fraction >= scale {
 			whole, fraction = whole+1, 0
 		}
-		if text = fmt.Sprintf("%.0f", math.Copysign(whole, f)); n > 0 {
+		text = fmt.Sprintf("%.0f", math.Copysign(whole, f))
+		if n > 0 {
 			text += fmt.Sprintf(".%0*d", n, int64(fraction))
 		}
 	}
 	if compact && n > 0 {
-		if text = strings.TrimRight(text, "0"); strings.HasSuffix(text, ".") {
+		text = strings.TrimRight(text, "0")
+		if strings.HasSuffix(text, ".") {
 			text += "0"
 		}
 	}

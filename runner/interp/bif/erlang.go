@@ -229,7 +229,8 @@ func funInfo(h heap, a args) value {
 	case "env":
 		info = h.List(f.Env...)
 	case "type":
-		if info = term.NewAtom("local"); f.Code == nil {
+		info = term.NewAtom("local")
+		if f.Code == nil {
 			info = term.NewAtom("external")
 		}
 	case "index", "new_index", "new_uniq", "uniq", "pid":

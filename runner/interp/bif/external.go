@@ -84,7 +84,8 @@ func toExternal(h heap, t value, depth int) etf.Term {
 		return m
 	case *term.Bits:
 		whole, rest, restSize := h.Split(t)
-		if h.Reserve(len(whole), 4); restSize == 0 {
+		h.Reserve(len(whole), 4)
+		if restSize == 0 {
 			return etf.Binary(whole)
 		}
 		return etf.Bitstring{Bytes: append(whole, byte(rest<<(8-restSize))), LastBits: restSize}

@@ -95,7 +95,8 @@ func (s *oldHasher) add(t value, depth int) {
 		s.step(primeByte, atomHash(t))
 	case term.Int, *term.Big:
 		data, negative := magnitude(s.heap, t, 4)
-		if s.steps(primeDigit, data); negative {
+		s.steps(primeDigit, data)
+		if negative {
 			s.step(primeNegative, 0)
 		} else {
 			s.step(primePositive, 0)
@@ -105,7 +106,8 @@ func (s *oldHasher) add(t value, depth int) {
 		s.step(primeFloat, high^low)
 	case *term.Bits:
 		whole, rest, restSize := s.Split(t)
-		if s.steps(primeByte, whole); restSize > 0 {
+		s.steps(primeByte, whole)
+		if restSize > 0 {
 			s.step(primeByte, uint32(rest))
 			s.step(primeBits, uint32(restSize))
 		}
@@ -202,7 +204,8 @@ func (s *hasher) add(t value, depth int) {
 			pair.add(v, depth)
 			pairs ^= pair.sum
 		}
-		if s.mix(saltMap, uint32(t.Len()), 0); t.Len() > 0 {
+		s.mix(saltMap, uint32(t.Len()), 0)
+		if t.Len() > 0 {
 			s.mix(saltPairs, pairs, 0)
 		}
 	default:
@@ -235,7 +238,8 @@ func (s *hasher) addList(list *term.Cons, depth int) {
 	for cell, ok := list, true; ok; cell, ok = rest.(*term.Cons) {
 		s.Work(1)
 		c, isByte := asByte(cell.Head)
-		if rest = cell.Tail; isByte {
+		rest = cell.Tail
+		if isByte {
 			word, packed = word<<8|c, packed+1
 		}
 		if packed == 4 || packed > 0 && (!isByte || !term.Is[*term.Cons](rest)) {
@@ -252,7 +256,8 @@ func (s *hasher) addList(list *term.Cons, depth int) {
 func (s *hasher) addBits(bits *term.Bits) {
 	data, rest, restSize := s.Split(bits)
 	s.Work(len(data) / 8)
-	if s.sum += saltBinary * goldenRatio & math.MaxUint32; bits.Len() == 0 {
+	s.sum += saltBinary * goldenRatio & math.MaxUint32
+	if bits.Len() == 0 {
 		return
 	}
 	a, b, c, size := uint32(goldenRatio), uint32(goldenRatio), s.sum, uint32(len(data))
@@ -262,7 +267,8 @@ func (s *hasher) addBits(bits *term.Bits) {
 	}
 	var last [12]byte
 	copy(last[:], data)
-	if _, _, s.sum = jenkinsMix(a+word(last[:]), b+word(last[4:]), c+size+word(last[8:])<<8); restSize > 0 {
+	_, _, s.sum = jenkinsMix(a+word(last[:]), b+word(last[4:]), c+size+word(last[8:])<<8)
+	if restSize > 0 {
 		s.mix(saltBits, uint32(restSize), uint32(rest))
 	}
 }

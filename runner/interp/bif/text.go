@@ -74,7 +74,8 @@ func recase(caser func() cases.Caser) Func {
 		}
 		text := chardata(h, a[0])
 		h.Work(len(text))
-		if text = caser().String(text); term.IsList(a[0]) {
+		text = caser().String(text)
+		if term.IsList(a[0]) {
 			return h.String(text)
 		}
 		return asBinary(h, text)
@@ -184,7 +185,8 @@ func (d *decoder) leaf(leaf value, isTail bool) bool {
 		d.Work(1)
 		c, next := d.Decode(b, at, d.from.Segment, 8)
 		if c == nil || rune(term.As[term.Int](c)) > d.last {
-			if d.fault, d.rest = "error", d.Window(b, at, b.Len()-at); c == nil && d.from.truncated(d.Bytes(d.rest)) {
+			d.fault, d.rest = "error", d.Window(b, at, b.Len()-at)
+			if c == nil && d.from.truncated(d.Bytes(d.rest)) {
 				d.fault = "incomplete"
 			}
 			break

@@ -18,13 +18,15 @@ func Walk(h *term.Heap, t term.Term, visit func(leaf term.Term, isTail bool) boo
 		case term.Empty:
 			pending = pending[:top]
 		case *term.Cons:
-			if pending[top] = list.Tail; term.IsList(list.Head) {
+			pending[top] = list.Tail
+			if term.IsList(list.Head) {
 				pending = append(pending, list.Head)
 			} else if !visit(list.Head, false) {
 				return pending
 			}
 		default:
-			if pending = pending[:top]; !visit(list, true) {
+			pending = pending[:top]
+			if !visit(list, true) {
 				return pending
 			}
 		}

@@ -95,7 +95,8 @@ func (f *formatter) number() int {
 func (f *formatter) parse() directive {
 	d := directive{precision: absent, pad: ' ', style: Style{Depth: -1, Strings: true}}
 	d.left = f.accept('-')
-	if d.width = f.number(); d.width != absent && d.width < 0 {
+	d.width = f.number()
+	if d.width != absent && d.width < 0 {
 		d.width, d.left = -d.width, !d.left
 	}
 	term.Require(!d.left || d.width != absent)
@@ -103,13 +104,15 @@ func (f *formatter) parse() directive {
 		d.precision = f.number()
 	}
 	if f.accept('.') {
-		if d.pad = f.next(); d.pad == '*' {
+		d.pad = f.next()
+		if d.pad == '*' {
 			d.pad = rune(f.intArg())
 		}
 	}
 	const orderedMapsSince = 26
 	for {
-		switch d.control = f.next(); {
+		d.control = f.next()
+		switch {
 		case d.control == 't':
 			d.style.Unicode = true
 		case d.control == 'l':
@@ -131,7 +134,8 @@ func (f *formatter) emit(s string, nested bool) {
 		if !nested {
 			f.out.Add(f.Heap, term.Int(c))
 		}
-		switch f.column++; c {
+		f.column++
+		switch c {
 		case '\n':
 			f.column = 0
 		case '\t':
@@ -190,7 +194,8 @@ func (f *formatter) adjust(d directive, s string) string {
 
 // fit pads s to its field, or replaces it with stars if it is too long.
 func (f *formatter) fit(d directive, s string, precision int) string {
-	if d.width = or(d.width, precision); d.width == absent {
+	d.width = or(d.width, precision)
+	if d.width == absent {
 		return s
 	}
 	if room := min(d.width, or(precision, d.width)); utf8.RuneCountInString(s) > room {

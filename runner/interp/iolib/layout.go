@@ -29,7 +29,8 @@ func Print(h *term.Heap, t term.Term, style Style, column, lineLength int) strin
 	var l *layout
 	for _, indent := range []int{afterTag, 4, 1} {
 		l = &layout{heap: h, lineLength: lineLength, indent: indent}
-		if l.place(root, max(column, 1), 0); !l.crowded {
+		l.place(root, max(column, 1), 0)
+		if !l.crowded {
 			break
 		}
 	}
@@ -168,7 +169,8 @@ func (l *layout) bytes(b *box, column, closers int) {
 	left := room
 	l.out.WriteString("<<")
 	for item := range strings.SplitAfterSeq(strings.Trim(b.open, "<>"), ",") {
-		if left -= len(item); left < 0 {
+		left -= len(item)
+		if left < 0 {
 			l.newline(column)
 			left = room - len(item)
 		}

@@ -92,7 +92,8 @@ func NewHeap(ctx context.Context, release int, limits Limits, owner Owner) *Heap
 
 // Work charges n steps.
 func (h *Heap) Work(n int) {
-	if h.fuel -= int64(n); h.fuel < 0 {
+	h.fuel -= int64(n)
+	if h.fuel < 0 {
 		h.poll()
 	}
 }
@@ -114,7 +115,8 @@ func (h *Heap) poll() {
 
 // Alloc charges for n bytes that are about to be allocated.
 func (h *Heap) Alloc(n int) {
-	if h.allocated += int64(n); h.allocated > h.nextCensus {
+	h.allocated += int64(n)
+	if h.allocated > h.nextCensus {
 		h.measure()
 	}
 }
@@ -179,7 +181,8 @@ func (h *Heap) Atom(name string) Atom {
 		panic(SystemLimit)
 	}
 	atom := NewAtom(name)
-	if h.atoms[atom] = struct{}{}; len(h.atoms) > h.limits.Atoms {
+	h.atoms[atom] = struct{}{}
+	if len(h.atoms) > h.limits.Atoms {
 		panic(&LimitError{int64(h.limits.Atoms), "atoms"})
 	}
 	return atom

@@ -48,7 +48,8 @@ func (m *Map) Len() int { return m.size }
 // search returns the place of key in a leaf, or the child of an inner node that could hold it.
 func (h *Heap) search(n *node, key Term) (i int, found bool) {
 	if n.children != nil {
-		if i, found = h.bisect(n.keys[1:], key); found {
+		i, found = h.bisect(n.keys[1:], key)
+		if found {
 			i++
 		}
 		return i, found
@@ -258,7 +259,8 @@ func (m *Map) leaves() *cursor {
 }
 
 func (c *cursor) next() bool {
-	if c.i++; c.leaf != nil && c.i < len(c.leaf.keys) {
+	c.i++
+	if c.leaf != nil && c.i < len(c.leaf.keys) {
 		return true
 	}
 	for len(c.pending) > 0 {

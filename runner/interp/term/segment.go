@@ -199,13 +199,16 @@ func decodeRune(b *Bits, offset int, s Segment) (rune, int) {
 	case UTF8Segment:
 		// Past the end, unit gives 0xFF, which continues no sequence.
 		data := [...]byte{byte(unit(0, 8)), byte(unit(1, 8)), byte(unit(2, 8)), byte(unit(3, 8))}
-		if r, width = utf8.DecodeRune(data[:]); r == utf8.RuneError && width == 1 {
+		r, width = utf8.DecodeRune(data[:])
+		if r == utf8.RuneError && width == 1 {
 			return 0, 0
 		}
 		width *= 8
 	case UTF16Segment:
-		if r, width = unit(0, 16), 16; utf16.IsSurrogate(r) {
-			if r, width = utf16.DecodeRune(r, unit(1, 16)), 32; r == utf8.RuneError {
+		r, width = unit(0, 16), 16
+		if utf16.IsSurrogate(r) {
+			r, width = utf16.DecodeRune(r, unit(1, 16)), 32
+			if r == utf8.RuneError {
 				return 0, 0
 			}
 		}

@@ -6,8 +6,8 @@ import (
 	"erlflow/cfa/model"
 )
 
-// A task is a call of a modelled function, while it runs.
-type task struct {
+// A libraryCall is a call of a modelled function, while it runs (R7).
+type libraryCall struct {
 	node          *node
 	before, after []uint32 // the payloads
 	returned      shadow
@@ -15,7 +15,7 @@ type task struct {
 	cancelled     bool     // a mock or plain code has taken the call, so the model does not hold
 
 	// Of a Loop.
-	callee    *function // whose entries are the rounds, unless those are reported
+	callee    *function // whose entries are the iterations, unless those are reported
 	closure   shadow
 	rest      shadow // the elements to come
 	item, acc shadow
@@ -24,12 +24,12 @@ type task struct {
 	accepted  []uint32 // the numbers of the calls that returned true
 }
 
-func (p *process) task() *task { return &p.tasks[len(p.tasks)-1] }
+func (p *process) libraryCall() *libraryCall { return &p.libraryCalls[len(p.libraryCalls)-1] }
 
-func (p *process) startTask(f *frame, slots []shadow) {
+func (p *process) startLibraryCall(f *frame, slots []shadow) {
 	n, l := f.at, f.at.library
-	p.tasks, f.task = slices.Grow(p.tasks, 1)[:len(p.tasks)+1], true
-	t := p.task()
+	p.libraryCalls, f.libraryCall = slices.Grow(p.libraryCalls, 1)[:len(p.libraryCalls)+1], true
+	t := p.libraryCall()
 	t.node = n
 	if n.reports {
 		t.before = append(t.before, p.reported...)
@@ -39,7 +39,7 @@ func (p *process) startTask(f *frame, slots []shadow) {
 		t.closure = p.compute(l.fun, t, slots)
 		t.acc = p.compute(l.init, t, slots)
 		t.rest = p.compute(l.over, t, slots)
-		if !n.rounds && t.closure.is(closureObject) {
+		if !n.iterations && t.closure.is(closureObject) {
 			t.callee = p.functions[t.closure.object.word]
 		}
 	case l.Apply != nil && l.Apply.Where != model.Later:
@@ -49,24 +49,24 @@ func (p *process) startTask(f *frame, slots []shadow) {
 	}
 }
 
-// cancel makes a task forget what its model has foretold.
-func (p *process) cancel(t *task) {
+// cancel makes a library call forget what its model has foretold.
+func (p *process) cancel(t *libraryCall) {
 	t.cancelled = true
 	if t.sent != nil {
 		p.takeMessage(t.sent.tag)
 	}
 }
 
-// loop returns the task of the top frame if that is a loop, and else nil.
-func (p *process) loop() *task {
-	if len(p.frames) == 0 || !p.top().task || p.task().node.library.Loop == nil {
+// loop returns the library call of the top frame if that is a loop, and else nil.
+func (p *process) loop() *libraryCall {
+	if len(p.frames) == 0 || !p.top().libraryCall || p.libraryCall().node.library.Loop == nil {
 		return nil
 	}
-	return p.task()
+	return p.libraryCall()
 }
 
-// round takes the report of a loop's next round.
-func (p *process) round(measured bool) {
+// iteration takes the report of a loop's next iteration.
+func (p *process) iteration(measured bool) {
 	p.call = call{args: p.call.args[:0]}
 	if t := p.loop(); t != nil {
 		p.iterate(t)
@@ -76,22 +76,22 @@ func (p *process) round(measured bool) {
 	}
 }
 
-// iterate sets the call for the next round of the top frame's loop.
-func (p *process) iterate(t *task) {
+// iterate sets the call for the next iteration of the top frame's loop.
+func (p *process) iterate(t *libraryCall) {
 	slots := p.slots(p.top())
-	p.endRound(t, slots)
+	p.endIteration(t, slots)
 	t.calls++
 	t.returned = shadow{} // it stays so if the callback ends in plain code
 	t.item, t.rest = p.pop(t.rest)
 	c := &p.call
-	c.unit, c.from, c.closure, c.link = t.node.fn.module.unit, t.node, t.closure, toLoop
+	c.unit, c.from, c.closure, c.continuation = t.node.fn.module.unit, t.node, t.closure, toLoop
 	for _, arg := range t.node.library.args {
 		c.args = append(c.args, p.compute(arg, t, slots))
 	}
 }
 
-// endRound gathers what the last call of a loop has returned.
-func (p *process) endRound(t *task, slots []shadow) {
+// endIteration gathers what the last call of a loop has returned.
+func (p *process) endIteration(t *libraryCall, slots []shadow) {
 	if t.calls == 0 {
 		return
 	}
@@ -102,12 +102,13 @@ func (p *process) endRound(t *task, slots []shadow) {
 	t.acc = p.compute(l.next, t, slots)
 }
 
-// finishTask returns the result of the frame's call, given the payload of its Resume.
-func (p *process) finishTask(f *frame, payload []uint32) shadow {
-	t, l, slots := p.task(), f.at.library, p.slots(f)
+// finishLibraryCall returns the result of the frame's call, given the payload of its Resume.
+func (p *process) finishLibraryCall(f *frame, payload []uint32) shadow {
+	t, l, slots := p.libraryCall(), f.at.library, p.slots(f)
 	t.after = payload
 	if l.Loop != nil {
-		if p.endRound(t, slots); t.calls != t.word(&l.count) {
+		p.endIteration(t, slots)
+		if t.calls != t.word(&l.count) {
 			t.acc = shadow{}
 		}
 	}
@@ -118,25 +119,25 @@ func (p *process) finishTask(f *frame, payload []uint32) shadow {
 	if !t.cancelled {
 		value = p.compute(l.result, t, slots)
 	}
-	p.endTask(f)
+	p.endLibraryCall(f)
 	return value
 }
 
-// endTask drops the frame's task, if it has one.
-func (p *process) endTask(f *frame) {
-	if !f.task {
+// endLibraryCall drops the frame's library call, if it has one.
+func (p *process) endLibraryCall(f *frame) {
+	if !f.libraryCall {
 		return
 	}
-	t := p.task()
+	t := p.libraryCall()
 	if t.sent != nil {
-		p.post.abandon(t.sent)
+		p.inFlight.abandon(t.sent)
 	}
-	*t = task{before: t.before[:0]}
-	p.tasks, f.task = p.tasks[:len(p.tasks)-1], false
+	*t = libraryCall{before: t.before[:0]}
+	p.libraryCalls, f.libraryCall = p.libraryCalls[:len(p.libraryCalls)-1], false
 }
 
 // applied sets the callee and the arguments of a call from an Apply.
-func (r *Replay) applied(c *call, t *task, slots []shadow) {
+func (r *Replay) applied(c *call, t *libraryCall, slots []shadow) {
 	l := t.node.library
 	c.fn, c.closure = anyFunction, r.compute(l.fun, t, slots)
 	c.args = r.spread(c.args, r.compute(l.args[0], t, slots))

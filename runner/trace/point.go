@@ -5,20 +5,20 @@ import (
 	"erlflow/flowgraph"
 )
 
-// A SiteID indexes the Sites of a Plan. Zero is none.
-type SiteID uint32
+// A PointID indexes the Points of a Plan. Zero is none.
+type PointID uint32
 
-// A SiteKind says when a site reports.
-type SiteKind uint8
+// A PointKind says when a point reports.
+type PointKind uint8
 
-// The kinds of site.
+// The kinds of point.
 const (
-	_      SiteKind = iota
-	Enter           // a function with no head is entered; Node is its Import
-	Row             // Row is taken, and for a head the function is entered
-	Before          // Node has its operands and is about to run
-	Reach           // control reaches a Collect, a Catch or a Finally
-	Resume          // the call at Node has returned
+	_      PointKind = iota
+	Enter            // a function with no head is entered; Node is its Import
+	Row              // Row is taken, and for a head the function is entered
+	Before           // Node has its operands and is about to run
+	Reach            // control reaches a Collect, a Catch or a Finally
+	Resume           // the call at Node has returned
 	// Fault is an exception at Node: the node itself fails, or no row of it
 	// matches, or the exception comes out of the call or the comprehension that
 	// it starts. A comprehension's own nodes leave bad generators and bad
@@ -26,9 +26,9 @@ const (
 	Fault
 )
 
-// A Site is a place that reports.
-type Site struct {
-	Kind    SiteKind
+// A Point is an instrumentation point: a node or a row that reports.
+type Point struct {
+	Kind    PointKind
 	Node    flowgraph.NodeID
 	Row     flowgraph.ClauseID
 	Payload []Selector
@@ -71,7 +71,7 @@ func (s Selector) Known(m *flowgraph.Module) bool {
 	return s.Kind == model.Key && t.Ground || s.Kind == model.Int && t.Kind == flowgraph.Int
 }
 
-// A payload gathers the selectors of a site.
+// A payload gathers the selectors of a point.
 type payload struct {
 	m         *flowgraph.Module
 	selectors []Selector

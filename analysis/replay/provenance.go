@@ -8,7 +8,7 @@ import (
 	"erlflow/flowgraph"
 )
 
-// loose is a sixth letter, for an edge that is not firm. See Route.Loose.
+// loose is a sixth letter, for an edge that is not firm. See Route.Loose, and R8.
 const (
 	loose      = flow.Full + 1
 	letterBits = 6
@@ -17,8 +17,8 @@ const (
 // A definition is a flowgraph.Var as the walk needs it.
 type definition struct {
 	slot  flowgraph.Slot
-	index uint32   // in histories.definitions
-	fresh *history // of a value that begins here
+	index uint32      // in provenances.definitions
+	fresh *provenance // of a value that begins here
 
 	module *module
 	id     flowgraph.VarID
@@ -31,40 +31,40 @@ func (d *definition) ref() flowgraph.Ref[flowgraph.VarID] {
 	return flowgraph.Ref[flowgraph.VarID]{Module: d.module.id, ID: d.id}
 }
 
-// An origin is a definition, and the letters that the value has needed since.
-type origin uint32
+// A source is a definition, and the letters that the value has needed since.
+type source uint32
 
-func (o origin) definition() uint32 { return uint32(o >> letterBits) }
-func (o origin) needs() flow.Level  { return flow.Level(o & (1<<letterBits - 1)) }
+func (o source) definition() uint32 { return uint32(o >> letterBits) }
+func (o source) needs() flow.Level  { return flow.Level(o & (1<<letterBits - 1)) }
 
-// A history says where a value has been. It is immutable but for its counters.
+// A provenance says where a value has been. It is immutable but for its counters.
 //
 // Of a definition that the value has passed twice it keeps the later passing,
 // whose route needs no more than the earlier one's. So there are finitely many.
-type history struct {
+type provenance struct {
 	id      uint32
 	route   flow.Level // the letters needed since the value was built, which its parts inherit
 	pending flow.Level // those needed since its last definition; kept only for chains
 	uses    []counter  // by ordinal
 
 	holder  *definition // nil for a value between variables
-	origins []origin    // in order
+	sources []source    // in order
 	chain   uint32
 }
 
-type historyUse struct {
-	history *history
-	ordinal int32
+type provenanceUse struct {
+	provenance *provenance
+	ordinal    int32
 }
 
-// histories interns histories, and memoizes the steps between them.
-type histories struct {
+// provenances interns provenances, and memoizes the steps between them.
+type provenances struct {
 	definitions []*definition
-	uses        ledger[historyUse]
+	uses        hitList[provenanceUse]
 
 	recent   [1 << recentBits]memo // in front of moves, which is several times slower
-	moves    map[uint64]*history
-	interned map[string]*history
+	moves    map[uint64]*provenance
+	interned map[string]*provenance
 	lastID   uint32
 	bytes    int // that moves and interned hold, roughly
 }
@@ -73,24 +73,24 @@ const (
 	recentBits = 14
 	// A value that wanders through a state machine can meet its definitions in
 	// exponentially many subsets. Past this size the tables start afresh.
-	maxHistoryBytes = 128 << 20
+	maxProvenanceBytes = 128 << 20
 )
 
 type memo struct {
 	move uint64
-	to   *history
+	to   *provenance
 }
 
-func (hs *histories) crowded() bool { return hs.bytes > maxHistoryBytes }
+func (ps *provenances) isFull() bool { return ps.bytes > maxProvenanceBytes }
 
-// forget empties the tables. Histories that live shadows hold stay valid.
-func (hs *histories) forget() {
-	hs.moves, hs.interned, hs.bytes = map[uint64]*history{}, map[string]*history{}, 0
+// forget empties the tables. Provenances that live shadows hold stay valid.
+func (ps *provenances) forget() {
+	ps.moves, ps.interned, ps.bytes = map[uint64]*provenance{}, map[string]*provenance{}, 0
 }
 
-// move returns the history of a value that goes on by the given letters, to the
+// move returns the provenance of a value that goes on by the given letters, to the
 // definition with the given index or, for 0, to none. From may be nil.
-func (r *Replay) move(from *history, to uint32, letters flow.Level) *history {
+func (r *Replay) move(from *provenance, to uint32, letters flow.Level) *provenance {
 	move := uint64(to)<<letterBits | uint64(letters)
 	if from != nil {
 		move |= uint64(from.id) << 32
@@ -102,7 +102,7 @@ func (r *Replay) move(from *history, to uint32, letters flow.Level) *history {
 	return recent.to
 }
 
-func (r *Replay) memoized(move uint64, from *history, to *definition, letters flow.Level) *history {
+func (r *Replay) memoized(move uint64, from *provenance, to *definition, letters flow.Level) *provenance {
 	h := r.moves[move]
 	if h == nil {
 		h = r.intern(r.extend(from, to, letters))
@@ -112,24 +112,24 @@ func (r *Replay) memoized(move uint64, from *history, to *definition, letters fl
 	return h
 }
 
-func (r *Replay) extend(from *history, to *definition, letters flow.Level) *history {
+func (r *Replay) extend(from *provenance, to *definition, letters flow.Level) *provenance {
 	if from == nil {
-		from = new(history)
+		from = new(provenance)
 	}
-	h := &history{holder: to, route: from.route | letters&^flow.Alias, chain: from.chain}
-	h.origins = make([]origin, 0, len(from.origins)+1)
-	for _, o := range from.origins {
+	h := &provenance{holder: to, route: from.route | letters&^flow.Alias, chain: from.chain}
+	h.sources = make([]source, 0, len(from.sources)+1)
+	for _, o := range from.sources {
 		if to == nil || o.definition() != to.index {
-			h.origins = append(h.origins, o|origin(letters|flow.Alias))
+			h.sources = append(h.sources, o|source(letters|flow.Alias))
 		}
 	}
 	if to != nil {
-		own := origin(to.index << letterBits)
-		i, _ := slices.BinarySearch(h.origins, own)
-		h.origins = slices.Insert(h.origins, i, own)
+		own := source(to.index << letterBits)
+		i, _ := slices.BinarySearch(h.sources, own)
+		h.sources = slices.Insert(h.sources, i, own)
 	}
 	if r.Chains != nil {
-		if len(from.origins) > 0 {
+		if len(from.sources) > 0 {
 			h.pending = from.pending | letters | flow.Alias
 		}
 		if to != nil {
@@ -140,38 +140,38 @@ func (r *Replay) extend(from *history, to *definition, letters flow.Level) *hist
 	return h
 }
 
-// intern returns the one history that equals h. The holder is no part of the key: it is the origin that needs nothing.
-func (hs *histories) intern(h *history) *history {
+// intern returns the one provenance that equals h. The holder is no part of the key: it is the source that needs nothing.
+func (ps *provenances) intern(h *provenance) *provenance {
 	key := binary.LittleEndian.AppendUint32([]byte{byte(h.route), byte(h.pending)}, h.chain)
-	for _, o := range h.origins {
+	for _, o := range h.sources {
 		key = binary.LittleEndian.AppendUint32(key, uint32(o))
 	}
-	if known := hs.interned[string(key)]; known != nil {
+	if known := ps.interned[string(key)]; known != nil {
 		return known
 	}
-	hs.lastID++
-	h.id = hs.lastID
+	ps.lastID++
+	h.id = ps.lastID
 	if h.holder != nil {
 		h.uses = make([]counter, len(h.holder.uses))
 	}
-	hs.interned[string(key)] = h
-	hs.bytes += 160 + 2*len(key) + 64*len(h.uses)
+	ps.interned[string(key)] = h
+	ps.bytes += 160 + 2*len(key) + 64*len(h.uses)
 	return h
 }
 
-// bind puts a value, which has come by the given letters, in a variable.
+// bind puts a value, which has come by the given letters, in a variable (R1).
 func (r *Replay) bind(slots []shadow, d *definition, value shadow, letters flow.Level) {
-	if value.history == nil && (value.object == nil || letters == 0) {
+	if value.provenance == nil && (value.object == nil || letters == 0) {
 		slots[d.slot] = shadow{value.object, d.fresh}
 	} else {
-		slots[d.slot] = shadow{value.object, r.move(value.history, d.index, letters)}
+		slots[d.slot] = shadow{value.object, r.move(value.provenance, d.index, letters)}
 	}
 }
 
 // via returns a value that has gone on by the given letters, and is in no variable yet.
 func (r *Replay) via(value shadow, letters flow.Level) shadow {
 	if letters != 0 && value != (shadow{}) {
-		value.history = r.move(value.history, 0, letters)
+		value.provenance = r.move(value.provenance, 0, letters)
 	}
 	return value
 }
@@ -182,12 +182,12 @@ type use struct {
 	ordinal int32
 }
 
-// credit counts uses.
+// credit counts uses (R5).
 func (r *Replay) credit(slots []shadow, uses []use) {
 	for _, u := range uses {
-		h := slots[u.slot].history
-		if h != nil && int(u.ordinal) < len(h.uses) && h.uses[u.ordinal].hit(r.stamp) {
-			r.uses.note(&h.uses[u.ordinal], historyUse{h, u.ordinal}, r.stamp)
+		h := slots[u.slot].provenance
+		if h != nil && int(u.ordinal) < len(h.uses) && h.uses[u.ordinal].hit(r.testKey) {
+			r.uses.note(&h.uses[u.ordinal], provenanceUse{h, u.ordinal}, r.testKey)
 		}
 	}
 }

@@ -3,14 +3,14 @@ package beam
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
+	"erlflow/internal/parallel"
 )
 
 // skippedFolders are large, and hold nothing that a build has compiled.
@@ -28,24 +28,24 @@ func (l *loader) prepare(folders []string) {
 	})
 }
 
-// survey finds the company of a version that is being loaded.
+// findSiblings finds the siblings of a version that is being loaded.
 //
 // The code server may be the one that asks, so the VM cannot tell where the beam
 // came from. If it is not on the code path as we last knew it, we look for it.
-func (l *loader) survey(v *version, codePath []string) {
+func (l *loader) findSiblings(v *version, codePath []string) {
 	if !slices.Contains(l.scan(codePath), v) {
 		l.prepare(append(l.foldersAround(v.name, v.beam), codePath...))
 	}
 }
 
-// scan returns the measured modules in some folders, the first of each name, and makes them each other's company.
+// scan returns the measured modules in some folders, the first of each name, and makes them each other's siblings.
 func (l *loader) scan(folders []string) (versions []*version) {
-	l.session.roster.examine(folders)
+	l.session.discovery.examine(folders)
 	seen := map[string]bool{}
 	for _, folder := range folders {
 		entries, _ := os.ReadDir(folder) // a code path may name anything
 		for _, entry := range entries {
-			if name, ok := strings.CutSuffix(entry.Name(), ".beam"); ok && l.session.roster.measures(name) && !seen[name] {
+			if name, ok := strings.CutSuffix(entry.Name(), ".beam"); ok && l.session.discovery.measures(name) && !seen[name] {
 				if beam, err := os.ReadFile(filepath.Join(folder, entry.Name())); err == nil {
 					seen[name], versions = true, append(versions, l.version(name, beam))
 				}
@@ -53,7 +53,7 @@ func (l *loader) scan(folders []string) (versions []*version) {
 		}
 	}
 	for _, v := range versions {
-		v.company.Store(&versions)
+		v.siblings.Store(&versions)
 	}
 	return versions
 }
@@ -84,13 +84,9 @@ func (l *loader) foldersAround(name string, beam []byte) (folders []string) {
 
 // inParallel works on the largest versions first, so that no core is left alone with one at the end.
 func inParallel(versions []*version, work func(*version)) {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, v := range slices.SortedFunc(slices.Values(versions), func(a, b *version) int { return len(b.beam) - len(a.beam) }) {
-		group.Go(func() error {
-			work(v)
-			return nil
-		})
-	}
-	_ = group.Wait()
+	largestFirst := slices.SortedFunc(slices.Values(versions), func(a, b *version) int { return len(b.beam) - len(a.beam) })
+	_ = parallel.For(context.Background(), len(versions), func(_ context.Context, i int) error {
+		work(largestFirst[i]) // it keeps its own errors
+		return nil
+	})
 }

@@ -23,9 +23,9 @@ type Finder interface {
 	Adopt(sources []string) []string
 }
 
-// A roster knows which modules a run measures. It learns of more from the beams that the run
+// A discovery knows which modules a run measures. It learns of more from the beams that the run
 // meets, since only the build knows all that it compiles. It is safe for concurrent use.
-type roster struct {
+type discovery struct {
 	finder Finder
 
 	mutex    sync.Mutex
@@ -40,101 +40,101 @@ type roster struct {
 // A testRun is a time in which a VM ran tests. What is compiled then is the tests' own, and no part of the build.
 type testRun struct{ began, ended time.Time }
 
-func newRoster(config Config) *roster {
-	r := &roster{finder: config.Finder, measured: map[string]bool{}, settled: map[string]bool{}, examined: map[string]bool{}, folders: map[string]bool{}}
+func newDiscovery(config Config) *discovery {
+	d := &discovery{finder: config.Finder, measured: map[string]bool{}, settled: map[string]bool{}, examined: map[string]bool{}, folders: map[string]bool{}}
 	for _, name := range config.Others {
-		r.measured[name] = false
+		d.measured[name] = false
 	}
 	for _, name := range config.Modules {
-		r.measured[name] = true
+		d.measured[name] = true
 	}
-	return r
+	return d
 }
 
-func (r *roster) measures(module string) bool {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	return r.measured[module]
+func (d *discovery) measures(module string) bool {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	return d.measured[module]
 }
 
 // found returns the measured modules that the Config did not name.
-func (r *roster) found() []string {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	return slices.Clone(r.added)
+func (d *discovery) found() []string {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	return slices.Clone(d.added)
 }
 
 // beginTests notes that a VM runs tests, until the function that it returns is called.
-func (r *roster) beginTests(at time.Time) (end func(time.Time)) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
+func (d *discovery) beginTests(at time.Time) (end func(time.Time)) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
 	run := &testRun{began: at}
-	r.testRuns = append(r.testRuns, run)
+	d.testRuns = append(d.testRuns, run)
 	return func(at time.Time) {
-		r.mutex.Lock()
-		defer r.mutex.Unlock()
+		d.mutex.Lock()
+		defer d.mutex.Unlock()
 		run.ended = at
 	}
 }
 
-func (r *roster) wasTesting(at time.Time) bool {
-	return slices.ContainsFunc(r.testRuns, func(run *testRun) bool {
+func (d *discovery) wasTesting(at time.Time) bool {
+	return slices.ContainsFunc(d.testRuns, func(run *testRun) bool {
 		return at.After(run.began) && (run.ended.IsZero() || at.Before(run.ended))
 	})
 }
 
 // examineLoaded looks at a beam that a VM is loading. Its file, if locate finds the folder, says best who made it.
-func (r *roster) examineLoaded(module string, beam []byte, locate func() []string) {
+func (d *discovery) examineLoaded(module string, beam []byte, locate func() []string) {
 	source := sourceOf(beam)
-	if r.finder == nil || filepath.Base(source) != module+".erl" || r.isSettled(source) || !r.finder.MayAdopt(source) {
+	if d.finder == nil || filepath.Base(source) != module+".erl" || d.isSettled(source) || !d.finder.MayAdopt(source) {
 		return
 	}
-	r.examine(locate())
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	if !r.wasTesting(time.Now()) {
-		r.offer([]string{source})
+	d.examine(locate())
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	if !d.wasTesting(time.Now()) {
+		d.offer([]string{source})
 	}
 }
 
-func (r *roster) isSettled(source string) bool {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	return r.settled[source]
+func (d *discovery) isSettled(source string) bool {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	return d.settled[source]
 }
 
 // examine looks at the beams in some folders, each once.
-func (r *roster) examine(folders []string) {
-	if r.finder == nil {
+func (d *discovery) examine(folders []string) {
+	if d.finder == nil {
 		return
 	}
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
 	var sources []string
 	for _, folder := range folders {
-		r.folders[folder] = true
-		for _, source := range r.newSources(folder) {
+		d.folders[folder] = true
+		for _, source := range d.newSources(folder) {
 			if isExtra(folder, source) {
-				r.settled[source] = true
+				d.settled[source] = true
 			}
 			sources = append(sources, source)
 		}
 	}
-	r.offer(sources)
+	d.offer(sources)
 }
 
 // newSources returns those of the beams in a folder that a build has made, and that are not known.
-func (r *roster) newSources(folder string) (sources []string) {
+func (d *discovery) newSources(folder string) (sources []string) {
 	nearby := sync.OnceValue(func() map[string][]string { return sourcesNear(folder) })
 	entries, _ := os.ReadDir(folder) // a code path may name anything
 	for _, entry := range entries {
 		module, isBeam := strings.CutSuffix(entry.Name(), ".beam")
 		path := filepath.Join(folder, entry.Name())
-		if _, known := r.measured[module]; known || !isBeam || r.examined[path] {
+		if _, known := d.measured[module]; known || !isBeam || d.examined[path] {
 			continue
 		}
-		r.examined[path] = true
-		if info, err := entry.Info(); err != nil || r.wasTesting(info.ModTime()) {
+		d.examined[path] = true
+		if info, err := entry.Info(); err != nil || d.wasTesting(info.ModTime()) {
 			continue
 		}
 		beam, _ := os.ReadFile(path) // then it has no source
@@ -144,7 +144,7 @@ func (r *roster) newSources(folder string) (sources []string) {
 			sources = append(sources, nearby()[module+".erl"]...)
 		}
 	}
-	return slices.DeleteFunc(sources, func(source string) bool { return !r.finder.MayAdopt(source) })
+	return slices.DeleteFunc(sources, func(source string) bool { return !d.finder.MayAdopt(source) })
 }
 
 // isExtra reports whether rebar3 has built a folder from extra_src_dirs, which serve the tests.
@@ -161,24 +161,24 @@ func isExtra(folder, source string) bool {
 }
 
 // examineAgain looks at what has been built since it last looked.
-func (r *roster) examineAgain() {
-	r.mutex.Lock()
-	folders := slices.Sorted(maps.Keys(r.folders))
-	r.mutex.Unlock()
-	r.examine(folders)
+func (d *discovery) examineAgain() {
+	d.mutex.Lock()
+	folders := slices.Sorted(maps.Keys(d.folders))
+	d.mutex.Unlock()
+	d.examine(folders)
 }
 
-func (r *roster) offer(sources []string) {
-	sources = slices.DeleteFunc(sources, func(source string) bool { return r.settled[source] })
+func (d *discovery) offer(sources []string) {
+	sources = slices.DeleteFunc(sources, func(source string) bool { return d.settled[source] })
 	if len(sources) == 0 {
 		return
 	}
 	for _, source := range sources {
-		r.settled[source] = true
+		d.settled[source] = true
 	}
-	for _, module := range r.finder.Adopt(sources) {
-		if !r.measured[module] {
-			r.measured[module], r.added = true, append(r.added, module)
+	for _, module := range d.finder.Adopt(sources) {
+		if !d.measured[module] {
+			d.measured[module], d.added = true, append(d.added, module)
 		}
 	}
 }

@@ -14,37 +14,37 @@ const (
 func digit(key uint32, depth int) int { return int(key >> (depth * digitBits) % fanOut) }
 
 // entry takes out the key and the value that a map has for a word.
-func (r *Replay) entry(table shadow, word uint32) (key, value shadow) {
-	letters := table.opening()
-	for depth := 0; table.is(branchObject); depth++ {
-		table = table.object.parts[digit(word, depth)]
-		letters |= table.route()
+func (r *Replay) entry(trie shadow, word uint32) (key, value shadow) {
+	letters := trie.loadLetters()
+	for depth := 0; trie.is(branchObject); depth++ {
+		trie = trie.object.parts[digit(word, depth)]
+		letters |= trie.route()
 	}
-	if !table.is(leafObject) || table.object.word != word {
+	if !trie.is(leafObject) || trie.object.word != word {
 		return shadow{}, shadow{}
 	}
-	return r.via(table.object.parts[0], letters), r.via(table.object.parts[1], letters)
+	return r.via(trie.object.parts[0], letters), r.via(trie.object.parts[1], letters)
 }
 
-func (r *Replay) get(table shadow, word uint32) shadow {
-	_, value := r.entry(table, word)
+func (r *Replay) get(trie shadow, word uint32) shadow {
+	_, value := r.entry(trie, word)
 	return value
 }
 
 // put returns a map with a new entry. One of which nothing is known removes the old.
-func (r *Replay) put(table shadow, word uint32, key, value shadow) shadow {
-	if holds(table, word, key, value) {
-		return shadow{object: table.object}
+func (r *Replay) put(trie shadow, word uint32, key, value shadow) shadow {
+	if holds(trie, word, key, value) {
+		return shadow{object: trie.object}
 	}
 	var leaf shadow
 	if key != (shadow{}) || value != (shadow{}) {
 		leaf = compose(leafObject, word, key, value)
 	}
-	return r.graft(table, word, leaf, 0)
+	return r.graft(trie, word, leaf, 0)
 }
 
 // holds reports whether a map has an entry just so, with no letters on the way to it.
-// In a loop that is the usual case, since values from one place have one history.
+// In a loop that is the usual case, since values from one place have one provenance.
 func holds(trie shadow, word uint32, key, value shadow) bool {
 	for depth := 0; trie.is(branchObject) && trie.route() == 0; depth++ {
 		trie = trie.object.parts[digit(word, depth)]
@@ -64,17 +64,18 @@ func (r *Replay) graft(trie shadow, word uint32, leaf shadow, depth int) shadow 
 		return leaf
 	}
 	child := &branch.parts[digit(word, depth)]
-	if *child = r.graft(*child, word, leaf, depth+1); [fanOut]shadow(branch.parts) == [fanOut]shadow{} {
+	*child = r.graft(*child, word, leaf, depth+1)
+	if [fanOut]shadow(branch.parts) == [fanOut]shadow{} {
 		return shadow{}
 	}
 	return shadow{object: branch}
 }
 
 // pairs yields the entries of a map for the given words, as tuples.
-func (r *Replay) pairs(table shadow, words []uint32) iter.Seq[shadow] {
+func (r *Replay) pairs(trie shadow, words []uint32) iter.Seq[shadow] {
 	return func(yield func(shadow) bool) {
 		for _, word := range words {
-			if !yield(tuple(r.entry(table, word))) {
+			if !yield(tuple(r.entry(trie, word))) {
 				return
 			}
 		}
