@@ -108,7 +108,9 @@ func (p *process) startCall(f *frame, slots []shadow) {
 		p.applied(c, &libraryCall{node: n}, slots)
 		args = nil
 	case n.kind == flowgraph.CallFun:
-		c.fn, c.closure, args = anyFunction, args[0].in(slots), args[1:]
+		c.fn = anyFunction
+		c.closure = args[0].in(slots)
+		args = args[1:]
 	case n.kind == flowgraph.CallDynamic:
 		c.fn, args = anyFunction, args[2:]
 	}

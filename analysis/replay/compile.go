@@ -107,7 +107,8 @@ func (c *compiler) definition(id flowgraph.VarID) *definition {
 // variables numbers the definitions, and gives each use an ordinal that is good for all that reach it.
 func (c *compiler) variables() {
 	m, vars, uses := c.m, c.owner.Vars, c.owner.Uses
-	c.vars, c.ordinals = make([]definition, vars.Len()), make([]int32, uses.Len())
+	c.vars = make([]definition, vars.Len())
+	c.ordinals = make([]int32, uses.Len())
 
 	leaders := slices.Collect(vars.All())
 	leader := func(v flowgraph.VarID) flowgraph.VarID {
@@ -123,7 +124,8 @@ func (c *compiler) variables() {
 	}
 	for u := range uses.All() {
 		d := c.definition(leader(m.Uses[u].Var))
-		c.ordinals[u-uses.Start], d.uses = int32(len(d.uses)), append(d.uses, u)
+		c.ordinals[u-uses.Start] = int32(len(d.uses))
+		d.uses = append(d.uses, u)
 	}
 	for v := range vars.All() {
 		if m.Vars[v].Node != 0 {
@@ -157,9 +159,11 @@ func (c *compiler) compileNode(id flowgraph.NodeID) {
 	case flowgraph.Import:
 		c.compileEntry(n)
 	case flowgraph.Eval:
-		n.uses, n.term = c.usesIn(source.Term), c.expression(source.Term)
+		n.uses = c.usesIn(source.Term)
+		n.term = c.expression(source.Term)
 	case flowgraph.Match:
-		n.patternUses, n.term = c.usesIn(source.Term), c.pattern(source.Term)
+		n.patternUses = c.usesIn(source.Term)
+		n.term = c.pattern(source.Term)
 	case flowgraph.Raise:
 		_, reason := m.Raised(source)
 		n.args = []operand{c.operand(reason)}
@@ -182,7 +186,9 @@ func (c *compiler) compileNode(id flowgraph.NodeID) {
 func (c *compiler) compileEntry(entry *node) {
 	m, f := c.m, entry.fn
 	source := &m.Funcs[f.id]
-	f.entry, f.slots, f.callback = entry, source.Slots, m.behaviour.Callback(m.Module, f.id)
+	f.entry = entry
+	f.slots = source.Slots
+	f.callback = m.behaviour.Callback(m.Module, f.id)
 	for v := range source.Params.All() {
 		f.params = append(f.params, c.definition(v))
 	}

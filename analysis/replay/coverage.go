@@ -70,7 +70,8 @@ func (ts Tallies[K]) add(key K, hits uint64, tests []trace.TestID) {
 		t.tidy()
 		t.Tests = slices.Grow(t.Tests, len(t.Tests))
 	}
-	t.Hits, t.Tests = t.Hits+hits, append(t.Tests, tests...)
+	t.Hits = t.Hits + hits
+	t.Tests = append(t.Tests, tests...)
 }
 
 func (t *Tally) tidy() {

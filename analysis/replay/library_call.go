@@ -139,7 +139,8 @@ func (p *process) endLibraryCall(f *frame) {
 // applied sets the callee and the arguments of a call from an Apply.
 func (r *Replay) applied(c *call, t *libraryCall, slots []shadow) {
 	l := t.node.library
-	c.fn, c.closure = anyFunction, r.compute(l.fun, t, slots)
+	c.fn = anyFunction
+	c.closure = r.compute(l.fun, t, slots)
 	c.args = r.spread(c.args, r.compute(l.args[0], t, slots))
 }
 

@@ -13,7 +13,8 @@ type interception struct {
 func (p *process) intercept() {
 	m := &interception{call: p.call}
 	m.call.args = slices.Clone(m.call.args)
-	p.mocks, p.call.fn = append(p.mocks, m), nil
+	p.mocks = append(p.mocks, m)
+	p.call.fn = nil
 }
 
 // passThrough makes the intercepted call again, with the arguments in a mask.

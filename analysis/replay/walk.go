@@ -148,7 +148,8 @@ func (p *process) discard() {
 
 // before takes the event that a node sends before it runs.
 func (p *process) before(f *frame, payload []uint32) {
-	f.phase, p.reported = reported, append(p.reported[:0], payload...)
+	f.phase = reported
+	p.reported = append(p.reported[:0], payload...)
 	// Another process may need the message before this one reports again.
 	if n := f.at; n.kind == flowgraph.Send {
 		p.send(&libraryCall{node: n, before: p.reported}, p.slots(f))

@@ -136,7 +136,8 @@ func (c *compiler) launch(ctx context.Context) error {
 	if err := cmd.Start(); err != nil {
 		return errors.Join(err, jobs.Close(), results.Close())
 	}
-	c.wire.in, c.wire.out = bufio.NewReader(results), jobs
+	c.wire.in = bufio.NewReader(results)
+	c.wire.out = jobs
 	go func() {
 		c.collect()
 		_, _, _ = jobs.Close(), results.Close(), cmd.Wait()

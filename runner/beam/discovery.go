@@ -178,7 +178,8 @@ func (d *discovery) offer(sources []string) {
 	}
 	for _, module := range d.finder.Adopt(sources) {
 		if !d.measured[module] {
-			d.measured[module], d.added = true, append(d.added, module)
+			d.measured[module] = true
+			d.added = append(d.added, module)
 		}
 	}
 }

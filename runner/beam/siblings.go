@@ -47,7 +47,8 @@ func (l *loader) scan(folders []string) (versions []*version) {
 		for _, entry := range entries {
 			if name, ok := strings.CutSuffix(entry.Name(), ".beam"); ok && l.session.discovery.measures(name) && !seen[name] {
 				if beam, err := os.ReadFile(filepath.Join(folder, entry.Name())); err == nil {
-					seen[name], versions = true, append(versions, l.version(name, beam))
+					seen[name] = true
+					versions = append(versions, l.version(name, beam))
 				}
 			}
 		}

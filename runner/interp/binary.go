@@ -86,7 +86,8 @@ func (c *compiler) binaryExpr(ids []flowgraph.TermID) expr {
 	all := c.segments(ids)
 	values, widths := make([]expr, len(all)), make([]func(*process) (int, bool), len(all))
 	for i, s := range all {
-		values[i], widths[i] = always(s.char), c.width(s)
+		values[i] = always(s.char)
+		widths[i] = c.width(s)
 		if s.value != 0 {
 			values[i] = c.expr(s.value)
 		}
@@ -111,7 +112,8 @@ func (c *compiler) binaryPrefix(ids []flowgraph.TermID, loose bool) prefixMatche
 	all := c.segments(ids)
 	values, widths := make([]matcher, len(all)), make([]func(*process) (int, bool), len(all))
 	for i, s := range all {
-		values[i], widths[i] = c.segmentPattern(s, loose), c.width(s)
+		values[i] = c.segmentPattern(s, loose)
+		widths[i] = c.width(s)
 		if loose && s.Type == term.FloatSegment {
 			all[i].Type = term.IntegerSegment
 		}

@@ -68,7 +68,8 @@ func (c *compiler) loop(n *flowgraph.Node, loop *model.Loop) step {
 		fun, ok := p.args()[loop.Fun].(*term.Fun)
 		if ok && (loop.Filters || p.entersMeasured(fun, len(loop.Args))) {
 			wrapper := *fun
-			wrapper.Code, wrapper.Env = iteration, p.heap.Slots(1)
+			wrapper.Code = iteration
+			wrapper.Env = p.heap.Slots(1)
 			wrapper.Env[0], p.args()[loop.Fun] = fun, &wrapper
 		}
 		return p.call(m.resolve(callee))

@@ -65,7 +65,9 @@ func (q *timerQueue) Pop() any {
 func (s *system) startTimer(t *timer, delay time.Duration) *timer {
 	s.heap.Alloc(relationSize)
 	s.lastTimer++
-	t.due, t.sequence, t.index = (s.now+delay).Truncate(time.Millisecond)+time.Millisecond, s.lastTimer, len(s.timers)
+	t.due = (s.now + delay).Truncate(time.Millisecond) + time.Millisecond
+	t.sequence = s.lastTimer
+	t.index = len(s.timers)
 	heap.Push(&s.timers, t)
 	return t
 }

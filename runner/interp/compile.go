@@ -67,7 +67,8 @@ func (m *module) compile(id flowgraph.FuncID) {
 	var imports []flowgraph.NodeID
 	for id := range nodes.All() {
 		n, in := &g.Nodes[id], c.instr(id)
-		c.fn, c.terms = m.function(n.Func), 0
+		c.fn = m.function(n.Func)
+		c.terms = 0
 		switch n.Kind {
 		case flowgraph.Import:
 			c.layOut(&g.Funcs[n.Func])
@@ -94,11 +95,14 @@ func (m *module) compile(id flowgraph.FuncID) {
 // layOut numbers the slots of a frame so that the parameters come first, where a call has left them.
 func (c *compiler) layOut(f *flowgraph.Func) {
 	fn := c.fn
-	fn.slots, fn.size, fn.captures = make([]int, f.Slots), f.Arity, nil
+	fn.slots = make([]int, f.Slots)
+	fn.size = f.Arity
+	fn.captures = nil
 	isParam := make([]bool, f.Slots)
 	for v := range f.Params.All() {
 		slot := c.graph.Vars[v].Slot
-		fn.slots[slot], isParam[slot] = int(v-f.Params.Start), true
+		fn.slots[slot] = int(v - f.Params.Start)
+		isParam[slot] = true
 	}
 	for slot := range fn.slots {
 		if !isParam[slot] {
@@ -143,9 +147,13 @@ func (c *compiler) points(id flowgraph.NodeID) trace.NodePoints {
 
 func (c *compiler) node(id flowgraph.NodeID, n *flowgraph.Node, in *instr) {
 	points := c.points(id)
-	in.fn, in.node, in.result = c.fn, n, c.slotOf(n.Result)
-	in.next, in.handler = c.target(n.Next), c.instr(n.Handler)
-	in.fault, in.resume = c.point(points.Fault), c.point(points.Resume)
+	in.fn = c.fn
+	in.node = n
+	in.result = c.slotOf(n.Result)
+	in.next = c.target(n.Next)
+	in.handler = c.instr(n.Handler)
+	in.fault = c.point(points.Fault)
+	in.resume = c.point(points.Resume)
 	in.tail = n.Tail && in.resume == nil
 	if n.Tail && !in.tail {
 		in.next = &instr{fn: c.fn, node: n, run: func(p *process) *instr { return p.leave(p.frame[in.result]) }}

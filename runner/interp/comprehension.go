@@ -196,7 +196,8 @@ func (c *compiler) generate(n *flowgraph.Node) step {
 	for i, id := range ids {
 		if g, kids := &generators[i], c.graph.Kids(id); g.over == ast.OfBinary {
 			segments := c.graph.Kids(kids[0])
-			g.take, g.loose = c.binaryPrefix(segments, false), c.binaryPrefix(segments, true)
+			g.take = c.binaryPrefix(segments, false)
+			g.loose = c.binaryPrefix(segments, true)
 		} else {
 			g.patterns = c.patterns(kids)
 		}

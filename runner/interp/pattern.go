@@ -113,7 +113,8 @@ func (c *compiler) mapPattern(fields []flowgraph.TermID) matcher {
 	keys, values := make([]expr, len(fields)), make([]matcher, len(fields))
 	for i, field := range fields {
 		kids := c.graph.Kids(field)
-		keys[i], values[i] = c.guardExpr(kids[0]), c.pattern(kids[1])
+		keys[i] = c.guardExpr(kids[0])
+		values[i] = c.pattern(kids[1])
 	}
 	return func(p *process, value term.Term) bool {
 		m, ok := value.(*term.Map)

@@ -160,7 +160,8 @@ func (m *module) defaultRecord(p *process, name string) *term.Record {
 		if declared.Defaults[i] != 0 {
 			value = c.expr(declared.Defaults[i])(p)
 		}
-		r.Fields, r.Values = append(r.Fields, term.NewAtom(field)), append(r.Values, value)
+		r.Fields = append(r.Fields, term.NewAtom(field))
+		r.Values = append(r.Values, value)
 	}
 	m.records[name] = r
 	return r

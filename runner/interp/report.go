@@ -74,7 +74,8 @@ func (p *process) flush() {
 		p.relay.later(func(sink trace.Sink) { sink.Attribute(id, test) })
 	}
 	if p.born != trace.Unknown {
-		events, p.born = slices.Insert(events, 0, trace.Born, p.born), trace.Unknown
+		events = slices.Insert(events, 0, trace.Born, p.born)
+		p.born = trace.Unknown
 	}
 	p.relay.events(id, events)
 	p.reportLost()

@@ -47,7 +47,9 @@ func (s *system) beginTest(test trace.Test) {
 		s.heap.Alloc(testSize + len(test.Detail))
 		s.resultBytes += testSize + len(test.Detail)
 		i = len(s.tests)
-		s.index[test], s.tests, s.took = i, append(s.tests, TestResult{Test: test, Outcome: trace.Passed, Seed: s.seed}), append(s.took, 0)
+		s.index[test] = i
+		s.tests = append(s.tests, TestResult{Test: test, Outcome: trace.Passed, Seed: s.seed})
+		s.took = append(s.took, 0)
 		s.unfinished[i] = true
 		s.relay.drain().BeginTest(trace.TestID(i+1), test)
 	}
@@ -66,7 +68,10 @@ func (s *system) endTest(failure string) {
 		if len(ended.output) > 0 {
 			failure += "\noutput:\n" + strings.TrimRight(string(ended.output), "\n")
 		}
-		result.Outcome, result.Value, result.Message, result.Seed = trace.Failed, "", s.withSeed(failure), s.seed
+		result.Outcome = trace.Failed
+		result.Value = ""
+		result.Message = s.withSeed(failure)
+		result.Seed = s.seed
 		s.resultBytes += len(failure)
 	}
 	if s.lastSchedule {

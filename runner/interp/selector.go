@@ -16,7 +16,8 @@ func (c *compiler) selector(at *trace.Point, s trace.Selector) selector {
 	switch s.Kind {
 	case trace.OriginOf:
 		return func(p *process, _ term.Term, words []uint32) []uint32 {
-			words, p.origin = append(words, p.origin), trace.Unknown
+			words = append(words, p.origin)
+			p.origin = trace.Unknown
 			return words
 		}
 	case trace.ElementKey:

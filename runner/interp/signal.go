@@ -191,7 +191,8 @@ func (s *system) terminate(first *process, reason term.Term) {
 func (s *system) release(p *process) {
 	s.heap.Work(4 + len(p.links) + len(p.refs))
 	p.endReceive()
-	p.state, s.dying = dead, append(s.dying, p)
+	p.state = dead
+	s.dying = append(s.dying, p)
 	delete(s.processes, p.pid)
 	if p.name != nil {
 		delete(s.registered, term.As[term.Atom](p.name))

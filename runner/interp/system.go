@@ -64,7 +64,8 @@ func (s *system) spawn(initial mfa, args ...term.Term) *process {
 	p := &process{system: s, heap: s.heap, pid: s.lastPid, at: s.boot, initial: initial, dictionary: term.EmptyMap}
 	p.id = s.lastProcess
 	p.setArgs(args...)
-	s.processes[p.pid], s.queue = p, append(s.queue, p)
+	s.processes[p.pid] = p
+	s.queue = append(s.queue, p)
 	return p
 }
 
@@ -77,7 +78,8 @@ func newBoot() *instr {
 
 func (p *process) wake() {
 	if p.state == waiting {
-		p.state, p.queue = runnable, append(p.queue, p)
+		p.state = runnable
+		p.queue = append(p.queue, p)
 	}
 }
 

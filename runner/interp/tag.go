@@ -24,7 +24,8 @@ type unsentTag struct {
 func (p *process) drawTag() uint32 {
 	p.loseUnsent(len(p.callers))
 	p.lastTag++
-	p.tag, p.unsent = p.lastTag, append(p.unsent, unsentTag{p.lastTag, len(p.callers)})
+	p.tag = p.lastTag
+	p.unsent = append(p.unsent, unsentTag{p.lastTag, len(p.callers)})
 	return p.tag
 }
 

@@ -72,7 +72,8 @@ func (c *comprehension) expression(at line, kind flowgraph.Form) form {
 
 // qualify adds a filter that runs the statements so far, and then has the given value.
 func (c *comprehension) qualify(value form) {
-	c.qualifiers, c.body = append(c.qualifiers, c.at.block(append(c.body, value))), nil
+	c.qualifiers = append(c.qualifiers, c.at.block(append(c.body, value)))
+	c.body = nil
 }
 
 func (c *comprehension) yield(n *flowgraph.Node) flowgraph.NodeID {
@@ -186,7 +187,8 @@ func (s *sources) postpone(pattern flowgraph.TermID) form {
 
 func (s *sources) standIn(pattern form) form {
 	element := s.at.variable(s.fresh())
-	s.elements, s.patterns = append(s.elements, element), append(s.patterns, pattern)
+	s.elements = append(s.elements, element)
+	s.patterns = append(s.patterns, pattern)
 	return element
 }
 

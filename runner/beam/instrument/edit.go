@@ -26,7 +26,8 @@ func Wrap(built etf.List, wrappers []Wrapper) (etf.List, error) {
 		found := false
 		for i, f := range forms {
 			if n := parts(f, "function", 5); n != nil && n[2] == atom(w.Function) && (w.Arity == 0 || n[3] == int64(w.Arity)) {
-				forms[i], found = w.wrap(n), true
+				forms[i] = w.wrap(n)
+				found = true
 			}
 		}
 		if !found {

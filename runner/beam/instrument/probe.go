@@ -57,7 +57,9 @@ func (b *block) report() {
 		return
 	}
 	code := b.at.node("integer", nil)
-	b.paths, b.codes, b.held = append(b.paths, h.path), append(b.codes, code), held{}
+	b.paths = append(b.paths, h.path)
+	b.codes = append(b.codes, code)
+	b.held = held{}
 	if h.sequences || len(h.payload) > 1 {
 		b.add(b.at.call(probes, "path_with", code, b.at.list(h.payload...)))
 	} else {

@@ -208,12 +208,14 @@ func (s *sequencer) deliver() {
 func (s *sequencer) advance(p *process) {
 	b := &p.blocks[0]
 	if p.partial != nil {
-		b.words, p.partial = append(p.partial, b.words...), nil
+		b.words = append(p.partial, b.words...)
+		p.partial = nil
 	}
 	b.words = s.stretch(p, b.words)
 	if len(b.words) > 0 {
 		if word := binary.BigEndian.Uint64(b.words); word&1 != 0 {
-			b.after, b.words = Time(word>>1), b.words[wordSize:]
+			b.after = Time(word >> 1)
+			b.words = b.words[wordSize:]
 			s.push(entry{at: b.after, process: p})
 			return
 		}

@@ -48,12 +48,14 @@ func (s *sequencer) newTest(about trace.Test) *test {
 }
 
 func (s *sequencer) begin(t *test) {
-	t.running, s.running = true, append(s.running, t)
+	t.running = true
+	s.running = append(s.running, t)
 	s.fixture.running, s.fixture = false, &test{running: true}
 }
 
 func (s *sequencer) end(t *test, outcome trace.Outcome, took time.Duration) {
-	t.running, s.running = false, slices.DeleteFunc(s.running, func(other *test) bool { return other == t })
+	t.running = false
+	s.running = slices.DeleteFunc(s.running, func(other *test) bool { return other == t })
 	s.sink.EndTest(t.id, outcome, took)
 }
 
@@ -67,7 +69,8 @@ func (ts *tests) follow(p *process, dependencies []dependency) trace.TestID {
 		}
 		switch l.kind {
 		case model.Tag:
-			sender.tag, sender.test = l.value, ts.of(p)
+			sender.tag = l.value
+			sender.test = ts.of(p)
 		case trace.BirthTag:
 			p.guest = from
 			if from != nil && from.id != 0 {

@@ -178,7 +178,8 @@ func (d *decoder) leaf(leaf value, isTail bool) bool {
 	}
 	term.Require(term.IsBinary(leaf))
 	if d.fault != "" { // a character may span two binaries
-		leaf, d.fault = concat(d.heap, d.List(d.rest, leaf), term.IsBinary), ""
+		leaf = concat(d.heap, d.List(d.rest, leaf), term.IsBinary)
+		d.fault = ""
 	}
 	b := term.As[*term.Bits](leaf)
 	for at := 0; at < b.Len(); {

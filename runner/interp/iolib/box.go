@@ -71,7 +71,8 @@ func (g *box) add(part *box) {
 	if len(g.parts) > 0 {
 		g.width++
 	}
-	g.parts, g.width = append(g.parts, part), g.width+part.width
+	g.parts = append(g.parts, part)
+	g.width = g.width + part.width
 }
 
 func (g *box) end(bar string, tail *box) *box {

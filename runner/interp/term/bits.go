@@ -152,7 +152,8 @@ func (w *BitsBuilder) AppendBytes(data []byte) {
 	w.grow(8 * len(data))
 	if s := w.store; s.size%8 == 0 {
 		w.heap.Work(len(data) / 64)
-		s.data, s.size = append(s.data, data...), s.size+8*len(data)
+		s.data = append(s.data, data...)
+		s.size = s.size + 8*len(data)
 		return
 	}
 	w.heap.Work(len(data))

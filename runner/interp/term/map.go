@@ -162,7 +162,8 @@ func (n *node) withChild(i int, child *node) *node {
 		node
 		storage [fanout]*node
 	})
-	c.keys, c.children = n.keys, append(c.storage[:0], n.children...)
+	c.keys = n.keys
+	c.children = append(c.storage[:0], n.children...)
 	c.children[i] = child
 	return &c.node
 }
@@ -178,9 +179,11 @@ func (n *node) split() (left, right *node) {
 	half := len(n.keys) / 2
 	left, right = &node{keys: slices.Clone(n.keys[:half])}, &node{keys: slices.Clone(n.keys[half:])}
 	if n.children == nil {
-		left.values, right.values = slices.Clone(n.values[:half]), slices.Clone(n.values[half:])
+		left.values = slices.Clone(n.values[:half])
+		right.values = slices.Clone(n.values[half:])
 	} else {
-		left.children, right.children = slices.Clone(n.children[:half]), slices.Clone(n.children[half:])
+		left.children = slices.Clone(n.children[:half])
+		right.children = slices.Clone(n.children[half:])
 	}
 	return left, right
 }
