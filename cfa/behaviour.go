@@ -11,7 +11,7 @@ import (
 type server struct {
 	*process
 	state, data *place
-	continued   *place // the C of each {continue, C}
+	continued   *place // what each Continuation holds
 	// The parameters of single rows of callbacks. A request goes only to the
 	// rows that can match it, so that each reply finds its own caller.
 	rowParameters map[rowPosition]*place
@@ -29,13 +29,13 @@ func (s *solver) serve(m *module) {
 		rowParameters: make(map[rowPosition]*place),
 	}
 	m.server = sv
-	sv.initial = []Func{m.function(m.Lookup("init", 1))}
+	sv.initial = []Func{m.function(m.behaviour.Taking(m.Module, model.Start))}
 	s.include(sv.inbox, sv.handlers)
 	s.include(sv.inbox, s.open(shared))
 	if len(m.Behaviours) > 0 && !slices.Contains(m.Behaviours, m.behaviour.Name) {
 		s.include(sv.handlers, s.open(leaves)) // another loop, with callbacks of the same names, may well run it
 	}
-	if slices.Contains(m.Strings, "change_callback_module") || slices.Contains(m.Strings, "push_callback_module") {
+	if m.behaviour.MayChangeModule(m.Module) {
 		s.include(sv.handlers, s.unknown)
 	}
 
@@ -46,7 +46,7 @@ func (s *solver) serve(m *module) {
 		case callback == nil:
 		case f.Outside:
 			s.include(sv.handlers, s.open(leaves))
-		case callback.Name == "":
+		case callback.StateFunction:
 			stateFunctions[f.Name] = m.function(id)
 		default:
 			s.install(m, m.function(id), callback)
@@ -86,14 +86,14 @@ func (s *solver) install(m *module, f Func, callback *model.Callback) {
 	s.include(sv.state, s.returnedAt(f, callback, func(r model.Return) int { return r.State }))
 	s.include(sv.data, s.returnedAt(f, callback, func(r model.Return) int { return r.Data }))
 	continues := s.returnedAt(f, callback, func(r model.Return) int { return r.Continue })
-	s.include(sv.continued, s.element(continues, 2, tagged("continue", 2)))
+	s.include(sv.continued, s.heldBy(continues, m.behaviour.Continuation))
 }
 
 // returnedAt selects one part of each shape that a callback may return.
 func (s *solver) returnedAt(f Func, callback *model.Callback, position func(model.Return) int) *place {
 	return s.selection(s.result(f), tuples, func(c *cell, v *value) {
 		for _, r := range callback.Returns {
-			if i := position(r); i != 0 && tagged(r.Tag, r.Size)(&v.shape) {
+			if i := position(r); i != 0 && tagged(r.Tagged())(&v.shape) {
 				s.pull(c, v.part(i))
 			}
 		}
@@ -107,7 +107,7 @@ func (s *solver) replies(f Func, callback *model.Callback) *place {
 		actions := s.returnedAt(f, callback, func(r model.Return) int { return r.Actions })
 		fn.replies = s.union(
 			s.returnedAt(f, callback, func(r model.Return) int { return r.Reply }),
-			s.element(s.union(actions, s.elements(actions)), 3, tagged("reply", 3)),
+			s.heldBy(s.union(actions, s.elements(actions)), s.modules[f.Module].behaviour.ReplyAction),
 		)
 	}
 	return fn.replies
@@ -220,15 +220,15 @@ func (s *solver) offerMessage(msg *message, f Func, callback *model.Callback) (m
 	case callback.On&msg.channel == 0:
 		return false
 	case head == 0:
-		s.passMessage(msg, callback, func(i int) *place { return s.parameterOf(f, i) })
+		s.passMessage(msg, m.behaviour, callback, func(i int) *place { return s.parameterOf(f, i) })
 		return true
 	}
-	subjects := argumentShapes(callback, msg.channel, *msg.payload.knownShape())
+	subjects := argumentShapes(m.behaviour, callback, msg.channel, *msg.payload.knownShape())
 	for row := range m.Nodes[head].Rows.All() {
 		v := matchRow(m.Module, &m.Clauses[row], subjects)
 		if v != never {
 			matches = true
-			s.passMessage(msg, callback, func(i int) *place { return s.rowParameter(m, row, i) })
+			s.passMessage(msg, m.behaviour, callback, func(i int) *place { return s.rowParameter(m, row, i) })
 		}
 		if v == always {
 			break
@@ -237,7 +237,7 @@ func (s *solver) offerMessage(msg *message, f Func, callback *model.Callback) (m
 	return matches
 }
 
-func (s *solver) passMessage(msg *message, callback *model.Callback, parameter func(int) *place) {
+func (s *solver) passMessage(msg *message, b *model.Behaviour, callback *model.Callback, parameter func(int) *place) {
 	for i, role := range callback.Params {
 		switch {
 		case role == model.Payload:
@@ -245,7 +245,7 @@ func (s *solver) passMessage(msg *message, callback *model.Callback, parameter f
 		case role == model.From:
 			s.include(parameter(i), msg.from)
 		case role == model.Event && msg.channel == model.Call:
-			s.include(parameter(i), s.tupleOf(s.atom("call"), msg.from))
+			s.include(parameter(i), s.tupleOf(s.atom(b.Events[model.Call].Tag), msg.from))
 		}
 	}
 }
@@ -259,44 +259,17 @@ func (s *solver) rowParameter(m *module, row flowgraph.ClauseID, i int) *place {
 }
 
 // argumentShapes returns what a callback is called with, for a message of some form.
-func argumentShapes(callback *model.Callback, channel model.Channel, form shape) []shape {
+func argumentShapes(b *model.Behaviour, callback *model.Callback, channel model.Channel, form shape) []shape {
 	shapes := make([]shape, len(callback.Params))
-	for i, role := range callback.Params {
-		switch {
-		case role == model.Payload:
-			shapes[i] = form
-		case role == model.Event && channel == model.Call:
-			shapes[i] = tupleShape(atomShape("call"), shape{})
-		case role == model.Event && channel == model.Cast:
-			shapes[i] = atomShape("cast")
-		case role == model.Event:
-			shapes[i] = atomShape("info")
+	shapes[callback.Param(model.Payload)] = form
+	if i := callback.Param(model.Event); i >= 0 {
+		event := b.Events[channel]
+		shapes[i] = atomShape(event.Tag)
+		if event.Size > 0 {
+			shapes[i] = shape{class: tupleClass, size: int32(event.Size), kids: []shape{shapes[i]}}
 		}
 	}
 	return shapes
-}
-
-// startChildren calls the start function of each child that a supervisor's init/1 returns.
-func (s *solver) startChildren(at *site, init Func, callback *model.Callback) {
-	a := &application{solver: s, returned: s.result(init)}
-	for _, children := range callback.Children {
-		// Under this strategy, each start_child adds arguments.
-		extended := slices.Contains(s.modules[init.Module].Strings, "simple_one_for_one")
-		s.watch(s.elements(a.eval(children)), tuples, func(start *value) {
-			switch {
-			case start.isOpen():
-				at.why |= start.id.openness()
-			case start.size == 3 || start.size < 0:
-				c := s.newCall(at, Child)
-				if extended {
-					s.spreadAnywhere(c, start.part(3))
-				} else {
-					s.spread(c, start.part(3))
-				}
-				s.callNamed(c, start.part(1), start.part(2))
-			}
-		})
-	}
 }
 
 // guessServers sends each request that may go to an unknown process to its own

@@ -62,7 +62,7 @@ func (l *letter) rowsOfCallback(u *unit, f flowgraph.FuncID, form shape) Rows {
 	case head == 0:
 		return AllRows
 	default:
-		rows, _ := matchRows(u.Module, &u.Nodes[head], argumentShapes(callback, channel, form)...)
+		rows, _ := matchRows(u.Module, &u.Nodes[head], argumentShapes(u.behaviour, callback, channel, form)...)
 		return rows
 	}
 }

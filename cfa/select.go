@@ -1,6 +1,9 @@
 package cfa
 
-import "erlflow/flowgraph"
+import (
+	"erlflow/cfa/model"
+	"erlflow/flowgraph"
+)
 
 // selection returns a place that holds some parts of the structures in base.
 // The parts of an open value are open in the same way.
@@ -29,19 +32,27 @@ func (s *solver) element(base *place, i int, test func(*shape) bool) *place {
 	})
 }
 
-// tagged returns a test for tuples of a size that start with an atom.
-func tagged(tag string, size int) func(*shape) bool {
+// tagged returns a test for the tuples that have a tag and a size.
+func tagged(t model.Tagged) func(*shape) bool {
 	return func(tuple *shape) bool {
-		if tuple.size >= 0 && int(tuple.size) != size {
+		if tuple.size >= 0 && int(tuple.size) != t.Size {
 			return false
 		}
-		return tuple.element(0).mayEqual(atomShape(tag))
+		return tuple.element(0).mayEqual(atomShape(t.Tag))
 	}
+}
+
+// heldBy selects what some tagged tuples hold. An atom holds nothing.
+func (s *solver) heldBy(base *place, t model.Tagged) *place {
+	if t.Size == 0 {
+		return s.nothing
+	}
+	return s.element(base, t.Size, tagged(t))
 }
 
 // recordField selects a field of a record that is a tuple.
 func (s *solver) recordField(base *place, record *flowgraph.Record, i int) *place {
-	return s.element(base, i, tagged(record.Name, len(record.Fields)+1))
+	return s.element(base, i, tagged(model.Tagged{Tag: record.Name, Size: len(record.Fields) + 1}))
 }
 
 func (s *solver) elements(list *place) *place {

@@ -50,12 +50,16 @@ func (b builder) returned(p *port, r model.Return, position int) value {
 	if position == 0 {
 		return value{}
 	}
-	return b.part(value{at: p.outlet}, b.tagged(r.Tag, r.Size, position))
+	return b.part(value{at: p.outlet}, b.tagged(r.Tagged(), position))
 }
 
-func (b builder) tagged(tag string, size, position int) label {
-	return label{b.shapes.Tuple(size, b.atom(tag).shape), field(position)}
+// tagged returns the label for a position in some tagged tuples.
+func (b builder) tagged(t model.Tagged, position int) label {
+	return label{b.shapes.Tuple(t.Size, b.atom(t.Tag).shape), field(position)}
 }
+
+// heldBy returns the label for what some tagged tuples hold.
+func (b builder) heldBy(t model.Tagged) label { return b.tagged(t, t.Size) }
 
 // serve makes the edges from one callback to the next.
 func (b turn) serve(callback *model.Callback) {
@@ -68,30 +72,30 @@ func (b turn) serve(callback *model.Callback) {
 	}
 	for _, r := range callback.Returns {
 		state, data := vertex(keptState), vertex(keptData)
-		if r.Stops() {
+		if r.Stops {
 			state, data = keptLastState, keptLastData
 		}
 		b.connect(b.stateUnlessContinuing(p, r), b.kept(state), keeps, label{})
 		b.connect(b.returned(p, r, r.Data), b.kept(data), keeps, label{})
 		b.connect(b.answersIn(b.returned(p, r, r.Actions)), b.kept(keptAnswer), answers, label{})
 	}
-	if b.m.server.Name == model.GenStatem.Name {
+	if b.m.server.HasStateFunctions() {
 		b.connect(value{at: p.outlet}, b.kept(keptResult), keeps, label{})
 	}
 }
 
 // stateUnlessContinuing makes the edges for a result with {continue, C}, and returns the state in any other.
 func (b turn) stateUnlessContinuing(p *port, r model.Return) value {
-	if r.Continue == 0 || !b.m.Funcs[b.m.Lookup("handle_continue", 2)].Exported {
+	if r.Continue == 0 || b.m.server.Taking(b.m.Module, model.Continue) == 0 {
 		return b.returned(p, r, r.State)
 	}
-	next, result := b.tagged("continue", 2, 2), value{at: p.outlet}
+	next, result := b.heldBy(b.m.server.Continuation), value{at: p.outlet}
 	kids := [shape.Width]shape.ID{b.atom(r.Tag).shape}
 	kids[r.Continue-1] = next.shape
 	continuing := b.shapes.Tuple(r.Size, kids[:]...)
 	b.connect(b.part(b.returned(p, r, r.Continue), next), b.kept(keptContinue), keeps, label{})
 	b.connect(b.part(result, label{continuing, field(r.State)}), b.kept(keptContinuing), keeps, label{})
-	return b.part(b.narrow(result, missed, int32(continuing)), b.tagged(r.Tag, r.Size, r.State))
+	return b.part(b.narrow(result, missed, int32(continuing)), b.tagged(r.Tagged(), r.State))
 }
 
 // hand makes the edges from what the behaviour keeps to a parameter of a callback.
@@ -108,7 +112,7 @@ func (b turn) hand(callback *model.Callback, role model.Role, inlet vertex) {
 		kept = []vertex{keptState}
 	case role == model.Data && last:
 		kept = []vertex{keptData, keptLastData}
-	case role == model.Data && callback.Name == "":
+	case role == model.Data && callback.StateFunction:
 		b.handToStateFunction(callback, inlet)
 	case role == model.Data:
 		kept = []vertex{keptData}
@@ -121,7 +125,7 @@ func (b turn) hand(callback *model.Callback, role model.Role, inlet vertex) {
 // handToStateFunction hands it the data of the results that name it, and of its own that keep the state.
 func (b turn) handToStateFunction(own *model.Callback, inlet vertex) {
 	for _, r := range own.Returns {
-		if r.State == 0 && !r.Stops() {
+		if r.State == 0 && !r.Stops {
 			b.connect(b.returned(b.gate(), r, r.Data), inlet, keeps, label{})
 		}
 	}
@@ -143,7 +147,10 @@ func (b turn) handToStateFunction(own *model.Callback, inlet vertex) {
 
 // answersIn returns the replies in an action or a list of them.
 func (b builder) answersIn(actions value) value {
-	return b.part(b.either(actions, b.element(actions)), b.tagged("reply", 3, 3))
+	if !b.m.server.RepliesByAction() {
+		return value{}
+	}
+	return b.part(b.either(actions, b.element(actions)), b.heldBy(b.m.server.ReplyAction))
 }
 
 // replies returns the vertex that has the replies to the requests which come through a port.
@@ -156,7 +163,7 @@ func (b turn) replies(p *port, callback *model.Callback) vertex {
 		b.copyTo(b.returned(p, r, r.Reply), p.replies)
 		b.copyTo(b.answersIn(b.returned(p, r, r.Actions)), p.replies)
 	}
-	if b.m.server.Name == model.GenStatem.Name && b.mayAnswerLater(p) {
+	if b.m.server.RepliesByAction() && b.mayAnswerLater(p) {
 		b.copyTo(value{at: b.kept(keptAnswer)}, p.replies)
 	}
 	return p.replies
@@ -189,7 +196,7 @@ func (c *library) message(m *model.Message) {
 func (c *library) callBack(t target, callback *model.Callback, channel model.Channel, payload value, h how) {
 	whole := payload
 	for _, envelope := range c.cfa.Envelopes(t.From, t.module.server.Behaviour) {
-		request := c.tagged(envelope.Tag, envelope.Size, envelope.Size)
+		request := c.heldBy(envelope.Tagged)
 		if callback.On&envelope.Channel != 0 {
 			c.request(t, callback, c.part(payload, request), h)
 		}
@@ -246,7 +253,7 @@ func (b builder) mayAnswerLater(p *port) bool {
 	}
 	events := make(map[flowgraph.VarID]bool)
 	for _, row := range p.rows {
-		b.m.Walk(b.m.List(b.m.Clauses[row].Patterns)[0], func(_ flowgraph.TermID, t *flowgraph.Term) {
+		b.m.Walk(b.m.List(b.m.Clauses[row].Patterns)[b.fn.callback().Param(model.Event)], func(_ flowgraph.TermID, t *flowgraph.Term) {
 			if t.Kind == flowgraph.Bind {
 				events[flowgraph.VarID(t.Ref)] = true
 			}
@@ -266,7 +273,7 @@ func (b builder) returnsAnswer(id flowgraph.NodeID) bool {
 	if n.Kind != flowgraph.Eval || b.m.Terms[n.Term].Kind != flowgraph.Tuple {
 		return false
 	}
-	if tag, _ := b.m.Atom(b.m.Kids(n.Term)[0]); tag != "reply" {
+	if tag, _ := b.m.Atom(b.m.Kids(n.Term)[0]); tag != b.m.server.ReplyAction.Tag {
 		return false
 	}
 	for n.Kind == flowgraph.Eval && b.m.Vars[n.Result].Kind == flowgraph.Temp {

@@ -194,7 +194,7 @@ func (p *process) keepState(c *callback, shape model.Return) {
 	if shape.Data != 0 {
 		c.state.data = p.field(c, shape.Data)
 	}
-	c.state.next = p.load(p.field(c, shape.Continue), tupleObject, 1)
+	c.state.next = p.load(p.field(c, shape.Continue), tupleObject, c.fn.module.behaviour.Continuation.Size-1)
 }
 
 // reply answers the requests that the result of a callback does.
@@ -211,14 +211,16 @@ func (p *process) reply(c *callback, shape model.Return, fingerprints []uint32) 
 	if actions[0].is(consObject) {
 		actions = p.elements(actions[0], whole)
 	}
+	replies := c.fn.module.behaviour.ReplyAction
 	for i, action := range actions[:min(len(actions), len(fingerprints))] {
-		if p.isReply(action) {
-			answer(p.requestOf(action.part(tupleObject, 1)), p.load(action, tupleObject, 2), fingerprints[i])
+		if p.hasTag(action, replies.Tag) {
+			request := p.requestOf(action.part(tupleObject, model.ReplyTo-1))
+			answer(request, p.load(action, tupleObject, replies.Size-1), fingerprints[i])
 		}
 	}
 }
 
-func (p *process) isReply(action shadow) bool {
-	tag := action.part(tupleObject, 0)
-	return tag.is(atomObject) && tag.object.word == p.keys.Atom("reply")
+func (p *process) hasTag(tuple shadow, name string) bool {
+	tag := tuple.part(tupleObject, 0)
+	return tag.is(atomObject) && tag.object.word == p.keys.Atom(name)
 }

@@ -18,16 +18,16 @@ func BehaviourOf(m *flowgraph.Module) *Behaviour {
 		return GenServer
 	case exports("callback_mode", 0):
 		return stateMachineOf(m)
-	case declares(GenEvent):
-		return GenEvent
-	case declares(Supervisor):
-		return Supervisor
+	case declares(genEvent):
+		return genEvent
+	case declares(supervisor):
+		return supervisor
 	case exports("handle_call", 3), exports("handle_cast", 2):
 		return GenServer
 	case exports("handle_event", 2):
-		return GenEvent
+		return genEvent
 	case slices.ContainsFunc(m.Callees, startsSupervisor):
-		return Supervisor
+		return supervisor
 	case exports("handle_info", 2) && len(m.Behaviours) == 0:
 		return GenServer
 	default:
@@ -36,27 +36,28 @@ func BehaviourOf(m *flowgraph.Module) *Behaviour {
 }
 
 func startsSupervisor(c flowgraph.Callee) bool {
-	return c.Module == Supervisor.Name && c.Name == "start_link"
+	return c.Module == supervisor.Name && c.Name == "start_link"
 }
 
-// GenStatem in each of its callback modes.
+// genStatem in each of its callback modes.
 var (
-	withStateFunctions = GenStatem.without("handle_event")
-	withHandleEvent    = GenStatem.without("")
+	withStateFunctions = genStatem.without(func(c Callback) bool { return c.Name == "handle_event" })
+	withHandleEvent    = genStatem.without(func(c Callback) bool { return c.StateFunction })
 )
 
-func (b *Behaviour) without(callback string) *Behaviour {
+func (b *Behaviour) without(unused func(Callback) bool) *Behaviour {
 	rest := *b
-	rest.Callbacks = slices.DeleteFunc(slices.Clone(b.Callbacks), func(c Callback) bool { return c.Name == callback })
+	rest.Callbacks = slices.DeleteFunc(slices.Clone(b.Callbacks), unused)
 	return &rest
 }
 
-// stateMachineOf returns GenStatem with the callbacks of each mode that callback_mode/0 may return.
+// stateMachineOf returns genStatem with the callbacks of each mode that callback_mode/0 may return.
 func stateMachineOf(m *flowgraph.Module) *Behaviour {
 	atoms, closed := atomsOf(m, m.Lookup("callback_mode", 0))
-	switch functions, handleEvent := atoms["state_functions"], atoms["handle_event_function"]; {
+	functions, handleEvent := atoms["state_functions"], atoms["handle_event_function"]
+	switch {
 	case !closed || functions == handleEvent:
-		return GenStatem
+		return genStatem
 	case functions:
 		return withStateFunctions
 	default:
@@ -67,7 +68,8 @@ func stateMachineOf(m *flowgraph.Module) *Behaviour {
 // atomsOf returns the atoms in the expressions of a function and of its local
 // callees. They are closed if the function calls no other code, which could give it more.
 func atomsOf(m *flowgraph.Module, start flowgraph.FuncID) (atoms map[string]bool, closed bool) {
-	atoms, closed = map[string]bool{}, true
+	atoms = map[string]bool{}
+	closed = true
 	var gather func(flowgraph.TermID)
 	gather = func(id flowgraph.TermID) {
 		if name, ok := m.Atom(id); ok {
@@ -104,9 +106,25 @@ func (b *Behaviour) Callback(m *flowgraph.Module, id flowgraph.FuncID) *Callback
 	}
 	for i := range b.Callbacks {
 		c := &b.Callbacks[i]
-		if len(c.Params) == f.Arity && (c.Name == f.Name || c.Name == "") {
+		if len(c.Params) == f.Arity && (c.Name == f.Name || c.StateFunction) {
 			return c
 		}
 	}
 	return nil
+}
+
+// Taking returns the exported function of a callback module that takes the messages
+// of a channel, or 0. It is never a state function, of which there may be many.
+func (b *Behaviour) Taking(m *flowgraph.Module, channel Channel) flowgraph.FuncID {
+	for _, c := range b.Callbacks {
+		if id := m.Lookup(c.Name, len(c.Params)); c.On&channel != 0 && m.Funcs[id].Exported {
+			return id
+		}
+	}
+	return 0
+}
+
+// MayChangeModule reports whether a callback module names one of the ModuleChanges.
+func (b *Behaviour) MayChangeModule(m *flowgraph.Module) bool {
+	return slices.ContainsFunc(b.ModuleChanges, func(tag string) bool { return slices.Contains(m.Strings, tag) })
 }

@@ -109,3 +109,10 @@ func encodeReturn(r model.Return) etf.Term {
 	return fields("tag", etf.Atom(r.Tag), "size", r.Size, "state", r.State, "data", r.Data,
 		"reply", r.Reply, "continue", r.Continue, "actions", r.Actions)
 }
+
+// encodeTags returns the tagged terms that a behaviour gives or takes with a message of some channel.
+func encodeTags(b *model.Behaviour, channel model.Channel) etf.Term {
+	tagged := func(t model.Tagged) etf.Term { return etf.Tuple{etf.Atom(t.Tag), t.Size} }
+	return fields("event", tagged(b.Events[channel]), "continuation", tagged(b.Continuation),
+		"reply_action", tagged(b.ReplyAction), "reply_to", model.ReplyTo)
+}

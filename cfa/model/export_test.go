@@ -4,3 +4,6 @@ import "erlflow/flowgraph"
 
 // All returns every model.
 func All() map[flowgraph.MFA]*Model { return models() }
+
+// Servers are the behaviours that keep a state.
+var Servers = []*Behaviour{GenServer, genStatem, genEvent}

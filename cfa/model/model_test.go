@@ -49,12 +49,12 @@ func TestEffectsAgreeWithTheLibrary(t *testing.T) { ask(t, "effects:check", mode
 
 func TestBehavioursAgreeWithTheLibrary(t *testing.T) {
 	var cases etf.List
-	for _, b := range []*model.Behaviour{model.GenServer, model.GenStatem, model.GenEvent} {
+	for _, b := range model.Servers {
 		for _, callback := range b.Callbacks {
 			for channel, name := range channels {
 				for _, r := range callback.Returns {
 					if callback.On&channel != 0 {
-						cases = append(cases, etf.Tuple{etf.Atom(b.Name), etf.Atom(callback.Name), name, encodeRoles(callback.Params), encodeReturn(r)})
+						cases = append(cases, etf.Tuple{etf.Atom(b.Name), etf.Atom(callback.Name), name, encodeRoles(callback.Params), encodeReturn(r), encodeTags(b, channel)})
 					}
 				}
 			}

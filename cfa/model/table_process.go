@@ -92,7 +92,7 @@ func servers(t table) {
 			Message: &Message{Channel: Start, Behaviour: b, Module: a2, Payload: a3},
 		}, arity+1)
 	}
-	for _, b := range []*Behaviour{GenServer, GenStatem} {
+	for _, b := range []*Behaviour{GenServer, genStatem} {
 		starts(b, "start", 3, ok)
 		starts(b, "start_link", 3, ok)
 		starts(b, "start_monitor", 3, Tuple.of(atom("ok"), Tuple.of(spawned, fresh)))
@@ -102,7 +102,7 @@ func servers(t table) {
 	}
 	t.add("gen_server", "enter_loop", Model{Result: fresh, Enter: &Enter{Module: a1, State: a3}}, 3, 4, 5)
 	t.add("gen_statem", "enter_loop", Model{Result: fresh, Enter: &Enter{Module: a1, State: a3, Data: a4}}, 4, 5, 6)
-	starts(Supervisor, "start_link", 2, ok)
+	starts(supervisor, "start_link", 2, ok)
 	start := If.of(Get.by(startKey, a2), second(a2))
 	child := &Apply{Where: Later, Supervised: true, Module: first(start), Name: second(start), Args: Element.by(at(3), start)}
 	t.add("supervisor", "start_child", Model{Result: fresh, Apply: child}, 2)
@@ -112,10 +112,10 @@ func servers(t table) {
 		t.add("gen_event", name, Model{Result: ok, Register: &Register{Name: a1, Pid: spawned}}, 1, 2)
 	}
 	for _, name := range []string{"add_handler", "add_sup_handler"} {
-		t.add("gen_event", name, Model{Result: fresh, Message: &Message{Channel: Start, Behaviour: GenEvent, To: a1, Module: a2, Payload: a3}}, 3)
+		t.add("gen_event", name, Model{Result: fresh, Message: &Message{Channel: Start, Behaviour: genEvent, To: a1, Module: a2, Payload: a3}}, 3)
 	}
 	for _, name := range []string{"notify", "sync_notify"} {
-		t.add("gen_event", name, Model{Result: fresh, Message: &Message{Channel: Cast, Behaviour: GenEvent, To: a1, Payload: a2}}, 2)
+		t.add("gen_event", name, Model{Result: fresh, Message: &Message{Channel: Cast, Behaviour: genEvent, To: a1, Payload: a2}}, 2)
 	}
-	t.add("gen_event", "call", Model{Result: returned, Message: &Message{Channel: Call, Behaviour: GenEvent, To: a1, Module: a2, Payload: a3}}, 3, 4)
+	t.add("gen_event", "call", Model{Result: returned, Message: &Message{Channel: Call, Behaviour: genEvent, To: a1, Module: a2, Payload: a3}}, 3, 4)
 }

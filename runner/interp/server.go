@@ -74,8 +74,10 @@ func concluded(p *process, a []term.Term) term.Term {
 	}
 	shape, fields := running.role.Returns[i], term.As[*term.Tuple](result).Elems
 	p.kept.state = fields[shape.State-1]
-	if shape.Continue != 0 && hasTag(fields[shape.Continue-1], "continue", 2) {
-		p.kept.next = term.Elems(fields[shape.Continue-1], 2)[1]
+	if shape.Continue != 0 {
+		if next := heldBy(fields[shape.Continue-1], model.GenServer.Continuation); next != nil {
+			p.kept.next = next
+		}
 	}
 	if shape.Reply != 0 {
 		p.reportMarker(trace.Conclude, uint32(i+1), 1, fingerprint(p.heap, fields[shape.Reply-1]))
@@ -88,6 +90,14 @@ func concluded(p *process, a []term.Term) term.Term {
 func hasTag(t term.Term, tag string, size int) bool {
 	fields := term.Elems(t, size)
 	return len(fields) > 0 && nameOf(fields[0]) == tag
+}
+
+// heldBy returns what a tagged tuple holds, and nil for any other term.
+func heldBy(t term.Term, tagged model.Tagged) term.Term {
+	if !hasTag(t, tagged.Tag, tagged.Size) {
+		return nil
+	}
+	return term.Elems(t, tagged.Size)[tagged.Size-1]
 }
 
 // fingerprint is model.Fingerprint. Messages are never copied here, so a term's address tells it from all others, in constant time.
@@ -105,8 +115,8 @@ func fingerprint(h *term.Heap, t term.Term) uint32 {
 // opened returns the request in an envelope, and nil for any other term.
 func opened(t term.Term) term.Term {
 	for _, envelope := range model.GenServer.Envelopes {
-		if hasTag(t, envelope.Tag, envelope.Size) {
-			return term.Elems(t, envelope.Size)[envelope.Size-1]
+		if request := heldBy(t, envelope.Tagged); request != nil {
+			return request
 		}
 	}
 	return nil

@@ -5,11 +5,12 @@
 -export([init/1, callback_mode/0, handle_call/2, handle_call/3, handle_cast/2, handle_info/2, handle_continue/2,
          handle_event/2, handle_event/4, old_state/3, terminate/2, terminate/3]).
 
--spec check([{module(), atom(), atom(), [atom()], map()}]) -> [term()].
+-spec check([{module(), atom(), atom(), [atom()], map(), map()}]) -> [term()].
 check(Cases) -> [{Case, Fault} || Case <- Cases, Fault <- [effects:isolated(fun() -> drive(Case) end)], Fault =/= ok].
 
--spec drive({module(), atom(), atom(), [atom()], map()}) -> ok.
-drive({Behaviour, Name, Channel, Roles, Shape}) ->
+-spec drive({module(), atom(), atom(), [atom()], map(), map()}) -> ok.
+drive({Behaviour, Name, Channel, Roles, Shape, Tags}) ->
+    persistent_term:put(tags, Tags),
     persistent_term:put(mode, case Name of '' -> state_functions; _ -> handle_event_function end),
     Payload = {return, returned(Shape)},
     Pid = start(Behaviour, case Channel of start -> Payload; _ -> none end),
@@ -34,8 +35,24 @@ plays(payload, Arg, _, Payload) -> Arg =:= Payload;
 plays(state, Arg, _, _) -> Arg =:= old_state;
 plays(data, Arg, _, _) -> Arg =:= old_data;
 plays(from, {Pid, _}, _, _) -> is_pid(Pid);
-plays(event, {call, _}, call, _) -> true;
-plays(event, Arg, Channel, _) -> Arg =:= Channel.
+plays(event, {_, From} = Arg, call, _) -> Arg =:= tagged(event, From);
+plays(event, Arg, _, _) -> Arg =:= tagged(event, none).
+
+%% The term that the model describes under a name, holding a value.
+-spec tagged(event | continuation | reply_action, term()) -> term().
+tagged(Name, Value) ->
+    case map_get(Name, persistent_term:get(tags)) of
+        {Tag, 0} -> Tag;
+        {Tag, Size} -> erlang:make_tuple(Size, Value, [{1, Tag}])
+    end.
+
+%% The checks in effects.erl have no tags.
+-spec reply_action(term()) -> tuple().
+reply_action(From) ->
+    case persistent_term:get(tags, none) of
+        #{reply_to := Position} -> setelement(Position, tagged(reply_action, the_reply), From);
+        none -> {reply, From, the_reply}
+    end.
 
 -spec returned(map()) -> term().
 returned(#{tag := Tag, size := 0}) -> Tag;
@@ -45,7 +62,7 @@ returned(Shape = #{tag := Tag, size := Size}) -> list_to_tuple([Tag | [part(I, S
 part(I, #{state := I}) -> new_state;
 part(I, #{data := I}) -> new_data;
 part(I, #{reply := I}) -> the_reply;
-part(I, #{continue := I}) -> {continue, continued};
+part(I, #{continue := I}) -> tagged(continuation, continued);
 part(I, #{actions := I}) -> actions;
 part(_, #{tag := Tag}) when Tag =:= stop; Tag =:= stop_and_reply -> normal;
 part(_, _) -> hibernate.
@@ -94,7 +111,7 @@ note(Name, Args, Default) ->
 
 -spec event(atom(), term(), list()) -> term().
 event(Name, Type, Args) ->
-    Actions = [{reply, From, the_reply} || {call, From} <- [Type]],
+    Actions = [reply_action(From) || {call, From} <- [Type]],
     case note(Name, [Type | Args], {keep_state_and_data, actions}) of
         Atom when is_atom(Atom) -> Atom;
         Tuple -> list_to_tuple([if Part =:= actions -> Actions; true -> Part end || Part <- tuple_to_list(Tuple)])

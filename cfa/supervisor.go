@@ -1,0 +1,36 @@
+package cfa
+
+import "erlflow/cfa/model"
+
+// startChildren calls the start function of each child that a supervisor's init/1 returns.
+func (s *solver) startChildren(at *site, init Func, callback *model.Callback) {
+	if callback.Children == nil {
+		return
+	}
+	a := &application{solver: s, returned: s.result(init)}
+	strategy := s.union(a.evalAll(callback.Strategies)...)
+	template := s.modules[init.Module].behaviour.TemplateStrategy
+	for _, children := range callback.Children {
+		s.watch(s.elements(a.eval(children)), tuples, func(start *value) {
+			switch {
+			case start.isOpen():
+				at.why |= start.id.openness()
+			case start.size == 3 || start.size < 0:
+				s.startChild(at, start, strategy, template)
+			}
+		})
+	}
+}
+
+// startChild calls a {Module, Name, Args}. Under the template strategy, any further arguments may follow those.
+// An unknown strategy opens nothing: further arguments come from a start_child, which is always open.
+func (s *solver) startChild(at *site, start *value, strategy *place, template string) {
+	c := s.newCall(at, Child)
+	s.spread(c, start.part(3))
+	s.watch(strategy, atoms, func(v *value) {
+		if v.atom == template {
+			s.spreadAnywhere(c, start.part(3))
+		}
+	})
+	s.callNamed(c, start.part(1), start.part(2))
+}
