@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis"
+	"erlflow/analysis/snapshot"
 	"erlflow/server"
 	"erlflow/server/servertest"
 	"erlflow/server/workspace"
@@ -38,8 +38,8 @@ func (e *editor) far(file, question string) (ends []string) {
 	return ends
 }
 
-func (e *editor) faults(file, query string) []analysis.Diagnostic {
-	return ask[server.Page[analysis.Diagnostic]](e, file, "diagnostics?"+query).Items
+func (e *editor) faults(file, query string) []snapshot.Diagnostic {
+	return ask[server.Page[snapshot.Diagnostic]](e, file, "diagnostics?"+query).Items
 }
 
 func TestValues(t *testing.T) {

@@ -13,8 +13,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis"
+	"erlflow/analysis/measure"
 	"erlflow/analysis/project"
+	"erlflow/analysis/snapshot"
 	"erlflow/analysis/store"
 	"erlflow/server"
 	"erlflow/server/servertest"
@@ -35,11 +36,11 @@ func coveredMail(t testing.TB) string {
 	root := copyMail(t)
 	p, err := project.Open([]string{root}, project.Config{})
 	require.NoError(t, err)
-	snapshot, err := analysis.Load(t.Context(), p)
+	snapshot, err := snapshot.Load(t.Context(), p)
 	require.NoError(t, err)
-	run, err := snapshot.Cover(t.Context(), analysis.Tests{Runner: analysis.Embedded, EUnit: true, Stdout: io.Discard})
+	run, err := measure.Run(t.Context(), snapshot, measure.Tests{Runner: measure.Embedded, EUnit: true, Stdout: io.Discard})
 	require.NoError(t, err)
-	update, err := store.Begin(analysis.DataFile(root), store.Replace)
+	update, err := store.Begin(project.CoverageFile(root), store.Replace)
 	require.NoError(t, err)
 	_, err = update.Commit(run.Data)
 	require.NoError(t, err)

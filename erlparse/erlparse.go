@@ -3,7 +3,6 @@ package erlparse
 
 import (
 	"cmp"
-	"slices"
 
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/lint"
@@ -44,7 +43,7 @@ func Parse(path string, opts Options) (*ast.Module, []source.Diagnostic) {
 	if m == nil {
 		return nil, diagnostics
 	}
-	complete := !slices.ContainsFunc(diagnostics, func(d source.Diagnostic) bool { return d.Severity == source.Error })
+	complete := !source.HasErrors(diagnostics)
 	diagnostics = append(diagnostics, lint.Check(m)...)
 	if complete { // or else each use of a lost type would be one more error
 		diagnostics = append(diagnostics, lint.CheckTypes(m)...)

@@ -161,3 +161,6 @@ func (m *Module) Measured(id NodeID) bool {
 	n := &m.Nodes[id]
 	return id != 0 && !n.Dead && !m.Funcs[n.Func].Outside
 }
+
+// Owner returns the named function in whose text a node lies.
+func (m *Module) Owner(id NodeID) FuncID { return m.Funcs[m.Nodes[id].Func].Owner }

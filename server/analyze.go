@@ -3,9 +3,10 @@ package server
 import (
 	"context"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/project"
+	"erlflow/analysis/snapshot"
 )
 
 func (s *Server) analyzeRoutes(a api) {
@@ -22,7 +23,7 @@ type AnalyzeRequest struct {
 
 // An Analysis is what is known of some files without running them.
 type Analysis struct {
-	Diagnostics []analysis.Diagnostic `json:"diagnostics"`
+	Diagnostics []snapshot.Diagnostic `json:"diagnostics"`
 	Levels      map[string]LevelCount `json:"levels"`
 	Limited     []string              `json:"limited,omitempty" doc:"Where the analysis ran out of its budget, so that flows are missing"`
 }
@@ -53,16 +54,16 @@ func (s *Server) analyze(ctx context.Context, in *struct{ Body AnalyzeRequest })
 	if err != nil {
 		return nil, invalid(err)
 	}
-	snapshot, err := s.workspace.Load(ctx, p, nil)
+	loaded, err := s.workspace.Load(ctx, p, nil)
 	if err != nil {
 		return nil, err
 	}
-	result := &Analysis{Diagnostics: diagnosticsOf(snapshot), Levels: map[string]LevelCount{}}
-	coverage, err := snapshot.Coverage(ctx, nil, analysis.AppScope)
+	result := &Analysis{Diagnostics: diagnosticsOf(loaded), Levels: map[string]LevelCount{}}
+	c, err := coverage.Join(ctx, loaded, nil, snapshot.AppScope)
 	if err != nil {
 		return nil, err
 	}
-	summary, err := coverage.Summary(ctx, analysis.Request{Also: levels, Bare: true})
+	summary, err := c.Summary(ctx, coverage.Request{Also: levels, Bare: true})
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/flowgraph/draw"
 	"erlflow/server"
 	"erlflow/server/demo"
@@ -25,7 +25,7 @@ type object = map[string]any
 
 func start(t testing.TB) *servertest.Server { return servertest.Start(t, server.Config{}) }
 
-// at returns the site at the first place where a file of the demo has some text.
+// at returns the entity at the first place where a file of the demo has some text.
 func at(t *testing.T, s *servertest.Server, file, text string) server.Site {
 	t.Helper()
 	before, _, found := strings.Cut(demo.Files()[file], text)
@@ -34,7 +34,7 @@ func at(t *testing.T, s *servertest.Server, file, text string) server.Site {
 	return servertest.Get[server.Site](s, "demo", "site", "file", file, "line", fmt.Sprint(line), "column", fmt.Sprint(column))
 }
 
-func figure(summary server.Summary, name string) analysis.Count {
+func figure(summary server.Summary, name string) coverage.Count {
 	all := slices.Concat(summary.Levels, summary.Criteria)
 	return all[slices.IndexFunc(all, func(f server.Figure) bool { return f.Name == name })].Count
 }
@@ -107,7 +107,7 @@ func TestListingsAddUpAndPage(t *testing.T) {
 	s := start(t)
 	total := figure(servertest.Get[server.Summary](s, "demo", "summary", "level", "ar"), "ar")
 	functions := servertest.Get[server.Page[server.Figures]](s, "demo", "figures", "of", "functions", "level", "ar")
-	var sum analysis.Count
+	var sum coverage.Count
 	for _, f := range functions.Items {
 		count := f.Counts["ar"]
 		sum = sum.Plus(count)
@@ -175,7 +175,7 @@ func TestEdges(t *testing.T) {
 	assert.Equal(t, []draw.EdgeKind{draw.Neighborhood, draw.Throw}, kinds("hide", "call"))
 }
 
-func TestEveryIDInAGraphNamesItsSite(t *testing.T) {
+func TestEveryIDInAGraphNamesItsEntity(t *testing.T) {
 	s := start(t)
 	id := s.Upload(map[string]string{"odd m.erl": "-module('odd m').\n-export(['a/1#2,~d'/1]).\n'a/1#2,~d'(X) -> case X of 1 -> \"é\"; _ -> X end.\n"}).ID
 	for project, function := range map[string]string{"demo": "checkout:dispatch/2", id: "'odd m':'a/1#2,~d'/1"} {
@@ -183,9 +183,9 @@ func TestEveryIDInAGraphNamesItsSite(t *testing.T) {
 		require.NotEmpty(t, graph.Frames)
 		for _, node := range slices.DeleteFunc(graph.Nodes, func(n draw.Node) bool { return n.Frame == "" }) {
 			for _, part := range append(node.Rows, draw.Row{ID: node.ID, Label: node.Label}) {
-				site := servertest.Get[server.Site](s, project, "site", "id", part.ID)
-				assert.Equal(t, []string{part.ID, part.Label}, []string{site.ID, site.Label})
-				for _, v := range site.Variables {
+				entity := servertest.Get[server.Site](s, project, "site", "id", part.ID)
+				assert.Equal(t, []string{part.ID, part.Label}, []string{entity.ID, entity.Label})
+				for _, v := range entity.Variables {
 					assert.Equal(t, part.ID, servertest.Get[server.Site](s, project, "site", "id", v.ID).NodeID)
 				}
 			}
@@ -214,12 +214,12 @@ func TestMarks(t *testing.T) {
 	s := start(t)
 	timeout := servertest.Get[server.Requirements](s, "demo", "requirements", "criterion", "all-decisions", "uncovered", "true")
 	require.Equal(t, 1, timeout.Total)
-	request := server.NewMark{Criterion: "all-decisions", Sites: []string{timeout.Items[0].Sites[0].ID}}
+	request := server.NewMark{Criterion: "all-decisions", Entities: []string{timeout.Items[0].Entities[0].ID}}
 	s.Refuses(422, "needs a reason", "POST", "/projects/demo/marks", request)
 	request.Reason = "the courier always answers"
-	mark := servertest.Ask[analysis.Mark](s, http.MethodPost, "/projects/demo/marks", request)
-	assert.Equal(t, analysis.MarkHolds, mark.Standing)
-	decisions := func() analysis.Count {
+	mark := servertest.Ask[coverage.Mark](s, http.MethodPost, "/projects/demo/marks", request)
+	assert.Equal(t, coverage.MarkHolds, mark.Standing)
+	decisions := func() coverage.Count {
 		return figure(servertest.Get[server.Summary](s, "demo", "summary", "criteria", "true"), "all-decisions")
 	}
 	assert.Equal(t, 1, decisions().Infeasible)
@@ -230,7 +230,7 @@ func TestMarks(t *testing.T) {
 
 	request.Criterion = "flow"
 	s.Refuses(422, "no requirement", "POST", "/projects/demo/marks", request)
-	assert.Zero(t, servertest.Get[server.Page[analysis.Mark]](s, "demo", "marks").Total)
+	assert.Zero(t, servertest.Get[server.Page[coverage.Mark]](s, "demo", "marks").Total)
 }
 
 func TestEveryRouteIsDocumented(t *testing.T) {

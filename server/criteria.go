@@ -8,11 +8,12 @@ import (
 	"net/http"
 	"slices"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/criteria"
+	"erlflow/analysis/entity"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/infeasible"
-	"erlflow/analysis/site"
+	"erlflow/analysis/snapshot"
 	"erlflow/server/db"
 	"erlflow/server/workspace"
 )
@@ -28,7 +29,7 @@ func (s *Server) criteriaRoutes(a api) {
 
 // A Requirement is one thing that a criterion demands.
 type Requirement struct {
-	Sites      []Spot `json:"sites" doc:"In the order in which a run meets them"`
+	Entities   []Spot `json:"sites" doc:"In the order in which a run meets them"`
 	Covered    bool   `json:"covered"`
 	Hits       uint64 `json:"hits"`
 	Infeasible string `json:"infeasible,omitempty" doc:"The reason that a mark gives"`
@@ -55,17 +56,17 @@ func listRequirements(ctx context.Context, state *workspace.State, in struct {
 	if err != nil {
 		return nil, err
 	}
-	all, tooMany, err := state.Within(p.unit).Requirements(ctx, criterion, analysis.Filter{})
+	all, tooMany, err := state.Within(p.unit).Requirements(ctx, criterion, snapshot.Filter{})
 	if err != nil {
 		return nil, err
 	}
-	wanted := where(all, func(r analysis.Requirement) bool {
-		return p.has(r.Unit.Modules[r.Sites.Home().Module]) && (!in.Uncovered || !r.Covered)
+	wanted := where(all, func(r coverage.Requirement) bool {
+		return p.has(r.Unit.Modules[r.Entities.Home().Module]) && (!in.Uncovered || !r.Covered)
 	})
-	return &Requirements{page(in.Paging, wanted, func(r analysis.Requirement) Requirement {
+	return &Requirements{page(in.Paging, wanted, func(r coverage.Requirement) Requirement {
 		row := Requirement{Covered: r.Covered, Hits: r.Hits, Infeasible: r.Infeasible}
-		for _, at := range r.Sites {
-			row.Sites = append(row.Sites, unitSpot(r.Unit.Unit, at))
+		for _, at := range r.Entities {
+			row.Entities = append(row.Entities, unitSpot(r.Unit.Unit, at))
 		}
 		return row
 	}), tooMany}, nil
@@ -121,7 +122,7 @@ func listChains(ctx context.Context, state *workspace.State, in struct {
 func listMarks(ctx context.Context, state *workspace.State, in struct {
 	InProject
 	Paging
-}) (Page[analysis.Mark], error) {
+}) (Page[coverage.Mark], error) {
 	marks, err := state.Coverage.Marks(ctx)
 	return page(in.Paging, slices.Values(marks), itself), err
 }
@@ -129,32 +130,32 @@ func listMarks(ctx context.Context, state *workspace.State, in struct {
 // A NewMark says that no test can meet a requirement.
 type NewMark struct {
 	Criterion string   `json:"criterion" doc:"flow, or the name of a criterion"`
-	Sites     []string `json:"sites" minItems:"1" maxItems:"1000" nullable:"false" doc:"The IDs of a flow's definition and use, or of a requirement's sites"`
+	Entities  []string `json:"sites" minItems:"1" maxItems:"1000" nullable:"false" doc:"The IDs of a flow's definition and use, or of a requirement's sites"`
 	Reason    string   `json:"reason" maxLength:"1000"`
 }
 
 func (s *Server) addMark(ctx context.Context, state *workspace.State, in struct {
 	InProject
 	Body NewMark
-}) (*analysis.Mark, error) {
-	var unit *analysis.UnitCoverage
-	var sites []site.Ref
-	for _, id := range in.Body.Sites {
-		at, err := findSite(state, id)
+}) (*coverage.Mark, error) {
+	var unit *coverage.Unit
+	var entities []entity.Ref
+	for _, id := range in.Body.Entities {
+		at, err := findEntity(state, id)
 		if err != nil {
 			return nil, err
 		}
 		if !at.module.Measured() || unit != nil && at.unit != unit {
 			return nil, invalid(errors.New("the sites must be in the measured code of one unit"))
 		}
-		unit, sites = at.unit, append(sites, at.Ref)
+		unit, entities = at.unit, append(entities, at.Ref)
 	}
-	if listed, err := unit.Requires(ctx, in.Body.Criterion, sites); ctx.Err() != nil {
+	if listed, err := unit.Requires(ctx, in.Body.Criterion, entities); ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if !listed {
 		return nil, invalid(cmp.Or(err, fmt.Errorf("those sites are no requirement of %s", in.Body.Criterion)))
 	}
-	mark := unit.NewMark(in.Body.Criterion, sites, in.Body.Reason)
+	mark := unit.NewMark(in.Body.Criterion, entities, in.Body.Reason)
 	err := s.editMarks(ctx, state,
 		func(text string) (string, error) { return infeasible.With(text, mark) },
 		func(path string) error { return infeasible.Add(path, mark) })
@@ -167,9 +168,9 @@ func (s *Server) addMark(ctx context.Context, state *workspace.State, in struct 
 	return findMark(ctx, state, mark.ID())
 }
 
-func findMark(ctx context.Context, state *workspace.State, id string) (*analysis.Mark, error) {
+func findMark(ctx context.Context, state *workspace.State, id string) (*coverage.Mark, error) {
 	marks, err := state.Coverage.Marks(ctx)
-	if i := slices.IndexFunc(marks, func(m analysis.Mark) bool { return m.ID == id }); i >= 0 {
+	if i := slices.IndexFunc(marks, func(m coverage.Mark) bool { return m.ID == id }); i >= 0 {
 		return &marks[i], nil
 	}
 	return nil, cmp.Or(err, fmt.Errorf("mark %q: %w", id, db.ErrNotFound))
@@ -193,7 +194,7 @@ func (s *Server) deleteMark(ctx context.Context, in *struct {
 
 // editMarks changes the file of marks, which is the one file that the server writes in a project on disk.
 func (s *Server) editMarks(ctx context.Context, state *workspace.State, uploaded func(text string) (string, error), onDisk func(path string) error) error {
-	path := analysis.MarksFile(state.Source.Project)
+	path := coverage.MarksFile(state.Source.Project)
 	return s.db.EditFiles(ctx, state.Project.ID, func(files map[string]string) (err error) {
 		if state.Project.Disk != nil {
 			return invalid(onDisk(path))

@@ -11,7 +11,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"erlflow/analysis"
+	"erlflow/analysis/snapshot"
 	"erlflow/erlparse/source"
 	"erlflow/server/workspace"
 )
@@ -119,7 +119,7 @@ func (in InFile) inFile() InFile { return in }
 // A document is the file that a query is about.
 type document struct {
 	*workspace.View
-	module *analysis.Module // the one in the file or, for a header, the first that includes it
+	module *snapshot.Module // the one in the file or, for a header, the first that includes it
 	file   *source.File
 	unit   source.Unit
 }
@@ -161,9 +161,9 @@ func (doc document) convert(s Spot) Spot {
 func editorDiagnostics(_ context.Context, doc document, in struct {
 	InFile
 	Paging
-}) (Page[analysis.Diagnostic], error) {
-	own := where(slices.Values(diagnosticsOf(doc.Snapshot)), func(d analysis.Diagnostic) bool { return d.File == doc.file.Path })
-	return page(in.Paging, own, func(d analysis.Diagnostic) analysis.Diagnostic {
+}) (Page[snapshot.Diagnostic], error) {
+	own := where(slices.Values(diagnosticsOf(doc.Snapshot)), func(d snapshot.Diagnostic) bool { return d.File == doc.file.Path })
+	return page(in.Paging, own, func(d snapshot.Diagnostic) snapshot.Diagnostic {
 		d.Column, d.EndColumn = doc.file.Column(d.Line, d.Column, doc.unit), doc.file.Column(d.EndLine, d.EndColumn, doc.unit)
 		return d
 	}), nil

@@ -9,9 +9,10 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"erlflow/analysis"
+	"erlflow/analysis/entity"
 	"erlflow/analysis/flow"
-	"erlflow/analysis/site"
+	"erlflow/analysis/ide"
+	"erlflow/analysis/snapshot"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
 )
@@ -29,15 +30,15 @@ type Subject struct {
 	Note string `json:"note,omitempty" doc:"Why there is nothing to answer about"`
 }
 
-func (doc document) subject(u *analysis.Unit, r site.Ref) Subject {
+func (doc document) subject(u *snapshot.Unit, r entity.Ref) Subject {
 	return Subject{At: new(doc.convert(unitSpot(u, r)))}
 }
 
 // cursor returns a note in the place of a cursor that is in no function.
-func (doc document) cursor(in AtCursor) (c analysis.Cursor, note string) {
+func (doc document) cursor(in AtCursor) (c ide.Cursor, note string) {
 	offset, ok := doc.file.Offset(in.Line, in.Column, doc.unit)
 	if ok {
-		c, ok = doc.module.CursorAt(doc.file, offset)
+		c, ok = ide.CursorAt(doc.module, doc.file, offset)
 	}
 	if !ok {
 		return c, "there is no function here, or it has errors"
@@ -46,7 +47,7 @@ func (doc document) cursor(in AtCursor) (c analysis.Cursor, note string) {
 }
 
 // measuredCursor is like cursor, but also returns the unit that has the function, and its module's ID there.
-func (doc document) measuredCursor(in AtCursor, scope analysis.Scope) (c analysis.Cursor, u *analysis.Unit, id flowgraph.ModuleID, note string) {
+func (doc document) measuredCursor(in AtCursor, scope snapshot.Scope) (c ide.Cursor, u *snapshot.Unit, id flowgraph.ModuleID, note string) {
 	if c, note = doc.cursor(in); note != "" {
 		return c, nil, 0, note
 	}
@@ -60,7 +61,7 @@ type valueInput struct {
 	AtCursor
 	AtLevel
 	Paging
-	Scope      analysis.Scope `query:"scope" enum:"module,app,all" doc:"How far flows are followed; by default as in the coverage"`
+	Scope      snapshot.Scope `query:"scope" enum:"module,app,all" doc:"How far flows are followed; by default as in the coverage"`
 	Chains     bool           `query:"chains" doc:"Give each flow a shortest chain"`
 	Exhaustive bool           `query:"exhaustive" doc:"Find every flow, even if that takes seconds"`
 }
@@ -90,23 +91,23 @@ type FlowCoverage struct {
 
 // A direction is the way in which a value is followed.
 type direction struct {
-	trace  func(*analysis.Unit, context.Context, site.Ref, flow.Query) ([]*flow.Answer, error)
-	farEnd func(flow.Flow) site.Ref
+	trace  func(context.Context, *snapshot.Unit, entity.Ref, flow.Query) ([]*flow.Answer, error)
+	farEnd func(flow.Flow) entity.Ref
 }
 
 func origins(ctx context.Context, doc document, in valueInput) (*ValueFlows, error) {
-	return doc.follow(ctx, in, direction{(*analysis.Unit).Origins, func(f flow.Flow) site.Ref { return site.OfDef(f.Def) }})
+	return doc.follow(ctx, in, direction{ide.Origins, func(f flow.Flow) entity.Ref { return entity.OfDef(f.Def) }})
 }
 
 func destinations(ctx context.Context, doc document, in valueInput) (*ValueFlows, error) {
-	return doc.follow(ctx, in, direction{(*analysis.Unit).Destinations, func(f flow.Flow) site.Ref { return site.OfUse(f.Use) }})
+	return doc.follow(ctx, in, direction{ide.Destinations, func(f flow.Flow) entity.Ref { return entity.OfUse(f.Use) }})
 }
 
 // A traced flow has the keys by which it is ordered.
 type traced struct {
 	flow.Flow
 	trace *flow.Answer
-	end   site.Ref
+	end   entity.Ref
 	rank  int
 }
 
@@ -120,7 +121,7 @@ func (doc document) follow(ctx context.Context, in valueInput, way direction) (*
 	result.Note = "there is no variable here, and no expression whose value is kept"
 	for _, r := range cursor.Value() {
 		r.Module = module
-		traces, err := way.trace(u, ctx, r, flow.Query{Level: in.level(), Exhaustive: in.Exhaustive})
+		traces, err := way.trace(ctx, u, r, flow.Query{Level: in.level(), Exhaustive: in.Exhaustive})
 		if err != nil {
 			return nil, err
 		}
@@ -151,7 +152,7 @@ func (doc document) follow(ctx context.Context, in valueInput, way direction) (*
 }
 
 // rank is lower for a definition or a use that a reader in some module would rather see.
-func rank(u *analysis.Unit, r site.Ref, home flowgraph.ModuleID) (rank int) {
+func rank(u *snapshot.Unit, r entity.Ref, home flowgraph.ModuleID) (rank int) {
 	g := u.Program.Modules[r.Module]
 	if _, span := r.Locate(g); g.Files.Text(span) != g.VarName(definitions(g, r)[0]) {
 		rank += 2
@@ -162,9 +163,9 @@ func rank(u *analysis.Unit, r site.Ref, home flowgraph.ModuleID) (rank int) {
 	return rank
 }
 
-func (doc document) describeFlow(u *analysis.Unit, f flow.Flow, level flow.Level) ValueFlow {
-	row := ValueFlow{From: doc.convert(unitSpot(u, site.OfDef(f.Def))), To: doc.convert(unitSpot(u, site.OfUse(f.Use)))}
-	if ran, ok := doc.Carrier.Flow(u, f, level); ok {
+func (doc document) describeFlow(u *snapshot.Unit, f flow.Flow, level flow.Level) ValueFlow {
+	row := ValueFlow{From: doc.convert(unitSpot(u, entity.OfDef(f.Def))), To: doc.convert(unitSpot(u, entity.OfUse(f.Use)))}
+	if ran, ok := doc.Mapping.Flow(u, f, level); ok {
 		row.Coverage = &FlowCoverage{ran.Covered, ran.Hits, doc.State.Coverage.TestNames(ran.Unit.Flow(ran.ID, level)), ran.Infeasible}
 	}
 	return row
@@ -189,10 +190,10 @@ func editorEdges(ctx context.Context, doc document, in struct {
 	AtCursor
 	Paging
 	To    string         `query:"to" required:"true" enum:"callees,callers,receives,sends,handlers,throws"`
-	Scope analysis.Scope `query:"scope" enum:"module,app,all" doc:"How far edges are followed; by default through all the project"`
+	Scope snapshot.Scope `query:"scope" enum:"module,app,all" doc:"How far edges are followed; by default through all the project"`
 }) (*Ends, error) {
 	result := &Ends{Page: Page[End]{Items: []End{}}}
-	cursor, u, module, note := doc.measuredCursor(in.AtCursor, cmp.Or(in.Scope, analysis.AllScope))
+	cursor, u, module, note := doc.measuredCursor(in.AtCursor, cmp.Or(in.Scope, snapshot.AllScope))
 	if result.Note = note; note != "" {
 		return result, nil
 	}
@@ -200,26 +201,26 @@ func editorEdges(ctx context.Context, doc document, in struct {
 	if err != nil {
 		return nil, err
 	}
-	relation := analysis.Relations[in.To]
+	relation := ide.Relations[in.To]
 	node, ok := cursor.Node(edges, module, relation)
 	if !ok {
 		result.Note = fmt.Sprintf("there is nothing here that has %s", in.To)
 		return result, nil
 	}
-	if result.Subject = doc.subject(u, site.OfNode(node)); !relation.Backward {
+	if result.Subject = doc.subject(u, entity.OfNode(node)); !relation.Backward {
 		result.Open = edges.Why(node).Names()
 	}
 	result.Page = page(in.Paging, relation.Edges(edges, node), func(e cfa.Edge) End {
 		if relation.Backward {
-			return End{doc.convert(unitSpot(u, site.OfNode(e.From))), e.Via.String(), e.Loose, nil}
+			return End{doc.convert(unitSpot(u, entity.OfNode(e.From))), e.Via.String(), e.Loose, nil}
 		}
-		return End{doc.convert(unitSpot(u, site.OfNode(e.To))), e.Via.String(), e.Loose, doc.clauses(u, e)}
+		return End{doc.convert(unitSpot(u, entity.OfNode(e.To))), e.Via.String(), e.Loose, doc.clauses(u, e)}
 	})
 	return result, nil
 }
 
 // clauses returns the rows at the target of an edge that it can take, where the edge tells them apart.
-func (doc document) clauses(u *analysis.Unit, e cfa.Edge) (spots []Spot) {
+func (doc document) clauses(u *snapshot.Unit, e cfa.Edge) (spots []Spot) {
 	m := u.Modules[e.To.Module]
 	n := &m.Graph.Nodes[e.To.ID]
 	if n.Kind == flowgraph.Import && e.Rows != cfa.AllRows {
@@ -227,7 +228,7 @@ func (doc document) clauses(u *analysis.Unit, e cfa.Edge) (spots []Spot) {
 	}
 	for row := range n.Rows.All() {
 		if e.Rows.Has(int(row-n.Rows.Start)) && m.Graph.Clauses[row].Patterns.Len() > 0 {
-			spots = append(spots, doc.convert(spotOf(m, site.Ref{Kind: site.Row, ID: int32(row)})))
+			spots = append(spots, doc.convert(spotOf(m, entity.Ref{Kind: entity.Row, ID: int32(row)})))
 		}
 	}
 	return spots

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"erlflow/analysis"
-	"erlflow/analysis/site"
+	"erlflow/analysis/coverage"
+	"erlflow/analysis/entity"
 	"erlflow/server/workspace"
 )
 
@@ -35,15 +35,15 @@ func editorMarks(ctx context.Context, doc document, in struct {
 	AtLevel
 }) (*Marks, error) {
 	marks := &Marks{Lines: []LineMark{}, Gaps: []GapMark{}}
-	coverage := doc.State.Coverage
-	ran := coverage.Snapshot.Module(doc.module.Name)
-	u, _ := coverage.Unit(ran)
+	c := doc.State.Coverage
+	ran := c.Snapshot.Module(doc.module.Name)
+	u, _ := c.Unit(ran)
 	switch {
-	case !coverage.HasData:
+	case !c.HasData:
 		marks.Note = "there is no coverage yet: run erlflow cover"
 	case u == nil:
 		marks.Note = "this file is not measured"
-	case coverage.IsStale(ran.Name):
+	case c.IsStale(ran.Name):
 		marks.Note = "this file was saved after it was measured: run erlflow cover again"
 	}
 	if marks.Note != "" {
@@ -53,9 +53,9 @@ func editorMarks(ctx context.Context, doc document, in struct {
 	if err != nil {
 		return nil, err
 	}
-	if i := slices.IndexFunc(summary.Modules, func(m *analysis.ModuleSummary) bool { return m.Path == doc.file.Path }); i >= 0 {
-		for _, l := range doc.Carrier.Lines(summary.Modules[i]) {
-			marks.Lines = append(marks.Lines, LineMark{LineCoverage{l.Number, l.Executable, l.Hits, l.Flows}, statusOf(l), coverage.TestNames(l.Tally)})
+	if i := slices.IndexFunc(summary.Modules, func(m *coverage.ModuleSummary) bool { return m.Path == doc.file.Path }); i >= 0 {
+		for _, l := range doc.Mapping.Lines(summary.Modules[i]) {
+			marks.Lines = append(marks.Lines, LineMark{LineCoverage{l.Number, l.Executable, l.Hits, l.Flows}, statusOf(l), c.TestNames(l.Tally)})
 		}
 	}
 	groups, err := doc.State.Gaps(ctx, u, in.level())
@@ -67,7 +67,7 @@ func editorMarks(ctx context.Context, doc document, in struct {
 	return marks, err
 }
 
-func statusOf(l analysis.Line) string {
+func statusOf(l coverage.Line) string {
 	switch flows := l.Flows.Feasible(); {
 	case l.Hits == 0 && (l.Executable || flows.Covered == 0 && flows.Required > 0):
 		return "missed"
@@ -79,13 +79,13 @@ func statusOf(l analysis.Line) string {
 }
 
 // markGroup returns the first gap of a group that ends in the file, and of which neither end has changed.
-func (doc document) markGroup(group analysis.GapGroup) (GapMark, bool) {
+func (doc document) markGroup(group coverage.GapGroup) (GapMark, bool) {
 	for _, gap := range group.Gaps {
 		if gap.To.File != doc.file.Path {
 			continue
 		}
-		from, def := doc.Carrier.Forward(gap.From.Module, site.OfDef(gap.ID.Def))
-		to, use := doc.Carrier.Forward(gap.To.Module, site.OfUse(gap.ID.Use))
+		from, def := doc.Mapping.Forward(gap.From.Module, entity.OfDef(gap.ID.Def))
+		to, use := doc.Mapping.Forward(gap.To.Module, entity.OfUse(gap.ID.Use))
 		if from != nil && to != nil {
 			return GapMark{doc.convert(spotOf(from, def)), doc.convert(spotOf(to, use)), len(group.Gaps) - 1}, true
 		}

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/criteria"
 	"erlflow/analysis/flow"
+	"erlflow/analysis/snapshot"
 	"erlflow/server/workspace"
 )
 
@@ -27,8 +28,8 @@ type Narrowing struct {
 
 // A part is the code that a Narrowing names. The zero part is all of it.
 type part struct {
-	unit   *analysis.UnitCoverage
-	module *analysis.Module
+	unit   *coverage.Unit
+	module *snapshot.Module
 }
 
 func (in Narrowing) part(state *workspace.State) (p part, err error) {
@@ -40,7 +41,7 @@ func (in Narrowing) part(state *workspace.State) (p part, err error) {
 			err = notFound("the module %s is not measured: it is %s code", in.Module, p.module.Choice.Module)
 		}
 	} else if in.Unit != "" {
-		i := slices.IndexFunc(state.Coverage.Units, func(u *analysis.UnitCoverage) bool { return u.Name == in.Unit })
+		i := slices.IndexFunc(state.Coverage.Units, func(u *coverage.Unit) bool { return u.Name == in.Unit })
 		if i < 0 {
 			return p, notFound("the project has no unit %q", in.Unit)
 		}
@@ -49,10 +50,10 @@ func (in Narrowing) part(state *workspace.State) (p part, err error) {
 	return p, err
 }
 
-func (p part) has(m *analysis.Module) bool { return p.module == nil || p.module == m }
+func (p part) has(m *snapshot.Module) bool { return p.module == nil || p.module == m }
 
 // summarize returns the summary of the unit that holds a part, and the modules of the part.
-func summarize(ctx context.Context, state *workspace.State, in Narrowing, q workspace.Question) (*analysis.Summary, []*analysis.ModuleSummary, error) {
+func summarize(ctx context.Context, state *workspace.State, in Narrowing, q workspace.Question) (*coverage.Summary, []*coverage.ModuleSummary, error) {
 	p, err := in.part(state)
 	if err != nil {
 		return nil, nil, err
@@ -62,7 +63,7 @@ func summarize(ctx context.Context, state *workspace.State, in Narrowing, q work
 	if err != nil {
 		return nil, nil, err
 	}
-	return summary, slices.DeleteFunc(slices.Clone(summary.Modules), func(m *analysis.ModuleSummary) bool { return !p.has(m.Module) }), nil
+	return summary, slices.DeleteFunc(slices.Clone(summary.Modules), func(m *coverage.ModuleSummary) bool { return !p.has(m.Module) }), nil
 }
 
 // A Summary is the coverage of a project, a unit or a module.
@@ -73,14 +74,14 @@ type Summary struct {
 	Limited     []string `json:"limited,omitempty" doc:"Where the analysis ran out of its budget, so that flows are missing"`
 
 	Recommended map[string]string       `json:"recommended,omitempty" doc:"By module, the highest level whose chains stay within the budget; only with criteria"`
-	Processes   []analysis.ProcessGroup `json:"processes,omitempty" doc:"The counts per process, for the whole unit, if a run recorded them"`
+	Processes   []coverage.ProcessGroup `json:"processes,omitempty" doc:"The counts per process, for the whole unit, if a run recorded them"`
 }
 
 // A Figure is the coverage of one level or criterion.
 type Figure struct {
 	Name    string `json:"name"`
 	Meaning string `json:"meaning,omitempty"`
-	analysis.Count
+	coverage.Count
 }
 
 func getSummary(ctx context.Context, state *workspace.State, in struct {
@@ -121,7 +122,7 @@ type Figures struct {
 	Module   string           `json:"module"`
 	Function string           `json:"function,omitempty" doc:"Its ID"`
 	File     string           `json:"file"`
-	Counts   analysis.Figures `json:"counts" doc:"By the name of a level, or lines, branches or functions; what is missing is zero"`
+	Counts   coverage.Figures `json:"counts" doc:"By the name of a level, or lines, branches or functions; what is missing is zero"`
 	Gaps     int              `json:"gaps" doc:"The groups of gaps that lie in it"`
 }
 
@@ -184,7 +185,7 @@ type LineCoverage struct {
 	Line       int            `json:"line"`
 	Executable bool           `json:"executable"`
 	Hits       uint64         `json:"hits"`
-	Flows      analysis.Count `json:"flows" doc:"Those whose use is on the line"`
+	Flows      coverage.Count `json:"flows" doc:"Those whose use is on the line"`
 }
 
 func listLines(ctx context.Context, state *workspace.State, in struct {
@@ -197,7 +198,7 @@ func listLines(ctx context.Context, state *workspace.State, in struct {
 	if err != nil {
 		return Page[LineCoverage]{}, err
 	}
-	return page(in.Paging, slices.Values(modules[0].Lines), func(l *analysis.Line) LineCoverage {
+	return page(in.Paging, slices.Values(modules[0].Lines), func(l *coverage.Line) LineCoverage {
 		return LineCoverage{l.Number, l.Executable, l.Hits, l.Flows}
 	}), nil
 }

@@ -6,9 +6,11 @@ import (
 	"iter"
 	"slices"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
+	"erlflow/analysis/entity"
 	"erlflow/analysis/flow"
-	"erlflow/analysis/site"
+	"erlflow/analysis/ide"
+	"erlflow/analysis/snapshot"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
 	"erlflow/server/workspace"
@@ -29,8 +31,8 @@ type Flow struct {
 	Infeasible string `json:"infeasible,omitempty" doc:"The reason that a mark gives"`
 }
 
-func describeFlow(f analysis.Flow) Flow {
-	return Flow{unitSpot(f.Unit.Unit, site.OfDef(f.ID.Def)), unitSpot(f.Unit.Unit, site.OfUse(f.ID.Use)), f.Covered, f.Hits, f.Infeasible}
+func describeFlow(f coverage.Flow) Flow {
+	return Flow{unitSpot(f.Unit.Unit, entity.OfDef(f.ID.Def)), unitSpot(f.Unit.Unit, entity.OfUse(f.ID.Use)), f.Covered, f.Hits, f.Infeasible}
 }
 
 type flowsInput struct {
@@ -56,7 +58,7 @@ func listFlows(ctx context.Context, state *workspace.State, in flowsInput) (*Flo
 	if id == "" || id != in.Function && id != in.Into && id != in.OutOf {
 		return nil, invalid(errors.New("give one of function, into and out_of"))
 	}
-	at, err := findSite(state, id)
+	at, err := findEntity(state, id)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +71,7 @@ func listFlows(ctx context.Context, state *workspace.State, in flowsInput) (*Flo
 		return where(all, func(f flow.Flow) bool {
 			from, to := u.Modules[f.Def.Module], u.Modules[f.Use.Module]
 			named := from.Graph.Vars[f.Def.ID].Kind == flowgraph.Named && to.Graph.Vars[to.Graph.Uses[f.Use.ID].Var].Kind == flowgraph.Named
-			return named == written && from.Counts(site.OfDef(f.Def)) && to.Counts(site.OfUse(f.Use)) && (!in.Uncovered || !u.Covered(f, level))
+			return named == written && from.Counts(entity.OfDef(f.Def)) && to.Counts(entity.OfUse(f.Use)) && (!in.Uncovered || !u.Covered(f, level))
 		})
 	}
 	describe := func(f flow.Flow) Flow { return describeFlow(u.Describe(f, level)) }
@@ -85,7 +87,7 @@ func (in flowsInput) flows(ctx context.Context, at found) (all iter.Seq[flow.Flo
 	g, level := at.module.Graph, in.level()
 	node, _ := at.Locate(g)
 	switch {
-	case in.Function == "" && at.Kind != site.Def && at.Kind != site.Use:
+	case in.Function == "" && at.Kind != entity.Def && at.Kind != entity.Use:
 		return nil, false, invalid(errors.New("into and out_of take the ID of a definition or a use"))
 	case in.Function != "" && !at.module.Measured():
 		return slices.Values([]flow.Flow{}), true, nil
@@ -94,13 +96,13 @@ func (in flowsInput) flows(ctx context.Context, at found) (all iter.Seq[flow.Flo
 		if err != nil {
 			return nil, false, err
 		}
-		return set.InFunc(cfa.Func{Module: at.Module, ID: g.Funcs[g.Nodes[node].Func].Owner}), true, nil
+		return set.InFunc(cfa.Func{Module: at.Module, ID: g.Owner(node)}), true, nil
 	}
-	follow := at.unit.Origins
+	follow := ide.Origins
 	if in.OutOf != "" {
-		follow = at.unit.Destinations
+		follow = ide.Destinations
 	}
-	traces, err := follow(ctx, at.Ref, flow.Query{Level: level, Exhaustive: !in.Quick})
+	traces, err := follow(ctx, at.unit.Unit, at.Ref, flow.Query{Level: level, Exhaustive: !in.Quick})
 	var flows []flow.Flow
 	complete = true
 	for _, trace := range traces {
@@ -115,16 +117,16 @@ type OneFlow struct {
 	To   string `query:"to" required:"true" doc:"The ID of the use"`
 }
 
-func (in OneFlow) find(state *workspace.State) (*analysis.UnitCoverage, flow.Flow, error) {
-	from, err := findSite(state, in.From)
+func (in OneFlow) find(state *workspace.State) (*coverage.Unit, flow.Flow, error) {
+	from, err := findEntity(state, in.From)
 	if err != nil {
 		return nil, flow.Flow{}, err
 	}
-	to, err := findSite(state, in.To)
+	to, err := findEntity(state, in.To)
 	if err != nil {
 		return nil, flow.Flow{}, err
 	}
-	if from.Kind != site.Def || to.Kind != site.Use || from.unit != to.unit {
+	if from.Kind != entity.Def || to.Kind != entity.Use || from.unit != to.unit {
 		return nil, flow.Flow{}, invalid(errors.New("a flow goes from a definition to a use, in one unit"))
 	}
 	return from.unit, flow.Flow{Def: from.Def(), Use: to.Use()}, nil
@@ -145,13 +147,13 @@ type Step struct {
 	At  Spot   `json:"at"`
 }
 
-func describeChain(u *analysis.Unit, chain flow.Chain) []Step {
+func describeChain(u *snapshot.Unit, chain flow.Chain) []Step {
 	steps := []Step{}
 	for _, pair := range chain {
 		for _, carrier := range pair.Carrier {
-			steps = append(steps, Step{analysis.CarrierStep, unitSpot(u, site.OfUse(carrier))})
+			steps = append(steps, Step{coverage.CarrierStep, unitSpot(u, entity.OfUse(carrier))})
 		}
-		steps = append(steps, Step{pair.Join.String(), unitSpot(u, site.OfDef(pair.Def))}, Step{analysis.UseStep, unitSpot(u, site.OfUse(pair.Use))})
+		steps = append(steps, Step{pair.Join.String(), unitSpot(u, entity.OfDef(pair.Def))}, Step{coverage.UseStep, unitSpot(u, entity.OfUse(pair.Use))})
 	}
 	return steps
 }
@@ -198,20 +200,20 @@ type GapGroup struct {
 const gapsOfGroup = 20
 
 // homesOf returns the names of the modules and the IDs of the functions in which a group's first gap starts and ends.
-func homesOf(group analysis.GapGroup) []string {
+func homesOf(group coverage.GapGroup) []string {
 	from, to := group.Gaps[0].From, group.Gaps[0].To
 	homes := []string{from.Module.Name, to.Module.Name, from.Function, to.Function}
 	slices.Sort(homes)
 	return slices.Compact(homes)
 }
 
-func gapsIn(ctx context.Context, state *workspace.State, in Narrowing, level flow.Level) ([]analysis.GapGroup, error) {
+func gapsIn(ctx context.Context, state *workspace.State, in Narrowing, level flow.Level) ([]coverage.GapGroup, error) {
 	p, err := in.part(state)
 	if err != nil {
 		return nil, err
 	}
 	groups, err := state.Gaps(ctx, p.unit, level)
-	return slices.DeleteFunc(slices.Clone(groups), func(group analysis.GapGroup) bool {
+	return slices.DeleteFunc(slices.Clone(groups), func(group coverage.GapGroup) bool {
 		return !p.has(group.Gaps[0].From.Module) && !p.has(group.Gaps[0].To.Module)
 	}), err
 }
@@ -224,10 +226,10 @@ func listGaps(ctx context.Context, state *workspace.State, in struct {
 	Function string `query:"function" doc:"Only the groups whose first gap starts or ends in this function"`
 }) (Page[GapGroup], error) {
 	groups, err := gapsIn(ctx, state, in.Narrowing, in.level())
-	groups = slices.DeleteFunc(groups, func(group analysis.GapGroup) bool {
+	groups = slices.DeleteFunc(groups, func(group coverage.GapGroup) bool {
 		return in.Function != "" && !slices.Contains(homesOf(group), in.Function)
 	})
-	return page(in.Paging, slices.Values(groups), func(group analysis.GapGroup) GapGroup {
+	return page(in.Paging, slices.Values(groups), func(group coverage.GapGroup) GapGroup {
 		gaps := page(Paging{Limit: gapsOfGroup}, slices.Values(group.Gaps), describeFlow)
 		return GapGroup{placeSpot(group.Where), gaps.Items, gaps.Total}
 	}), err

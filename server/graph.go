@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"erlflow/analysis/ide"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
 	"erlflow/flowgraph/draw"
@@ -84,7 +85,7 @@ func drawView(ctx context.Context, state *workspace.State, open, folded []functi
 	}
 	options.Open, options.Folded = refs(open), refs(folded)
 
-	links, err := unit.Links(ctx)
+	links, err := ide.Links(ctx, unit)
 	if err != nil {
 		return nil, err
 	}

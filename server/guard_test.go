@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis"
+	"erlflow/analysis/snapshot"
 	"erlflow/server"
 	"erlflow/server/servertest"
 	"erlflow/server/upload"
@@ -69,7 +69,7 @@ func TestUploadsSeeNothingOfTheServer(t *testing.T) {
 -file("` + header + `", 1).
 f() -> ok.
 `})
-	diagnostics := servertest.Get[server.Page[analysis.Diagnostic]](s, p.ID, "diagnostics")
+	diagnostics := servertest.Get[server.Page[snapshot.Diagnostic]](s, p.ID, "diagnostics")
 	assert.Len(t, diagnostics.Items, 5)
 	for _, d := range diagnostics.Items {
 		assert.Contains(t, d.Message, "can't find include")

@@ -5,8 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"erlflow/analysis"
-	"erlflow/analysis/site"
+	"erlflow/analysis/coverage"
+	"erlflow/analysis/entity"
+	"erlflow/analysis/snapshot"
 	"erlflow/analysis/store"
 	"erlflow/flowgraph"
 	"erlflow/flowgraph/draw"
@@ -15,33 +16,33 @@ import (
 
 // The API names functions, nodes and rows as package draw does. In the same way
 // cart:total/2~d3 is the third definition in that function, and cart:total/2~u3 the third use.
-var siteID = regexp.MustCompile(`^(?s)(.+/\d+)(?:(#|~d|~u)(\d+)(?:\.(\d+))?)?$`)
+var entityID = regexp.MustCompile(`^(?s)(.+/\d+)(?:(#|~d|~u)(\d+)(?:\.(\d+))?)?$`)
 
-func idOf(m *analysis.Module, r site.Ref) string {
+func idOf(m *snapshot.Module, r entity.Ref) string {
 	g := m.Graph
 	node, _ := r.Locate(g)
-	owner := g.Funcs[g.Nodes[node].Func].Owner
+	owner := g.Owner(node)
 	switch f := &g.Funcs[owner]; r.Kind {
-	case site.Def:
+	case entity.Def:
 		return g.MFA(owner).String() + "~d" + strconv.Itoa(int(r.ID)-int(f.Vars.Start)+1)
-	case site.Use:
+	case entity.Use:
 		return g.MFA(owner).String() + "~u" + strconv.Itoa(int(r.ID)-int(f.Uses.Start)+1)
-	case site.Row:
+	case entity.Row:
 		return draw.RowID(g, flowgraph.ClauseID(r.ID))
 	default:
 		return draw.NodeID(g, node)
 	}
 }
 
-func findModule(state *workspace.State, name string) (*analysis.Module, error) {
+func findModule(state *workspace.State, name string) (*snapshot.Module, error) {
 	if m := state.Module(name); m != nil {
 		return m, nil
 	}
 	return nil, notFound("the project has no module %q", name)
 }
 
-func findFunction(state *workspace.State, id string) (*analysis.Module, flowgraph.FuncID, error) {
-	m, err := findModule(state, site.ModuleOf(store.Site(id)))
+func findFunction(state *workspace.State, id string) (*snapshot.Module, flowgraph.FuncID, error) {
+	m, err := findModule(state, entity.ModuleOf(store.Entity(id)))
 	if err != nil {
 		return nil, 0, err
 	}
@@ -53,14 +54,14 @@ func findFunction(state *workspace.State, id string) (*analysis.Module, flowgrap
 	return nil, 0, notFound("the project has no function %q", id)
 }
 
-// A found site has the Module of its unit's program.
+// A found entity has the Module of its unit's program.
 type found struct {
-	site.Ref
-	module *analysis.Module
-	unit   *analysis.UnitCoverage // for a module that is not measured, one of it alone
+	entity.Ref
+	module *snapshot.Module
+	unit   *coverage.Unit // for a module that is not measured, one of it alone
 }
 
-func locate(state *workspace.State, m *analysis.Module, r site.Ref) found {
+func locate(state *workspace.State, m *snapshot.Module, r entity.Ref) found {
 	f := found{Ref: r, module: m}
 	if f.unit, f.Module = state.Coverage.Unit(m); f.unit == nil {
 		f.unit = state.Alone(m)
@@ -68,9 +69,9 @@ func locate(state *workspace.State, m *analysis.Module, r site.Ref) found {
 	return f
 }
 
-// findSite returns the site with an ID. That of a function is its import node.
-func findSite(state *workspace.State, id string) (found, error) {
-	parts := siteID.FindStringSubmatch(id)
+// findEntity returns the entity with an ID. That of a function is its import node.
+func findEntity(state *workspace.State, id string) (found, error) {
+	parts := entityID.FindStringSubmatch(id)
 	if parts == nil {
 		return found{}, notFound("%q is not the ID of a site", id)
 	}
@@ -79,19 +80,19 @@ func findSite(state *workspace.State, id string) (found, error) {
 		return found{}, err
 	}
 	f := &m.Graph.Funcs[function]
-	var r site.Ref
+	var r entity.Ref
 	switch parts[2] {
 	case "":
-		r = site.Ref{Kind: site.Node, ID: int32(f.Import)}
+		r = entity.Ref{Kind: entity.Node, ID: int32(f.Import)}
 	case "~u":
-		r = site.Ref{Kind: site.Use, ID: nth(f.Uses, parts[3])}
+		r = entity.Ref{Kind: entity.Use, ID: nth(f.Uses, parts[3])}
 	case "~d":
 		if v := nth(f.Vars, parts[3]); m.Graph.Vars[v].Node != 0 {
-			r = site.Ref{Kind: site.Def, ID: v}
+			r = entity.Ref{Kind: entity.Def, ID: v}
 		}
 	default:
-		if r = (site.Ref{Kind: site.Node, ID: nth(f.Nodes, parts[3])}); parts[4] != "" {
-			r = site.Ref{Kind: site.Row, ID: nth(m.Graph.Nodes[r.ID].Rows, parts[4])}
+		if r = (entity.Ref{Kind: entity.Node, ID: nth(f.Nodes, parts[3])}); parts[4] != "" {
+			r = entity.Ref{Kind: entity.Row, ID: nth(m.Graph.Nodes[r.ID].Rows, parts[4])}
 		}
 	}
 	if r.ID == 0 {
@@ -111,7 +112,7 @@ func nth[ID ~int32](r flowgraph.Range[ID], ordinal string) int32 {
 
 // A Spot is a place with the IDs by which to ask about it.
 type Spot struct {
-	analysis.Place
+	snapshot.Place
 	ID       string `json:"id" example:"cart:total/2~d3"`
 	NodeID   string `json:"node" doc:"The node or row of the graph that has it"`
 	NodeKind string `json:"node_kind" example:"call"`
@@ -121,7 +122,7 @@ type Spot struct {
 // longestCode is the most of a line that a Spot quotes, in bytes.
 const longestCode = 400
 
-func spotOf(m *analysis.Module, r site.Ref) Spot {
+func spotOf(m *snapshot.Module, r entity.Ref) Spot {
 	spot := placeSpot(m.Place(r))
 	spot.ID = idOf(m, r)
 	if row := rowOf(m.Graph, r); row != 0 {
@@ -130,22 +131,22 @@ func spotOf(m *analysis.Module, r site.Ref) Spot {
 	return spot
 }
 
-func unitSpot(u *analysis.Unit, r site.Ref) Spot { return spotOf(u.Modules[r.Module], r) }
+func unitSpot(u *snapshot.Unit, r entity.Ref) Spot { return spotOf(u.Modules[r.Module], r) }
 
 // placeSpot returns the spot of a place, which goes by the ID of its node.
-func placeSpot(p analysis.Place) Spot {
+func placeSpot(p snapshot.Place) Spot {
 	id, code := draw.NodeID(p.Module.Graph, p.Node), p.SourceLine()
 	return Spot{p, id, id, draw.KindOf(p.Module.Graph, p.Node), strings.ToValidUTF8(code[:min(len(code), longestCode)], "")}
 }
 
-// rowOf returns the row that a site is, or whose head has it, or 0.
-func rowOf(g *flowgraph.Module, r site.Ref) flowgraph.ClauseID {
+// rowOf returns the row that an entity is, or whose head has it, or 0.
+func rowOf(g *flowgraph.Module, r entity.Ref) flowgraph.ClauseID {
 	switch r.Kind {
-	case site.Row:
+	case entity.Row:
 		return flowgraph.ClauseID(r.ID)
-	case site.Use:
+	case entity.Use:
 		return g.Uses[r.ID].Clause
-	case site.Def:
+	case entity.Def:
 		v := &g.Vars[r.ID]
 		for row := range g.Nodes[v.Node].Rows.All() {
 			if g.Clauses[row].Span.Contains(v.Span.Start) {

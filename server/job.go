@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"erlflow/analysis"
 	"erlflow/analysis/criteria"
+	"erlflow/analysis/measure"
 	"erlflow/analysis/store"
 	"erlflow/runner/interp"
 	"erlflow/runner/trace"
@@ -105,8 +105,8 @@ func (s *Server) execute(ctx context.Context, j *job, p *workspace.Project, cove
 	if err != nil {
 		return err
 	}
-	result, err := state.Source.Cover(ctx, analysis.Tests{
-		Runner: analysis.Embedded, Calls: request.Calls, EUnit: request.EUnit, Scope: state.Coverage.Scope, Criteria: recorded,
+	result, err := measure.Run(ctx, state.Source, measure.Tests{
+		Runner: measure.Embedded, Calls: request.Calls, EUnit: request.EUnit, Scope: state.Coverage.Scope, Criteria: recorded,
 		Schedules: request.Schedules, Limits: s.runLimits(), Stdout: j,
 		Warn:     func(message string) { fmt.Fprintln(j, "erlflow:", message) },
 		Progress: func(store.Test) { j.update(func(run *Run) { run.Finished++ }) },

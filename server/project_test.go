@@ -13,8 +13,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
+	"erlflow/analysis/measure"
 	"erlflow/analysis/project"
+	"erlflow/analysis/snapshot"
 	"erlflow/analysis/store"
 	"erlflow/server"
 	"erlflow/server/servertest"
@@ -81,7 +83,7 @@ func TestEditDropsCoverageUntilItIsUndone(t *testing.T) {
 	edited := edit(sign + "broken( -> ok.\n")
 	assert.Equal(t, 1, edited.Errors)
 	assert.Greater(t, edited.Revision, p.Revision)
-	assert.Equal(t, []analysis.Stale{{Module: "sign", File: "sign.erl"}}, edited.Stale)
+	assert.Equal(t, []coverage.Stale{{Module: "sign", File: "sign.erl"}}, edited.Stale)
 	assert.Zero(t, coveredLines(s, p.ID))
 
 	s.Refuses(422, "no Erlang modules", "PATCH", "/projects/"+p.ID, server.Edit{Remove: []string{"sign.erl"}})
@@ -126,11 +128,11 @@ func TestProjectOnDiskIsFollowed(t *testing.T) {
 
 	opened, err := project.Open([]string{root}, project.Config{})
 	require.NoError(t, err)
-	snapshot, err := analysis.Load(t.Context(), opened)
+	loaded, err := snapshot.Load(t.Context(), opened)
 	require.NoError(t, err)
-	run, err := snapshot.Cover(t.Context(), analysis.Tests{Calls: []string{"sign:of_number(1)"}})
+	run, err := measure.Run(t.Context(), loaded, measure.Tests{Calls: []string{"sign:of_number(1)"}})
 	require.NoError(t, err)
-	update, err := store.Begin(analysis.DataFile(root), store.Replace)
+	update, err := store.Begin(project.CoverageFile(root), store.Replace)
 	require.NoError(t, err)
 	_, err = update.Commit(run.Data)
 	require.NoError(t, err)
@@ -138,8 +140,8 @@ func TestProjectOnDiskIsFollowed(t *testing.T) {
 	s.Run(s.Home.ID, call("sign:of_number(-1)"))
 	assert.Equal(t, 3, coveredLines(s, s.Home.ID), "runs add to the stored coverage")
 
-	servertest.Ask[object](s, http.MethodPost, servertest.Path(s.Home.ID, "marks"), server.NewMark{Criterion: "all-nodes", Sites: []string{"sign:spin/0#1"}, Reason: "it never ends"})
-	marks, err := os.ReadFile(analysis.MarksFile(opened))
+	servertest.Ask[object](s, http.MethodPost, servertest.Path(s.Home.ID, "marks"), server.NewMark{Criterion: "all-nodes", Entities: []string{"sign:spin/0#1"}, Reason: "it never ends"})
+	marks, err := os.ReadFile(coverage.MarksFile(opened))
 	require.NoError(t, err)
 	assert.Contains(t, string(marks), "all-nodes: it never ends")
 
@@ -190,7 +192,7 @@ func TestGeneratedCodeIsExploredAndNotCounted(t *testing.T) {
 	detail := servertest.Get[server.FlowDetail](s, both.ID, "flow", "from", last.From.ID, "to", last.To.ID)
 	assert.Len(t, detail.Steps, 4)
 	assert.False(t, detail.Measured)
-	s.Refuses(422, "measured code", "POST", servertest.Path(both.ID, "marks"), server.NewMark{Criterion: "flow", Sites: []string{last.From.ID, last.To.ID}, Reason: "no"})
+	s.Refuses(422, "measured code", "POST", servertest.Path(both.ID, "marks"), server.NewMark{Criterion: "flow", Entities: []string{last.From.ID, last.To.ID}, Reason: "no"})
 }
 
 func TestUploadsMayLog(t *testing.T) {

@@ -14,7 +14,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/project"
 	"erlflow/erlparse/source"
 	"erlflow/server/db"
@@ -80,7 +80,7 @@ type Project struct {
 	HasCoverage bool             `json:"has_coverage"`
 	Tests       int              `json:"tests"`
 	Runners     []string         `json:"runners,omitempty"`
-	Stale       []analysis.Stale `json:"stale,omitempty" doc:"The modules that have changed since they were measured"`
+	Stale       []coverage.Stale `json:"stale,omitempty" doc:"The modules that have changed since they were measured"`
 	Notices     []string         `json:"notices,omitempty" doc:"Why some coverage may be missing"`
 }
 

@@ -154,7 +154,7 @@ func (s *Server) routes() http.Handler {
 	s.sourceRoutes(api)
 	s.figureRoutes(api)
 	s.graphRoutes(api)
-	s.siteRoutes(api)
+	s.entityRoutes(api)
 	s.flowRoutes(api)
 	s.criteriaRoutes(api)
 	s.runRoutes(api)

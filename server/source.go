@@ -9,9 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"erlflow/analysis"
+	"erlflow/analysis/entity"
 	"erlflow/analysis/project"
-	"erlflow/analysis/site"
+	"erlflow/analysis/snapshot"
 	"erlflow/erlparse/scan"
 	"erlflow/flowgraph"
 	"erlflow/flowgraph/draw"
@@ -54,16 +54,16 @@ func listFiles(_ context.Context, state *workspace.State, in struct {
 	return page(in.Paging, slices.Values(slices.Sorted(maps.Keys(files))), func(path string) File { return files[path] }), nil
 }
 
-func diagnosticsOf(s *analysis.Snapshot) []analysis.Diagnostic {
-	return analysis.Diagnostics(slices.Concat(s.Project.Warnings, s.Diagnostics))
+func diagnosticsOf(s *snapshot.Snapshot) []snapshot.Diagnostic {
+	return snapshot.Diagnostics(slices.Concat(s.Project.Warnings, s.Diagnostics))
 }
 
 func listDiagnostics(_ context.Context, state *workspace.State, in struct {
 	InProject
 	Paging
 	File string `query:"file" doc:"Only those in this file"`
-}) (Page[analysis.Diagnostic], error) {
-	wanted := slices.DeleteFunc(diagnosticsOf(state.Source), func(d analysis.Diagnostic) bool { return in.File != "" && d.File != in.File })
+}) (Page[snapshot.Diagnostic], error) {
+	wanted := slices.DeleteFunc(diagnosticsOf(state.Source), func(d snapshot.Diagnostic) bool { return in.File != "" && d.File != in.File })
 	return page(in.Paging, slices.Values(wanted), itself), nil
 }
 
@@ -77,9 +77,9 @@ type Source struct {
 
 // A CodeLine is a line of Erlang.
 type CodeLine struct {
-	Text  string `json:"text"`
-	Kinds string `json:"kinds" doc:"A letter for each code point: k keyword, v variable, s string, n number, c comment, or else a space"`
-	Site  string `json:"site,omitempty" doc:"In the named-definition form, the ID of the line's node or row"`
+	Text   string `json:"text"`
+	Kinds  string `json:"kinds" doc:"A letter for each code point: k keyword, v variable, s string, n number, c comment, or else a space"`
+	Entity string `json:"site,omitempty" doc:"In the named-definition form, the ID of the line's node or row"`
 }
 
 func getSource(_ context.Context, state *workspace.State, in struct {
@@ -129,9 +129,9 @@ func getForm(_ context.Context, state *workspace.State, in struct {
 	lines := colour(m.Graph.FormatFunc(id), state.Source.Project.Release)
 	for i, line := range m.Graph.Lines(id) {
 		if line.Row != 0 {
-			lines[i].Site = draw.RowID(m.Graph, line.Row)
+			lines[i].Entity = draw.RowID(m.Graph, line.Row)
 		} else if line.Node != 0 {
-			lines[i].Site = draw.NodeID(m.Graph, line.Node)
+			lines[i].Entity = draw.NodeID(m.Graph, line.Node)
 		}
 	}
 	return &Source{Path: m.Path, Lines: lines}, nil
@@ -160,7 +160,7 @@ func listFunctions(_ context.Context, state *workspace.State, in struct {
 		if err != nil {
 			return Page[Function]{}, err
 		}
-		modules = []*analysis.Module{m}
+		modules = []*snapshot.Module{m}
 	}
 	type match struct {
 		function
@@ -184,21 +184,21 @@ func listFunctions(_ context.Context, state *workspace.State, in struct {
 
 // A function is a named function of a module.
 type function struct {
-	module *analysis.Module
+	module *snapshot.Module
 	id     flowgraph.FuncID
 }
 
 func (f function) describe() Function {
 	g := f.module.Graph
 	decl, id := &g.Funcs[f.id], g.MFA(f.id).String()
-	return Function{id, f.module.Name, id[len(site.Prefix(g.Name))+1:], decl.Exported, !decl.Outside, decl.Import == 0, draw.ExtentOf(g, decl.Span)}
+	return Function{id, f.module.Name, id[len(entity.Prefix(g.Name))+1:], decl.Exported, !decl.Outside, decl.Import == 0, draw.ExtentOf(g, decl.Span)}
 }
 
 func (s *Server) checkEdit(ctx context.Context, state *workspace.State, in struct {
 	InProject
 	Paging
 	Body Upload
-}) (none Page[analysis.Diagnostic], err error) {
+}) (none Page[snapshot.Diagnostic], err error) {
 	if state.Uploaded == nil {
 		return none, errOnDisk
 	}

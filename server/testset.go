@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"erlflow/analysis"
+	"erlflow/analysis/snapshot"
 	"erlflow/analysis/testset"
 	"erlflow/server/workspace"
 )
@@ -35,7 +35,7 @@ func listTests(ctx context.Context, state *workspace.State, in struct {
 	if err != nil {
 		return nil, err
 	}
-	met, err := testset.Met(ctx, state.Within(p.unit), in.By, analysis.Filter{})
+	met, err := testset.Met(ctx, state.Within(p.unit), in.By, snapshot.Filter{})
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {

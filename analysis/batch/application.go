@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"erlflow/cfa"
+	"erlflow/internal/distinct"
 )
 
 // An Application is the figures of one application, and what it needs of the others.
@@ -28,7 +29,7 @@ func (r *Release) applications(modules []Module) []Application {
 	for _, m := range modules {
 		names = append(names, m.Application)
 	}
-	names = sortedSet(names)
+	names = distinct.Sorted(names)
 	apps, appOf := make([]Application, len(names)), make([]int, len(modules))
 	for i, m := range modules {
 		appOf[i], _ = slices.BinarySearch(names, m.Application)

@@ -20,9 +20,9 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"erlflow/analysis"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/project"
+	"erlflow/analysis/snapshot"
 	"erlflow/cfa"
 	"erlflow/erlparse"
 	"erlflow/erlparse/ast"
@@ -110,7 +110,7 @@ func Load(ctx context.Context, p *project.Project, progress Progress) (*Release,
 }
 
 func read(ctx context.Context, p *project.Project, progress Progress, options func(*project.Module) erlparse.Options) (*Release, error) {
-	files, clashes := analysis.Distinct(slices.DeleteFunc(slices.Clone(p.Modules), func(m *project.Module) bool { return m.Test }))
+	files, clashes := project.OnePerName(slices.DeleteFunc(slices.Clone(p.Modules), func(m *project.Module) bool { return m.Test }))
 	graphs, faults := make([]*flowgraph.Module, len(files)), make([][]source.Diagnostic, len(files))
 	step := progress.counter("reading modules", len(files))
 	crashes, err := project.Each(ctx, files, func(i int, file *project.Module) []source.Diagnostic {
@@ -188,19 +188,19 @@ func (r *Release) nothingRead() error {
 func (r *Release) Problems() []Problem { return r.problems }
 
 // place returns where a node is.
-func (r *Release) place(at cfa.Node) analysis.Place {
+func (r *Release) place(at cfa.Node) snapshot.Place {
 	m := r.modules[at.Module]
 	n := &m.graph.Nodes[at.ID]
-	place := analysis.Locate(m.graph, m.Path, at.ID, n.Span)
+	place := snapshot.Locate(m.graph, m.Path, at.ID, n.Span)
 	place.Function = m.graph.MFA(n.Func).String()
 	return place
 }
 
 // functionPlace returns where a function starts. It may be broken, and have no nodes.
-func (r *Release) functionPlace(id cfa.Func) analysis.Place {
+func (r *Release) functionPlace(id cfa.Func) snapshot.Place {
 	m := r.modules[id.Module]
 	f := &m.graph.Funcs[id.ID]
-	place := analysis.Locate(m.graph, m.Path, f.Import, f.Span)
+	place := snapshot.Locate(m.graph, m.Path, f.Import, f.Span)
 	place.Function = m.graph.MFA(id.ID).String()
 	return place
 }

@@ -6,18 +6,19 @@ import (
 	"slices"
 	"strings"
 
-	"erlflow/analysis"
+	"erlflow/analysis/snapshot"
 	"erlflow/cfa"
 	"erlflow/flowgraph/draw"
+	"erlflow/internal/distinct"
 )
 
 // A Process stands for all the processes that begin in one function.
 type Process struct {
-	Initial     analysis.Place   `json:"initial"` // of a behaviour, its init/1
+	Initial     snapshot.Place   `json:"initial"` // of a behaviour, its init/1
 	Fun         bool             `json:"fun"`     // it begins in a fun within Initial's function
 	Application string           `json:"application"`
 	Names       []string         `json:"names"` // under which it may be registered
-	Starts      []analysis.Place `json:"started_at"`
+	Starts      []snapshot.Place `json:"started_at"`
 	SendsTo     []int            `json:"sends_to"` // indexes into Report.Processes
 	// MaySendTo has the others to which a widened site of another application than theirs leads. Most are false.
 	MaySendTo []int `json:"may_send_to"`
@@ -37,7 +38,7 @@ func (r *Release) newProcess(initial cfa.Func) Process {
 	m := r.modules[initial.Module]
 	return Process{
 		Initial: r.functionPlace(initial), Fun: m.graph.Funcs[initial.ID].IsFun(), Application: m.App.Name,
-		Names: []string{}, Starts: []analysis.Place{}, SendsTo: []int{}, MaySendTo: []int{}, Clients: []string{},
+		Names: []string{}, Starts: []snapshot.Place{}, SendsTo: []int{}, MaySendTo: []int{}, Clients: []string{},
 	}
 }
 
@@ -73,20 +74,15 @@ func (r *Release) processes() []Process {
 	}
 	for i := range processes {
 		p := &processes[i]
-		p.SendsTo, p.Clients = sortedSet(p.SendsTo), sortedSet(p.Clients)
-		p.MaySendTo = slices.DeleteFunc(sortedSet(p.MaySendTo), func(to int) bool { return slices.Contains(p.SendsTo, to) })
+		p.SendsTo, p.Clients = distinct.Sorted(p.SendsTo), distinct.Sorted(p.Clients)
+		p.MaySendTo = slices.DeleteFunc(distinct.Sorted(p.MaySendTo), func(to int) bool { return slices.Contains(p.SendsTo, to) })
 	}
 	return processes
 }
 
-func sortedSet[T cmp.Ordered](items []T) []T {
-	slices.Sort(items)
-	return slices.Compact(items)
-}
-
 // A Send is a send or a request that nothing in scope can match.
 type Send struct {
-	At   analysis.Place `json:"at"`
+	At   snapshot.Place `json:"at"`
 	Text string         `json:"text"`
 	// To has the initial functions of its destinations. It is empty if they are not known.
 	To []string `json:"to"`
@@ -125,7 +121,7 @@ func (r *Release) Unmatched() []Send {
 		}
 		m := r.modules[site.Node.Module].graph
 		text := cmp.Or(draw.Excerpt(m, m.Nodes[site.Node.ID].Span), m.FormatNode(site.Node.ID)) // a beam has no text
-		sends = append(sends, Send{r.place(site.Node), text, sortedSet(to)})
+		sends = append(sends, Send{r.place(site.Node), text, distinct.Sorted(to)})
 	}
 	return sends
 }

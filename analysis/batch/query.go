@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"erlflow/analysis"
 	"erlflow/analysis/project"
+	"erlflow/analysis/snapshot"
 	"erlflow/cfa"
 	"erlflow/erlparse/ast"
 	"erlflow/flowgraph"
@@ -17,8 +17,8 @@ import (
 type Answer struct {
 	Kind  string          `json:"kind"`
 	Via   string          `json:"via"`
-	From  analysis.Place  `json:"from"`
-	To    *analysis.Place `json:"to"`
+	From  snapshot.Place  `json:"from"`
+	To    *snapshot.Place `json:"to"`
 	Loose bool            `json:"loose,omitempty"`
 	Open  []string        `json:"open,omitempty"` // why From may reach more
 }

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"erlflow/analysis"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/project"
+	"erlflow/analysis/snapshot"
 	"erlflow/cfa"
 	"erlflow/erlparse/source"
 	"erlflow/flowgraph"
@@ -36,7 +36,7 @@ type Report struct {
 	Processes    []Process     `json:"processes"`
 	Unmatched    []Send        `json:"unmatched_sends"`
 
-	Widened     []analysis.Place `json:"widened_sites"` // those that may have more edges than were found
+	Widened     []snapshot.Place `json:"widened_sites"` // those that may have more edges than were found
 	Problems    []Problem        `json:"problems"`
 	TestModules int              `json:"test_modules"` // they are left out
 }
@@ -74,7 +74,7 @@ type Module struct {
 type Problem struct {
 	File   string              `json:"file"`
 	Effect Effect              `json:"effect"`
-	Cause  analysis.Diagnostic `json:"cause"`  // the first
+	Cause  snapshot.Diagnostic `json:"cause"`  // the first
 	Faults int                 `json:"faults"` // how many there are; erlflow check lists them
 }
 
@@ -89,13 +89,13 @@ const (
 )
 
 func newProblem(file string, effect Effect, faults ...source.Diagnostic) Problem {
-	return Problem{file, effect, analysis.Diagnostics(faults[:1])[0], len(faults)}
+	return Problem{file, effect, snapshot.Diagnostics(faults[:1])[0], len(faults)}
 }
 
 func (r *Release) report(ctx context.Context, opts Options) (*Report, error) {
 	report := &Report{
 		Version: reportVersion, Name: nameOf(r.project.Apps), OTP: r.project.Release, Level: opts.Level.String(),
-		Edges: r.countEdges(), Widened: []analysis.Place{},
+		Edges: r.countEdges(), Widened: []snapshot.Place{},
 		Problems: append([]Problem{}, r.problems...),
 	}
 	if err := r.measure(ctx, report, opts); err != nil {

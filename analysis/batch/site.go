@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"erlflow/analysis"
 	"erlflow/analysis/report"
+	"erlflow/analysis/snapshot"
 	"erlflow/web"
 )
 
@@ -84,7 +84,7 @@ func appFile(name string) string {
 }
 
 // brief returns a place without its folders.
-func brief(p analysis.Place) string { return fmt.Sprintf("%s:%d", filepath.Base(p.File), p.Line) }
+func brief(p snapshot.Place) string { return fmt.Sprintf("%s:%d", filepath.Base(p.File), p.Line) }
 
 // weight returns how dark to shade a dependency, in percent.
 func weight(d *Dependency) int {

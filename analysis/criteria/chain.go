@@ -6,10 +6,11 @@ import (
 	"encoding/binary"
 	"slices"
 
+	"erlflow/analysis/entity"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/replay"
-	"erlflow/analysis/site"
 	"erlflow/flowgraph"
+	"erlflow/internal/distinct"
 )
 
 // Chains is the name that stands for the criteria on whole chains, of which each level of the ladder has one.
@@ -33,9 +34,9 @@ func chainCriteria() []*Criterion {
 func OfChain(chain flow.Chain) Requirement {
 	r := make(Requirement, 0, len(chain)+1)
 	for _, step := range chain {
-		r = append(r, site.OfDef(step.Def))
+		r = append(r, entity.OfDef(step.Def))
 	}
-	return append(r, site.OfUse(chain[len(chain)-1].Use))
+	return append(r, entity.OfUse(chain[len(chain)-1].Use))
 }
 
 func requireChains(ctx context.Context, u *Unit, module flowgraph.ModuleID, level flow.Level) (Listing, error) {
@@ -53,7 +54,7 @@ func requireChains(ctx context.Context, u *Unit, module flowgraph.ModuleID, leve
 		listing.Requirements, shortened = append(listing.Requirements, r), shortened || len(r) <= len(chain)
 	}
 	if shortened {
-		listing.Requirements = distinct(listing.Requirements)
+		listing.Requirements = distinct.By(listing.Requirements, func(r Requirement) string { return entity.Key(r) })
 	}
 	return listing, nil
 }
@@ -198,11 +199,11 @@ func (c *chains) appendMet(all []Met, coverage *replay.Coverage, p *flowgraph.Pr
 			}
 			i, known := index[arrival{s, way.Use}]
 			if !known {
-				var sites Requirement
+				var entities Requirement
 				for _, def := range c.defs(s.chain) {
-					sites = append(sites, site.OfDef(def))
+					entities = append(entities, entity.OfDef(def))
 				}
-				i, all = len(all), append(all, Met{Name: chainsAt(s.level), Sites: append(sites, site.OfUse(way.Use)).AsWritten(p)})
+				i, all = len(all), append(all, Met{Name: chainsAt(s.level), Entities: append(entities, entity.OfUse(way.Use)).AsWritten(p)})
 				index[arrival{s, way.Use}] = i
 			}
 			m := &all[i]

@@ -3,7 +3,7 @@
 // # Model
 //
 // A [Criterion] turns a module into a list of requirements. A requirement is a
-// sequence of sites, so it can be stored, shown and marked without regard to its criterion.
+// sequence of entities, so it can be stored, shown and marked without regard to its criterion.
 //
 // The criteria of Lee and others ("A toolsuite for testing real-time Ada
 // applications") follow from what every run tallies: nodes, rows, edges and

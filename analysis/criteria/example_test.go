@@ -11,19 +11,19 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/criteria"
 	"erlflow/analysis/internal/covertest"
 	"erlflow/analysis/store"
 )
 
 // An example is a function with its requirements, worked out on paper from the
-// definitions. A requirement is the short names of its sites, joined by dots,
+// definitions. A requirement is the short names of its entities, joined by dots,
 // with a star if the calls must leave it uncovered.
 type example struct {
 	name, code string
 	calls      []string
-	short      map[string]string // from the text of a site, or from that and its line
+	short      map[string]string // from the text of an entity, or from that and its line
 	want       map[string]string // by criterion
 }
 
@@ -170,7 +170,7 @@ var examples = []example{
 	},
 }
 
-func (e example) write(r analysis.Requirement) string {
+func (e example) write(r coverage.Requirement) string {
 	var names []string
 	for _, p := range r.Places {
 		name, ok := e.short[fmt.Sprintf("%s@%d", p.Text, p.Line)]
@@ -212,7 +212,7 @@ func TestFaultsInTheManual(t *testing.T) {
 		lines, both := covertest.Cover(t, files, "m:lines_test()"), covertest.Cover(t, files, "m:lines_test()", "m:asked_test()")
 		assert.Equal(t, []store.Outcome{store.Passed, store.Failed}, []store.Outcome{both.Tests[0].Outcome, both.Tests[1].Outcome}, block[1])
 		before, after := covertest.Summary(t, lines).Figures, covertest.Summary(t, both).Figures
-		assert.Equal(t, before[analysis.Lines].Required, before[analysis.Lines].Covered, block[1])
+		assert.Equal(t, before[coverage.Lines].Required, before[coverage.Lines].Covered, block[1])
 		for name := range strings.SplitSeq(block[1], ", ") {
 			assert.Greater(t, after[name].Covered, before[name].Covered, name)
 			shown = append(shown, name)

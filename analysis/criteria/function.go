@@ -1,7 +1,7 @@
 package criteria
 
 import (
-	"erlflow/analysis/site"
+	"erlflow/analysis/entity"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
 )
@@ -16,12 +16,12 @@ type function struct {
 	module flowgraph.ModuleID
 	m      *flowgraph.Module
 
-	order    []site.Ref // every edge leads onward in it, but those back to a Generate
-	vertices []vertex   // see at
+	order    []entity.Ref // every edge leads onward in it, but those back to a Generate
+	vertices []vertex     // see at
 }
 
 type vertex struct {
-	next    []site.Ref
+	next    []entity.Ref
 	inflow  int  // the number of edges that lead here
 	unwinds bool // a Finally that only an exception reaches
 }
@@ -58,57 +58,57 @@ func newFunction(u *Unit, ref cfa.Func) *function {
 	return f
 }
 
-func (f *function) link(from, to site.Ref) {
+func (f *function) link(from, to entity.Ref) {
 	v := f.at(from)
 	v.next = append(v.next, to)
 	f.at(to).inflow++
 }
 
 // index numbers the function's nodes and then its rows, from 0.
-func (f *function) index(r site.Ref) int {
-	if r.Kind == site.Row {
+func (f *function) index(r entity.Ref) int {
+	if r.Kind == entity.Row {
 		return f.Nodes.Len() + int(r.ID) - int(f.Clauses.Start)
 	}
 	return int(r.ID) - int(f.Nodes.Start)
 }
 
 // vertex is the inverse of index.
-func (f *function) vertex(i int) site.Ref {
+func (f *function) vertex(i int) entity.Ref {
 	if i < f.Nodes.Len() {
 		return f.node(f.Nodes.Start + flowgraph.NodeID(i))
 	}
 	return f.row(f.Clauses.Start + flowgraph.ClauseID(i-f.Nodes.Len()))
 }
 
-func (f *function) at(r site.Ref) *vertex { return &f.vertices[f.index(r)] }
+func (f *function) at(r entity.Ref) *vertex { return &f.vertices[f.index(r)] }
 
 // kind returns the kind of a vertex that is a node, and 0 for a row.
-func (f *function) kind(r site.Ref) flowgraph.Kind {
-	if r.Kind == site.Row {
+func (f *function) kind(r entity.Ref) flowgraph.Kind {
+	if r.Kind == entity.Row {
 		return 0
 	}
 	return f.m.Nodes[r.ID].Kind
 }
 
 // follower returns the vertex that runs next whenever r ends, and at no other time.
-func (f *function) follower(r site.Ref) (site.Ref, bool) {
+func (f *function) follower(r entity.Ref) (entity.Ref, bool) {
 	next := f.at(r).next
 	if len(next) != 1 || f.kind(r) == flowgraph.Try {
-		return site.Ref{}, false
+		return entity.Ref{}, false
 	}
 	return next[0], f.at(next[0]).inflow == 1 && f.kind(next[0]) != flowgraph.Finally
 }
 
 // stretches divides the vertices into the longest runs in which each follows the
 // last. A vertex for which ends holds is the last of its run.
-func (f *function) stretches(ends func(site.Ref) bool) [][]site.Ref {
-	var all [][]site.Ref
+func (f *function) stretches(ends func(entity.Ref) bool) [][]entity.Ref {
+	var all [][]entity.Ref
 	taken := make([]bool, len(f.vertices))
 	for _, r := range f.order {
 		if taken[f.index(r)] {
 			continue
 		}
-		var run []site.Ref
+		var run []entity.Ref
 		for more := true; more; {
 			run, taken[f.index(r)] = append(run, r), true
 			if more = !ends(r); more {
@@ -120,18 +120,18 @@ func (f *function) stretches(ends func(site.Ref) bool) [][]site.Ref {
 	return all
 }
 
-func (f *function) node(id flowgraph.NodeID) site.Ref {
-	return site.Ref{Module: f.module, Kind: site.Node, ID: int32(id)}
+func (f *function) node(id flowgraph.NodeID) entity.Ref {
+	return entity.Ref{Module: f.module, Kind: entity.Node, ID: int32(id)}
 }
 
-func (f *function) row(id flowgraph.ClauseID) site.Ref {
-	return site.Ref{Module: f.module, Kind: site.Row, ID: int32(id)}
+func (f *function) row(id flowgraph.ClauseID) entity.Ref {
+	return entity.Ref{Module: f.module, Kind: entity.Row, ID: int32(id)}
 }
 
-func (f *function) def(id flowgraph.VarID) site.Ref {
-	return site.Ref{Module: f.module, Kind: site.Def, ID: int32(id)}
+func (f *function) def(id flowgraph.VarID) entity.Ref {
+	return entity.Ref{Module: f.module, Kind: entity.Def, ID: int32(id)}
 }
 
-func (f *function) use(id flowgraph.UseID) site.Ref {
-	return site.Ref{Module: f.module, Kind: site.Use, ID: int32(id)}
+func (f *function) use(id flowgraph.UseID) entity.Ref {
+	return entity.Ref{Module: f.module, Kind: entity.Use, ID: int32(id)}
 }

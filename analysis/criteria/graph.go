@@ -1,7 +1,7 @@
 package criteria
 
 import (
-	"erlflow/analysis/site"
+	"erlflow/analysis/entity"
 	"erlflow/flowgraph"
 )
 
@@ -22,7 +22,7 @@ type graph struct {
 }
 
 type block struct {
-	first, last site.Ref
+	first, last entity.Ref
 	next        []blockID
 	defines     bool
 	pass        blockID // if the block takes an element, the block of its Generate; else 0
@@ -31,7 +31,7 @@ type block struct {
 func newGraph(f *function) *graph {
 	f = f.asWritten()
 	g := &graph{function: f, blockAt: make([]blockID, len(f.vertices)), home: map[flowgraph.VarID]blockID{}}
-	for i, run := range f.stretches(func(site.Ref) bool { return false }) {
+	for i, run := range f.stretches(func(entity.Ref) bool { return false }) {
 		id := blockID(i)
 		g.blocks = append(g.blocks, block{first: run[0], last: run[len(run)-1], defines: id == 0})
 		for _, r := range run {
@@ -53,9 +53,9 @@ func newGraph(f *function) *graph {
 
 // definitions calls visit on the variables that a vertex defines. It leaves out
 // those of the Import and the Context, whose home is the entry.
-func (f *function) definitions(r site.Ref, visit func(flowgraph.VarID)) {
+func (f *function) definitions(r entity.Ref, visit func(flowgraph.VarID)) {
 	var patterns []flowgraph.TermID
-	if r.Kind == site.Row {
+	if r.Kind == entity.Row {
 		patterns = f.m.List(f.m.Clauses[r.ID].Patterns)
 	} else if n := &f.m.Nodes[r.ID]; n.Kind == flowgraph.Match {
 		patterns = []flowgraph.TermID{n.Term}
@@ -71,7 +71,7 @@ func (f *function) definitions(r site.Ref, visit func(flowgraph.VarID)) {
 	}
 }
 
-func (g *graph) blockOf(r site.Ref) blockID { return g.blockAt[g.index(r)] }
+func (g *graph) blockOf(r entity.Ref) blockID { return g.blockAt[g.index(r)] }
 
 // redefines reports whether b starts a new pass of a comprehension that has origin inside it.
 func (g *graph) redefines(origin, b blockID) bool {

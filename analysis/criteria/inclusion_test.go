@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/internal/covertest"
 )
 
@@ -88,7 +88,7 @@ func (g *generator) expr(scope []string) string {
 }
 
 // satisfying returns a random set of tests that meets the requirements, and of which none is spare.
-func satisfying(random *rand.Rand, requirements []analysis.Requirement) map[uint32]bool {
+func satisfying(random *rand.Rand, requirements []coverage.Requirement) map[uint32]bool {
 	set := map[uint32]bool{}
 	for _, i := range random.Perm(len(requirements)) {
 		if tests := requirements[i].Tally.Tests; !meets(set, requirements[i]) {
@@ -102,7 +102,7 @@ func satisfying(random *rand.Rand, requirements []analysis.Requirement) map[uint
 	return set
 }
 
-func meets(set map[uint32]bool, r analysis.Requirement) bool {
+func meets(set map[uint32]bool, r coverage.Requirement) bool {
 	for test, in := range set {
 		if _, found := slices.BinarySearch(r.Tally.Tests, test); in && found {
 			return true
@@ -111,8 +111,8 @@ func meets(set map[uint32]bool, r analysis.Requirement) bool {
 	return false
 }
 
-func satisfies(set map[uint32]bool, requirements []analysis.Requirement) bool {
-	return !slices.ContainsFunc(requirements, func(r analysis.Requirement) bool { return !meets(set, r) })
+func satisfies(set map[uint32]bool, requirements []coverage.Requirement) bool {
+	return !slices.ContainsFunc(requirements, func(r coverage.Requirement) bool { return !meets(set, r) })
 }
 
 func TestInclusions(t *testing.T) {
@@ -127,7 +127,7 @@ func TestInclusions(t *testing.T) {
 		files := covertest.Module(code)
 		files["test/input.erl"] = input
 		c := covertest.Cover(t, files, calls...)
-		listed := map[string][]analysis.Requirement{}
+		listed := map[string][]coverage.Requirement{}
 		for _, pair := range inclusions {
 			for _, name := range pair {
 				if listed[name] != nil {

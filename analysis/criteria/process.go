@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
+	"erlflow/analysis/entity"
 	"erlflow/analysis/replay"
-	"erlflow/analysis/site"
 	"erlflow/runner/trace"
 )
 
@@ -112,9 +112,9 @@ func (ps *processes) exit(id trace.Process) {
 }
 
 func (ps *processes) appendMet(all []Met, f *function) []Met {
-	add := func(name string, r site.Ref, hits uint64) {
+	add := func(name string, r entity.Ref, hits uint64) {
 		if hits > 0 {
-			all = append(all, Met{name, []site.Ref{r}, replay.Tally{Hits: hits}})
+			all = append(all, Met{name, []entity.Ref{r}, replay.Tally{Hits: hits}})
 		}
 	}
 	for group, work := range ps.groups {

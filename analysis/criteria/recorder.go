@@ -3,8 +3,8 @@ package criteria
 import (
 	"slices"
 
+	"erlflow/analysis/entity"
 	"erlflow/analysis/replay"
-	"erlflow/analysis/site"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
 	"erlflow/runner/trace"
@@ -61,10 +61,10 @@ func (rec *Recorder) Complete(name string) bool {
 	return err != nil || c.ofPaths() || rec.chains.ceiling.Allows(c.Level)
 }
 
-// A Met is something to store: sites and their tally, under a name. Tallies with the same name and sites add up.
+// A Met is something to store: entities and their tally, under a name. Tallies with the same name and entities add up.
 type Met struct {
-	Name  string
-	Sites []site.Ref
+	Name     string
+	Entities []entity.Ref
 	replay.Tally
 }
 
@@ -72,8 +72,8 @@ type Met struct {
 func (rec *Recorder) Met(coverage *replay.Coverage) []Met {
 	var all []Met
 	for d, tally := range coverage.Decisions {
-		def, row := site.Ref{Module: d.Module, Kind: site.Def, ID: int32(d.Def)}, site.Ref{Module: d.Module, Kind: site.Row, ID: int32(d.Row)}
-		all = append(all, Met{Choices, []site.Ref{def, row}, *tally})
+		def, row := entity.Ref{Module: d.Module, Kind: entity.Def, ID: int32(d.Def)}, entity.Ref{Module: d.Module, Kind: entity.Row, ID: int32(d.Row)}
+		all = append(all, Met{Choices, []entity.Ref{def, row}, *tally})
 	}
 	for _, t := range slices.Concat(rec.scopes[coverage].trackers...) {
 		if t == nil {
@@ -140,7 +140,7 @@ func (pathObserver) Step(at replay.Where, step replay.Step, state any) any {
 	return a
 }
 
-func (a *activation) reach(r site.Ref, test trace.TestID) {
+func (a *activation) reach(r entity.Ref, test trace.TestID) {
 	if a.visits != nil {
 		a.visits.hits[a.index(r)]++
 	}

@@ -9,9 +9,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/criteria"
 	"erlflow/analysis/internal/covertest"
+	"erlflow/analysis/measure"
+	"erlflow/analysis/snapshot"
 	"erlflow/analysis/store"
 )
 
@@ -31,10 +33,10 @@ func TestPastTheBudgetThereIsNoPercentage(t *testing.T) {
 	s := covertest.Summary(t, c)
 	for _, name := range []string{"all-du-paths", "all-potential-du-paths", "cyex-potential-du-paths", "all-chains/a"} {
 		assert.True(t, s.Figures[name].MoreThan, name)
-		require.ErrorContains(t, analysis.Threshold{Name: name}.Check(s.Figures), "more than")
+		require.ErrorContains(t, coverage.Threshold{Name: name}.Check(s.Figures), "more than")
 	}
 	small := s.Modules[0].Functions[1].Figures["all-du-paths"]
-	assert.Equal(t, analysis.Count{Required: 1, Covered: 1}, small, "other functions keep their figures")
+	assert.Equal(t, coverage.Count{Required: 1, Covered: 1}, small, "other functions keep their figures")
 	assert.Equal(t, "pairs", s.Modules[0].Recommended)
 
 	// Associations are only quadratically many. The call passes 41 blocks that define, and each
@@ -54,7 +56,7 @@ func TestPathsWithinTheBudgetAreCountedExactly(t *testing.T) {
 	}
 	c := covertest.Cover(t, covertest.Module(choices(n)), fmt.Sprintf("[m:f(x, P) || P <- lists:seq(0, %d)]", 1<<n-1))
 	figures := covertest.Summary(t, c).Modules[0].Functions[0].Figures
-	assert.Equal(t, analysis.Count{Required: want, Covered: want}, figures["all-potential-du-paths"])
+	assert.Equal(t, coverage.Count{Required: want, Covered: want}, figures["all-potential-du-paths"])
 }
 
 func TestCountsPerProcess(t *testing.T) {
@@ -65,7 +67,7 @@ func TestCountsPerProcess(t *testing.T) {
 			[receive done -> ok end || _ <- [1, 2, 3, 4]].
 		work(Parent, named) -> Parent ! done, receive never -> ok end;
 		work(Parent, plain) -> Parent ! done.`), "m:main()")
-	groups := map[criteria.Group]analysis.ProcessGroup{}
+	groups := map[criteria.Group]coverage.ProcessGroup{}
 	for _, g := range covertest.Summary(t, c).Processes {
 		groups[g.Group] = g
 	}
@@ -97,11 +99,11 @@ func TestACriterionThatOnlySomeRunsRecordedIsNamed(t *testing.T) {
 		for _, names := range runs {
 			choice, err := criteria.Choose(strings.Fields(names))
 			require.NoError(t, err)
-			run, err := s.Cover(t.Context(), analysis.Tests{Calls: []string{"m:f(1)"}, Criteria: choice})
+			run, err := measure.Run(t.Context(), s, measure.Tests{Calls: []string{"m:f(1)"}, Criteria: choice})
 			require.NoError(t, err)
 			sum.Add(run.Data)
 		}
-		c, err := s.Coverage(t.Context(), &sum, "")
+		c, err := coverage.Join(t.Context(), s, &sum, "")
 		require.NoError(t, err)
 		return c.Incomplete
 	}
@@ -115,7 +117,7 @@ func TestACriterionThatOnlySomeRunsRecordedIsNamed(t *testing.T) {
 func TestTestSetsCountWhatReportsCount(t *testing.T) {
 	c := covertest.Cover(t, covertest.Module(choices(3)+"unused() -> ok."), "m:f(x, 5)", "m:f(x, 4)", "m:small(1)")
 	for name, count := range covertest.Summary(t, c).Figures {
-		met, err := c.Met(t.Context(), name, analysis.Filter{})
+		met, err := c.Met(t.Context(), name, snapshot.Filter{})
 		require.NoError(t, err)
 		assert.Len(t, met, count.Covered, name)
 	}
@@ -148,7 +150,7 @@ func BenchmarkRecording(b *testing.B) {
 		size_of({_, L, R}) -> 1 + lists:sum([size_of(T) || T <- [L, R]]).`))
 	took := func(choice criteria.Choice) time.Duration {
 		start := time.Now()
-		_, err := s.Cover(b.Context(), analysis.Tests{Calls: []string{"m:main(20000, nil)"}, Criteria: choice})
+		_, err := measure.Run(b.Context(), s, measure.Tests{Calls: []string{"m:main(20000, nil)"}, Criteria: choice})
 		require.NoError(b, err)
 		return time.Since(start)
 	}

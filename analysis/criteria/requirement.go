@@ -4,8 +4,8 @@ import (
 	"context"
 	"sync"
 
+	"erlflow/analysis/entity"
 	"erlflow/analysis/flow"
-	"erlflow/analysis/site"
 	"erlflow/analysis/store"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
@@ -25,7 +25,7 @@ type Unit struct {
 }
 
 // A Requirement is one thing that a criterion demands, in the order in which a
-// run meets its sites.
+// run meets its entities.
 //
 //	node                  a node, or a block of one
 //	node, node            a block's first and last node, or an edge
@@ -36,11 +36,11 @@ type Unit struct {
 //	node or row, ...      a path: the start of each block
 //	three of those        a potential association: the defining block, and the ends of the edge
 //	def, ..., use         a chain: each definition that the value passes
-type Requirement []site.Ref
+type Requirement []entity.Ref
 
-// Home returns the site whose function the requirement counts for. Like a flow, a chain belongs to its use.
-func (r Requirement) Home() site.Ref {
-	if last := r[len(r)-1]; last.Kind == site.Use {
+// Home returns the entity whose function the requirement counts for. Like a flow, a chain belongs to its use.
+func (r Requirement) Home() entity.Ref {
+	if last := r[len(r)-1]; last.Kind == entity.Use {
 		return last
 	}
 	return r[0]
@@ -61,20 +61,20 @@ type Excess struct {
 // A Tally says how often something happened, and in which tests. It is covered if it has hits.
 type Tally = store.Tally
 
-// Choices is the name under which a run stores, as the sites def and row, the
+// Choices is the name under which a run stores, as the entities def and row, the
 // rows that were taken while one of a merge's definitions was being tested.
 const Choices = "choices"
 
 // Tallies is what runs have met in a unit.
 type Tallies interface {
-	// Site returns the tally of a node, which counts when it is begun, or of a row.
-	Site(site.Ref) Tally
+	// Entity returns the tally of a node, which counts when it is begun, or of a row.
+	Entity(entity.Ref) Tally
 	// Edge returns the tally of a computed edge, or of the edge from a node to its Next.
 	Edge(from, to cfa.Node) Tally
 	// Pair returns the tally of a flow at the level pairs.
 	Pair(flow.Flow) Tally
 	// Stored returns a tally that was stored under the name of a criterion, or under Choices.
-	Stored(name string, sites []site.Ref) Tally
+	Stored(name string, entities []entity.Ref) Tally
 }
 
 // Require lists the requirements of a module's measured code. It fails only if ctx is cancelled.
@@ -118,12 +118,12 @@ func (c *Criterion) Tally(u *Unit, t Tallies, r Requirement) Tally {
 }
 
 // Reaches returns a node or a row, if all that a requirement asks is that it run.
-func (c *Criterion) Reaches(r Requirement) (site.Ref, bool) {
+func (c *Criterion) Reaches(r Requirement) (entity.Ref, bool) {
 	last := r[len(r)-1]
-	return last, (last.Kind == site.Node || last.Kind == site.Row) && !c.Recorded && (len(r) == 1 || c.Name == "all-blocks")
+	return last, (last.Kind == entity.Node || last.Kind == entity.Row) && !c.Recorded && (len(r) == 1 || c.Name == "all-blocks")
 }
 
-// AsksNoLess reports whether a run that meets a requirement of c also meets that of d with the same sites.
+// AsksNoLess reports whether a run that meets a requirement of c also meets that of d with the same entities.
 func (c *Criterion) AsksNoLess(d *Criterion) bool {
 	return d.Level.Allows(c.Level) && c.ofPaths() == d.ofPaths() && c.ends == d.ends && (d.cyclic || !c.cyclic)
 }

@@ -3,7 +3,7 @@ package criteria
 import (
 	"slices"
 
-	"erlflow/analysis/site"
+	"erlflow/analysis/entity"
 	"erlflow/flowgraph"
 )
 
@@ -25,17 +25,17 @@ func (f *function) asWritten() *function {
 }
 
 // isHidden keeps all loops, since a run's paths are cut there.
-func (f *function) isHidden(r site.Ref) bool {
+func (f *function) isHidden(r entity.Ref) bool {
 	node, span := r.Locate(f.m)
 	n := &f.m.Nodes[node]
-	return n.Kind != flowgraph.Generate && (span.Synthetic() || n.Optional && r.Kind == site.Node)
+	return n.Kind != flowgraph.Generate && (span.Synthetic() || n.Optional && r.Kind == entity.Node)
 }
 
 // visibleAfter returns the vertices that edges lead to through hidden ones. It follows no exception to a hidden handler.
-func (f *function) visibleAfter(from site.Ref) (found []site.Ref) {
-	seen := map[site.Ref]bool{}
-	var visit func(site.Ref)
-	visit = func(r site.Ref) {
+func (f *function) visibleAfter(from entity.Ref) (found []entity.Ref) {
+	seen := map[entity.Ref]bool{}
+	var visit func(entity.Ref)
+	visit = func(r entity.Ref) {
 		for _, next := range f.at(r).next {
 			if seen[next] {
 				continue
@@ -55,16 +55,6 @@ func (f *function) visibleAfter(from site.Ref) (found []site.Ref) {
 // AsWritten shortens a chain by the synthetic definitions between its ends. Chains that differ only in those are one.
 func (r Requirement) AsWritten(p *flowgraph.Program) Requirement {
 	last := len(r) - 1
-	between := slices.DeleteFunc(r[1:last], func(def site.Ref) bool { return p.Modules[def.Module].Vars[def.ID].Span.Synthetic() })
+	between := slices.DeleteFunc(r[1:last], func(def entity.Ref) bool { return p.Modules[def.Module].Vars[def.ID].Span.Synthetic() })
 	return append(r[:1+len(between)], r[last])
-}
-
-func distinct(all []Requirement) []Requirement {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(all, func(r Requirement) bool {
-		key := site.Key(r)
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
-	})
 }

@@ -62,7 +62,7 @@ func newTracker(g *graph, wanted []*Criterion) *tracker {
 		}
 		paths, _ := c.paths(g) // past the budget there are none, and no report asks for them
 		for _, p := range paths {
-			m := &Met{Name: c.Name, Sites: g.requirement(p)}
+			m := &Met{Name: c.Name, Entities: g.requirement(p)}
 			t.required = append(t.required, m)
 			t.goalsOf(c, p).add(c, m)
 		}

@@ -4,8 +4,8 @@ import (
 	"iter"
 	"slices"
 
+	"erlflow/analysis/entity"
 	"erlflow/analysis/flow"
-	"erlflow/analysis/site"
 	"erlflow/flowgraph"
 )
 
@@ -51,19 +51,19 @@ func (f *function) asserts(use *flowgraph.Use) (found bool) {
 }
 
 // associate lists each definition once with each vertex that ways gives for a use of it.
-func (f *function) associate(ways func(flowgraph.VarID, *flowgraph.Use) []site.Ref) []Requirement {
+func (f *function) associate(ways func(flowgraph.VarID, *flowgraph.Use) []entity.Ref) []Requirement {
 	var all []Requirement
-	listed := map[[2]site.Ref]bool{}
+	listed := map[[2]entity.Ref]bool{}
 	for id, use := range f.ownUses() {
 		for def := range f.m.Reaching(id) {
 			for _, way := range ways(def, use) {
-				key := [2]site.Ref{f.def(def), way}
+				key := [2]entity.Ref{f.def(def), way}
 				if listed[key] {
 					continue
 				}
 				listed[key] = true
 				r := Requirement{f.def(def), f.use(id), way}
-				if way.Kind == site.Node {
+				if way.Kind == entity.Node {
 					r = r[:2]
 				}
 				all = append(all, r)
@@ -74,11 +74,11 @@ func (f *function) associate(ways func(flowgraph.VarID, *flowgraph.Use) []site.R
 }
 
 func (f *function) cUses() []Requirement {
-	return f.associate(func(_ flowgraph.VarID, use *flowgraph.Use) []site.Ref {
+	return f.associate(func(_ flowgraph.VarID, use *flowgraph.Use) []entity.Ref {
 		if f.decides(use) || f.asserts(use) {
 			return nil
 		}
-		return []site.Ref{f.node(use.Node)}
+		return []entity.Ref{f.node(use.Node)}
 	})
 }
 
@@ -89,14 +89,14 @@ func (f *function) pUses() []Requirement {
 		node flowgraph.NodeID
 	}
 	seen := map[test]bool{}
-	return f.associate(func(def flowgraph.VarID, use *flowgraph.Use) []site.Ref {
+	return f.associate(func(def flowgraph.VarID, use *flowgraph.Use) []entity.Ref {
 		if f.asserts(use) {
-			return []site.Ref{f.node(use.Node)}
+			return []entity.Ref{f.node(use.Node)}
 		}
 		if !f.decides(use) || seen[test{def, use.Node}] {
 			return nil
 		}
-		var rows []site.Ref
+		var rows []entity.Ref
 		for row := range f.outcomes(def, use).All() {
 			if use.Clause != 0 || !f.excludes(def, row) {
 				rows = append(rows, f.row(row))
@@ -140,9 +140,9 @@ func tallyUse(u *Unit, t Tallies, r Requirement) Tally {
 		return t.Pair(flow.Flow{Def: r[0].Def(), Use: r[1].Use()})
 	}
 	if m := u.Program.Modules[r[1].Module]; m.Uses[r[1].ID].Var != flowgraph.VarID(r[0].ID) {
-		return t.Stored(Choices, []site.Ref{r[0], r[2]})
+		return t.Stored(Choices, []entity.Ref{r[0], r[2]})
 	}
-	return t.Site(r[2]) // no other definition reaches the use
+	return t.Entity(r[2]) // no other definition reaches the use
 }
 
 func tallyDef(u *Unit, t Tallies, r Requirement) Tally {

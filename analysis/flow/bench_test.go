@@ -8,9 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/project"
+	"erlflow/analysis/snapshot"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
 	"erlflow/internal/erltest"
@@ -21,9 +21,9 @@ func installed(b *testing.B, folder string, selection project.Selection) *cfa.Ed
 	b.Helper()
 	p, err := project.Open([]string{erltest.Text(b, erltest.Eval(b, folder, 0))}, project.Config{Selection: selection})
 	require.NoError(b, err)
-	snapshot, err := analysis.Load(b.Context(), p)
+	loaded, err := snapshot.Load(b.Context(), p)
 	require.NoError(b, err)
-	edges, err := snapshot.Units(analysis.AllScope)[0].Edges(b.Context())
+	edges, err := loaded.Units(snapshot.AllScope)[0].Edges(b.Context())
 	require.NoError(b, err)
 	return edges
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"erlflow/analysis/entity"
 	"erlflow/analysis/flow"
-	"erlflow/analysis/site"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
 )
@@ -28,7 +28,7 @@ func TestExamples(t *testing.T) {
 		}
 		for f := range s.at(flow.Full).All() {
 			if calls(m.Vars[f.Def.ID].Node, "make_ref") && calls(m.Uses[f.Use.ID].Node, "sink") {
-				line := s.unit.Place(site.OfUse(f.Use)).Line
+				line := s.unit.Place(entity.OfUse(f.Use)).Line
 				found[line] = append(found[line], fmt.Sprintf("%s=%v", m.VarName(f.Def.ID), s.Levels(f)))
 			}
 		}
@@ -206,9 +206,9 @@ func (s subject) route(chain flow.Chain) string {
 	for _, step := range chain {
 		text := step.Join.String()
 		for _, use := range step.Carrier {
-			text += " [" + s.name(site.OfUse(use)) + "]"
+			text += " [" + s.name(entity.OfUse(use)) + "]"
 		}
-		steps = append(steps, text+" "+s.name(site.OfDef(step.Def)))
+		steps = append(steps, text+" "+s.name(entity.OfDef(step.Def)))
 	}
 	return strings.Join(steps, ", ")
 }

@@ -8,13 +8,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis"
 	"erlflow/analysis/flow"
+	"erlflow/analysis/snapshot"
 )
 
 // gaps returns the groups of gaps that some calls leave.
 func (s subject) gaps(calls ...string) (groups [][]string) {
-	found, err := s.run(calls...).Gaps(s.t.Context(), flow.Full, analysis.Filter{})
+	found, err := s.run(calls...).Gaps(s.t.Context(), flow.Full, snapshot.Filter{})
 	require.NoError(s.t, err)
 	for _, group := range found {
 		var gaps []string

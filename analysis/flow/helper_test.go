@@ -11,10 +11,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
+	"erlflow/analysis/entity"
 	"erlflow/analysis/flow"
+	"erlflow/analysis/measure"
 	"erlflow/analysis/project"
-	"erlflow/analysis/site"
+	"erlflow/analysis/snapshot"
 	"erlflow/flowgraph"
 )
 
@@ -29,19 +31,19 @@ var everyLevel = func() []flow.Level {
 // A subject is some modules under test, as one scope.
 type subject struct {
 	*flow.Analysis
-	t        testing.TB
-	snapshot *analysis.Snapshot
-	unit     *analysis.Unit
+	t      testing.TB
+	loaded *snapshot.Snapshot
+	unit   *snapshot.Unit
 }
 
 func load(t testing.TB, files map[string]string) subject {
 	t.Helper()
 	p, err := project.FromFiles(files, project.Config{})
 	require.NoError(t, err)
-	snapshot, err := analysis.Load(t.Context(), p)
+	loaded, err := snapshot.Load(t.Context(), p)
 	require.NoError(t, err)
-	require.Empty(t, snapshot.Diagnostics, files)
-	s := subject{t: t, snapshot: snapshot, unit: snapshot.Units(analysis.AllScope)[0]}
+	require.Empty(t, loaded.Diagnostics, files)
+	s := subject{t: t, loaded: loaded, unit: loaded.Units(snapshot.AllScope)[0]}
 	return s.with(flow.Options{})
 }
 
@@ -107,13 +109,13 @@ func (s subject) at(level flow.Level) *flow.Set {
 func (s subject) code(id flowgraph.ModuleID) *flowgraph.Module { return s.unit.Program.Modules[id] }
 
 // name returns a definition or a use as X@3, for the variable X on line 3.
-func (s subject) name(r site.Ref) string {
+func (s subject) name(r entity.Ref) string {
 	place := s.unit.Place(r)
 	return fmt.Sprintf("%s@%d", place.Var, place.Line)
 }
 
 func (s subject) describe(f flow.Flow) string {
-	return s.name(site.OfDef(f.Def)) + " " + s.name(site.OfUse(f.Use))
+	return s.name(entity.OfDef(f.Def)) + " " + s.name(entity.OfUse(f.Use))
 }
 
 // find returns the last flow that describe gives the text for.
@@ -128,17 +130,17 @@ func (s subject) find(text string) (found flow.Flow) {
 }
 
 // run runs calls on the embedded interpreter.
-func (s subject) run(calls ...string) *analysis.Coverage {
-	return s.cover(analysis.Tests{Calls: calls, Scope: analysis.AllScope})
+func (s subject) run(calls ...string) *coverage.Coverage {
+	return s.cover(measure.Tests{Calls: calls, Scope: snapshot.AllScope})
 }
 
-func (s subject) cover(tests analysis.Tests) *analysis.Coverage {
-	run, err := s.snapshot.Cover(s.t.Context(), tests)
+func (s subject) cover(tests measure.Tests) *coverage.Coverage {
+	run, err := measure.Run(s.t.Context(), s.loaded, tests)
 	require.NoError(s.t, err)
 	require.Zero(s.t, run.Status, "%+v %s", run.Results, run.Stopped)
-	coverage, err := run.Snapshot.Coverage(s.t.Context(), run.Data, analysis.AllScope)
+	c, err := coverage.Join(s.t.Context(), run.Snapshot, run.Data, snapshot.AllScope)
 	require.NoError(s.t, err)
-	return coverage
+	return c
 }
 
 // checkLaws checks what must hold of the flows of any program.
@@ -174,12 +176,12 @@ func (s subject) checkQuestions(level flow.Level) {
 		from[f.Def], to[f.Use] = append(from[f.Def], f), append(to[f.Use], f)
 	}
 	for def, want := range from {
-		require.Equal(s.t, want, s.with(flow.Options{}).From(def, level), "from %s at %v", s.name(site.OfDef(def)), level)
+		require.Equal(s.t, want, s.with(flow.Options{}).From(def, level), "from %s at %v", s.name(entity.OfDef(def)), level)
 		last := want[len(want)-1]
 		s.checkWitness(last, level, s.Witness(last, level))
 	}
 	for use, want := range to {
-		require.Equal(s.t, want, s.with(flow.Options{}).To(use, level), "to %s at %v", s.name(site.OfUse(use)), level)
+		require.Equal(s.t, want, s.with(flow.Options{}).To(use, level), "to %s at %v", s.name(entity.OfUse(use)), level)
 	}
 }
 

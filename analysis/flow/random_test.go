@@ -11,10 +11,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis"
 	"erlflow/analysis/criteria"
+	"erlflow/analysis/entity"
 	"erlflow/analysis/flow"
-	"erlflow/analysis/site"
+	"erlflow/analysis/measure"
+	"erlflow/analysis/snapshot"
 )
 
 var programs = flag.Int("programs", 25, "how many random programs each test makes")
@@ -99,9 +100,9 @@ func TestEveryFlowThatHappensIsListed(t *testing.T) {
 			g := generator{Rand: rand.New(rand.NewPCG(seed, 1)), templates: anything}
 			lines := g.program(anythingHelpers...)
 			s := module(t, lines...)
-			coverage := s.run("m:run()")
+			c := s.run("m:run()")
 			for _, level := range everyLevel {
-				unpredicted, err := coverage.Unpredicted(t.Context(), level)
+				unpredicted, err := c.Unpredicted(t.Context(), level)
 				require.NoError(t, err)
 				for _, f := range unpredicted {
 					require.Failf(t, "unpredicted", "%s at %v in\n\n%s", s.describe(f.ID), level, strings.Join(lines, "\n"))
@@ -135,9 +136,9 @@ func TestEveryListedFlowHappens(t *testing.T) {
 			g := generator{Rand: rand.New(rand.NewPCG(seed, 2)), templates: detours}
 			lines := g.program(detourHelpers...)
 			s := module(t, lines...)
-			coverage := s.run("m:run()", "m:warm()")
+			c := s.run("m:run()", "m:warm()")
 			for _, level := range everyLevel {
-				flows, err := coverage.Flows(t.Context(), level, analysis.Filter{})
+				flows, err := c.Flows(t.Context(), level, snapshot.Filter{})
 				require.NoError(t, err)
 				for f := range flows {
 					madeUp := strings.HasPrefix(f.From.Var, "~") // the result of fail/1 is never defined
@@ -160,13 +161,13 @@ func TestEveryChainThatHappensIsListed(t *testing.T) {
 		}
 		listed := map[string]bool{}
 		for chain := range s.at(flow.Full).ChainsInModule(0) {
-			listed[fmt.Sprint([]site.Ref(criteria.OfChain(chain)))] = true
+			listed[fmt.Sprint([]entity.Ref(criteria.OfChain(chain)))] = true
 		}
-		unit := s.cover(analysis.Tests{Calls: []string{"m:run()"}, Scope: analysis.AllScope, Criteria: chains}).Units[0]
+		unit := s.cover(measure.Tests{Calls: []string{"m:run()"}, Scope: snapshot.AllScope, Criteria: chains}).Units[0]
 		for _, criterion := range chains.Criteria {
 			for met := range unit.AllStored(criterion.Name) {
 				checked++
-				require.True(t, listed[fmt.Sprint(met.Sites)], "seed %d: %v", seed, met.Sites)
+				require.True(t, listed[fmt.Sprint(met.Entities)], "seed %d: %v", seed, met.Entities)
 			}
 		}
 	}

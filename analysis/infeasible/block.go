@@ -1,33 +1,35 @@
 package infeasible
 
 import (
-	"erlflow/analysis/site"
+	"erlflow/analysis/entity"
 	"erlflow/flowgraph"
 )
 
 // block notes that a node or a row never runs, and so neither does what control
 // can reach only through it or through others that are blocked.
-func (all *Marks) block(m *flowgraph.Module, dead site.Ref, mark *Mark) {
+func (all *Marks) block(m *flowgraph.Module, dead entity.Ref, mark *Mark) {
 	all.blocked[dead] = mark
-	at := func(kind site.Kind, id int32) site.Ref { return site.Ref{Module: dead.Module, Kind: kind, ID: id} }
-	open := func(kind site.Kind, id int32) bool { return all.blocked[at(kind, id)] == nil }
-	shut := func(kind site.Kind, id int32) {
+	at := func(kind entity.Kind, id int32) entity.Ref {
+		return entity.Ref{Module: dead.Module, Kind: kind, ID: id}
+	}
+	open := func(kind entity.Kind, id int32) bool { return all.blocked[at(kind, id)] == nil }
+	shut := func(kind entity.Kind, id int32) {
 		if open(kind, id) {
 			all.blocked[at(kind, id)] = mark
 		}
 	}
 
 	node, _ := dead.Locate(m)
-	f := &m.Funcs[m.Funcs[m.Nodes[node].Func].Owner]
+	f := &m.Funcs[m.Owner(node)]
 	reached := map[flowgraph.NodeID]bool{f.Import: true}
 	for id := range f.Nodes.All() { // edges lead onward, or back to a node that is reached already
 		n := &m.Nodes[id]
-		if !reached[id] || !open(site.Node, int32(id)) {
-			shut(site.Node, int32(id))
+		if !reached[id] || !open(entity.Node, int32(id)) {
+			shut(entity.Node, int32(id))
 			continue
 		}
 		for e := range m.Edges(id) {
-			reached[e.To] = reached[e.To] || open(site.Row, int32(e.Row))
+			reached[e.To] = reached[e.To] || open(entity.Row, int32(e.Row))
 		}
 		switch n.Kind {
 		case flowgraph.Try:
@@ -40,26 +42,26 @@ func (all *Marks) block(m *flowgraph.Module, dead site.Ref, mark *Mark) {
 
 	for row := range f.Clauses.All() {
 		c := &m.Clauses[row]
-		if open(site.Node, int32(c.Node)) && open(site.Row, int32(row)) {
+		if open(entity.Node, int32(c.Node)) && open(entity.Row, int32(row)) {
 			continue
 		}
-		shut(site.Row, int32(row))
+		shut(entity.Row, int32(row))
 		for _, pattern := range m.List(c.Patterns) {
 			m.Walk(pattern, func(_ flowgraph.TermID, t *flowgraph.Term) {
 				if t.Kind == flowgraph.Bind {
-					shut(site.Def, t.Ref)
+					shut(entity.Def, t.Ref)
 				}
 			})
 		}
 	}
 	for def := range f.Vars.All() {
-		if !open(site.Node, int32(m.Vars[def].Node)) {
-			shut(site.Def, int32(def))
+		if !open(entity.Node, int32(m.Vars[def].Node)) {
+			shut(entity.Def, int32(def))
 		}
 	}
 	for id := range f.Uses.All() {
-		if use := &m.Uses[id]; !open(site.Node, int32(use.Node)) || !open(site.Row, int32(use.Clause)) {
-			shut(site.Use, int32(id))
+		if use := &m.Uses[id]; !open(entity.Node, int32(use.Node)) || !open(entity.Row, int32(use.Clause)) {
+			shut(entity.Use, int32(id))
 		}
 	}
 }

@@ -14,7 +14,7 @@
 //	  pool:take/1 def Worker | {full, Worker} ->
 //	  pool:give/2 use W 2/2 | gen_server:cast(W, {run, W})
 //
-// A mark is "flow" or the name of a criterion, a reason, and an [Anchor] for each site.
+// A mark is "flow" or the name of a criterion, a reason, and an [Anchor] for each entity.
 //
 // # Invariants
 //

@@ -12,10 +12,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/infeasible"
 	"erlflow/analysis/internal/covertest"
+	"erlflow/analysis/snapshot"
 )
 
 // Flag and Mode are the same, so the Fee on line 3 never reaches the use on line 6.
@@ -43,17 +44,17 @@ func flowMark(t *testing.T, code, from, to string) *infeasible.Mark {
 	require.NoError(t, err)
 	require.Len(t, flows, 1)
 	r := flows[0].Requirement()
-	return r.Unit.NewMark(r.Criterion, r.Sites, "because")
+	return r.Unit.NewMark(r.Criterion, r.Entities, "because")
 }
 
-func spot(t *testing.T, text string) analysis.Spot {
+func spot(t *testing.T, text string) snapshot.PlacePattern {
 	t.Helper()
-	s, err := analysis.ParseSpot(text)
+	s, err := snapshot.ParsePlacePattern(text)
 	require.NoError(t, err)
 	return s
 }
 
-func only(t *testing.T, c *analysis.Coverage) analysis.Mark {
+func only(t *testing.T, c *coverage.Coverage) coverage.Mark {
 	t.Helper()
 	marks, err := c.Marks(t.Context())
 	require.NoError(t, err)
@@ -67,10 +68,10 @@ func TestAMarkedFlowGivesBothFigures(t *testing.T) {
 	assert.Empty(t, s.MarkFaults)
 	for _, name := range []string{"pairs", "asrfm", "all-c-uses", "all-uses", "all-chains/a"} {
 		assert.Equal(t, 1, s.Figures[name].Infeasible, name)
-		require.Error(t, analysis.Threshold{Name: name, Percent: 100}.Check(unmarked.Figures), name)
-		require.NoError(t, analysis.Threshold{Name: name, Percent: 100}.Check(s.Figures), name)
+		require.Error(t, coverage.Threshold{Name: name, Percent: 100}.Check(unmarked.Figures), name)
+		require.NoError(t, coverage.Threshold{Name: name, Percent: 100}.Check(s.Figures), name)
 	}
-	gaps, err := c.Gaps(t.Context(), flow.Full, analysis.Filter{})
+	gaps, err := c.Gaps(t.Context(), flow.Full, snapshot.Filter{})
 	require.NoError(t, err)
 	assert.Empty(t, gaps)
 }
@@ -79,20 +80,20 @@ func TestWhatBecomesOfAMarkAfterAnEdit(t *testing.T) {
 	mark := flowMark(t, code, "m:3:Fee", "m:6:Fee")
 	for _, c := range []struct {
 		name, old, new string
-		want           analysis.Standing
+		want           coverage.Standing
 	}{
-		{"a function above", "price(N", "other(Fee) -> 1 + Fee.\n\nprice(N", analysis.MarkHolds},
-		{"a line between its ends", "Mode = Flag,", "io:write(Fee),\n Mode = id(Flag),", analysis.MarkHolds},
-		{"a comment and new spacing", "N + Fee;", "N+Fee;  % 100% \"sure\"", analysis.MarkHolds},
-		{"line endings", "\n", "\r\n", analysis.MarkHolds},
-		{"its own line", "N + Fee", "N - Fee", analysis.MarkUnmatched},
-		{"its function's name", "price(", "cost(", analysis.MarkUnmatched},
-		{"a line like its own", "Mode = Flag,", "Mode = Flag,\ncase Mode of false -> N + Fee;\n _ -> 0 end,", analysis.MarkUnmatched},
-		{"the flow, and not its ends", "Mode = Flag,", "Mode = Flag, throw(x),", analysis.MarkUnmatched},
+		{"a function above", "price(N", "other(Fee) -> 1 + Fee.\n\nprice(N", coverage.MarkHolds},
+		{"a line between its ends", "Mode = Flag,", "io:write(Fee),\n Mode = id(Flag),", coverage.MarkHolds},
+		{"a comment and new spacing", "N + Fee;", "N+Fee;  % 100% \"sure\"", coverage.MarkHolds},
+		{"line endings", "\n", "\r\n", coverage.MarkHolds},
+		{"its own line", "N + Fee", "N - Fee", coverage.MarkUnmatched},
+		{"its function's name", "price(", "cost(", coverage.MarkUnmatched},
+		{"a line like its own", "Mode = Flag,", "Mode = Flag,\ncase Mode of false -> N + Fee;\n _ -> 0 end,", coverage.MarkUnmatched},
+		{"the flow, and not its ends", "Mode = Flag,", "Mode = Flag, throw(x),", coverage.MarkUnmatched},
 	} {
 		edited := strings.ReplaceAll(code, c.old, c.new) + "id(X) -> X.\n"
 		got := only(t, covertest.Cover(t, with(edited, mark)))
-		if assert.Equal(t, c.want, got.Standing, c.name); c.want == analysis.MarkHolds {
+		if assert.Equal(t, c.want, got.Standing, c.name); c.want == coverage.MarkHolds {
 			assert.Contains(t, got.Places[0].SourceLine(), "free", c.name)
 			assert.Contains(t, got.Places[1].SourceLine(), "case Mode", c.name)
 		}
@@ -117,21 +118,21 @@ func TestAMarkedClauseHoldsForWhatLiesBehindIt(t *testing.T) {
 		end,
 		{Y}.`
 	decisions := covertest.Requirements(t, covertest.Cover(t, with(code)), "all-decisions")
-	mark := decisions[0].Unit.NewMark("all-decisions", decisions[0].Sites, "never bad")
+	mark := decisions[0].Unit.NewMark("all-decisions", decisions[0].Entities, "never bad")
 	for name, count := range covertest.Summary(t, covertest.Cover(t, with(code, mark), "m:f(1)")).Figures {
 		assert.Equal(t, count.Required, count.Covered+count.Infeasible, name)
-		assert.Equal(t, name != analysis.Functions, count.Infeasible > 0, name)
+		assert.Equal(t, name != coverage.Functions, count.Infeasible > 0, name)
 	}
 	unrun := covertest.Summary(t, covertest.Cover(t, with(code, mark))).Figures
-	assert.Equal(t, analysis.Count{Required: 4, Infeasible: 1}, unrun[analysis.Lines], "what follows the case can still run")
+	assert.Equal(t, coverage.Count{Required: 4, Infeasible: 1}, unrun[coverage.Lines], "what follows the case can still run")
 }
 
 func TestAMarkedPathSaysNothingOfItsCycleExtension(t *testing.T) {
 	const code = `f(N) -> {[X || X <- lists:seq(0, 1)], N}.`
 	paths := covertest.Requirements(t, covertest.Cover(t, with(code), "m:f(1)"), "all-du-paths")
-	r := paths[slices.IndexFunc(paths, func(r analysis.Requirement) bool { return !r.Covered })]
+	r := paths[slices.IndexFunc(paths, func(r coverage.Requirement) bool { return !r.Covered })]
 	infeasibleUnder := func(marked string) (names []string) {
-		c := covertest.Cover(t, with(code+"\ng() -> ok.", r.Unit.NewMark(marked, r.Sites, "never empty")), "m:g()")
+		c := covertest.Cover(t, with(code+"\ng() -> ok.", r.Unit.NewMark(marked, r.Entities, "never empty")), "m:g()")
 		for name, count := range covertest.Summary(t, c).Figures {
 			if count.Infeasible > 0 {
 				names = append(names, name)
@@ -148,10 +149,10 @@ func TestEveryRequirementCanBeMarkedAndFoundAgain(t *testing.T) {
 	c := covertest.Cover(t, with(code))
 	for _, name := range []string{"all-nodes", "all-edges", "all-uses", "all-potential-uses", "all-chains/as"} {
 		for _, r := range covertest.Requirements(t, c, name) {
-			marked := covertest.Cover(t, with(code, r.Unit.NewMark(name, r.Sites, "two\nlines: #1")))
+			marked := covertest.Cover(t, with(code, r.Unit.NewMark(name, r.Entities, "two\nlines: #1")))
 			got := only(t, marked)
-			assert.Equal(t, analysis.Mark{ID: r.ID, Criterion: name, Reason: "two lines: #1", Standing: analysis.MarkHolds, Line: 3, Places: got.Places}, got)
-			same := slices.DeleteFunc(covertest.Requirements(t, marked, name), func(other analysis.Requirement) bool { return other.ID != r.ID })
+			assert.Equal(t, coverage.Mark{ID: r.ID, Criterion: name, Reason: "two lines: #1", Standing: coverage.MarkHolds, Line: 3, Places: got.Places}, got)
+			same := slices.DeleteFunc(covertest.Requirements(t, marked, name), func(other coverage.Requirement) bool { return other.ID != r.ID })
 			require.Len(t, same, 1)
 			assert.NotEmpty(t, same[0].Infeasible)
 		}
@@ -237,5 +238,5 @@ func TestAMarkOnALongLineQuotesItsStart(t *testing.T) {
 	mark := flowMark(t, long, "m:2:X", "m:3:X")
 	assert.Less(t, len(mark.Anchors[1].Text), 500)
 	respaced := strings.ReplaceAll(long, " + ", "+")
-	assert.Equal(t, analysis.MarkHolds, only(t, covertest.Cover(t, with(respaced, mark))).Standing)
+	assert.Equal(t, coverage.MarkHolds, only(t, covertest.Cover(t, with(respaced, mark))).Standing)
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"erlflow/analysis/criteria"
+	"erlflow/analysis/entity"
 	"erlflow/analysis/flow"
-	"erlflow/analysis/site"
 	"erlflow/flowgraph"
 )
 
@@ -15,31 +15,31 @@ import (
 //
 // A mark speaks for more than its own requirement:
 //
-//  1. for the same sites under another criterion that asks no less of a run;
+//  1. for the same entities under another criterion that asks no less of a run;
 //  2. if it is on a flow, for the uses and chains that have the flow's ends;
 //  3. if it says that a node or a clause never runs, for all that lies only behind that.
 type Marks struct {
-	program *flowgraph.Program
-	sites   map[*Mark][]site.Ref
-	byEnds  map[[2]site.Ref][]*Mark
-	blocked map[site.Ref]*Mark
+	program  *flowgraph.Program
+	entities map[*Mark][]entity.Ref
+	byEnds   map[[2]entity.Ref][]*Mark
+	blocked  map[entity.Ref]*Mark
 }
 
-// Resolve finds the sites of marks in a program. It passes over a mark that matches nothing there.
+// Resolve finds the entities of marks in a program. It passes over a mark that matches nothing there.
 func Resolve(marks []*Mark, p *flowgraph.Program) *Marks {
 	if len(marks) == 0 {
 		return nil
 	}
-	all := &Marks{p, map[*Mark][]site.Ref{}, map[[2]site.Ref][]*Mark{}, map[site.Ref]*Mark{}}
+	all := &Marks{p, map[*Mark][]entity.Ref{}, map[[2]entity.Ref][]*Mark{}, map[entity.Ref]*Mark{}}
 	index := NewIndex(p)
 	for _, m := range marks {
-		sites := index.Sites(m)
-		if sites == nil {
+		entities := index.Entities(m)
+		if entities == nil {
 			continue
 		}
-		all.sites[m], all.byEnds[ends(sites)] = sites, append(all.byEnds[ends(sites)], m)
+		all.entities[m], all.byEnds[ends(entities)] = entities, append(all.byEnds[ends(entities)], m)
 		if c, err := criteria.Named(m.Criterion); err == nil {
-			if dead, ok := c.Reaches(sites); ok {
+			if dead, ok := c.Reaches(entities); ok {
 				all.block(p.Modules[dead.Module], dead, m)
 			}
 		}
@@ -47,18 +47,20 @@ func Resolve(marks []*Mark, p *flowgraph.Program) *Marks {
 	return all
 }
 
-func ends(sites []site.Ref) [2]site.Ref { return [2]site.Ref{sites[0], sites[len(sites)-1]} }
+func ends(entities []entity.Ref) [2]entity.Ref {
+	return [2]entity.Ref{entities[0], entities[len(entities)-1]}
+}
 
-// Sites returns the sites of a mark, or nil if it matches nothing in the program.
-func (all *Marks) Sites(m *Mark) []site.Ref {
+// Entities returns the entities of a mark, or nil if it matches nothing in the program.
+func (all *Marks) Entities(m *Mark) []entity.Ref {
 	if all == nil {
 		return nil
 	}
-	return all.sites[m]
+	return all.entities[m]
 }
 
-// Site returns the mark by which a site never runs, or nil.
-func (all *Marks) Site(r site.Ref) *Mark {
+// Entity returns the mark by which an entity never runs, or nil.
+func (all *Marks) Entity(r entity.Ref) *Mark {
 	if all == nil {
 		return nil
 	}
@@ -70,12 +72,12 @@ func (all *Marks) Flow(f flow.Flow) *Mark {
 	if all == nil {
 		return nil
 	}
-	def, use := site.OfDef(f.Def), site.OfUse(f.Use)
+	def, use := entity.OfDef(f.Def), entity.OfUse(f.Use)
 	return cmp.Or(all.onFlow(def, use), all.behind(def, use))
 }
 
-func (all *Marks) onFlow(def, use site.Ref) *Mark {
-	for _, m := range all.byEnds[[2]site.Ref{def, use}] {
+func (all *Marks) onFlow(def, use entity.Ref) *Mark {
+	for _, m := range all.byEnds[[2]entity.Ref{def, use}] {
 		if m.Criterion == Flow {
 			return m
 		}
@@ -89,11 +91,11 @@ func (all *Marks) Requirement(c *criteria.Criterion, r criteria.Requirement) *Ma
 		return nil
 	}
 	for _, m := range all.byEnds[ends(r)] {
-		if marked, err := criteria.Named(m.Criterion); err == nil && c.AsksNoLess(marked) && slices.Equal(all.sites[m], r) {
+		if marked, err := criteria.Named(m.Criterion); err == nil && c.AsksNoLess(marked) && slices.Equal(all.entities[m], r) {
 			return m
 		}
 	}
-	if len(r) == 3 && r[1].Kind == site.Use {
+	if len(r) == 3 && r[1].Kind == entity.Use {
 		row := all.program.Modules[r[1].Module].Uses[r[1].ID].Clause
 		if row != 0 && int32(row) != r[2].ID { // a test that fails needs neither its clause nor its flow
 			return all.behind(r[0], r[2])
@@ -103,8 +105,8 @@ func (all *Marks) Requirement(c *criteria.Criterion, r criteria.Requirement) *Ma
 	return cmp.Or(all.onFlow(r[0], r[len(r)-1]), all.behind(r...))
 }
 
-func (all *Marks) behind(sites ...site.Ref) *Mark {
-	for _, r := range sites {
+func (all *Marks) behind(entities ...entity.Ref) *Mark {
+	for _, r := range entities {
 		if m := all.blocked[r]; m != nil {
 			return m
 		}

@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"erlflow/internal/distinct"
 )
 
 // search returns the paths that match a pattern, in which ** stands for any
@@ -22,7 +24,7 @@ func (t *tree) search(dir, pattern string) (paths []string, faults []error) {
 			found, more := t.match(path, part)
 			next, faults = append(next, found...), append(faults, more...)
 		}
-		paths = distinct(next)
+		paths = distinct.Stable(next)
 	}
 	return paths, faults
 }

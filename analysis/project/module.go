@@ -14,6 +14,7 @@ import (
 	"erlflow/erlparse"
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/source"
+	"erlflow/internal/distinct"
 )
 
 // A Module is a file that holds one module: its source or, failing that, its beam.
@@ -113,15 +114,24 @@ func Each(ctx context.Context, modules []*Module, work func(i int, m *Module) []
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	return distinct(slices.Concat(reports...)), nil
+	return distinct.Stable(slices.Concat(reports...)), nil
 }
 
-// distinct keeps the first of the items that are equal.
-func distinct[T comparable](items []T) []T {
-	seen := map[T]bool{}
-	return slices.DeleteFunc(items, func(item T) bool {
-		repeated := seen[item]
-		seen[item] = true
-		return repeated
-	})
+// OnePerName returns one module of each name, as a VM can load only one, and warns of the others.
+// That is the first source, or else the first beam, which may have been stripped.
+func OnePerName(all []*Module) (modules []*Module, clashes []source.Diagnostic) {
+	chosen := map[string]*Module{}
+	for _, m := range all {
+		if other := chosen[m.Name]; other == nil || other.IsBeam() && !m.IsBeam() {
+			chosen[m.Name] = m
+		}
+	}
+	for _, m := range all {
+		if other := chosen[m.Name]; other == m {
+			modules = append(modules, m)
+		} else if !m.Test || !other.Test { // applications often each have a test helper of one name
+			clashes = append(clashes, FileDiagnostic(m.Path, source.Warning, "left out, since "+other.Path+" is a module of the same name"))
+		}
+	}
+	return modules, clashes
 }

@@ -13,6 +13,7 @@ import (
 	"erlflow/erlparse"
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/format"
+	"erlflow/internal/distinct"
 )
 
 // An option is one compiler option: a folder of headers or of beams, a macro, a feature or a parse transform.
@@ -49,7 +50,7 @@ func newSettings(options []option) *settings {
 			s.transforms = append(s.transforms, o.transform)
 		}
 	}
-	s.includes = distinct(s.includes)
+	s.includes = distinct.Stable(s.includes)
 	return s
 }
 

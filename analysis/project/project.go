@@ -204,3 +204,6 @@ func FileDiagnostic(path string, severity source.Severity, message string) sourc
 	start := source.Position{File: path, Line: 1, Column: 1}
 	return source.Diagnostic{Position: start, End: start, Severity: severity, Message: message}
 }
+
+// CoverageFile returns the file in which a project's coverage is kept, unless the user names another.
+func CoverageFile(root string) string { return filepath.Join(root, StateDir, "coverage") }

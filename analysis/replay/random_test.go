@@ -14,9 +14,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/flow"
+	"erlflow/analysis/measure"
 	"erlflow/analysis/project"
+	"erlflow/analysis/snapshot"
 )
 
 var programs = flag.Int("programs", 6, "how many random programs each runner gets")
@@ -66,8 +68,8 @@ func randomProgram(random *rand.Rand, hops []hop) (text string, followed []strin
 // The program prints each value that gets to a sink, so the run itself says what has happened.
 func TestPlainCodeMakesUsInventNothing(t *testing.T) {
 	t.Setenv("ERLFLOW_CACHE", t.TempDir())
-	for _, runner := range []analysis.Runner{analysis.Embedded, analysis.Beam} {
-		usable := slices.DeleteFunc(slices.Clone(hops), func(h hop) bool { return h.needsVM && runner != analysis.Beam })
+	for _, runner := range []measure.Runner{measure.Embedded, measure.Beam} {
+		usable := slices.DeleteFunc(slices.Clone(hops), func(h hop) bool { return h.needsVM && runner != measure.Beam })
 		for seed := range uint64(*programs) {
 			t.Run(fmt.Sprint(runner, seed), func(t *testing.T) {
 				text, followed := randomProgram(rand.New(rand.NewPCG(seed, 12)), usable)
@@ -79,30 +81,30 @@ func TestPlainCodeMakesUsInventNothing(t *testing.T) {
 	}
 }
 
-func runRandom(t *testing.T, runner analysis.Runner, text string) (happened, credited []string) {
+func runRandom(t *testing.T, runner measure.Runner, text string) (happened, credited []string) {
 	t.Helper()
 	dir := t.TempDir()
 	require.NoError(t, os.CopyFS(dir, os.DirFS("testdata/random")))
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "m.erl"), []byte(text), 0o600))
 	p, err := project.Open([]string{dir}, project.Config{})
 	require.NoError(t, err)
-	s, err := analysis.Load(t.Context(), p)
+	s, err := snapshot.Load(t.Context(), p)
 	require.NoError(t, err)
 
 	var output bytes.Buffer
-	run, err := s.Cover(t.Context(), analysis.Tests{Runner: runner, Calls: []string{"m:run()"}, Stdout: &output, Stderr: &output})
+	run, err := measure.Run(t.Context(), s, measure.Tests{Runner: runner, Calls: []string{"m:run()"}, Stdout: &output, Stderr: &output})
 	require.NoError(t, err)
 	require.Zero(t, run.Status, "%s %+v", &output, run.Results)
-	coverage, err := run.Snapshot.Coverage(t.Context(), run.Data, "")
+	c, err := coverage.Join(t.Context(), run.Snapshot, run.Data, "")
 	require.NoError(t, err)
-	assert.Empty(t, coverage.Incomplete)
-	unpredicted, err := coverage.Unpredicted(t.Context(), flow.Full)
+	assert.Empty(t, c.Incomplete)
+	unpredicted, err := c.Unpredicted(t.Context(), flow.Full)
 	require.NoError(t, err)
 	for _, f := range unpredicted {
 		t.Errorf("unpredicted: %v to %v", f.From, f.To)
 	}
 
-	flows, err := coverage.Flows(t.Context(), flow.Full, analysis.Filter{})
+	flows, err := c.Flows(t.Context(), flow.Full, snapshot.Filter{})
 	require.NoError(t, err)
 	for f := range flows {
 		if f.Covered && f.From.Function == "m:run/0" && f.From.Var[0] == 'S' && f.To.Var[0] == 'K' {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 )
 
 // These follow Cobertura's coverage-04.dtd. An application is a package, and a module a class.
@@ -35,7 +35,7 @@ type (
 		xmlRates
 		Classes []xmlClass `xml:"classes>class"`
 
-		lines, branches analysis.Count
+		lines, branches coverage.Count
 	}
 	xmlClass struct {
 		Name string `xml:"name,attr"`
@@ -58,12 +58,12 @@ type (
 	}
 )
 
-func writeCobertura(w io.Writer, s *analysis.Summary, at time.Time) error {
+func writeCobertura(w io.Writer, s *coverage.Summary, at time.Time) error {
 	root, err := filepath.Abs(s.Snapshot.Project.Root)
 	if err != nil {
 		return err
 	}
-	lines, branches := s.Figures[analysis.Lines], s.Figures[analysis.Branches]
+	lines, branches := s.Figures[coverage.Lines], s.Figures[coverage.Branches]
 	doc := xmlCoverage{
 		xmlRates: rates(lines, branches), LinesCovered: lines.Covered, LinesValid: lines.Required,
 		BranchesCovered: branches.Covered, BranchesValid: branches.Required, Version: "erlflow", Timestamp: at.UnixMilli(), Source: root,
@@ -74,7 +74,7 @@ func writeCobertura(w io.Writer, s *analysis.Summary, at time.Time) error {
 			i, doc.Packages = len(doc.Packages), append(doc.Packages, xmlPackage{Name: m.App.Name})
 		}
 		p := &doc.Packages[i]
-		p.lines, p.branches = p.lines.Plus(m.Figures[analysis.Lines]), p.branches.Plus(m.Figures[analysis.Branches])
+		p.lines, p.branches = p.lines.Plus(m.Figures[coverage.Lines]), p.branches.Plus(m.Figures[coverage.Branches])
 		p.xmlRates, p.Classes = rates(p.lines, p.branches), append(p.Classes, class(m))
 	}
 	fmt.Fprint(w, xml.Header)
@@ -84,9 +84,9 @@ func writeCobertura(w io.Writer, s *analysis.Summary, at time.Time) error {
 	return encoder.Encode(doc)
 }
 
-func class(m *analysis.ModuleSummary) xmlClass {
-	c := xmlClass{Name: m.Name, File: m.Project().Rel(m.Path), xmlRates: rates(m.Figures[analysis.Lines], m.Figures[analysis.Branches])}
-	byFunction := map[*analysis.FunctionSummary][]xmlLine{}
+func class(m *coverage.ModuleSummary) xmlClass {
+	c := xmlClass{Name: m.Name, File: m.Project().Rel(m.Path), xmlRates: rates(m.Figures[coverage.Lines], m.Figures[coverage.Branches])}
+	byFunction := map[*coverage.FunctionSummary][]xmlLine{}
 	for _, line := range m.Lines {
 		if !line.Executable {
 			continue
@@ -99,14 +99,14 @@ func class(m *analysis.ModuleSummary) xmlClass {
 	}
 	for _, f := range m.Functions {
 		if lines := byFunction[f]; lines != nil {
-			c.Methods = append(c.Methods, xmlMethod{Name: f.Name, xmlRates: rates(f.Figures[analysis.Lines], f.Figures[analysis.Branches]), Lines: lines})
+			c.Methods = append(c.Methods, xmlMethod{Name: f.Name, xmlRates: rates(f.Figures[coverage.Lines], f.Figures[coverage.Branches]), Lines: lines})
 		}
 	}
 	return c
 }
 
-func rates(lines, branches analysis.Count) xmlRates {
-	rate := func(c analysis.Count) string {
+func rates(lines, branches coverage.Count) xmlRates {
+	rate := func(c coverage.Count) string {
 		if c.Required == 0 {
 			return "1"
 		}

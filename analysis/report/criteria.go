@@ -8,20 +8,21 @@ import (
 	"strconv"
 	"strings"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/criteria"
+	"erlflow/analysis/snapshot"
 )
 
-func chainNames(s *analysis.Summary) []string {
+func chainNames(s *coverage.Summary) []string {
 	return slices.DeleteFunc(slices.Clone(s.Criteria), func(name string) bool { return !strings.HasPrefix(name, criteria.Chains) })
 }
 
-func recommends(s *analysis.Summary) bool {
+func recommends(s *coverage.Summary) bool {
 	return len(s.Modules) > 0 && s.Modules[0].Recommended != ""
 }
 
 // chainTable returns each module's recommended level and its recorded chains, under a row of titles, or nothing if no level was recommended.
-func chainTable(s *analysis.Summary) [][]string {
+func chainTable(s *coverage.Summary) [][]string {
 	names := chainNames(s)
 	if !recommends(s) {
 		return nil
@@ -41,14 +42,14 @@ func chainTable(s *analysis.Summary) [][]string {
 }
 
 // processTable is like chainTable, for the counts per process.
-func processTable(s *analysis.Summary) [][]string {
+func processTable(s *coverage.Summary) [][]string {
 	if len(s.Processes) == 0 {
 		return nil
 	}
-	rows := [][]string{append([]string{"processes started in", "registered as", "count", "blocks run"}, analysis.ProcessCriteria...)}
+	rows := [][]string{append([]string{"processes started in", "registered as", "count", "blocks run"}, coverage.ProcessCriteria...)}
 	for _, g := range s.Processes {
 		row := []string{cmp.Or(g.Initial, "?"), cmp.Or(g.Name, "-"), strconv.FormatUint(g.Processes, 10), strconv.FormatUint(g.Blocks, 10)}
-		for _, name := range analysis.ProcessCriteria {
+		for _, name := range coverage.ProcessCriteria {
 			row = append(row, ratio(g.Figures[name]))
 		}
 		rows = append(rows, row)
@@ -72,8 +73,8 @@ func (r htmlReport) Extras() [][][]string {
 // OneLine keeps a user's text on one line, and from steering a terminal.
 func OneLine(text string) string { return clip(text, len(text)) }
 
-// Sites returns the places of a requirement on one line, which editors read as a compiler's message.
-func Sites(places []analysis.Place) string {
+// Entities returns the places of a requirement on one line, which editors read as a compiler's message.
+func Entities(places []snapshot.Place) string {
 	var line strings.Builder
 	fmt.Fprintf(&line, "%s: %s", places[0], name(places[0]))
 	for _, p := range places[1:] {
@@ -83,8 +84,8 @@ func Sites(places []analysis.Place) string {
 }
 
 // WriteRequirement writes a requirement on one line.
-func WriteRequirement(w io.Writer, r analysis.Requirement, hasData bool) {
-	fmt.Fprintf(w, "%s #%s%s\n", Sites(r.Places), r.ID, standing(r.Hits, r.Infeasible, hasData))
+func WriteRequirement(w io.Writer, r coverage.Requirement, hasData bool) {
+	fmt.Fprintf(w, "%s #%s%s\n", Entities(r.Places), r.ID, standing(r.Hits, r.Infeasible, hasData))
 }
 
 // standing says in brackets whether something is covered.

@@ -9,14 +9,15 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/flow"
+	"erlflow/analysis/snapshot"
 	"erlflow/flowgraph"
 )
 
 // A stop is a line of source that a route passes.
 type stop struct {
-	analysis.Place
+	snapshot.Place
 	Source string
 	Note   string // what happens to the value there
 }
@@ -35,10 +36,10 @@ var joinNotes = map[string]string{
 }
 
 // stops returns a flow's route, with the steps on one line as one stop. A step that names a variable of the source gives the note.
-func stops(ctx context.Context, f analysis.Flow) ([]stop, error) {
+func stops(ctx context.Context, f coverage.Flow) ([]stop, error) {
 	route, err := f.Route(ctx)
 	if len(route) == 0 {
-		route = []analysis.Step{{How: flow.Start.String(), At: f.From}, {How: analysis.UseStep, At: f.To}}
+		route = []coverage.Step{{How: flow.Start.String(), At: f.From}, {How: coverage.UseStep, At: f.To}}
 	}
 	var all []stop
 	for i, step := range route {
@@ -68,25 +69,25 @@ func stops(ctx context.Context, f analysis.Flow) ([]stop, error) {
 // longestLine is the most characters of a line that a stop keeps.
 const longestLine = 200
 
-func excerpt(p analysis.Place) string { return clip(strings.TrimSpace(p.SourceLine()), longestLine) }
+func excerpt(p snapshot.Place) string { return clip(strings.TrimSpace(p.SourceLine()), longestLine) }
 
 // isNominal reports whether a place stands for its whole function. A return lies on
 // the last line and an argument in the first clause, which the value need not pass.
-func isNominal(p analysis.Place) bool {
+func isNominal(p snapshot.Place) bool {
 	n := &p.Module.Graph.Nodes[p.Node]
 	return n.Kind == flowgraph.Return || isMadeUp(p) && (n.Kind == flowgraph.Import || n.Form == flowgraph.Head)
 }
 
 // isSharedHead reports whether a place is an argument that several clauses are tried on.
-func isSharedHead(p analysis.Place) bool {
+func isSharedHead(p snapshot.Place) bool {
 	n := &p.Module.Graph.Nodes[p.Node]
 	return isMadeUp(p) && n.Form == flowgraph.Head && n.Rows.End-n.Rows.Start > 1
 }
 
-func isMadeUp(p analysis.Place) bool { return strings.HasPrefix(p.Var, "~") }
+func isMadeUp(p snapshot.Place) bool { return strings.HasPrefix(p.Var, "~") }
 
 // name returns what a reader knows a definition or a use as.
-func name(p analysis.Place) string { return clip(p.Text, 40) }
+func name(p snapshot.Place) string { return clip(p.Text, 40) }
 
 // clip cuts text to a number of characters, and keeps it from steering a terminal.
 func clip(text string, most int) string {
@@ -103,7 +104,7 @@ func clip(text string, most int) string {
 }
 
 // near names a place for a reader who is at another.
-func near(p, from analysis.Place) string {
+func near(p, from snapshot.Place) string {
 	if p.File == from.File {
 		return fmt.Sprintf("on line %d", p.Line)
 	}
@@ -111,7 +112,7 @@ func near(p, from analysis.Place) string {
 }
 
 // WriteFlow writes a flow on one line, which editors read as a compiler's message.
-func WriteFlow(w io.Writer, f analysis.Flow, hasData bool) {
+func WriteFlow(w io.Writer, f coverage.Flow, hasData bool) {
 	state := standing(f.Hits, f.Infeasible, hasData)
 	if f.Loose {
 		state = strings.TrimSuffix(state, "]") + ", not required]"
@@ -120,7 +121,7 @@ func WriteFlow(w io.Writer, f analysis.Flow, hasData bool) {
 }
 
 // WriteRoute writes the lines of source that a flow's shortest chain passes.
-func WriteRoute(ctx context.Context, w io.Writer, f analysis.Flow) error {
+func WriteRoute(ctx context.Context, w io.Writer, f coverage.Flow) error {
 	route, err := stops(ctx, f)
 	writeStops(w, route)
 	return err
@@ -139,11 +140,11 @@ func writeStops(w io.Writer, route []stop) {
 
 // WriteGaps writes groups of gaps with their routes. Unless allRoutes is set, of
 // the gaps that share a definition only the first has its route, and the rest their uses.
-func WriteGaps(ctx context.Context, w io.Writer, groups []analysis.GapGroup, allRoutes bool) error {
+func WriteGaps(ctx context.Context, w io.Writer, groups []coverage.GapGroup, allRoutes bool) error {
 	for i, group := range groups {
 		where := group.Where
 		fmt.Fprintf(w, "%d. %s through %s in %s (%s)\n\n", i+1, Plural(len(group.Gaps), "gap"), name(where), where.Function, where)
-		var leading []analysis.Flow
+		var leading []coverage.Flow
 		further := map[flow.Def][]stop{}
 		for _, gap := range group.Gaps {
 			if uses, seen := further[gap.ID.Def]; seen && !allRoutes {
@@ -168,7 +169,7 @@ func WriteGaps(ctx context.Context, w io.Writer, groups []analysis.GapGroup, all
 }
 
 // CountGaps returns the number of gaps in some groups.
-func CountGaps(groups []analysis.GapGroup) (n int) {
+func CountGaps(groups []coverage.GapGroup) (n int) {
 	for _, group := range groups {
 		n += len(group.Gaps)
 	}

@@ -11,7 +11,8 @@ import (
 	"strings"
 	"sync"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
+	"erlflow/analysis/snapshot"
 	"erlflow/web"
 )
 
@@ -40,7 +41,7 @@ var page = sync.OnceValue(func() *template.Template {
 
 // A htmlReport is one file with every page in it. The fragment of the URL says which is shown, so it needs no script.
 type htmlReport struct {
-	*analysis.Summary
+	*coverage.Summary
 	Title, About     string
 	Style            template.CSS
 	Caveats, Omitted []string
@@ -52,7 +53,7 @@ type htmlReport struct {
 }
 
 type htmlModule struct {
-	*analysis.ModuleSummary
+	*coverage.ModuleSummary
 	Gaps    htmlGaps
 	Listing template.HTML
 }
@@ -63,13 +64,13 @@ type htmlGaps struct {
 }
 
 type htmlGroup struct {
-	analysis.Flow
+	coverage.Flow
 	Route      []stop
-	Others     []analysis.Flow
+	Others     []coverage.Flow
 	More, Size int
 }
 
-func writeHTML(ctx context.Context, w io.Writer, s *analysis.Summary) error {
+func writeHTML(ctx context.Context, w io.Writer, s *coverage.Summary) error {
 	groups, err := s.Gaps(ctx, s.Level, s.Filter)
 	if err != nil {
 		return err
@@ -93,26 +94,26 @@ func writeHTML(ctx context.Context, w io.Writer, s *analysis.Summary) error {
 }
 
 // groupsByModule gives each module the part of each group whose gaps end in it.
-func groupsByModule(groups []analysis.GapGroup) map[*analysis.Module][]analysis.GapGroup {
-	byModule := map[*analysis.Module][]analysis.GapGroup{}
+func groupsByModule(groups []coverage.GapGroup) map[*snapshot.Module][]coverage.GapGroup {
+	byModule := map[*snapshot.Module][]coverage.GapGroup{}
 	for _, group := range groups {
 		first := group.Gaps[0].To.Module
-		if !slices.ContainsFunc(group.Gaps, func(gap analysis.Flow) bool { return gap.To.Module != first }) {
+		if !slices.ContainsFunc(group.Gaps, func(gap coverage.Flow) bool { return gap.To.Module != first }) {
 			byModule[first] = append(byModule[first], group) // as is usual, and a group may be large
 			continue
 		}
-		parts := map[*analysis.Module][]analysis.Flow{}
+		parts := map[*snapshot.Module][]coverage.Flow{}
 		for _, gap := range group.Gaps {
 			parts[gap.To.Module] = append(parts[gap.To.Module], gap)
 		}
 		for m, gaps := range parts {
-			byModule[m] = append(byModule[m], analysis.GapGroup{Where: group.Where, Gaps: gaps})
+			byModule[m] = append(byModule[m], coverage.GapGroup{Where: group.Where, Gaps: gaps})
 		}
 	}
 	return byModule
 }
 
-func showGaps(ctx context.Context, groups []analysis.GapGroup, most int) (htmlGaps, error) {
+func showGaps(ctx context.Context, groups []coverage.GapGroup, most int) (htmlGaps, error) {
 	gaps := htmlGaps{Count: CountGaps(groups), Groups: len(groups)}
 	for _, group := range groups[:min(most, len(groups))] {
 		route, err := stops(ctx, group.Gaps[0])
@@ -126,7 +127,7 @@ func showGaps(ctx context.Context, groups []analysis.GapGroup, most int) (htmlGa
 }
 
 // grade returns the class that colours a meter.
-func grade(c analysis.Count) string {
+func grade(c coverage.Count) string {
 	switch share := c.Feasible().Percent(); {
 	case share < 50:
 		return "low"
@@ -137,7 +138,7 @@ func grade(c analysis.Count) string {
 }
 
 // anchor returns the link to a line of a module's page, or for a place in a header to the page.
-func anchor(p analysis.Place) string {
+func anchor(p snapshot.Place) string {
 	if p.File != p.Module.Path {
 		return "#" + moduleID(p.Module.Name)
 	}
@@ -155,6 +156,6 @@ func (m htmlModule) ID() string { return moduleID(m.Name) }
 // Others returns the criteria that have no tile of their own.
 func (r htmlReport) Others() []string {
 	return slices.DeleteFunc(slices.Clone(r.Criteria), func(name string) bool {
-		return name == analysis.Lines || name == analysis.Branches || name == analysis.Functions
+		return name == coverage.Lines || name == coverage.Branches || name == coverage.Functions
 	})
 }

@@ -4,7 +4,8 @@ import (
 	"encoding/json"
 	"io"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
+	"erlflow/analysis/snapshot"
 	"erlflow/analysis/store"
 )
 
@@ -22,17 +23,17 @@ type jsonReport struct {
 	Unpredicted     int                     `json:"unpredicted"`
 	Incomplete      []string                `json:"incomplete"`
 	Limited         []string                `json:"limited"`
-	Stale           []analysis.Stale        `json:"stale"`
+	Stale           []coverage.Stale        `json:"stale"`
 	Omitted         []jsonOmission          `json:"omitted"`
 	Tests           []store.Test            `json:"tests"`
-	MarkFaults      []analysis.Diagnostic   `json:"mark_faults"`
-	Processes       []analysis.ProcessGroup `json:"processes,omitempty"`
+	MarkFaults      []snapshot.Diagnostic   `json:"mark_faults"`
+	Processes       []coverage.ProcessGroup `json:"processes,omitempty"`
 	Modules         []jsonModule            `json:"modules"`
 }
 
 type jsonFigures struct {
 	Levels   map[string]jsonLevel      `json:"levels"`
-	Criteria map[string]analysis.Count `json:"criteria"`
+	Criteria map[string]coverage.Count `json:"criteria"`
 }
 
 type jsonLevel struct {
@@ -72,12 +73,12 @@ type jsonLine struct {
 	Flows    jsonLevel  `json:"flows,omitzero"`
 }
 
-func writeJSON(w io.Writer, s *analysis.Summary) error {
+func writeJSON(w io.Writer, s *coverage.Summary) error {
 	r := jsonReport{
 		Version: jsonVersion, Scope: string(s.Scope), Level: s.Level.String(), Runners: orEmpty(s.Runners), jsonFigures: figuresJSON(s, s.Figures),
 		NonTrivialPairs: s.NonTrivialPairs, Unpredicted: s.Unpredicted, Incomplete: orEmpty(s.Incomplete), Limited: orEmpty(s.Limited),
 		Stale: orEmpty(s.Stale), Omitted: []jsonOmission{}, Tests: orEmpty(s.Tests), Modules: []jsonModule{},
-		MarkFaults: analysis.Diagnostics(s.MarkFaults), Processes: s.Processes,
+		MarkFaults: snapshot.Diagnostics(s.MarkFaults), Processes: s.Processes,
 	}
 	if s.Filter.Changes != nil {
 		r.Since = s.Filter.Changes.Since
@@ -93,7 +94,7 @@ func writeJSON(w io.Writer, s *analysis.Summary) error {
 	return encoder.Encode(r)
 }
 
-func moduleJSON(s *analysis.Summary, m *analysis.ModuleSummary) jsonModule {
+func moduleJSON(s *coverage.Summary, m *coverage.ModuleSummary) jsonModule {
 	j := jsonModule{m.Name, m.App.Name, m.Path, m.Recommended, figuresJSON(s, m.Figures), []jsonFunction{}, []jsonLine{}}
 	for _, f := range m.Functions {
 		j.Functions = append(j.Functions, jsonFunction{f.Place.Function, f.Place.Line, f.Hits, figuresJSON(s, f.Figures)})
@@ -111,8 +112,8 @@ func moduleJSON(s *analysis.Summary, m *analysis.ModuleSummary) jsonModule {
 	return j
 }
 
-func figuresJSON(s *analysis.Summary, figures analysis.Figures) jsonFigures {
-	j := jsonFigures{map[string]jsonLevel{}, map[string]analysis.Count{}}
+func figuresJSON(s *coverage.Summary, figures coverage.Figures) jsonFigures {
+	j := jsonFigures{map[string]jsonLevel{}, map[string]coverage.Count{}}
 	for _, name := range levelNames(s) {
 		j.Levels[name] = levelJSON(figures[name])
 	}
@@ -122,7 +123,7 @@ func figuresJSON(s *analysis.Summary, figures analysis.Figures) jsonFigures {
 	return j
 }
 
-func levelJSON(c analysis.Count) jsonLevel { return jsonLevel{c.Required, c.Covered, c.Infeasible} }
+func levelJSON(c coverage.Count) jsonLevel { return jsonLevel{c.Required, c.Covered, c.Infeasible} }
 
 // orEmpty keeps a list from being null.
 func orEmpty[T any](items []T) []T { return append([]T{}, items...) }

@@ -6,16 +6,16 @@ import (
 	"strconv"
 	"strings"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 )
 
 // lcovText keeps a name from ending its field or its record, since the format has no escapes.
 var lcovText = strings.NewReplacer("\n", " ", "\r", " ")
 
 // writeLCOV writes a tracefile, as geninfo(1) describes it.
-func writeLCOV(w io.Writer, s *analysis.Summary) {
+func writeLCOV(w io.Writer, s *coverage.Summary) {
 	for _, m := range s.Modules {
-		if m.Figures[analysis.Lines].Required == 0 { // genhtml refuses a file with nothing in it
+		if m.Figures[coverage.Lines].Required == 0 { // genhtml refuses a file with nothing in it
 			continue
 		}
 		totals := func(found, hit, name string) {
@@ -27,22 +27,22 @@ func writeLCOV(w io.Writer, s *analysis.Summary) {
 				fmt.Fprintf(w, "FN:%d,%s\nFNDA:%d,%s\n", f.Place.Line, name, f.Hits, name)
 			}
 		}
-		totals("FNF", "FNH", analysis.Functions)
+		totals("FNF", "FNH", coverage.Functions)
 		for _, line := range m.Lines {
 			writeBranches(w, line)
 		}
-		totals("BRF", "BRH", analysis.Branches)
+		totals("BRF", "BRH", coverage.Branches)
 		for _, line := range m.Lines {
 			if line.Executable {
 				fmt.Fprintf(w, "DA:%d,%d\n", line.Number, line.Hits)
 			}
 		}
-		totals("LF", "LH", analysis.Lines)
+		totals("LF", "LH", coverage.Lines)
 		fmt.Fprintln(w, "end_of_record")
 	}
 }
 
-func writeBranches(w io.Writer, line *analysis.Line) {
+func writeBranches(w io.Writer, line *coverage.Line) {
 	for block, choice := range line.Choices {
 		for branch, hits := range choice.Taken {
 			taken := "-"

@@ -6,18 +6,18 @@ import (
 	"html/template"
 	"strings"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/erlparse/scan"
 	"erlflow/flowgraph/draw"
 )
 
 // listing returns a module's annotated source. It is most of a report, so it is written without a template.
-func listing(s *analysis.Summary, m *analysis.ModuleSummary, groups []analysis.GapGroup) template.HTML {
-	lines := map[int]*analysis.Line{}
+func listing(s *coverage.Summary, m *coverage.ModuleSummary, groups []coverage.GapGroup) template.HTML {
+	lines := map[int]*coverage.Line{}
 	for _, line := range m.Lines {
 		lines[line.Number] = line
 	}
-	gaps := map[int][]*analysis.Flow{}
+	gaps := map[int][]*coverage.Flow{}
 	for _, group := range groups {
 		for i := range group.Gaps {
 			if gap := &group.Gaps[i]; gap.To.File == m.Path {
@@ -31,7 +31,7 @@ func listing(s *analysis.Summary, m *analysis.ModuleSummary, groups []analysis.G
 		number := i + 1
 		line := lines[number]
 		if line == nil {
-			line = new(analysis.Line)
+			line = new(coverage.Line)
 		}
 		fmt.Fprintf(&out, `<div class="line%s" id="%s.%d"><span class="gutter">%d</span>`, state(line, len(gaps[number]) > 0), id, number, number)
 		if line.Executable {
@@ -45,7 +45,7 @@ func listing(s *analysis.Summary, m *analysis.ModuleSummary, groups []analysis.G
 }
 
 // state returns the class of a line: partial if it ran, but has a branch that none took or is the end of a gap.
-func state(line *analysis.Line, hasGaps bool) string {
+func state(line *coverage.Line, hasGaps bool) string {
 	branches := line.Branches()
 	switch {
 	case line.Executable && line.Hits == 0:
@@ -58,7 +58,7 @@ func state(line *analysis.Line, hasGaps bool) string {
 	return ""
 }
 
-func writeBadges(w *strings.Builder, line *analysis.Line, gaps []*analysis.Flow) {
+func writeBadges(w *strings.Builder, line *coverage.Line, gaps []*coverage.Flow) {
 	if branches := line.Branches(); line.Hits > 0 && branches.Covered < branches.Required {
 		fmt.Fprintf(w, `<span class="badge">%s branches</span>`, ratio(branches))
 	}
@@ -72,7 +72,7 @@ func writeBadges(w *strings.Builder, line *analysis.Line, gaps []*analysis.Flow)
 	fmt.Fprintf(w, `<a class="badge warn" href="%s" title="%s">%s</a>`, anchor(gaps[0].From), html.EscapeString(strings.Join(titles, "\n")), Plural(len(gaps), "gap"))
 }
 
-func testsOf(s *analysis.Summary, line *analysis.Line) string {
+func testsOf(s *coverage.Summary, line *coverage.Line) string {
 	text := "Ran " + Plural(int(line.Hits), "time")
 	for i, test := range line.Tests {
 		if i == lineTests {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 )
 
 // A comment on a pull request may have 65,536 characters. These keep a report well under that.
@@ -17,7 +17,7 @@ const (
 	markdownGaps = 10
 )
 
-func writeMarkdown(ctx context.Context, w io.Writer, s *analysis.Summary, functions bool) error {
+func writeMarkdown(ctx context.Context, w io.Writer, s *coverage.Summary, functions bool) error {
 	groups, err := s.Gaps(ctx, s.Level, s.Filter)
 	if err != nil {
 		return err
@@ -53,7 +53,7 @@ func writeMarkdown(ctx context.Context, w io.Writer, s *analysis.Summary, functi
 }
 
 // headline gives the figures that have something to count. A change may touch lines and no flow, or the reverse.
-func headline(s *analysis.Summary) string {
+func headline(s *coverage.Summary) string {
 	var parts []string
 	add := func(name, noun string) {
 		if c := s.Figures[name]; c.Required > 0 {
@@ -61,14 +61,14 @@ func headline(s *analysis.Summary) string {
 		}
 	}
 	add(s.Level.String(), "flows")
-	add(analysis.Lines, "lines")
+	add(coverage.Lines, "lines")
 	return cmp.Or(strings.Join(parts, ", "), "nothing to cover")
 }
 
-func markdownTable(w io.Writer, s *analysis.Summary, functions bool) {
+func markdownTable(w io.Writer, s *coverage.Summary, functions bool) {
 	type row struct {
 		title   string
-		figures analysis.Figures
+		figures coverage.Figures
 	}
 	var rows []row
 	for _, m := range s.Modules {
@@ -86,9 +86,9 @@ func markdownTable(w io.Writer, s *analysis.Summary, functions bool) {
 		slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(missing(b), missing(a)) })
 		rows = rows[:markdownRows]
 	}
-	names := slices.Compact([]string{analysis.Lines, analysis.Branches, "pairs", level})
+	names := slices.Compact([]string{coverage.Lines, coverage.Branches, "pairs", level})
 	fmt.Fprintf(w, "| | %s |\n| --- |%s\n", strings.Join(names, " | "), strings.Repeat(" ---: |", len(names)))
-	write := func(title string, figures analysis.Figures) {
+	write := func(title string, figures coverage.Figures) {
 		fmt.Fprintf(w, "| %s |", title)
 		for _, name := range names {
 			c := figures[name]
@@ -110,8 +110,8 @@ func markdownTable(w io.Writer, s *analysis.Summary, functions bool) {
 }
 
 // markdownCriteria gives the totals of the criteria that were counted beside the familiar ones.
-func markdownCriteria(w io.Writer, s *analysis.Summary) {
-	names := s.Criteria[len(analysis.Familiar):]
+func markdownCriteria(w io.Writer, s *coverage.Summary) {
+	names := s.Criteria[len(coverage.Familiar):]
 	if len(names) == 0 {
 		return
 	}

@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/store"
 )
 
@@ -45,7 +45,7 @@ type Options struct {
 }
 
 // Write writes a report.
-func Write(ctx context.Context, w io.Writer, s *analysis.Summary, options Options) (err error) {
+func Write(ctx context.Context, w io.Writer, s *coverage.Summary, options Options) (err error) {
 	out := bufio.NewWriterSize(w, 64<<10) // it keeps the first error for Flush
 	switch options.Format {
 	case Text:
@@ -70,7 +70,7 @@ func Write(ctx context.Context, w io.Writer, s *analysis.Summary, options Option
 }
 
 // Caveats returns, as sentences without their full stops, the reasons for which the coverage says less than it seems to.
-func Caveats(c *analysis.Coverage) []string {
+func Caveats(c *coverage.Coverage) []string {
 	caveats := Staleness(c)
 	for _, reason := range c.Incomplete {
 		caveats = append(caveats, "incomplete: "+reason)
@@ -79,7 +79,7 @@ func Caveats(c *analysis.Coverage) []string {
 }
 
 // Staleness returns the caveats about code that has changed.
-func Staleness(c *analysis.Coverage) (caveats []string) {
+func Staleness(c *coverage.Coverage) (caveats []string) {
 	var dropped, partial []string
 	for _, stale := range c.Stale {
 		if stale.Partial {
@@ -98,7 +98,7 @@ func Staleness(c *analysis.Coverage) (caveats []string) {
 }
 
 // caveats adds those that only a summary knows.
-func caveats(s *analysis.Summary) []string {
+func caveats(s *coverage.Summary) []string {
 	all := Caveats(s.Coverage)
 	if len(s.Limited) > 0 {
 		all = append(all, "incomplete: there are more flows than the analysis lists in "+some(s.Limited))
@@ -116,7 +116,7 @@ func caveats(s *analysis.Summary) []string {
 }
 
 // omissions says which modules are not measured, with a sentence for each reason.
-func omissions(s *analysis.Summary) (sentences []string) {
+func omissions(s *coverage.Summary) (sentences []string) {
 	var reasons []string
 	names := map[string][]string{}
 	for _, m := range s.Omitted {
@@ -133,7 +133,7 @@ func omissions(s *analysis.Summary) (sentences []string) {
 }
 
 // about says what was measured, and by what.
-func about(s *analysis.Summary) string {
+func about(s *coverage.Summary) string {
 	text := Plural(len(s.Modules), "module")
 	if changes := s.Filter.Changes; changes != nil {
 		text = fmt.Sprintf("What changed since %s, in %s", changes.Since, text)
@@ -174,7 +174,7 @@ func Plural(n int, noun string) string {
 }
 
 // percent formats the share that is covered, if there is one.
-func percent(c analysis.Count) string {
+func percent(c coverage.Count) string {
 	if c.Required == 0 || c.MoreThan {
 		return "-"
 	}
@@ -182,7 +182,7 @@ func percent(c analysis.Count) string {
 }
 
 // ratio formats both numbers.
-func ratio(c analysis.Count) string {
+func ratio(c coverage.Count) string {
 	if c.MoreThan {
 		return fmt.Sprintf("more than %d", c.Required)
 	}
@@ -190,7 +190,7 @@ func ratio(c analysis.Count) string {
 }
 
 // feasibility gives the second figure of a count that has infeasible requirements, and else "".
-func feasibility(c analysis.Count) string {
+func feasibility(c coverage.Count) string {
 	if c.Infeasible == 0 {
 		return ""
 	}
@@ -198,7 +198,7 @@ func feasibility(c analysis.Count) string {
 }
 
 // levelNames returns the keys of the summary's levels.
-func levelNames(s *analysis.Summary) (names []string) {
+func levelNames(s *coverage.Summary) (names []string) {
 	for _, level := range s.Levels {
 		names = append(names, level.String())
 	}
@@ -206,8 +206,8 @@ func levelNames(s *analysis.Summary) (names []string) {
 }
 
 // columns returns the keys of the figures that a table of modules or functions has.
-func columns(s *analysis.Summary) []string {
-	return append([]string{analysis.Lines, analysis.Branches}, levelNames(s)...)
+func columns(s *coverage.Summary) []string {
+	return append([]string{coverage.Lines, coverage.Branches}, levelNames(s)...)
 }
 
 // levelMeanings say what each step of the ladder adds.

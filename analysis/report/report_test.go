@@ -15,10 +15,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/flow"
+	"erlflow/analysis/measure"
 	"erlflow/analysis/project"
 	"erlflow/analysis/report"
+	"erlflow/analysis/snapshot"
 	"erlflow/internal/golden"
 	"erlflow/web"
 )
@@ -26,27 +28,27 @@ import (
 const sample = "testdata/sample"
 
 // summary returns the coverage of the sample's tests. Its names are ones that each format must escape.
-func summary(t *testing.T) *analysis.Summary {
+func summary(t *testing.T) *coverage.Summary {
 	t.Helper()
 	p, err := project.Open([]string{sample}, project.Config{Release: 27})
 	require.NoError(t, err)
-	s, err := analysis.Load(t.Context(), p)
+	s, err := snapshot.Load(t.Context(), p)
 	require.NoError(t, err)
 	require.Empty(t, s.Diagnostics)
-	run, err := s.Cover(t.Context(), analysis.Tests{Calls: []string{`pick:'<b>|*,&'(true, 0)`, `pick:'<b>|*,&'(false, 1)`}})
+	run, err := measure.Run(t.Context(), s, measure.Tests{Calls: []string{`pick:'<b>|*,&'(true, 0)`, `pick:'<b>|*,&'(false, 1)`}})
 	require.NoError(t, err)
 	require.Zero(t, run.Status)
 	for i := range run.Data.Tests {
 		run.Data.Tests[i].Duration = time.Millisecond
 	}
-	c, err := s.Coverage(t.Context(), run.Data, "")
+	c, err := coverage.Join(t.Context(), s, run.Data, "")
 	require.NoError(t, err)
-	summary, err := c.Summary(t.Context(), analysis.Request{Level: flow.Full, Criteria: c.Criteria()[:1]})
+	summary, err := c.Summary(t.Context(), coverage.Request{Level: flow.Full, Criteria: c.Criteria()[:1]})
 	require.NoError(t, err)
 	return summary
 }
 
-func write(t *testing.T, s *analysis.Summary, format report.Format) string {
+func write(t *testing.T, s *coverage.Summary, format report.Format) string {
 	t.Helper()
 	var out strings.Builder
 	require.NoError(t, report.Write(t.Context(), &out, s, report.Options{Format: format, Functions: true, Time: time.UnixMilli(1)}))
@@ -87,7 +89,7 @@ func TestGenhtmlAgreesWithOurTotals(t *testing.T) {
 	out, err := genhtml.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	assert.NotContains(t, string(bytes.ToLower(out)), "warning")
-	for _, name := range []string{analysis.Lines, analysis.Branches, analysis.Functions} {
+	for _, name := range []string{coverage.Lines, coverage.Branches, coverage.Functions} {
 		assert.Contains(t, string(out), fmt.Sprintf("(%d of %d %s)", s.Figures[name].Covered, s.Figures[name].Required, name))
 	}
 }
@@ -104,17 +106,17 @@ func TestCoberturaTotalsAreTheSumsOfItsLines(t *testing.T) {
 		} `xml:"packages>package>classes>class>lines>line"`
 	}
 	require.NoError(t, xml.Unmarshal([]byte(write(t, summary(t), report.Cobertura)), &doc))
-	var lines, branches analysis.Count
+	var lines, branches coverage.Count
 	for _, line := range doc.Lines {
-		lines = lines.Plus(analysis.Count{Required: 1, Covered: min(line.Hits, 1)})
+		lines = lines.Plus(coverage.Count{Required: 1, Covered: min(line.Hits, 1)})
 		if line.Conditions != "" {
-			var more analysis.Count
+			var more coverage.Count
 			_, err := fmt.Sscanf(line.Conditions, "%d%% (%d/%d)", new(int), &more.Covered, &more.Required)
 			require.NoError(t, err)
 			branches = branches.Plus(more)
 		}
 	}
-	assert.Equal(t, analysis.Count{Required: doc.LinesValid, Covered: doc.LinesCovered}, lines)
-	assert.Equal(t, analysis.Count{Required: doc.BranchesValid, Covered: doc.BranchesCovered}, branches)
+	assert.Equal(t, coverage.Count{Required: doc.LinesValid, Covered: doc.LinesCovered}, lines)
+	assert.Equal(t, coverage.Count{Required: doc.BranchesValid, Covered: doc.BranchesCovered}, branches)
 	assert.NotZero(t, branches.Covered)
 }

@@ -7,11 +7,11 @@ import (
 
 	"github.com/rivo/uniseg"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 )
 
 // WriteTotals writes a project's figures, one to a line, and what qualifies them.
-func WriteTotals(w io.Writer, s *analysis.Summary) {
+func WriteTotals(w io.Writer, s *coverage.Summary) {
 	fmt.Fprintf(w, "%s\n\n", about(s))
 	var rows [][]string
 	add := func(name, title, meaning string) {
@@ -38,9 +38,9 @@ func WriteTotals(w io.Writer, s *analysis.Summary) {
 	}
 }
 
-func writeText(w io.Writer, s *analysis.Summary, functions bool) {
+func writeText(w io.Writer, s *coverage.Summary, functions bool) {
 	names := columns(s)
-	row := func(title string, figures analysis.Figures) []string {
+	row := func(title string, figures coverage.Figures) []string {
 		cells := []string{title}
 		for _, name := range names {
 			cells = append(cells, percent(figures[name]))

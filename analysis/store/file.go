@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -9,8 +10,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/rogpeppe/go-internal/lockedfile"
+
+	"erlflow/internal/parallel"
 )
 
 // Read reads a coverage file. If there is none, the error is fs.ErrNotExist.
@@ -28,6 +32,25 @@ func Read(path string) (*Data, error) {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: emptyError{}}
 	}
 	return decodeFile(path, contents)
+}
+
+// ReadAll returns the sum of some coverage files, which it reads on every core.
+func ReadAll(ctx context.Context, paths ...string) (*Data, error) {
+	if len(paths) == 1 {
+		return Read(paths[0])
+	}
+	var mu sync.Mutex
+	sum := new(Data)
+	err := parallel.For(ctx, len(paths), func(_ context.Context, i int) error {
+		data, err := Read(paths[i])
+		if err == nil {
+			mu.Lock()
+			defer mu.Unlock()
+			sum.Add(data)
+		}
+		return err
+	})
+	return sum, err
 }
 
 // readOurs reads a coverage file whole, and of any other just enough to tell.

@@ -1,36 +1,55 @@
 package store
 
-import "strings"
+import (
+	"strconv"
+	"strings"
+)
 
-// A Site names a definition, a use, a node or a clause by where it is written:
+// An Entity names a definition, a use, a node or a clause by where it is written:
 //
 //	pool:checkin/2 31:9-31:15 def Worker
 //	pool:checkin/2 33:5-33:12 node 2
 //
 // These are the enclosing named function, the range of text, the kind of thing
 // with a variable's name, and an ordinal where that is not enough, as within a macro's expansion.
-type Site string
+type Entity string
 
-// A Key names a requirement by its sites: a flow has two, a path many.
+// A Key names a requirement by its entities: a flow has two, a path many.
 type Key string
 
-// KeyOf returns the key that has the given sites.
-func KeyOf(sites ...Site) Key {
+// KeyOf returns the key that has the given entities.
+func KeyOf(entities ...Entity) Key {
 	var key strings.Builder
-	for i, site := range sites {
+	for i, entity := range entities {
 		if i > 0 {
 			key.WriteByte('\t')
 		}
-		key.WriteString(string(site))
+		key.WriteString(string(entity))
 	}
 	return Key(key.String())
 }
 
-// Sites returns the sites of the key.
-func (k Key) Sites() []Site {
-	sites := make([]Site, 0, 2)
-	for site := range strings.SplitSeq(string(k), "\t") {
-		sites = append(sites, Site(site))
+// Entities returns the entities of the key.
+func (k Key) Entities() []Entity {
+	entities := make([]Entity, 0, 2)
+	for entity := range strings.SplitSeq(string(k), "\t") {
+		entities = append(entities, Entity(entity))
 	}
-	return sites
+	return entities
 }
+
+// The names under which a layer keeps what every run collects.
+const (
+	Nodes = "nodes"
+	Rows  = "rows"
+	Edges = "edges"
+	// UnownedNodes are those that ran for no test in particular, as in a fixture.
+	UnownedNodes = "nodes outside tests"
+
+	// These two are followed by the level that the routes need.
+	Flows      = "flows "
+	LooseFlows = "loose flows "
+)
+
+// FunctionName returns a function's name as Module.Excluded has it.
+func FunctionName(name string, arity int) string { return name + "/" + strconv.Itoa(arity) }

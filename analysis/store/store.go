@@ -150,6 +150,17 @@ func (l *Layer) Tallies(name string) iter.Seq2[Key, Tally] {
 	return cmp.Or(l.Criteria[name], new(Tallies)).All()
 }
 
+// Found returns the sources that the runs have found, for project.Config. The data may be nil.
+func (d *Data) Found() map[string]string {
+	found := map[string]string{}
+	for _, layer := range cmp.Or(d, new(Data)).Layers {
+		for path, text := range layer.Found {
+			found[path] = max(found[path], text)
+		}
+	}
+	return found
+}
+
 // SetLayers makes some layers, whose tallies index d.Tests, those of d. Layers of the same version become one.
 func (d *Data) SetLayers(layers []*Layer) {
 	same := make([]uint32, len(d.Tests))

@@ -4,14 +4,14 @@ import (
 	"maps"
 	"slices"
 
-	"erlflow/analysis"
 	"erlflow/analysis/project"
+	"erlflow/analysis/snapshot"
 	"erlflow/erlparse/ast"
 )
 
 // An outline is a version of a module, by what bears on how it runs.
 type outline struct {
-	*analysis.Module
+	*snapshot.Module
 	functions  map[ast.FuncName]*ast.Function
 	records    []*ast.RecordDecl
 	exported   map[ast.FuncName]bool
@@ -21,7 +21,7 @@ type outline struct {
 // inert are the attributes that only tools and readers look at.
 var inert = []string{"doc", "moduledoc", "author", "copyright", "export_type", "dialyzer", "deprecated", "optional_callbacks", "ignore_xref"}
 
-func outlineOf(m *analysis.Module) *outline {
+func outlineOf(m *snapshot.Module) *outline {
 	o := &outline{Module: m, functions: map[ast.FuncName]*ast.Function{}, exported: map[ast.FuncName]bool{}}
 	for _, form := range m.Tree.Forms {
 		switch form := form.(type) {
@@ -113,7 +113,7 @@ func (o *outline) exportsHelpers() bool {
 }
 
 // mentions reports whether a module has an atom or an import of the given name.
-func mentions(m *analysis.Module, name string) (found bool) {
+func mentions(m *snapshot.Module, name string) (found bool) {
 	for _, form := range m.Tree.Forms {
 		ast.Walk(form, func(n ast.Node) bool {
 			switch n := n.(type) {

@@ -9,14 +9,15 @@ import (
 	"slices"
 	"time"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/flow"
+	"erlflow/analysis/snapshot"
 	"erlflow/analysis/store"
 )
 
 // Met returns the tallies of what the tests cover, by the names of levels and
 // criteria. With no names it takes every level of the ladder and every criterion of the run.
-func Met(ctx context.Context, c *analysis.Coverage, names []string, filter analysis.Filter) ([]store.Tally, error) {
+func Met(ctx context.Context, c *coverage.Coverage, names []string, filter snapshot.Filter) ([]store.Tally, error) {
 	everything := len(names) == 0
 	if everything {
 		for _, level := range flow.Ladder {
@@ -29,7 +30,7 @@ func Met(ctx context.Context, c *analysis.Coverage, names []string, filter analy
 	var all []store.Tally
 	for _, name := range names {
 		met, err := c.Met(ctx, name, filter)
-		if err != nil && (!everything || !errors.Is(err, analysis.ErrTooMany)) {
+		if err != nil && (!everything || !errors.Is(err, coverage.ErrTooMany)) {
 			return nil, err
 		}
 		all = append(all, met...)

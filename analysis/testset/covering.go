@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"slices"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
+	"erlflow/analysis/entity"
 	"erlflow/analysis/flow"
-	"erlflow/analysis/site"
+	"erlflow/analysis/snapshot"
 	"erlflow/analysis/store"
 	"erlflow/erlparse/source"
 	"erlflow/flowgraph"
@@ -16,7 +17,7 @@ import (
 
 // CoveringLine returns the tests that ran code that starts at a spot: a statement
 // of the line or, for a line with none, such as a clause's head, a clause or an expression.
-func CoveringLine(c *analysis.Coverage, at analysis.Spot) ([]store.Test, error) {
+func CoveringLine(c *coverage.Coverage, at snapshot.PlacePattern) ([]store.Test, error) {
 	var sum store.Tally
 	found := false
 	for _, u := range c.Units {
@@ -25,7 +26,7 @@ func CoveringLine(c *analysis.Coverage, at analysis.Spot) ([]store.Test, error) 
 				continue
 			}
 			tallies := talliesAt(u, flowgraph.ModuleID(id), at)
-			if line, ok := c.LineTallies(m, analysis.Filter{})[at.Line]; ok && at.Column == 0 && at.InFile(m, m.Path) {
+			if line, ok := c.LineTallies(m, snapshot.Filter{})[at.Line]; ok && at.Column == 0 && at.InFile(m, m.Path) {
 				tallies = []store.Tally{line}
 			}
 			for _, t := range tallies {
@@ -40,23 +41,23 @@ func CoveringLine(c *analysis.Coverage, at analysis.Spot) ([]store.Test, error) 
 }
 
 // talliesAt prefers rows to nodes, since every call passes the nodes at the head of a function's first clause.
-func talliesAt(u *analysis.UnitCoverage, module flowgraph.ModuleID, at analysis.Spot) (tallies []store.Tally) {
+func talliesAt(u *coverage.Unit, module flowgraph.ModuleID, at snapshot.PlacePattern) (tallies []store.Tally) {
 	m := u.Modules[module]
-	gather := func(kind site.Kind, count int) {
+	gather := func(kind entity.Kind, count int) {
 		for id := int32(1); int(id) < count; id++ {
-			if r := (site.Ref{Module: module, Kind: kind, ID: id}); m.Counts(r) && at.Matches(m.Place(r)) {
-				tallies = append(tallies, u.Site(r))
+			if r := (entity.Ref{Module: module, Kind: kind, ID: id}); m.Counts(r) && at.Matches(m.Place(r)) {
+				tallies = append(tallies, u.Entity(r))
 			}
 		}
 	}
-	if gather(site.Row, len(m.Graph.Clauses)); len(tallies) == 0 {
-		gather(site.Node, len(m.Graph.Nodes))
+	if gather(entity.Row, len(m.Graph.Clauses)); len(tallies) == 0 {
+		gather(entity.Node, len(m.Graph.Nodes))
 	}
 	return tallies
 }
 
 // CoveringFlow returns the tests that made a flow of the level between two spots.
-func CoveringFlow(ctx context.Context, c *analysis.Coverage, from, to analysis.Spot, level flow.Level) ([]store.Test, error) {
+func CoveringFlow(ctx context.Context, c *coverage.Coverage, from, to snapshot.PlacePattern, level flow.Level) ([]store.Test, error) {
 	flows, err := c.FlowsBetween(ctx, from, to, level)
 	if err != nil {
 		return nil, err
@@ -72,7 +73,7 @@ func CoveringFlow(ctx context.Context, c *analysis.Coverage, from, to analysis.S
 }
 
 // Of returns the tests of a tally.
-func Of(c *analysis.Coverage, t store.Tally) []store.Test {
+func Of(c *coverage.Coverage, t store.Tally) []store.Test {
 	tests := make([]store.Test, len(t.Tests))
 	for i, test := range t.Tests {
 		tests[i] = c.Tests[test]

@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"erlflow/analysis"
 	"erlflow/analysis/infeasible"
 	"erlflow/analysis/project"
+	"erlflow/analysis/revision"
+	"erlflow/analysis/snapshot"
 )
 
 // Inputs say how to open a project.
@@ -21,18 +22,18 @@ type Inputs struct {
 
 // versions are a project as it is and as it was.
 type versions struct {
-	now, before *analysis.Snapshot
+	now, before *snapshot.Snapshot
 	added       map[string]bool // by path from the root
 }
 
 // load reads the project, and then again with the earlier text in place of each changed file.
-func (in Inputs) load(ctx context.Context, files []analysis.ChangedFile) (*versions, error) {
+func (in Inputs) load(ctx context.Context, files []revision.ChangedFile) (*versions, error) {
 	p, err := project.Open(in.Paths, in.Config)
 	if err != nil {
 		return nil, err
 	}
 	v := &versions{added: map[string]bool{}}
-	if v.now, err = analysis.Load(ctx, p); err != nil {
+	if v.now, err = snapshot.Load(ctx, p); err != nil {
 		return nil, err
 	}
 	earlier, buffers := map[string]string{}, map[string]string{}
@@ -67,7 +68,7 @@ func (v *versions) names() []string {
 }
 
 // of returns both versions of a module. Either is nil if there is none.
-func (v *versions) of(name string) (before, now *analysis.Module) {
+func (v *versions) of(name string) (before, now *snapshot.Module) {
 	before, now = v.before.Module(name), v.now.Module(name)
 	if before != nil && v.added[v.now.Project.Rel(before.Path)] {
 		before = nil
@@ -76,9 +77,9 @@ func (v *versions) of(name string) (before, now *analysis.Module) {
 }
 
 // reads reports whether a file is a module of either version.
-func (v *versions) reads(f analysis.ChangedFile) bool {
+func (v *versions) reads(f revision.ChangedFile) bool {
 	before, now := v.of(strings.TrimSuffix(path.Base(f.Path), ".erl"))
-	is := func(m *analysis.Module) bool { return m != nil && v.now.Project.Rel(m.Path) == f.Path }
+	is := func(m *snapshot.Module) bool { return m != nil && v.now.Project.Rel(m.Path) == f.Path }
 	return is(before) || is(now)
 }
 
@@ -86,7 +87,7 @@ func (v *versions) reads(f analysis.ChangedFile) bool {
 var inputFolders = []string{"src", "include", "test", "priv", "config", "c_src", "asn1", "mibs"}
 
 // matters reports whether a changed file may bear on some test. Of those that git does not track, most are a build's output.
-func matters(f analysis.ChangedFile) bool {
+func matters(f revision.ChangedFile) bool {
 	folders := strings.Split(path.Dir(f.Path), "/")
 	in := func(names ...string) bool {
 		return slices.ContainsFunc(folders, func(folder string) bool { return slices.Contains(names, folder) })

@@ -2,13 +2,12 @@ package testset
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
-	"erlflow/analysis"
-	"erlflow/analysis/site"
+	"erlflow/analysis/entity"
 	"erlflow/analysis/store"
+	"erlflow/analysis/version"
 	"erlflow/erlparse/abstract"
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/source"
@@ -28,15 +27,15 @@ type region struct {
 
 func everywhere(why string) region { return region{end: point{line: math.MaxInt32}, why: why} }
 
-// regions are the changes to the code of one layer, by site.Prefix for a whole module, or by function.
+// regions are the changes to the code of one layer, by entity.Prefix for a whole module, or by function.
 type regions map[string][]region
 
-// why says which change has a site in it, or "".
-func (all regions) why(name store.Site) string {
-	if whole := all[site.ModuleOf(name)]; len(whole) > 0 {
+// why says which change has an entity in it, or "".
+func (all regions) why(name store.Entity) string {
+	if whole := all[entity.ModuleOf(name)]; len(whole) > 0 {
 		return whole[0].why
 	}
-	function, line, column := site.StartOf(name)
+	function, line, column := entity.StartOf(name)
 	at := point{line, column}
 	for _, r := range all[function] {
 		if r.start.compare(at) <= 0 && at.compare(r.end) <= 0 {
@@ -46,7 +45,7 @@ func (all regions) why(name store.Site) string {
 	return ""
 }
 
-// search selects the tests that met some requirement with a site in changed code. Through
+// search selects the tests that met some requirement with an entity in changed code. Through
 // flows that includes a test that only used a value which such code had made for another.
 func (s *selector) search(layer *store.Layer, differing []string) {
 	changed := regions{}
@@ -58,7 +57,7 @@ func (s *selector) search(layer *store.Layer, differing []string) {
 		if why := s.seekers[v.Name]; why != "" && v.Tree == nil {
 			s.giveUp("%s, and was not measured", why)
 		} else if why != "" {
-			changed[site.Prefix(v.Name)] = []region{everywhere(why)}
+			changed[entity.Prefix(v.Name)] = []region{everywhere(why)}
 		}
 	}
 	for _, name := range differing {
@@ -69,12 +68,12 @@ func (s *selector) search(layer *store.Layer, differing []string) {
 	reasons := make([]string, len(s.data.Tests))
 	for table, tallies := range layer.Criteria {
 		for key, tally := range tallies.All() {
-			for _, name := range key.Sites() {
+			for _, name := range key.Entities() {
 				why := changed.why(name)
 				if why == "" {
 					continue
 				}
-				if table == analysis.StoredUnowned {
+				if table == store.UnownedNodes {
 					s.giveUp("%s, and some of that code ran outside any test, as in a fixture", why)
 				}
 				for _, test := range tally.Tests {
@@ -93,11 +92,11 @@ func (s *selector) search(layer *store.Layer, differing []string) {
 // locate finds where a measured version of a module differs from the two that are compared.
 func (s *selector) locate(changed regions, v *store.Module, differs bool) {
 	base, other := s.of(v.Name)
-	if other != nil && other.HasSourceOf(v) {
+	if other != nil && version.HasSourceOf(other, v) {
 		base, other = other, base
 	}
-	whole := func(why string) { changed[site.Prefix(v.Name)] = []region{everywhere(why)} }
-	switch isBase := base != nil && base.HasSourceOf(v); {
+	whole := func(why string) { changed[entity.Prefix(v.Name)] = []region{everywhere(why)} }
+	switch isBase := base != nil && version.HasSourceOf(base, v); {
 	case !differs && (isBase || v.Omitted != ""):
 	case differs && v.Tree == nil && base != nil && other != nil && compare(outlineOf(base), outlineOf(other)).isOfTestsOnly():
 	case differs && v.Tree == nil:
@@ -133,7 +132,7 @@ func (s *selector) locateFunctions(changed regions, v *store.Module, base *outli
 		function := flowgraph.MFA{Module: base.Graph.Name, Name: name.Name, Arity: name.Arity}.String()
 		why := function + " has changed"
 		switch f := ran[name]; {
-		case slices.Contains(v.Excluded, fmt.Sprintf("%s/%d", name.Name, name.Arity)):
+		case slices.Contains(v.Excluded, store.FunctionName(name.Name, name.Arity)):
 			s.giveUp("%s, and was not measured", why)
 		case f == nil || len(clauses) == 0 || !new(differ).equal(f.Clauses, base.functions[name].Clauses):
 			changed[function] = []region{everywhere(why)} // a parse transform may have moved things

@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"erlflow/analysis"
 	"erlflow/analysis/project"
+	"erlflow/analysis/revision"
+	"erlflow/analysis/snapshot"
 	"erlflow/analysis/store"
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/source"
@@ -31,21 +32,21 @@ type Selection struct {
 // Select returns the tests that can be affected by what has changed since a git
 // revision. The data should be of that revision or of the work tree: a module
 // that was measured in some third version selects every test that ran it.
-func Select(ctx context.Context, in Inputs, data *store.Data, revision string) (*Selection, error) {
+func Select(ctx context.Context, in Inputs, data *store.Data, since string) (*Selection, error) {
 	p, err := project.Open(in.Paths, in.Config)
 	if err != nil {
 		return nil, err
 	}
-	files, err := analysis.ChangedFiles(ctx, p, revision)
+	files, err := revision.ChangedFiles(ctx, p, since)
 	if err != nil {
 		return nil, err
 	}
-	files = slices.DeleteFunc(files, func(f analysis.ChangedFile) bool { return !matters(f) })
+	files = slices.DeleteFunc(files, func(f revision.ChangedFile) bool { return !matters(f) })
 	return selectFor(ctx, in, data, files)
 }
 
-func selectFor(ctx context.Context, in Inputs, data *store.Data, files []analysis.ChangedFile) (*Selection, error) {
-	in.Config.Found = analysis.Found(data)
+func selectFor(ctx context.Context, in Inputs, data *store.Data, files []revision.ChangedFile) (*Selection, error) {
+	in.Config.Found = data.Found()
 	s := &selector{data: data, why: map[store.TestID]string{}, seekers: map[string]string{}}
 	builds := []bool{true}
 	if slices.ContainsFunc(data.Tests, func(t store.Test) bool { return t.Framework != eunit && t.Framework != commonTest }) {
@@ -81,7 +82,7 @@ func (s *selector) giveUp(format string, args ...any) {
 	s.changed, s.unsure = true, cmp.Or(s.unsure, fmt.Sprintf(format, args...))
 }
 
-func (s *selector) compare(files []analysis.ChangedFile) {
+func (s *selector) compare(files []revision.ChangedFile) {
 	for _, f := range files {
 		if !f.IsErlang() || path.Ext(f.Path) == ".erl" && !s.reads(f) {
 			s.giveUp("%s has changed, and coverage does not say which tests depend on it", f.Path)
@@ -141,7 +142,7 @@ func (s *selector) compareSource(name string) bool {
 	return true
 }
 
-func textDiffers(before, now *analysis.Module) bool {
+func textDiffers(before, now *snapshot.Module) bool {
 	return slices.ContainsFunc(slices.Concat(before.Tree.Files.Files(), now.Tree.Files.Files()), func(f *source.File) bool {
 		return now.Project().Digest(f.Path) != before.Project().Digest(f.Path)
 	})
@@ -166,14 +167,14 @@ func (s *selector) addSeekers(name string) {
 // checkHelpers gives up if the test code of a module may serve the tests of others.
 func (s *selector) checkHelpers(o *outline) {
 	hasTests := slices.ContainsFunc(s.data.Tests, func(t store.Test) bool { return t.Module == o.Name })
-	isNamed := slices.ContainsFunc(s.now.Modules, func(m *analysis.Module) bool { return m.Name != o.Name && mentions(m, o.Name) })
+	isNamed := slices.ContainsFunc(s.now.Modules, func(m *snapshot.Module) bool { return m.Name != o.Name && mentions(m, o.Name) })
 	if o.exportsHelpers() && (isNamed || !hasTests) {
 		s.giveUp("the test code of %s has changed, and other tests may use it", o.Name)
 	}
 }
 
 // addModule selects all the tests that a module has now.
-func (s *selector) addModule(m *analysis.Module, why string) {
+func (s *selector) addModule(m *snapshot.Module, why string) {
 	if tests := testsIn(m); len(tests) > 0 {
 		s.add(store.TestID{Framework: tests[0].Framework, Module: m.Name}, why)
 	}
@@ -185,7 +186,7 @@ func (s *selector) addModule(m *analysis.Module, why string) {
 }
 
 // testsIn returns a module's EUnit tests and generators, or the whole of a suite.
-func testsIn(m *analysis.Module) (tests []store.TestID) {
+func testsIn(m *snapshot.Module) (tests []store.TestID) {
 	if strings.HasSuffix(m.Name, "_SUITE") {
 		return []store.TestID{{Framework: commonTest, Module: m.Name}}
 	}
@@ -248,7 +249,7 @@ func (s *selector) isGone(id store.TestID) bool {
 		return before != nil
 	}
 	function, _ := split(id)
-	has := func(m *analysis.Module) bool {
+	has := func(m *snapshot.Module) bool {
 		return m.Graph.Lookup(function, 0) != 0 || m.Graph.Lookup(function, 1) != 0
 	}
 	return has(before) && !has(now) && !now.HasErrors()

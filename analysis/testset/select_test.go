@@ -15,11 +15,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/criteria"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/internal/covertest"
+	"erlflow/analysis/measure"
 	"erlflow/analysis/project"
+	"erlflow/analysis/snapshot"
 	"erlflow/analysis/store"
 	"erlflow/analysis/testset"
 	"erlflow/runner/interp"
@@ -76,23 +78,23 @@ func (r repo) edit(edits ...edit) {
 	}
 }
 
-func (r repo) load() *analysis.Snapshot {
+func (r repo) load() *snapshot.Snapshot {
 	p, err := project.Open([]string{r.dir}, project.Config{Testing: true, Release: 25})
 	require.NoError(r, err)
-	s, err := analysis.Load(r.Context(), p)
+	s, err := snapshot.Load(r.Context(), p)
 	require.NoError(r, err)
 	return s
 }
 
-func (r repo) cover(tests analysis.Tests) *analysis.Run {
+func (r repo) cover(tests measure.Tests) *measure.Result {
 	tests.EUnit, tests.Limits = tests.Calls == nil, interp.Limits{Steps: 1_000_000}
-	run, err := r.load().Cover(r.Context(), tests)
+	run, err := measure.Run(r.Context(), r.load(), tests)
 	require.NoError(r, err)
 	return run
 }
 
-func (r repo) lay(run *analysis.Run) *analysis.Coverage {
-	c, err := run.Snapshot.Coverage(r.Context(), run.Data, "")
+func (r repo) lay(run *measure.Result) *coverage.Coverage {
+	c, err := coverage.Join(r.Context(), run.Snapshot, run.Data, "")
 	require.NoError(r, err)
 	return c
 }
@@ -107,9 +109,9 @@ func TestTheMinimizedSetRunAgainHasTheSameCoverage(t *testing.T) {
 	r := newRepo(t)
 	all, err := criteria.Choose([]string{"all"})
 	require.NoError(t, err)
-	whole := r.lay(r.cover(analysis.Tests{Criteria: all}))
+	whole := r.lay(r.cover(measure.Tests{Criteria: all}))
 	for _, names := range [][]string{nil, {"as"}, {"lines"}, {"all-potential-uses"}} {
-		met, err := testset.Met(t.Context(), whole, names, analysis.Filter{})
+		met, err := testset.Met(t.Context(), whole, names, snapshot.Filter{})
 		require.NoError(t, err)
 		matrix := testset.NewMatrix(whole.Tests, met, testset.Runnable)
 		var calls []string
@@ -120,7 +122,7 @@ func TestTheMinimizedSetRunAgainHasTheSameCoverage(t *testing.T) {
 			}
 		}
 		assert.Less(t, len(calls), len(matrix.Tests))
-		want, got := covertest.Summary(t, whole).Figures, covertest.Summary(t, r.lay(r.cover(analysis.Tests{Calls: calls, Criteria: all}))).Figures
+		want, got := covertest.Summary(t, whole).Figures, covertest.Summary(t, r.lay(r.cover(measure.Tests{Calls: calls, Criteria: all}))).Figures
 		if names != nil {
 			assert.Equal(t, want[names[0]], got[names[0]])
 		} else {
@@ -149,7 +151,7 @@ func (r repo) mutants() (all []edit) {
 
 func TestSelectIncludesEveryTestThatAFaultFails(t *testing.T) {
 	r := newRepo(t)
-	before := r.cover(analysis.Tests{})
+	before := r.cover(measure.Tests{})
 	require.Zero(t, before.Status)
 	mutants := r.mutants()
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(mutants), func(i, j int) { mutants[i], mutants[j] = mutants[j], mutants[i] })
@@ -158,7 +160,7 @@ func TestSelectIncludesEveryTestThatAFaultFails(t *testing.T) {
 	for _, mutant := range mutants {
 		original := r.read(mutant.file)
 		r.edit(mutant)
-		after := r.cover(analysis.Tests{})
+		after := r.cover(measure.Tests{})
 		if after.Status != 0 && after.Stopped == "" {
 			s := r.selection(before.Data)
 			require.Empty(t, s.Unsure)
@@ -240,7 +242,7 @@ func TestSelect(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			t.Parallel()
 			r := newRepo(t, c.setup...)
-			data := r.cover(analysis.Tests{}).Data
+			data := r.cover(measure.Tests{}).Data
 			r.edit(c.edits...)
 			assert.Regexp(t, c.want, functionsOf(r.selection(data)))
 		})
@@ -249,9 +251,9 @@ func TestSelect(t *testing.T) {
 
 func TestSelectFromCoverageOfOtherVersions(t *testing.T) {
 	r := newRepo(t)
-	first := r.cover(analysis.Tests{}).Data
+	first := r.cover(measure.Tests{}).Data
 	r.edit(edit{"src/calc.erl", "-spec run(", "\n\n\n-spec run("}, edit{"src/calc.erl", "A div B", "A div B + 0"})
-	assert.Equal(t, "quotient zero", functionsOf(r.selection(r.cover(analysis.Tests{}).Data)), "the coverage is of the work tree")
+	assert.Equal(t, "quotient zero", functionsOf(r.selection(r.cover(measure.Tests{}).Data)), "the coverage is of the work tree")
 
 	r.commit()
 	r.edit(edit{"src/calc_scan.erl", "N * 1000", "1000 * N"})
@@ -262,10 +264,10 @@ func TestSelectFromCoverageOfOtherVersions(t *testing.T) {
 
 func TestCovering(t *testing.T) {
 	r := newRepo(t)
-	c := r.lay(r.cover(analysis.Tests{}))
-	at := func(text, suffix string) analysis.Spot {
+	c := r.lay(r.cover(measure.Tests{}))
+	at := func(text, suffix string) snapshot.PlacePattern {
 		before, _, _ := strings.Cut(r.read("src/calc.erl"), text)
-		s, err := analysis.ParseSpot(fmt.Sprint("calc.erl:", strings.Count(before, "\n")+1, suffix))
+		s, err := snapshot.ParsePlacePattern(fmt.Sprint("calc.erl:", strings.Count(before, "\n")+1, suffix))
 		require.NoError(t, err)
 		return s
 	}

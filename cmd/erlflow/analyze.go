@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"erlflow/analysis"
 	"erlflow/analysis/batch"
 	"erlflow/analysis/project"
 	"erlflow/analysis/report"
+	"erlflow/internal/home"
 )
 
 // analyzeFlags are the flags of analyze.
@@ -76,7 +76,7 @@ func (f *analyzeFlags) run(cmd *cobra.Command, paths []string) error {
 		return f.query(cmd, p)
 	}
 	options := batch.Options{Level: f.level.Level, Progress: showProgress()}
-	if dir, err := analysis.CacheDir(); err == nil && !f.noCache {
+	if dir, err := home.CacheDir(); err == nil && !f.noCache {
 		options.CacheDir = dir
 	}
 	found, err := batch.Analyze(cmd.Context(), p, options)

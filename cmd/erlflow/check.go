@@ -5,7 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"erlflow/analysis"
+	"erlflow/analysis/snapshot"
+	"erlflow/erlparse/source"
 )
 
 func checkCommand() *cobra.Command {
@@ -24,12 +25,12 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		diagnostics, err := analysis.Check(cmd.Context(), p)
+		diagnostics, err := p.Check(cmd.Context())
 		if err != nil {
 			return err
 		}
-		err = list(cmd, slices.Values(analysis.Diagnostics(diagnostics)), *asJSON, printLine)
-		if err == nil && analysis.HasErrors(diagnostics) {
+		err = list(cmd, slices.Values(snapshot.Diagnostics(diagnostics)), *asJSON, printLine)
+		if err == nil && source.HasErrors(diagnostics) {
 			return exitStatus(statusFailed)
 		}
 		return err

@@ -10,9 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/criteria"
+	"erlflow/analysis/measure"
 	"erlflow/analysis/report"
+	"erlflow/analysis/snapshot"
 	"erlflow/analysis/store"
 	"erlflow/runner/interp"
 	"erlflow/runner/trace"
@@ -22,7 +24,7 @@ import (
 type coverRun struct {
 	measured
 	goals    goals
-	tests    analysis.Tests
+	tests    measure.Tests
 	criteria []string
 	mode     func() store.Mode
 	quiet    bool
@@ -46,7 +48,7 @@ are left as they are. The output and the exit status of a command pass through.`
 	c.goals.register(cmd)
 	c.mode = appendFlag(cmd)
 	flags, t := cmd.Flags(), &c.tests
-	choiceFlag(cmd, &t.Runner, "runner", "run the code on `RUNNER`: %s (default: beam if erl is on PATH)", analysis.Beam, analysis.Embedded)
+	choiceFlag(cmd, &t.Runner, "runner", "run the code on `RUNNER`: %s (default: beam if erl is on PATH)", measure.Beam, measure.Embedded)
 	flags.StringArrayVar(&t.Calls, "call", nil, "run the Erlang expression `EXPR` in a fresh process; repeatable")
 	flags.BoolVar(&t.EUnit, "eunit", false, "run the EUnit tests of all the modules, with no build tool")
 	flags.StringSliceVar(&c.criteria, "criteria", nil, "also record the path criteria with these `NAMES`, processes, or all")
@@ -72,14 +74,14 @@ func (c *coverRun) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if c.tests.Runner == analysis.Embedded { // on a VM the compiler has its say
+	if c.tests.Runner == measure.Embedded { // on a VM the compiler has its say
 		printFaults(cmd, s.Diagnostics)
 	}
 	update, err := store.Begin(c.dataPath(s.Project), c.mode())
 	if err != nil {
 		return err
 	}
-	run, err := s.Cover(cmd.Context(), c.tests)
+	run, err := measure.Run(cmd.Context(), s, c.tests)
 	if err != nil {
 		return err
 	}
@@ -120,11 +122,11 @@ func (c *coverRun) prepare(cmd *cobra.Command, args []string) (paths []string, e
 		return nil, errors.New("say what to run: --call EXPR, --eunit, or a command after --, as in erlflow cover -- rebar3 eunit")
 	}
 	if len(t.Command) > 0 {
-		t.Runner = cmp.Or(t.Runner, analysis.Beam)
+		t.Runner = cmp.Or(t.Runner, measure.Beam)
 	} else if t.NeedsEmbedded() {
-		t.Runner = cmp.Or(t.Runner, analysis.Embedded)
+		t.Runner = cmp.Or(t.Runner, measure.Embedded)
 	}
-	t.Runner, t.Scope, c.config.Testing = cmp.Or(t.Runner, analysis.DefaultRunner()), c.scope, t.NeedsTestBuild()
+	t.Runner, t.Scope, c.config.Testing = cmp.Or(t.Runner, measure.DefaultRunner()), c.scope, t.NeedsTestBuild()
 	t.Stdin, t.Stdout, t.Stderr = os.Stdin, cmd.OutOrStdout(), cmd.ErrOrStderr()
 	t.Warn = func(message string) { note(cmd, "%s", message) }
 	t.Compiling = func() { noteProgress(cmd, "compiling the code with probes; later runs take it from the cache") }
@@ -139,10 +141,10 @@ func (c *coverRun) prepare(cmd *cobra.Command, args []string) (paths []string, e
 }
 
 // printResults says what went wrong in the embedded interpreter, where tests print nothing themselves.
-func printResults(cmd *cobra.Command, run *analysis.Run) {
+func printResults(cmd *cobra.Command, run *measure.Result) {
 	for _, result := range run.Results {
 		if result.Outcome == trace.Failed {
-			note(cmd, "%s failed: %s", analysis.TestID(result.Test), result.Message)
+			note(cmd, "%s failed: %s", measure.TestID(result.Test), result.Message)
 		}
 	}
 	if run.Stopped != "" {
@@ -150,13 +152,13 @@ func printResults(cmd *cobra.Command, run *analysis.Run) {
 	}
 }
 
-func (c *coverRun) summarize(cmd *cobra.Command, ran *analysis.Snapshot, data *store.Data) error {
-	coverage, err := ran.Coverage(cmd.Context(), data, cmp.Or(c.scope, analysis.AppScope))
+func (c *coverRun) summarize(cmd *cobra.Command, ran *snapshot.Snapshot, data *store.Data) error {
+	joined, err := coverage.Join(cmd.Context(), ran, data, cmp.Or(c.scope, snapshot.AppScope))
 	if err != nil {
 		return err
 	}
 	c.goals.bare = c.quiet
-	s, err := c.goals.summary(cmd, coverage, analysis.Filter{}, func(c *criteria.Criterion) bool {
+	s, err := c.goals.summary(cmd, joined, snapshot.Filter{}, func(c *criteria.Criterion) bool {
 		return c.Recorded || c.Name == "all-nodes" || c.Name == "all-edges"
 	})
 	if err != nil {

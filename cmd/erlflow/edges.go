@@ -3,14 +3,14 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"erlflow/analysis"
+	"erlflow/analysis/snapshot"
 	"erlflow/cfa"
 )
 
 func edgesCommand() *cobra.Command {
 	in := inputs{graphsOnly: true}
 	var kind string
-	var filter analysis.Filter
+	var filter snapshot.Filter
 	cmd := &cobra.Command{
 		Use:   "edges [PATH...]",
 		Short: "List the call, throw and message edges",
@@ -32,7 +32,7 @@ and behaviour callbacks are found by data flow. Generated code is included.`,
 		if _, err := s.Functions(filter); err != nil {
 			return err
 		}
-		for _, u := range s.Units(analysis.AllScope) {
+		for _, u := range s.Units(snapshot.AllScope) {
 			edges, err := u.ListEdges(cmd.Context(), filter, func(k cfa.Kind) bool { return kind == "" || kind == k.String() })
 			if err != nil {
 				return err

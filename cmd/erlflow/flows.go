@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/report"
 )
 
@@ -18,9 +18,9 @@ type details struct{ routes, tests bool }
 
 // A flowRow is a flow with the details that were asked for.
 type flowRow struct {
-	analysis.Flow
+	coverage.Flow
 	Group int             `json:"group,omitempty"` // of a gap, from 1
-	Route []analysis.Step `json:"route,omitempty"`
+	Route []coverage.Step `json:"route,omitempty"`
 	Tests []string        `json:"tests,omitempty"`
 }
 
@@ -74,7 +74,7 @@ awareness level. If there is stored coverage, each says whether a test made it.`
 	return cmd
 }
 
-func (d details) list(cmd *cobra.Command, c *analysis.Coverage, asJSON bool, rows iter.Seq[flowRow]) (failure error) {
+func (d details) list(cmd *cobra.Command, c *coverage.Coverage, asJSON bool, rows iter.Seq[flowRow]) (failure error) {
 	detailed := func(yield func(flowRow) bool) {
 		for row := range rows {
 			if d.tests {

@@ -9,11 +9,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
+	"erlflow/analysis/ide"
 	"erlflow/analysis/report"
+	"erlflow/analysis/snapshot"
 	"erlflow/cfa"
 	"erlflow/flowgraph/draw"
 	"erlflow/flowgraph/draw/layout"
+	"erlflow/internal/home"
 )
 
 func graphCommand() *cobra.Command {
@@ -36,7 +39,7 @@ func graphCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&options.Named, "named", false, "label nodes in named-definition form, not with their source (text always does)")
 	out := outFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		in.config.Selection.Everything, in.scope = true, analysis.AllScope
+		in.config.Selection.Everything, in.scope = true, snapshot.AllScope
 		c, err := in.coverage(cmd, paths, dataIfNamed)
 		if err != nil {
 			return err
@@ -71,11 +74,11 @@ func graphCommand() *cobra.Command {
 	return cmd
 }
 
-func drawGraphs(cmd *cobra.Command, c *analysis.Coverage, options draw.Options, format string) ([]byte, error) {
+func drawGraphs(cmd *cobra.Command, c *coverage.Coverage, options draw.Options, format string) ([]byte, error) {
 	if format == "svg" {
 		options.Limits = draw.Readable
 	}
-	view, err := c.View(cmd.Context(), c.Units[0], options)
+	view, err := ide.View(cmd.Context(), c, c.Units[0], options)
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +92,7 @@ func drawGraphs(cmd *cobra.Command, c *analysis.Coverage, options draw.Options, 
 		text, err := json.Marshal(view)
 		return append(text, '\n'), err
 	}
-	cache, err := analysis.CacheDir()
+	cache, err := home.CacheDir()
 	if err != nil {
 		return nil, err
 	}
@@ -97,14 +100,14 @@ func drawGraphs(cmd *cobra.Command, c *analysis.Coverage, options draw.Options, 
 }
 
 // writeGraphs lists each node, numbered within its function, with the edges that leave it.
-func writeGraphs(cmd *cobra.Command, w io.Writer, u *analysis.Unit, functions []cfa.Func) error {
+func writeGraphs(cmd *cobra.Command, w io.Writer, u *snapshot.Unit, functions []cfa.Func) error {
 	edges, err := u.Edges(cmd.Context())
 	if err != nil {
 		return err
 	}
 	number := func(n cfa.Node) int {
 		g := u.Program.Modules[n.Module]
-		return int(n.ID-g.Funcs[g.Funcs[g.Nodes[n.ID].Func].Owner].Nodes.Start) + 1
+		return int(n.ID-g.Funcs[g.Owner(n.ID)].Nodes.Start) + 1
 	}
 	for _, f := range functions {
 		m := u.Modules[f.Module]

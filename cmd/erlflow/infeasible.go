@@ -9,10 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/infeasible"
 	"erlflow/analysis/report"
+	"erlflow/analysis/snapshot"
 )
 
 func infeasibleCommand() *cobra.Command {
@@ -82,12 +83,12 @@ func (m *markRun) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	for _, id := range m.ids {
-		if !slices.ContainsFunc(found, func(r analysis.Requirement) bool { return r.ID == id }) {
+		if !slices.ContainsFunc(found, func(r coverage.Requirement) bool { return r.ID == id }) {
 			return fmt.Errorf("no such requirement has the ID %s", id)
 		}
 	}
-	found = slices.DeleteFunc(found, func(r analysis.Requirement) bool { return m.ids != nil && !slices.Contains(m.ids, r.ID) })
-	open := slices.DeleteFunc(slices.Clone(found), func(r analysis.Requirement) bool { return r.Covered })
+	found = slices.DeleteFunc(found, func(r coverage.Requirement) bool { return m.ids != nil && !slices.Contains(m.ids, r.ID) })
+	open := slices.DeleteFunc(slices.Clone(found), func(r coverage.Requirement) bool { return r.Covered })
 	switch {
 	case len(found) == 0:
 		return errors.New("there is no such requirement; see erlflow flows or erlflow requirements")
@@ -101,23 +102,23 @@ func (m *markRun) run(cmd *cobra.Command, paths []string) error {
 		return fmt.Errorf("%d uncovered requirements match; give --id, --all or a more exact place:\n%s", len(open), strings.TrimSpace(lines.String()))
 	}
 	for i, r := range open {
-		if err := infeasible.Add(analysis.MarksFile(c.Snapshot.Project), r.Unit.NewMark(r.Criterion, r.Sites, m.reason)); err != nil {
+		if err := infeasible.Add(coverage.MarksFile(c.Snapshot.Project), r.Unit.NewMark(r.Criterion, r.Entities, m.reason)); err != nil {
 			return err
 		}
 		open[i].Infeasible = m.reason
 	}
-	return list(cmd, slices.Values(open), false, func(w io.Writer, r analysis.Requirement) { report.WriteRequirement(w, r, false) })
+	return list(cmd, slices.Values(open), false, func(w io.Writer, r coverage.Requirement) { report.WriteRequirement(w, r, false) })
 }
 
-func (m *markRun) candidates(cmd *cobra.Command, c *analysis.Coverage) (found []analysis.Requirement, err error) {
+func (m *markRun) candidates(cmd *cobra.Command, c *coverage.Coverage) (found []coverage.Requirement, err error) {
 	if m.criterion != "" {
-		all, err := m.find(cmd, c, analysis.Filter{})
+		all, err := m.find(cmd, c, snapshot.Filter{})
 		if err != nil {
 			return nil, err
 		}
 		return slices.Collect(all), nil
 	}
-	flows, err := c.FlowsBetween(cmd.Context(), m.from.Spot, m.to.Spot, flow.Full)
+	flows, err := c.FlowsBetween(cmd.Context(), m.from.PlacePattern, m.to.PlacePattern, flow.Full)
 	for _, f := range flows {
 		found = append(found, f.Requirement())
 	}
@@ -142,10 +143,10 @@ func listMarksCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		err = list(cmd, slices.Values(marks), *asJSON, func(w io.Writer, m analysis.Mark) {
+		err = list(cmd, slices.Values(marks), *asJSON, func(w io.Writer, m coverage.Mark) {
 			fmt.Fprintf(w, "%s  %-9s  %s: %s\n", m.ID, m.Standing, m.Criterion, report.OneLine(m.Reason))
 			if len(m.Places) > 0 {
-				fmt.Fprintln(w, "   ", report.Sites(m.Places))
+				fmt.Fprintln(w, "   ", report.Entities(m.Places))
 			}
 		})
 		faults := c.MarkFaults(marks)
@@ -176,12 +177,12 @@ func removeMarksCommand() *cobra.Command {
 			return err
 		}
 		for _, m := range marks {
-			if stale && (m.Standing == analysis.MarkCovered || m.Standing == analysis.MarkUnmatched) && !slices.Contains(ids, m.ID) {
+			if stale && (m.Standing == coverage.MarkCovered || m.Standing == coverage.MarkUnmatched) && !slices.Contains(ids, m.ID) {
 				ids = append(ids, m.ID)
 			}
 		}
 		if len(ids) > 0 {
-			err = infeasible.Remove(analysis.MarksFile(c.Snapshot.Project), ids...)
+			err = infeasible.Remove(coverage.MarksFile(c.Snapshot.Project), ids...)
 		}
 		if err == nil {
 			note(cmd, "removed %s", report.Plural(len(ids), "mark"))

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"erlflow/analysis"
 	"erlflow/analysis/project"
+	"erlflow/analysis/snapshot"
 )
 
 // inputs are the flags of every command that reads source.
@@ -33,7 +33,7 @@ func (in *inputs) registerSelection(cmd *cobra.Command) {
 }
 
 // load reads the modules at the paths, and prints the faults that it works around.
-func (in *inputs) load(cmd *cobra.Command, paths []string) (*analysis.Snapshot, error) {
+func (in *inputs) load(cmd *cobra.Command, paths []string) (*snapshot.Snapshot, error) {
 	s, err := in.loadQuietly(cmd, paths)
 	if err == nil {
 		printFaults(cmd, s.Diagnostics)
@@ -42,14 +42,14 @@ func (in *inputs) load(cmd *cobra.Command, paths []string) (*analysis.Snapshot, 
 }
 
 // loadQuietly is for when a build may supply what the source lacks, such as macros and generated headers.
-func (in *inputs) loadQuietly(cmd *cobra.Command, paths []string) (*analysis.Snapshot, error) {
+func (in *inputs) loadQuietly(cmd *cobra.Command, paths []string) (*snapshot.Snapshot, error) {
 	p, err := in.open(cmd, paths)
 	if err != nil {
 		return nil, err
 	}
-	load := analysis.Load
+	load := snapshot.Load
 	if in.graphsOnly {
-		load = analysis.LoadGraphs
+		load = snapshot.LoadGraphs
 	}
 	s, err := load(cmd.Context(), p)
 	if err != nil {

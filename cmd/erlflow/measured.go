@@ -8,9 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/project"
 	"erlflow/analysis/report"
+	"erlflow/analysis/revision"
+	"erlflow/analysis/snapshot"
 	"erlflow/analysis/store"
 )
 
@@ -18,16 +20,16 @@ import (
 type measured struct {
 	inputs
 	dataFile string
-	scope    analysis.Scope
-	filter   analysis.Filter
+	scope    snapshot.Scope
+	filter   snapshot.Filter
 	since    string
 }
 
 func (m *measured) register(cmd *cobra.Command) {
 	m.inputs.register(cmd)
 	m.registerSelection(cmd)
-	cmd.Flags().StringVar(&m.dataFile, "data", "", "the coverage is in `FILE` (default: "+analysis.DataFile(".")+" in the project)")
-	choiceFlag(cmd, &m.scope, "scope", "follow flows within `SCOPE`: %s (default: that of the coverage, else app)", analysis.ModuleScope, analysis.AppScope, analysis.AllScope)
+	cmd.Flags().StringVar(&m.dataFile, "data", "", "the coverage is in `FILE` (default: "+project.CoverageFile(".")+" in the project)")
+	choiceFlag(cmd, &m.scope, "scope", "follow flows within `SCOPE`: %s (default: that of the coverage, else app)", snapshot.ModuleScope, snapshot.AppScope, snapshot.AllScope)
 }
 
 // registerFilter adds the flags that narrow what is shown.
@@ -37,7 +39,7 @@ func (m *measured) registerFilter(cmd *cobra.Command) {
 }
 
 func (m *measured) dataPath(p *project.Project) string {
-	return cmp.Or(m.dataFile, analysis.DataFile(p.Root))
+	return cmp.Or(m.dataFile, project.CoverageFile(p.Root))
 }
 
 // A need says what a command does about stored coverage.
@@ -50,7 +52,7 @@ const (
 )
 
 // coverage reads the source and the stored coverage, and completes the filter.
-func (m *measured) coverage(cmd *cobra.Command, paths []string, need need) (*analysis.Coverage, error) {
+func (m *measured) coverage(cmd *cobra.Command, paths []string, need need) (*coverage.Coverage, error) {
 	s, err := m.loadQuietly(cmd, paths)
 	if err != nil {
 		return nil, err
@@ -59,13 +61,13 @@ func (m *measured) coverage(cmd *cobra.Command, paths []string, need need) (*ana
 	if err != nil {
 		return nil, err
 	}
-	c, err := s.Coverage(cmd.Context(), data, m.scope)
+	c, err := coverage.Join(cmd.Context(), s, data, m.scope)
 	if err != nil {
 		return nil, err
 	}
 	printFaults(cmd, c.Snapshot.Diagnostics)
 	if len(c.Units) == 0 {
-		return nil, analysis.ErrNothingMeasured
+		return nil, snapshot.ErrNothingMeasured
 	}
 	return c, m.completeFilter(cmd, c.Snapshot)
 }
@@ -85,15 +87,15 @@ func (m *measured) data(p *project.Project, need need) (*store.Data, error) {
 	return nil, nil
 }
 
-func (m *measured) completeFilter(cmd *cobra.Command, s *analysis.Snapshot) (err error) {
+func (m *measured) completeFilter(cmd *cobra.Command, s *snapshot.Snapshot) (err error) {
 	if _, err = s.Functions(m.filter); err == nil && m.since != "" {
-		m.filter.Changes, err = analysis.ChangesSince(cmd.Context(), s.Project, m.since)
+		m.filter.Changes, err = revision.ChangesSince(cmd.Context(), s.Project, m.since)
 	}
 	return err
 }
 
 // noteCaveats is for the commands whose results have no room for them.
-func noteCaveats(cmd *cobra.Command, c *analysis.Coverage) {
+func noteCaveats(cmd *cobra.Command, c *coverage.Coverage) {
 	for _, caveat := range report.Caveats(c) {
 		note(cmd, "%s", caveat)
 	}

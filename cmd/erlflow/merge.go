@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"erlflow/analysis"
+	"erlflow/analysis/project"
 	"erlflow/analysis/report"
 	"erlflow/analysis/store"
 )
@@ -23,7 +23,7 @@ of different versions of the code are kept apart, and never credited to each oth
 		Example: "  erlflow merge shards/*.flow\n  erlflow merge eunit.flow ct.flow --data all.flow",
 		GroupID: groupCoverage,
 	}
-	target := cmd.Flags().String("data", analysis.DataFile("."), "write the sum to `FILE`")
+	target := cmd.Flags().String("data", project.CoverageFile("."), "write the sum to `FILE`")
 	mode := appendFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if len(paths) == 0 {
@@ -37,7 +37,7 @@ of different versions of the code are kept apart, and never credited to each oth
 		if mode() == store.Append {
 			paths = slices.DeleteFunc(paths, func(path string) bool { return sameFile(path, *target) })
 		}
-		sum, err := analysis.ReadData(cmd.Context(), paths...)
+		sum, err := store.ReadAll(cmd.Context(), paths...)
 		if err != nil {
 			return err
 		}
@@ -70,7 +70,7 @@ func dataFiles(paths []string) (files []string) {
 
 // dataFileIn returns the coverage file of a project, or of a copy of its .erlflow, which is what CI keeps as an artifact.
 func dataFileIn(dir string) string {
-	file := analysis.DataFile(dir)
+	file := project.CoverageFile(dir)
 	if isDir(filepath.Dir(file)) {
 		return file
 	}

@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 
 	"github.com/spf13/cobra"
-
-	"erlflow/analysis"
 )
 
 func parseCommand() *cobra.Command {
@@ -33,7 +31,7 @@ func parseCommand() *cobra.Command {
 		if err := os.MkdirAll(*dir, 0o777); err != nil {
 			return err
 		}
-		diagnostics, err := analysis.AbstractForms(cmd.Context(), p, func(module string) (io.WriteCloser, error) {
+		diagnostics, err := p.AbstractForms(cmd.Context(), func(module string) (io.WriteCloser, error) {
 			return os.Create(filepath.Join(*dir, module+".etf"))
 		})
 		printFaults(cmd, diagnostics)

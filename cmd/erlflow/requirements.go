@@ -8,21 +8,22 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/criteria"
 	"erlflow/analysis/report"
+	"erlflow/analysis/snapshot"
 )
 
 const placeHelp = `A PLACE is FILE:LINE, FILE:LINE:COLUMN or FILE:LINE:VARIABLE. The end of a file's path will do.`
 
 // A spot is a flag that names a place.
-type spot struct{ analysis.Spot }
+type spot struct{ snapshot.PlacePattern }
 
 func (*spot) Type() string   { return "place" }
 func (*spot) String() string { return "" }
 
 func (s *spot) Set(text string) (err error) {
-	s.Spot, err = analysis.ParseSpot(text)
+	s.PlacePattern, err = snapshot.ParsePlacePattern(text)
 	return err
 }
 
@@ -50,7 +51,7 @@ func (w *wanted) register(cmd *cobra.Command) {
 	complete(cmd, "criterion", names)
 }
 
-func (w *wanted) find(cmd *cobra.Command, c *analysis.Coverage, filter analysis.Filter) (iter.Seq[analysis.Requirement], error) {
+func (w *wanted) find(cmd *cobra.Command, c *coverage.Coverage, filter snapshot.Filter) (iter.Seq[coverage.Requirement], error) {
 	criterion, err := criteria.Named(w.criterion)
 	if err != nil {
 		return nil, err
@@ -62,7 +63,7 @@ func (w *wanted) find(cmd *cobra.Command, c *analysis.Coverage, filter analysis.
 	for _, excess := range tooMany {
 		note(cmd, "%s, which are not listed", excess)
 	}
-	return func(yield func(analysis.Requirement) bool) {
+	return func(yield func(coverage.Requirement) bool) {
 		for r := range all {
 			if w.at.MatchesAny(r.Places) && !yield(r) {
 				return
@@ -72,7 +73,7 @@ func (w *wanted) find(cmd *cobra.Command, c *analysis.Coverage, filter analysis.
 }
 
 type requirementRow struct {
-	analysis.Requirement
+	coverage.Requirement
 	Tests []string `json:"tests,omitempty"`
 }
 

@@ -17,7 +17,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"erlflow/analysis"
+	"erlflow/internal/home"
 	"erlflow/server"
 	"erlflow/server/workspace"
 )
@@ -53,11 +53,11 @@ to both. With none it shows a demo. The token is $ERLFLOW_TOKEN, else a random o
 		}
 		debug.SetMemoryLimit(config.Memory)
 		config.Token, config.Log = cmp.Or(os.Getenv("ERLFLOW_TOKEN"), rand.Text()), cmd.ErrOrStderr()
-		if config.CacheDir, err = analysis.CacheDir(); err != nil {
+		if config.CacheDir, err = home.CacheDir(); err != nil {
 			return err
 		}
 		if config.Database == "" {
-			dir, err := analysis.SettingsDir()
+			dir, err := home.SettingsDir()
 			if err != nil {
 				return fmt.Errorf("%w; give --database", err)
 			}

@@ -6,13 +6,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"erlflow/analysis"
+	"erlflow/analysis/snapshot"
 	"erlflow/erlparse/format"
 )
 
 func showCommand() *cobra.Command {
 	in := inputs{graphsOnly: true}
-	var filter analysis.Filter
+	var filter snapshot.Filter
 	cmd := &cobra.Command{
 		Use:   "show [PATH...]",
 		Short: "Print functions in named-definition form",
@@ -48,6 +48,6 @@ subexpression has a variable, and each function has one clause.`,
 	return cmd
 }
 
-func functionFlag(cmd *cobra.Command, filter *analysis.Filter) {
+func functionFlag(cmd *cobra.Command, filter *snapshot.Filter) {
 	cmd.Flags().Var((*patterns)(&filter.Code), "function", "show only what touches `M:F/A`, or the code that any pattern of --only names")
 }

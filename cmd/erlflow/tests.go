@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/report"
 	"erlflow/analysis/store"
@@ -127,7 +127,7 @@ coverage means every level of the ladder and every criterion that the run has.`,
 		picks := pick(matrix)
 		summarizePicks(cmd, matrix, picks)
 		return listTests(cmd, out, picks, func(w io.Writer, p testset.Pick) {
-			share := analysis.Count{Required: matrix.Met, Covered: p.Total}.Percent()
+			share := coverage.Count{Required: matrix.Met, Covered: p.Total}.Percent()
 			fmt.Fprintf(w, "%+8d %5.1f%% %10s  %s\n", p.Added, share, p.Duration.Round(time.Microsecond), title(p.TestID))
 		})
 	}
@@ -208,9 +208,9 @@ func coveringCommand() *cobra.Command {
 		noteCaveats(cmd, c)
 		var tests []store.Test
 		if line.Line > 0 {
-			tests, err = testset.CoveringLine(c, line.Spot)
+			tests, err = testset.CoveringLine(c, line.PlacePattern)
 		} else {
-			tests, err = testset.CoveringFlow(cmd.Context(), c, ends.from.Spot, ends.to.Spot, level.Level)
+			tests, err = testset.CoveringFlow(cmd.Context(), c, ends.from.PlacePattern, ends.to.PlacePattern, level.Level)
 		}
 		if err != nil {
 			return err

@@ -1,6 +1,9 @@
 package source
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Severity tells errors, which cost a form, from warnings.
 type Severity string
@@ -35,3 +38,8 @@ func (s *FileSet) Diagnose(span Span, severity Severity, message string) Diagnos
 
 // Error makes a diagnostic usable as an error.
 func (d Diagnostic) Error() string { return d.String() }
+
+// HasErrors reports whether some of the diagnostics are more than warnings.
+func HasErrors(diagnostics []Diagnostic) bool {
+	return slices.ContainsFunc(diagnostics, func(d Diagnostic) bool { return d.Severity == Error })
+}

@@ -218,7 +218,7 @@ func (b *builder) link(functions []funcRef) {
 }
 
 func (b *builder) owner(ref nodeRef) funcRef {
-	return funcRef{Module: ref.Module, ID: ownerOf(b.program.Modules[ref.Module], ref.ID)}
+	return funcRef{Module: ref.Module, ID: b.program.Modules[ref.Module].Owner(ref.ID)}
 }
 
 // holder returns the function that is open or folded for a node. A call of a fun

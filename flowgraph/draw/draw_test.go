@@ -17,8 +17,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"erlflow/analysis"
+	"erlflow/analysis/ide"
 	"erlflow/analysis/project"
+	"erlflow/analysis/snapshot"
 	"erlflow/cfa"
 	"erlflow/flowgraph/draw"
 	"erlflow/flowgraph/draw/layout"
@@ -31,7 +32,7 @@ var engine = layout.NewEngine(servertest.CacheDir)
 
 // A module is a module with its computed edges.
 type module struct {
-	*analysis.Unit
+	*snapshot.Unit
 	links func(cfa.Func) []draw.Link
 }
 
@@ -39,10 +40,10 @@ func load(t *testing.T, name, text string) module {
 	t.Helper()
 	p, err := project.FromFiles(map[string]string{name + ".erl": text}, project.Config{Selection: project.Selection{Generated: true}})
 	require.NoError(t, err)
-	s, err := analysis.Load(t.Context(), p)
+	s, err := snapshot.Load(t.Context(), p)
 	require.NoError(t, err)
-	u := s.Units(analysis.AllScope)[0]
-	links, err := u.Links(t.Context())
+	u := s.Units(snapshot.AllScope)[0]
+	links, err := ide.Links(t.Context(), u)
 	require.NoError(t, err)
 	return module{u, links}
 }

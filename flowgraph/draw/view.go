@@ -181,10 +181,6 @@ func frameID(m *flowgraph.Module, id flowgraph.FuncID) string {
 }
 
 func relativeID(m *flowgraph.Module, id flowgraph.NodeID, mark string) string {
-	owner := ownerOf(m, id)
+	owner := m.Owner(id)
 	return m.MFA(owner).String() + mark + strconv.Itoa(int(id-m.Funcs[owner].Nodes.Start)+1)
-}
-
-func ownerOf(m *flowgraph.Module, id flowgraph.NodeID) flowgraph.FuncID {
-	return m.Funcs[m.Nodes[id].Func].Owner
 }

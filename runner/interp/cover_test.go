@@ -11,9 +11,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/flow"
+	"erlflow/analysis/measure"
 	"erlflow/analysis/project"
+	"erlflow/analysis/snapshot"
 	"erlflow/internal/erltest"
 )
 
@@ -35,17 +37,17 @@ func TestBothRunnersCoverTheSameFlows(t *testing.T) {
 	slices.Sort(calls)
 	p, err := project.Open(paths, project.Config{})
 	require.NoError(t, err)
-	snapshot, err := analysis.Load(t.Context(), p)
+	s, err := snapshot.Load(t.Context(), p)
 	require.NoError(t, err)
 
-	covered := func(runner analysis.Runner) (flows []string) {
-		run, err := snapshot.Cover(t.Context(), analysis.Tests{Runner: runner, Calls: calls, Scope: analysis.ModuleScope})
+	covered := func(runner measure.Runner) (flows []string) {
+		run, err := measure.Run(t.Context(), s, measure.Tests{Runner: runner, Calls: calls, Scope: snapshot.ModuleScope})
 		require.NoError(t, err)
 		require.Zero(t, run.Status)
-		coverage, err := run.Snapshot.Coverage(t.Context(), run.Data, analysis.ModuleScope)
+		c, err := coverage.Join(t.Context(), run.Snapshot, run.Data, snapshot.ModuleScope)
 		require.NoError(t, err)
 		for _, level := range []flow.Level{flow.Alias, flow.Full} {
-			listed, err := coverage.Flows(t.Context(), level, analysis.Filter{})
+			listed, err := c.Flows(t.Context(), level, snapshot.Filter{})
 			require.NoError(t, err)
 			for f := range listed {
 				if f.Covered {
@@ -55,17 +57,17 @@ func TestBothRunnersCoverTheSameFlows(t *testing.T) {
 		}
 		return flows
 	}
-	onBEAM := covered(analysis.Beam)
+	onBEAM := covered(measure.Beam)
 	assert.Greater(t, len(onBEAM), 1000)
-	assert.Equal(t, onBEAM, covered(analysis.Embedded))
+	assert.Equal(t, onBEAM, covered(measure.Embedded))
 }
 
 func TestUploadedCodeGetsOTPsPureModules(t *testing.T) {
 	p, err := project.FromFiles(map[string]string{"m.erl": "-module(m). -export([f/0]). f() -> queue:to_list(queue:in(a, queue:new()))."}, project.Config{})
 	require.NoError(t, err)
-	snapshot, err := analysis.Load(t.Context(), p)
+	s, err := snapshot.Load(t.Context(), p)
 	require.NoError(t, err)
-	run, err := snapshot.Cover(t.Context(), analysis.Tests{Calls: []string{"m:f()"}})
+	run, err := measure.Run(t.Context(), s, measure.Tests{Calls: []string{"m:f()"}})
 	require.NoError(t, err)
 	assert.Equal(t, "[a]", run.Results[0].Value)
 }

@@ -3,8 +3,8 @@ package workspace
 import (
 	"context"
 
-	"erlflow/analysis"
 	"erlflow/analysis/project"
+	"erlflow/analysis/snapshot"
 )
 
 // A parsed module takes up to a hundred times the size of its source. So large
@@ -20,7 +20,7 @@ type lanes struct{ small, large chan struct{} }
 func newLanes() lanes { return lanes{make(chan struct{}, smallAtOnce), make(chan struct{}, 1)} }
 
 // Load parses a project when its turn has come, reusing what it can of an earlier snapshot.
-func (l lanes) Load(ctx context.Context, p *project.Project, earlier *analysis.Snapshot) (*analysis.Snapshot, error) {
+func (l lanes) Load(ctx context.Context, p *project.Project, earlier *snapshot.Snapshot) (*snapshot.Snapshot, error) {
 	var size int64
 	for _, m := range p.Modules {
 		size += m.Size
@@ -38,7 +38,7 @@ func (l lanes) Load(ctx context.Context, p *project.Project, earlier *analysis.S
 		}
 	}
 	if earlier == nil {
-		return analysis.Load(ctx, p)
+		return snapshot.Load(ctx, p)
 	}
 	return earlier.Reload(ctx, p)
 }

@@ -8,8 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/project"
+	"erlflow/analysis/snapshot"
 	"erlflow/analysis/store"
 	"erlflow/server/db"
 )
@@ -65,7 +66,7 @@ func (p *Project) Current(ctx context.Context) (*State, error) {
 func (p *Project) read(ctx context.Context, kept *State) (s *State, err error) {
 	s = &State{Project: p}
 	var opened *project.Project
-	var scope analysis.Scope
+	var scope snapshot.Scope
 	if p.Disk != nil {
 		scope = p.Disk.Scope
 		opened, err = project.Open(p.Disk.Paths, p.Disk.Config)
@@ -75,7 +76,7 @@ func (p *Project) read(ctx context.Context, kept *State) (s *State, err error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrUnreadable, err)
 	}
-	var earlier *analysis.Snapshot
+	var earlier *snapshot.Snapshot
 	if kept != nil {
 		earlier = kept.Source
 	}
@@ -86,10 +87,10 @@ func (p *Project) read(ctx context.Context, kept *State) (s *State, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.Source, err = s.Source.WithFound(ctx, data); err != nil {
+	if s.Source, err = s.Source.WithFound(ctx, data.Found()); err != nil {
 		return nil, err
 	}
-	if s.Coverage, err = s.Source.Coverage(ctx, data, scope); err != nil {
+	if s.Coverage, err = coverage.Join(ctx, s.Source, data, scope); err != nil {
 		return nil, err
 	}
 	s.index()

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"erlflow/analysis"
+	"erlflow/analysis/ide"
 	"erlflow/server/db"
 	"erlflow/server/upload"
 )
@@ -39,9 +39,9 @@ type Session struct {
 
 // A View is a project as one editor has it at one moment. It is immutable, and safe for concurrent use.
 type View struct {
-	*analysis.Draft
+	*ide.Draft
 	State   *State
-	Carrier *analysis.Carrier
+	Mapping *ide.Mapping
 
 	version context.Context
 }
@@ -106,18 +106,18 @@ func (s *Session) viewOf(ctx, version context.Context, state *State, buffers map
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	var earlier *analysis.Draft
+	var earlier *ide.Draft
 	if s.view != nil {
 		if s.view.State == state && s.view.version == version {
 			return s.view, nil
 		}
 		earlier = s.view.Draft
 	}
-	draft, err := state.Source.Draft(ctx, buffers, earlier)
+	draft, err := ide.NewDraft(ctx, state.Source, buffers, earlier)
 	if err != nil {
 		return nil, err
 	}
-	s.view = &View{draft, state, draft.Carry(state.Coverage), version}
+	s.view = &View{draft, state, draft.MapCoverage(state.Coverage), version}
 	return s.view, nil
 }
 

@@ -6,11 +6,12 @@ import (
 	"slices"
 	"sync"
 
-	"erlflow/analysis"
+	"erlflow/analysis/coverage"
+	"erlflow/analysis/entity"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/infeasible"
 	"erlflow/analysis/project"
-	"erlflow/analysis/site"
+	"erlflow/analysis/snapshot"
 	"erlflow/erlparse/source"
 )
 
@@ -20,27 +21,27 @@ type State struct {
 	Revision int64 // higher in each later state
 	// Source is the code as it is written, from which tests are run. Coverage has a
 	// snapshot of its own, with the code as it ran, and all IDs are from that.
-	Source   *analysis.Snapshot
-	Coverage *analysis.Coverage
+	Source   *snapshot.Snapshot
+	Coverage *coverage.Coverage
 	Uploaded map[string]string // the files of an uploaded project
 	Notices  []string          // what went wrong in reading it, beside the source's diagnostics
 
 	files   map[string]*source.File
-	readers map[string]*analysis.Module // for each file, a module that has it
-	modules map[string]*analysis.Module // by the name in IDs
+	readers map[string]*snapshot.Module // for each file, a module that has it
+	modules map[string]*snapshot.Module // by the name in IDs
 
 	summaries, gaps sync.Map // by Question
 	alone           sync.Map // by module
 }
 
 func (s *State) index() {
-	s.files, s.readers, s.modules = map[string]*source.File{}, map[string]*analysis.Module{}, map[string]*analysis.Module{}
+	s.files, s.readers, s.modules = map[string]*source.File{}, map[string]*snapshot.Module{}, map[string]*snapshot.Module{}
 	for _, m := range slices.Backward(s.Source.Modules) {
 		ran := s.Coverage.Snapshot.Module(m.Name)
 		if ran == nil { // a diagnostic says why
 			continue
 		}
-		s.modules[site.Prefix(m.Name)], s.modules[site.Prefix(ran.Graph.Name)] = ran, ran
+		s.modules[entity.Prefix(m.Name)], s.modules[entity.Prefix(ran.Graph.Name)] = ran, ran
 		for _, f := range m.Graph.Files.Files() {
 			s.files[f.Path], s.readers[f.Path] = f, ran
 		}
@@ -57,10 +58,10 @@ func (s *State) File(path string) *source.File {
 }
 
 // Reader returns the module in a file or, for a header, one that includes it. It may return nil.
-func (s *State) Reader(path string) *analysis.Module { return s.readers[path] }
+func (s *State) Reader(path string) *snapshot.Module { return s.readers[path] }
 
 // Module returns the module of a name, which may be quoted as an atom, or nil.
-func (s *State) Module(name string) *analysis.Module {
+func (s *State) Module(name string) *snapshot.Module {
 	if m := s.modules[name]; m != nil {
 		return m
 	}
@@ -68,9 +69,9 @@ func (s *State) Module(name string) *analysis.Module {
 }
 
 // Alone returns the unit in which a module that is not measured is explored, and keeps it.
-func (s *State) Alone(m *analysis.Module) *analysis.UnitCoverage {
-	once, _ := s.alone.LoadOrStore(m, sync.OnceValue(m.Alone))
-	return once.(func() *analysis.UnitCoverage)()
+func (s *State) Alone(m *snapshot.Module) *coverage.Unit {
+	once, _ := s.alone.LoadOrStore(m, sync.OnceValue(func() *coverage.Unit { return coverage.Uncovered(m.Alone()) }))
+	return once.(func() *coverage.Unit)()
 }
 
 // inputs returns the paths whose change may change the state. A folder changes when a file in it comes or goes.
@@ -100,25 +101,25 @@ func (s *State) inputs() (paths []string) {
 }
 
 // Within returns the coverage of one unit alone, so that no other is analyzed, or all of it for nil.
-func (s *State) Within(u *analysis.UnitCoverage) *analysis.Coverage {
+func (s *State) Within(u *coverage.Unit) *coverage.Coverage {
 	part := *s.Coverage
 	if u != nil {
-		part.Units = []*analysis.UnitCoverage{u}
+		part.Units = []*coverage.Unit{u}
 	}
 	return &part
 }
 
 // A Question says which figures are wanted.
 type Question struct {
-	Unit     *analysis.UnitCoverage // nil for all
+	Unit     *coverage.Unit // nil for all
 	Level    flow.Level
 	Criteria bool
 }
 
 // Summary returns the figures, and keeps them.
-func (s *State) Summary(ctx context.Context, q Question) (*analysis.Summary, error) {
-	return remember(&s.summaries, q, func() (*analysis.Summary, error) {
-		request := analysis.Request{Level: q.Level, Recommend: q.Criteria}
+func (s *State) Summary(ctx context.Context, q Question) (*coverage.Summary, error) {
+	return remember(&s.summaries, q, func() (*coverage.Summary, error) {
+		request := coverage.Request{Level: q.Level, Recommend: q.Criteria}
 		if q.Criteria {
 			request.Criteria = s.Coverage.Criteria()
 		}
@@ -127,12 +128,12 @@ func (s *State) Summary(ctx context.Context, q Question) (*analysis.Summary, err
 }
 
 // Gaps returns all the gaps of a unit, or of all for nil, and keeps them.
-func (s *State) Gaps(ctx context.Context, u *analysis.UnitCoverage, level flow.Level) ([]analysis.GapGroup, error) {
+func (s *State) Gaps(ctx context.Context, u *coverage.Unit, level flow.Level) ([]coverage.GapGroup, error) {
 	if !s.Coverage.HasData {
 		return nil, nil
 	}
-	return remember(&s.gaps, Question{Unit: u, Level: level}, func() ([]analysis.GapGroup, error) {
-		return s.Within(u).Gaps(ctx, level, analysis.Filter{})
+	return remember(&s.gaps, Question{Unit: u, Level: level}, func() ([]coverage.GapGroup, error) {
+		return s.Within(u).Gaps(ctx, level, snapshot.Filter{})
 	})
 }
 

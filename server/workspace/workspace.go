@@ -17,8 +17,8 @@ import (
 	"slices"
 	"sync"
 
-	"erlflow/analysis"
 	"erlflow/analysis/project"
+	"erlflow/analysis/snapshot"
 	"erlflow/server/db"
 )
 
@@ -30,7 +30,7 @@ type Disk struct {
 	Paths  []string
 	Config project.Config
 	Data   string         // the coverage file; "" for the project's own
-	Scope  analysis.Scope // "" for that of the coverage
+	Scope  snapshot.Scope // "" for that of the coverage
 }
 
 // A Workspace is the projects in a database, and at most one on disk.
@@ -57,7 +57,7 @@ func (w *Workspace) Serve(ctx context.Context, disk Disk) (*Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	disk.Data = cmp.Or(disk.Data, analysis.DataFile(opened.Root))
+	disk.Data = cmp.Or(disk.Data, project.CoverageFile(opened.Root))
 	// The ID is the same at each start, so that the project keeps its runs and its URLs.
 	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q", root, disk.Paths))
 	name := filepath.Base(root)

@@ -1,0 +1,169 @@
+package coverage
+
+import (
+	"cmp"
+	"context"
+	"iter"
+	"slices"
+
+	"erlflow/analysis/entity"
+	"erlflow/analysis/flow"
+	"erlflow/analysis/snapshot"
+	"erlflow/internal/parallel"
+)
+
+// A Flow is a definition and a use that a chain joins, as the front ends list it.
+type Flow struct {
+	From    snapshot.Place `json:"from"`
+	To      snapshot.Place `json:"to"`
+	Covered bool           `json:"covered"`
+	Hits    uint64         `json:"hits,omitempty"`
+	// Loose marks a flow that no test need make, as it has a step that the analysis cannot foresee. One did.
+	Loose bool `json:"loose,omitempty"`
+	// Infeasible is the reason that a mark gives for an uncovered flow.
+	Infeasible string `json:"infeasible,omitempty"`
+
+	Unit  *Unit      `json:"-"`
+	ID    flow.Flow  `json:"-"` // in the unit's program
+	Level flow.Level `json:"-"`
+
+	set *flow.Set // that listed it, if one did
+}
+
+// Describe returns the row of a flow at a level.
+func (u *Unit) Describe(f flow.Flow, level flow.Level) Flow {
+	row := Flow{From: u.Place(entity.OfDef(f.Def)), To: u.Place(entity.OfUse(f.Use)), Unit: u, ID: f, Level: level}
+	for _, a := range u.lookup(f).arrivals {
+		if level.Allows(a.needs) {
+			row.Covered, row.Hits = true, row.Hits+a.Hits
+		}
+	}
+	row.Infeasible = reasonOf(row.Covered, u.marks.Flow(f))
+	return row
+}
+
+// listed returns the row of one of a set's flows.
+func (u *Unit) listed(set *flow.Set, f flow.Flow) Flow {
+	row := u.Describe(f, set.Level)
+	row.set = set
+	return row
+}
+
+// sets returns the flows of each unit at a level.
+func (c *Coverage) sets(ctx context.Context, level flow.Level) ([]*flow.Set, error) {
+	return parallel.Map(ctx, c.Units, func(ctx context.Context, u *Unit) (*flow.Set, error) { return u.FlowsAt(ctx, level) })
+}
+
+// Flows lists the flows of a level: for each unit those that are required, by use and then by definition, and then the loose.
+func (c *Coverage) Flows(ctx context.Context, level flow.Level, filter snapshot.Filter) (iter.Seq[Flow], error) {
+	sets, err := c.sets(ctx, level)
+	return func(yield func(Flow) bool) {
+		for i, u := range c.Units {
+			filters := u.filter(filter)
+			for f := range sets[i].All() {
+				if filters.AdmitsFlow(f) && !yield(u.listed(sets[i], f)) {
+					return
+				}
+			}
+			for _, f := range u.unlisted(sets[i], looseLevels) {
+				row := u.Describe(f, level)
+				if row.Loose = true; filters.AdmitsFlow(f) && !yield(row) {
+					return
+				}
+			}
+		}
+	}, err
+}
+
+// Unpredicted lists the flows that happened by a route of the level, and that
+// the analysis should have listed there but did not. Each is a fault of erlflow's.
+func (c *Coverage) Unpredicted(ctx context.Context, level flow.Level) ([]Flow, error) {
+	sets, err := c.sets(ctx, level)
+	if err != nil {
+		return nil, err
+	}
+	var rows []Flow
+	for i, u := range c.Units {
+		for _, f := range u.unpredicted(sets[i]) {
+			rows = append(rows, u.Describe(f, level))
+		}
+	}
+	return rows, nil
+}
+
+func looseLevels(m *madeFlow) flow.Levels { return m.loose }
+
+// unpredicted spares a set that says itself that it lacks flows.
+func (u *Unit) unpredicted(set *flow.Set) []flow.Flow {
+	if len(set.Incomplete()) > 0 {
+		return nil
+	}
+	return u.unlisted(set, func(m *madeFlow) flow.Levels { return m.foreseen })
+}
+
+// unlisted returns, in order, the flows that a set lacks although their levels have its own.
+func (u *Unit) unlisted(set *flow.Set, levels func(*madeFlow) flow.Levels) (found []flow.Flow) {
+	for i := range u.made {
+		if m := &u.made[i]; levels(m).Has(set.Level) && !set.Has(m.Flow) {
+			found = append(found, m.Flow)
+		}
+	}
+	slices.SortFunc(found, func(a, b flow.Flow) int {
+		return cmp.Or(cmp.Compare(a.Use.Module, b.Use.Module), cmp.Compare(a.Use.ID, b.Use.ID),
+			cmp.Compare(a.Def.Module, b.Def.Module), cmp.Compare(a.Def.ID, b.Def.ID))
+	})
+	return found
+}
+
+// A Step is a place that a value passes.
+type Step struct {
+	// How the value gets there: a flow.Join if the place is a definition, else "use", or
+	// "carrier" for a use of the structure or closure that holds it.
+	How string         `json:"how"`
+	At  snapshot.Place `json:"at"`
+}
+
+// The kinds of step that are no flow.Join.
+const (
+	UseStep     = "use"
+	CarrierStep = "carrier"
+)
+
+// Route returns the places of a flow's shortest chain, both ends included. A loose flow has none.
+func (f Flow) Route(ctx context.Context) ([]Step, error) {
+	if f.set != nil { // it has solved all that the search needs
+		return steps(f.Unit.Unit, f.set.Witness(f.ID)), ctx.Err()
+	}
+	a, err := f.Unit.Flows(ctx)
+	if err != nil {
+		return nil, err
+	}
+	chain, err := a.Witness(ctx, f.ID, f.Level)
+	return steps(f.Unit.Unit, chain), err
+}
+
+// steps returns the places of a chain.
+func steps(u *snapshot.Unit, chain flow.Chain) (steps []Step) {
+	for _, pair := range chain {
+		for _, carrier := range pair.Carrier {
+			steps = append(steps, Step{CarrierStep, u.Place(entity.OfUse(carrier))})
+		}
+		steps = append(steps, Step{pair.Join.String(), u.Place(entity.OfDef(pair.Def))}, Step{UseStep, u.Place(entity.OfUse(pair.Use))})
+	}
+	return steps
+}
+
+// FlowsBetween returns the flows of a level from a definition at one spot to a use at another.
+func (c *Coverage) FlowsBetween(ctx context.Context, from, to snapshot.PlacePattern, level flow.Level) ([]Flow, error) {
+	flows, err := c.Flows(ctx, level, snapshot.Filter{})
+	if err != nil {
+		return nil, err
+	}
+	var found []Flow
+	for f := range flows {
+		if from.Matches(f.From) && to.Matches(f.To) {
+			found = append(found, f)
+		}
+	}
+	return found, nil
+}
