@@ -17,6 +17,7 @@ linters:
     - durationcheck
     - errname
     - errorlint
+    - exhaustive
     - gocognit
     - gocritic
     - intrange
@@ -34,6 +35,15 @@ linters:
     - usetesting
     - wastedassign
   settings:
+    exhaustive:
+      # What is added to the algebra of models must reach each of its readers, so no default may stand for it.
+      only-types:
+        - erlflow/cfa/model.Op
+        - erlflow/cfa/model.Role
+        - erlflow/cfa/model.SelectorKind
+        - erlflow/cfa/model.Where
+      check: [switch, mapliteral]
+      default-signifies-exhaustive: false
     gocognit:
       min-complexity: 40
     nolintlint:

@@ -74,13 +74,16 @@ func (s *solver) install(m *module, f Func, callback *model.Callback) {
 	s.include(sv.inbox, s.inbox(f))
 	s.include(sv.handlers, s.constant(value{sort: receivers, fun: f}))
 	for i, role := range callback.Params {
-		switch {
-		case role == model.State:
+		switch role {
+		case model.State:
 			s.include(s.parameterOf(f, i), sv.state)
-		case role == model.Data:
+		case model.Data:
 			s.include(s.parameterOf(f, i), sv.data)
-		case role == model.Payload && callback.On == model.Continue:
-			s.include(s.parameterOf(f, i), sv.continued)
+		case model.Payload:
+			if callback.On == model.Continue {
+				s.include(s.parameterOf(f, i), sv.continued)
+			}
+		case model.From, model.Event, model.Other: // only a message brings these
 		}
 	}
 	s.include(sv.state, s.returnedAt(f, callback, func(r model.Return) int { return r.State }))
@@ -239,13 +242,16 @@ func (s *solver) offerMessage(msg *message, f Func, callback *model.Callback) (m
 
 func (s *solver) passMessage(msg *message, b *model.Behaviour, callback *model.Callback, parameter func(int) *place) {
 	for i, role := range callback.Params {
-		switch {
-		case role == model.Payload:
+		switch role {
+		case model.Payload:
 			s.include(parameter(i), msg.payload)
-		case role == model.From:
+		case model.From:
 			s.include(parameter(i), msg.from)
-		case role == model.Event && msg.channel == model.Call:
-			s.include(parameter(i), s.tupleOf(s.atom(b.Events[model.Call].Tag), msg.from))
+		case model.Event:
+			if msg.channel == model.Call {
+				s.include(parameter(i), s.tupleOf(s.atom(b.Events[model.Call].Tag), msg.from))
+			}
+		case model.State, model.Data, model.Other:
 		}
 	}
 }

@@ -59,20 +59,17 @@ func (a *application) loop(at *site, l *model.Loop) {
 }
 
 func (a *application) apply(at *site, apply *model.Apply) {
-	via := Spawn
-	switch {
-	case apply.Where == model.Here:
-		via = Dynamic
-	case apply.Supervised:
-		via, at.why = Child, Shared // the supervisor may have a start function of its own
-	}
-	c := a.newCall(at, via)
+	c := a.newCall(at, viaOf(apply))
 	a.returned = c.result
-	if via == Spawn {
+	switch c.via {
+	case Child:
+		at.why = Shared // the supervisor may have a start function of its own
+	case Spawn:
 		c.child = a.newProcess(at.node)
 		a.spawned = c.child
 	}
-	if c.remote = apply.Where == model.Remote; c.remote {
+	c.remote = apply.Where == model.Remote
+	if c.remote {
 		// The library catches what the callee raises, and may run it in the caller's process.
 		a.include(c.result, a.unknown)
 		a.include(c.child.inbox, a.open(shared))
@@ -90,6 +87,19 @@ func (a *application) apply(at *site, apply *model.Apply) {
 	}
 }
 
+func viaOf(apply *model.Apply) Via {
+	switch apply.Where {
+	case model.Here:
+		return Dynamic
+	case model.Later:
+		if apply.Supervised {
+			return Child
+		}
+	case model.Child, model.Remote:
+	}
+	return Spawn
+}
+
 func (a *application) arg(i int) *place { return a.operand(a.m, a.node, i) }
 
 func (a *application) evalAll(values []*model.Value) []*place {
@@ -101,6 +111,10 @@ func (a *application) evalAll(values []*model.Value) []*place {
 }
 
 func (a *application) eval(v *model.Value) *place {
+	var kids []*place
+	if v.Op != model.Each { // which binds Item for its second kid
+		kids = a.evalAll(v.Kids)
+	}
 	switch v.Op {
 	case model.Arg:
 		return a.arg(v.N)
@@ -108,6 +122,11 @@ func (a *application) eval(v *model.Value) *place {
 		return a.unknown
 	case model.Atom:
 		return a.atom(v.Atom)
+	case model.If:
+		return a.union(kids...)
+	case model.Opaque:
+		return kids[0]
+
 	case model.Item:
 		return a.item
 	case model.Acc:
@@ -116,37 +135,11 @@ func (a *application) eval(v *model.Value) *place {
 		return a.returned
 	case model.Results:
 		return a.listOf(a.yielded)
+
 	case model.Self:
 		return a.self(a.m.function(a.node.Func))
 	case model.Spawned:
 		return a.child().pid
-	case model.Each:
-		outer := a.item
-		a.item = a.elements(a.eval(v.Kids[0]))
-		each := a.eval(v.Kids[1])
-		a.item = outer
-		return a.listOf(each)
-	default:
-		return a.operate(v, a.evalAll(v.Kids))
-	}
-}
-
-// child returns the process that the call starts.
-func (a *application) child() *process {
-	if a.spawned == nil { // one that runs only the library's code, such as an event manager
-		a.spawned = a.newProcess(Node{})
-		a.include(a.spawned.inbox, a.open(shared))
-		a.include(a.spawned.handlers, a.open(shared))
-	}
-	return a.spawned
-}
-
-func (a *application) operate(v *model.Value, kids []*place) *place {
-	switch v.Op {
-	case model.Opaque:
-		return kids[0]
-	case model.If:
-		return a.union(kids...)
 	case model.Whereis:
 		return a.union(a.pids(kids[0]), a.atom("undefined"))
 	case model.MakeFun:
@@ -164,6 +157,27 @@ func (a *application) operate(v *model.Value, kids []*place) *place {
 		elements := a.elements(kids[0])
 		return a.tuple(shape{class: tupleClass, size: -1}, func(int) *place { return elements })
 
+	case model.Cons:
+		return a.union(a.listOf(kids[0]), a.sublist(kids[1]))
+	case model.Nth:
+		return a.withKey(a.elements(kids[0]), v.By)
+	case model.Drop:
+		return a.union(a.tail(kids[0]), kids[0])
+	case model.Take, model.Reverse, model.Pick, model.Omit:
+		return a.sublist(kids[0])
+	case model.Append:
+		return a.union(a.sublist(kids[0]), kids[1])
+	case model.Replace:
+		return a.union(a.sublist(kids[0]), a.listOf(kids[1]))
+	case model.Concat:
+		return a.union(a.emptyList, a.someList, a.elements(kids[0]))
+	case model.Zip:
+		return a.listOf(a.tupleOf(a.elements(kids[0]), a.elements(kids[1])))
+	case model.Each:
+		return a.each(v.Kids[0], v.Kids[1])
+	case model.Repeat:
+		return a.listOf(kids[0])
+
 	case model.Get:
 		return a.valueAt(kids[0], a.key(v.By))
 	case model.Put:
@@ -175,32 +189,26 @@ func (a *application) operate(v *model.Value, kids []*place) *place {
 		return a.listOf(a.tupleOf(a.keys(kids[0]), a.valueAt(kids[0], &anyShape)))
 	case model.FromPairs:
 		return a.fromPairs(a.elements(kids[0]))
-	default:
-		return a.operateOnList(v, kids)
 	}
+	panic(v.Op.Unread())
 }
 
-func (a *application) operateOnList(v *model.Value, kids []*place) *place {
-	switch v.Op {
-	case model.Nth:
-		return a.withKey(a.elements(kids[0]), v.By)
-	case model.Drop:
-		return a.union(a.tail(kids[0]), kids[0])
-	case model.Cons:
-		return a.union(a.listOf(kids[0]), a.sublist(kids[1]))
-	case model.Append:
-		return a.union(a.sublist(kids[0]), kids[1])
-	case model.Replace:
-		return a.union(a.sublist(kids[0]), a.listOf(kids[1]))
-	case model.Concat:
-		return a.union(a.emptyList, a.someList, a.elements(kids[0]))
-	case model.Zip:
-		return a.listOf(a.tupleOf(a.elements(kids[0]), a.elements(kids[1])))
-	case model.Repeat:
-		return a.listOf(kids[0])
-	default: // Take, Reverse, Pick and Omit
-		return a.sublist(kids[0])
+func (a *application) each(list, body *model.Value) *place {
+	outer := a.item
+	a.item = a.elements(a.eval(list))
+	element := a.eval(body)
+	a.item = outer
+	return a.listOf(element)
+}
+
+// child returns the process that the call starts.
+func (a *application) child() *process {
+	if a.spawned == nil { // one that runs only the library's code, such as an event manager
+		a.spawned = a.newProcess(Node{})
+		a.include(a.spawned.inbox, a.open(shared))
+		a.include(a.spawned.handlers, a.open(shared))
 	}
+	return a.spawned
 }
 
 // ordinal returns the position that a selector gives, or 0 if only a run knows it.

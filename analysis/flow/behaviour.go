@@ -100,26 +100,39 @@ func (b turn) stateUnlessContinuing(p *port, r model.Return) value {
 
 // hand makes the edges from what the behaviour keeps to a parameter of a callback.
 func (b turn) hand(callback *model.Callback, role model.Role, inlet vertex) {
-	var kept []vertex
-	switch last, continues := callback.Last, callback.On == model.Continue; {
-	case role == model.Payload && continues:
-		kept = []vertex{keptContinue}
-	case role == model.State && continues:
-		kept = []vertex{keptContinuing}
-	case role == model.State && last:
-		kept = []vertex{keptState, keptContinuing, keptLastState}
-	case role == model.State:
-		kept = []vertex{keptState}
-	case role == model.Data && last:
-		kept = []vertex{keptData, keptLastData}
-	case role == model.Data && callback.StateFunction:
+	if role == model.Data && callback.StateFunction {
 		b.handToStateFunction(callback, inlet)
-	case role == model.Data:
-		kept = []vertex{keptData}
+		return
 	}
-	for _, which := range kept {
+	for _, which := range keptFor(callback, role) {
 		b.copyTo(value{at: b.kept(which)}, inlet)
 	}
+}
+
+// keptFor returns what a callback's parameter with some role gets, of all that the behaviour keeps.
+func keptFor(callback *model.Callback, role model.Role) []vertex {
+	continues := callback.On == model.Continue
+	switch role {
+	case model.Payload:
+		if continues {
+			return []vertex{keptContinue}
+		}
+	case model.State:
+		if continues {
+			return []vertex{keptContinuing}
+		}
+		if callback.Last {
+			return []vertex{keptState, keptContinuing, keptLastState}
+		}
+		return []vertex{keptState}
+	case model.Data:
+		if callback.Last {
+			return []vertex{keptData, keptLastData}
+		}
+		return []vertex{keptData}
+	case model.From, model.Event, model.Other:
+	}
+	return nil
 }
 
 // handToStateFunction hands it the data of the results that name it, and of its own that keep the state.

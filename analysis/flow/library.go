@@ -159,16 +159,29 @@ func (c *library) value(v *model.Value) value {
 		return c.drop(c.value(v.Kids[0]), v.By)
 	case model.Append:
 		return c.appended(v.Kids[0], c.value(v.Kids[1]))
-	case model.Get, model.Put, model.Remove, model.Retain, model.Merge, model.FromPairs:
-		return c.onMap(v)
-	default:
+	case model.Results, model.Elements, model.Take, model.Reverse, model.Pick, model.Omit,
+		model.Replace, model.Concat, model.Zip, model.Each, model.Repeat, model.Pairs:
 		return c.list(c.sequence(v))
+	case model.Get:
+		return c.part(c.value(v.Kids[0]), label{shape.AnyMap, c.key(v.By)})
+	case model.Put:
+		return c.mapPut(v)
+	case model.Remove:
+		return c.rebuild(c.value(v.Kids[0]), shape.AnyMap, c.key(v.By))
+	case model.Retain:
+		return c.rebuild(c.value(v.Kids[0]), shape.AnyMap)
+	case model.Merge:
+		return c.merge(c.value(v.Kids[0]), c.value(v.Kids[1]))
+	case model.FromPairs:
+		return c.fromPairs(v.Kids[0])
 	}
+	panic(v.Op.Unread())
 }
 
 // choose makes the edges for the sides of an If that can be taken.
 func (c *library) choose(v *model.Value) value {
 	may, must := true, false
+	//nolint:exhaustive // any other may go either way
 	switch by := v.By; by.Kind {
 	case model.Has:
 		key, known := c.args[by.Args[0]].shape, c.shapes.Get(c.args[by.Args[1]].shape)
@@ -191,6 +204,7 @@ func (c *library) choose(v *model.Value) value {
 
 // number returns the value of a selector, if the source tells it.
 func (c *library) number(by model.Selector) (n int, known bool) {
+	//nolint:exhaustive // only a run knows any other
 	switch by.Kind {
 	case model.Const:
 		return by.Args[0], true
@@ -238,6 +252,7 @@ func (c *library) fromElements(s sequence) value {
 
 // key returns the field of the one key that a selector names.
 func (c *library) key(by model.Selector) field {
+	//nolint:exhaustive // any other may name any key
 	switch by.Kind {
 	case model.Key:
 		return c.keyField(c.args[by.Args[0]])
@@ -248,31 +263,25 @@ func (c *library) key(by model.Selector) field {
 	}
 }
 
-func (c *library) onMap(v *model.Value) value {
-	if v.Op == model.FromPairs {
-		result := c.newVertex()
-		for _, pair := range c.sequence(v.Kids[0]).items {
-			c.put(result, shape.AnyMap, c.part(pair, label{shape.AnyTuple, 1}), c.part(pair, label{shape.AnyTuple, 2}))
-		}
-		return value{at: result, shape: shape.AnyMap}
+func (c *library) fromPairs(pairs *model.Value) value {
+	result := c.newVertex()
+	for _, pair := range c.sequence(pairs).items {
+		c.put(result, shape.AnyMap, c.part(pair, label{shape.AnyTuple, 1}), c.part(pair, label{shape.AnyTuple, 2}))
 	}
-	old, key := c.value(v.Kids[0]), c.key(v.By)
-	switch v.Op {
-	case model.Get:
-		return c.part(old, label{shape.AnyMap, key})
-	case model.Put:
-		result := c.newVertex()
-		c.copyTo(c.rebuild(old, shape.AnyMap, key), result)
-		c.put(result, shape.AnyMap, c.value(v.Kids[1]), c.value(v.Kids[2]))
-		return value{at: result, shape: c.mapShape([]field{key})}
-	case model.Merge:
-		newer := c.value(v.Kids[1])
-		return c.either(c.rebuild(old, shape.AnyMap, c.knownKeys(newer.shape)...), c.rebuild(newer, shape.AnyMap))
-	case model.Remove:
-		return c.rebuild(old, shape.AnyMap, key)
-	default:
-		return c.rebuild(old, shape.AnyMap)
-	}
+	return value{at: result, shape: shape.AnyMap}
+}
+
+func (c *library) mapPut(v *model.Value) value {
+	old := c.value(v.Kids[0])
+	key := c.key(v.By)
+	result := c.newVertex()
+	c.copyTo(c.rebuild(old, shape.AnyMap, key), result)
+	c.put(result, shape.AnyMap, c.value(v.Kids[1]), c.value(v.Kids[2]))
+	return value{at: result, shape: c.mapShape([]field{key})}
+}
+
+func (c *library) merge(older, newer value) value {
+	return c.either(c.rebuild(older, shape.AnyMap, c.knownKeys(newer.shape)...), c.rebuild(newer, shape.AnyMap))
 }
 
 func (c *library) knownKeys(id shape.ID) (fields []field) {

@@ -143,11 +143,12 @@ func (c *library) finds(by model.Selector, list shape.ID) (may, must bool) {
 	return may || list != shape.Empty, false
 }
 
-// sequence makes the edges for an expression of the model's algebra that is a list, and returns its elements.
+// sequence makes the edges for an expression of the model's algebra that is a list, and returns
+// its elements, which the caller may change.
 func (c *library) sequence(v *model.Value) sequence {
 	switch v.Op {
 	case model.Results:
-		return c.results
+		return sequence{slices.Clone(c.results.items), c.results.exact}
 	case model.Elements:
 		return c.elements(c.value(v.Kids[0]))
 	case model.Repeat:
@@ -155,11 +156,30 @@ func (c *library) sequence(v *model.Value) sequence {
 	case model.Pairs:
 		m := c.value(v.Kids[0])
 		return someOf(c.tuple(c.part(m, label{shape.AnyMap, keys}), c.part(m, label{shape.AnyMap, anyField})))
-	case model.Take, model.Reverse, model.Pick, model.Omit, model.Replace, model.Concat, model.Zip, model.Each:
-		return c.rearrange(v, c.sequence(v.Kids[0]))
-	default:
+	case model.Take:
+		return c.take(c.sequence(v.Kids[0]), v.By)
+	case model.Reverse:
+		s := c.sequence(v.Kids[0])
+		slices.Reverse(s.items)
+		return s
+	case model.Pick, model.Omit:
+		return someOf(c.sequence(v.Kids[0]).items...)
+	case model.Replace:
+		return someOf(append(c.sequence(v.Kids[0]).items, c.value(v.Kids[1]))...)
+	case model.Concat:
+		return c.concat(c.sequence(v.Kids[0]))
+	case model.Zip:
+		return c.zip(c.sequence(v.Kids[0]), c.sequence(v.Kids[1]))
+	case model.Each:
+		return c.each(c.sequence(v.Kids[0]), v.Kids[1])
+	case model.Arg, model.Fresh, model.Atom, model.If, model.Opaque, model.Item, model.Acc, model.Returned,
+		model.Self, model.Spawned, model.Whereis, model.MakeFun,
+		model.Tuple, model.Element, model.SetElement, model.FromElements,
+		model.Cons, model.Nth, model.Drop, model.Append,
+		model.Get, model.Put, model.Remove, model.Retain, model.Merge, model.FromPairs:
 		return c.items(c.value(v))
 	}
+	panic(v.Op.Unread())
 }
 
 func (c *library) elements(tuple value) sequence {
@@ -174,43 +194,41 @@ func (c *library) elements(tuple value) sequence {
 	return s
 }
 
-// rearrange applies an operation on lists to the elements of its first operand.
-func (c *library) rearrange(v *model.Value, s sequence) sequence {
-	s.items = slices.Clone(s.items)
-	switch v.Op {
-	case model.Take:
-		n, known := c.number(v.By)
-		if s.exact = s.exact && known; s.exact {
-			s.items = s.items[:min(n, len(s.items))]
-		}
-	case model.Reverse:
-		slices.Reverse(s.items)
-	case model.Replace:
-		return someOf(append(s.items, c.value(v.Kids[1]))...)
-	case model.Concat:
-		all := sequence{exact: s.exact}
-		for _, list := range s.items {
-			inner := c.items(list)
-			all.items, all.exact = append(all.items, inner.items...), all.exact && inner.exact
-		}
-		return all
-	case model.Zip:
-		other := c.sequence(v.Kids[1])
-		if !s.exact || !other.exact || len(s.items) != len(other.items) {
-			return someOf(c.tuple(c.either(s.items...), c.either(other.items...)))
-		}
-		for i := range s.items {
-			s.items[i] = c.tuple(s.items[i], other.items[i])
-		}
-	case model.Each:
-		outer := c.item
-		for i := range s.items {
-			c.item = s.items[i]
-			s.items[i] = c.value(v.Kids[1])
-		}
-		c.item = outer
-	default:
-		s.exact = false
+func (c *library) take(s sequence, by model.Selector) sequence {
+	n, known := c.number(by)
+	if !s.exact || !known {
+		return someOf(s.items...)
 	}
+	s.items = s.items[:min(n, len(s.items))]
+	return s
+}
+
+func (c *library) concat(lists sequence) sequence {
+	all := sequence{exact: lists.exact}
+	for _, list := range lists.items {
+		inner := c.items(list)
+		all.items = append(all.items, inner.items...)
+		all.exact = all.exact && inner.exact
+	}
+	return all
+}
+
+func (c *library) zip(left, right sequence) sequence {
+	if !left.exact || !right.exact || len(left.items) != len(right.items) {
+		return someOf(c.tuple(c.either(left.items...), c.either(right.items...)))
+	}
+	for i := range left.items {
+		left.items[i] = c.tuple(left.items[i], right.items[i])
+	}
+	return left
+}
+
+func (c *library) each(s sequence, body *model.Value) sequence {
+	outer := c.item
+	for i := range s.items {
+		c.item = s.items[i]
+		s.items[i] = c.value(body)
+	}
+	c.item = outer
 	return s
 }

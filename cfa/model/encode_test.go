@@ -1,33 +1,41 @@
 package model_test
 
 import (
-	"strings"
-
 	"erlflow/cfa/model"
 	"erlflow/erlparse/etf"
 )
 
-// The names under which the Erlang side knows the constants, in the order of their declarations.
+// The names under which the Erlang side knows the constants.
 var (
-	ops = names(`arg fresh atom if opaque item acc returned results self spawned whereis make_fun
-		tuple element set_element elements from_elements
-		cons nth drop take append reverse pick omit replace concat zip each repeat
-		get put remove retain merge pairs from_pairs`)
-	selectors = names(`none const const_key int key length size has key_position property greater less tag fingerprint
-		count dropped reply_fingerprint kept accepted lengths keys iterated_keys pair_keys list_keys`)
-	places   = names("here child remote later")
-	roles    = names("other payload from event state data")
+	ops = map[model.Op]etf.Atom{
+		model.Arg: "arg", model.Fresh: "fresh", model.Atom: "atom", model.If: "if", model.Opaque: "opaque",
+		model.Item: "item", model.Acc: "acc", model.Returned: "returned", model.Results: "results", model.Self: "self",
+		model.Spawned: "spawned", model.Whereis: "whereis", model.MakeFun: "make_fun",
+		model.Tuple: "tuple", model.Element: "element", model.SetElement: "set_element", model.Elements: "elements", model.FromElements: "from_elements",
+		model.Cons: "cons", model.Nth: "nth", model.Drop: "drop", model.Take: "take", model.Append: "append",
+		model.Reverse: "reverse", model.Pick: "pick", model.Omit: "omit", model.Replace: "replace", model.Concat: "concat",
+		model.Zip: "zip", model.Each: "each", model.Repeat: "repeat",
+		model.Get: "get", model.Put: "put", model.Remove: "remove", model.Retain: "retain", model.Merge: "merge",
+		model.Pairs: "pairs", model.FromPairs: "from_pairs",
+	}
+	selectors = map[model.SelectorKind]etf.Atom{
+		model.None: "none", model.Const: "const", model.ConstKey: "const_key", model.Int: "int", model.Key: "key",
+		model.Length: "length", model.Size: "size", model.Has: "has", model.KeyPosition: "key_position", model.Property: "property",
+		model.Greater: "greater", model.Less: "less", model.Tag: "tag", model.Fingerprint: "fingerprint",
+		model.Count: "count", model.Dropped: "dropped", model.ReplyFingerprint: "reply_fingerprint", model.Kept: "kept", model.Accepted: "accepted",
+		model.Lengths: "lengths", model.Keys: "keys", model.IteratedKeys: "iterated_keys", model.PairKeys: "pair_keys", model.ListKeys: "list_keys",
+	}
+	wheres = map[model.Where]etf.Atom{
+		model.Here: "here", model.Child: "child", model.Remote: "remote", model.Later: "later",
+	}
+	roles = map[model.Role]etf.Atom{
+		model.Other: "other", model.Payload: "payload", model.From: "from", model.Event: "event", model.State: "state",
+		model.Data: "data",
+	}
 	channels = map[model.Channel]etf.Atom{
 		model.Info: "info", model.Call: "call", model.Cast: "cast", model.Start: "start", model.Continue: "continue", model.Reply: "reply",
 	}
 )
-
-func names(text string) (atoms []etf.Atom) {
-	for name := range strings.FieldsSeq(text) {
-		atoms = append(atoms, etf.Atom(name))
-	}
-	return atoms
-}
 
 func fields(keysAndValues ...etf.Term) (m etf.Map) {
 	for i := 0; i < len(keysAndValues); i += 2 {
@@ -43,7 +51,7 @@ func encode(m *model.Model) etf.Term {
 			"yield", value(l.Yield), "init", value(l.Init), "next", value(l.Next), "count", selector(l.Count)))
 	}
 	if a := m.Apply; a != nil {
-		parts = append(parts, "apply", fields("where", places[a.Where], "fun", value(a.Fun),
+		parts = append(parts, "apply", fields("where", wheres[a.Where], "fun", value(a.Fun),
 			"module", value(a.Module), "name", value(a.Name), "args", value(a.Args)))
 	}
 	if msg := m.Message; msg != nil {

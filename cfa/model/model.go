@@ -1,10 +1,14 @@
 // Package model describes what library functions do with values.
 //
 // Each function is described once, as an expression in a small algebra of
-// [Value]s. Three readers give the algebra a meaning, each at every call site
-// on its own: the fixed point, over funs and pids; the flow analysis, over
+// [Value]s. Three readers give the algebra a meaning, each at every call
+// on its own: the edge solver, over funs and pids; the flow analysis, over
 // access paths; and the replay, over shadow values. Where the outcome depends
 // on data, a Value names the [Selector] that a runner reports.
+//
+// The linter holds every switch on an [Op], a [SelectorKind], a [Role] or a [Where]
+// to name them all, so it lists the readers that a new one has yet to reach. A switch
+// that is right for any new one says why, and is exempt.
 //
 // A model takes the place of the function's code, even where that is in scope.
 // A value that enters a function with no model is not followed further.
@@ -64,7 +68,7 @@ type Apply struct {
 // Where is the process in which an Apply runs.
 type Where uint8
 
-// The places.
+// The processes.
 const (
 	Here   Where = iota // in place of the call itself, which is a tail call if it stands in tail position
 	Child               // in a new process, the Spawned one
@@ -162,7 +166,7 @@ func (m *Model) selects(selectors ...Selector) {
 		}
 		if s.Kind == Accepted {
 			m.Loop.Filters = true
-		} else if s.Kind > ConstKey && !slices.Contains(*list, s) {
+		} else if !s.Kind.signature().unreported && !slices.Contains(*list, s) {
 			*list = append(*list, s)
 		}
 	}

@@ -51,25 +51,48 @@ const (
 	ListKeys     // the key of each element of the list A
 )
 
+// A signature says what the selectors of a kind read and give.
+type signature struct {
+	arity       int
+	needsResult bool
+	many        bool
+	unreported  bool // no payload has it
+}
+
+func (k SelectorKind) signature() signature {
+	switch k {
+	case None, Const, ConstKey:
+		return signature{unreported: true}
+	case Tag:
+		return signature{}
+	case Int, Key, Length, Size, Fingerprint:
+		return signature{arity: 1}
+	case Has, Property, Greater, Less:
+		return signature{arity: 2}
+	case KeyPosition:
+		return signature{arity: 3}
+	case Count, ReplyFingerprint:
+		return signature{needsResult: true}
+	case Dropped:
+		return signature{arity: 1, needsResult: true}
+	case Kept:
+		return signature{arity: 1, needsResult: true, many: true}
+	case Accepted:
+		return signature{many: true, unreported: true}
+	case Lengths, Keys, IteratedKeys, PairKeys, ListKeys:
+		return signature{arity: 1, many: true}
+	}
+	return signature{} // one of package trace's own, which is a single word
+}
+
 // Many reports whether a selector of this kind is a sequence of words.
-func (k SelectorKind) Many() bool { return k >= Kept }
+func (k SelectorKind) Many() bool { return k.signature().many }
 
 // NeedsResult reports whether a selector of this kind reads the result of the call.
-func (k SelectorKind) NeedsResult() bool { return Count <= k && k <= Kept }
+func (k SelectorKind) NeedsResult() bool { return k.signature().needsResult }
 
 // Arity returns the number of arguments that a selector of this kind reads.
-func (k SelectorKind) Arity() int {
-	switch k {
-	case None, Const, ConstKey, Tag, Count, ReplyFingerprint, Accepted:
-		return 0
-	case Has, Property, Greater, Less:
-		return 2
-	case KeyPosition:
-		return 3
-	default:
-		return 1
-	}
-}
+func (k SelectorKind) Arity() int { return k.signature().arity }
 
 func (k SelectorKind) of(args ...*Value) Selector {
 	s := Selector{Kind: k}

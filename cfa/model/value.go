@@ -1,5 +1,7 @@
 package model
 
+import "fmt"
+
 // A Value is an expression over the arguments of a call.
 type Value struct {
 	Op   Op
@@ -64,6 +66,9 @@ const (
 	Pairs     // the list of {Key, Value} of the map X, for the keys By
 	FromPairs // the map of the list of pairs X, whose keys are By
 )
+
+// Unread returns the panic of a reader whose switch lacks an operation.
+func (op Op) Unread() error { return fmt.Errorf("a reader of models lacks the operation %d", op) }
 
 // The leaves, and shorthands in which to write the tables.
 var (

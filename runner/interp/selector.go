@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"iter"
 	"math"
 	"slices"
 
@@ -13,6 +14,7 @@ import (
 type selector func(p *process, result term.Term, words []uint32) []uint32
 
 func (c *compiler) selector(at *trace.Point, s trace.Selector) selector {
+	//nolint:exhaustive // selectWord and selectWords have the others
 	switch s.Kind {
 	case trace.OriginOf:
 		return func(p *process, _ term.Term, words []uint32) []uint32 {
@@ -97,38 +99,60 @@ func selectWord(h *term.Heap, kind model.SelectorKind, args [3]term.Term, result
 		return cells(h, resultList(result))
 	case model.Dropped:
 		return cells(h, a) - cells(h, resultList(result))
-	default:
+	case model.None, model.Const, model.ConstKey, model.Accepted: // in no payload
+	case model.Tag: // it reads no term
+	case model.Kept, model.Lengths, model.Keys, model.IteratedKeys, model.PairKeys, model.ListKeys: // see selectWords
 	}
 	return 0
 }
 
 func selectWords(h *term.Heap, kind model.SelectorKind, a, result term.Term, words []uint32) []uint32 {
-	if kind == model.Keys || kind == model.IteratedKeys {
+	switch kind {
+	case model.Keys, model.IteratedKeys:
 		if m, ok := a.(*term.Map); ok {
 			for key := range h.Entries(m) {
 				words = append(words, keyOf(h, key))
 			}
 		}
-		return words
-	}
-	kept, position := resultList(result), uint32(0)
-	for cell, ok := a.(*term.Cons); ok; cell, ok = cell.Tail.(*term.Cons) {
-		h.Work(1)
-		position++
-		switch kind {
-		case model.Kept:
-			if next, ok := kept.(*term.Cons); ok && h.Same(next.Head, cell.Head) {
-				words, kept = append(words, position), next.Tail
+	case model.Kept:
+		kept := resultList(result)
+		for position, elem := range positions(h, a) {
+			if next, ok := kept.(*term.Cons); ok && h.Same(next.Head, elem) {
+				words = append(words, position)
+				kept = next.Tail
 			}
-		case model.Lengths:
-			words = append(words, cells(h, cell.Head))
-		case model.PairKeys:
-			words = append(words, keyOf(h, firstElement(cell.Head)))
-		default:
-			words = append(words, keyOf(h, cell.Head))
 		}
+	case model.Lengths:
+		for _, elem := range positions(h, a) {
+			words = append(words, cells(h, elem))
+		}
+	case model.PairKeys:
+		for _, elem := range positions(h, a) {
+			words = append(words, keyOf(h, firstElement(elem)))
+		}
+	case model.ListKeys:
+		for _, elem := range positions(h, a) {
+			words = append(words, keyOf(h, elem))
+		}
+	case model.None, model.Const, model.ConstKey, model.Accepted: // in no payload
+	case model.Int, model.Key, model.Length, model.Size, model.Has, model.KeyPosition, model.Property, model.Greater,
+		model.Less, model.Tag, model.Fingerprint, model.Count, model.Dropped, model.ReplyFingerprint: // single words
 	}
 	return words
+}
+
+// positions yields the elements of a list, each with its position from 1.
+func positions(h *term.Heap, list term.Term) iter.Seq2[uint32, term.Term] {
+	return func(yield func(uint32, term.Term) bool) {
+		var position uint32
+		for cell, ok := list.(*term.Cons); ok; cell, ok = cell.Tail.(*term.Cons) {
+			h.Work(1)
+			position++
+			if !yield(position, cell.Head) {
+				return
+			}
+		}
+	}
 }
 
 func bit(set bool) uint32 {
@@ -144,12 +168,10 @@ func cells(h *term.Heap, list term.Term) uint32 {
 }
 
 // find returns the first element of a list that is wanted, and its position; or 0 and nil.
-func find(h *term.Heap, list term.Term, wanted func(term.Term) bool) (position uint32, found term.Term) {
-	for cell, ok := list.(*term.Cons); ok; cell, ok = cell.Tail.(*term.Cons) {
-		h.Work(1)
-		position++
-		if wanted(cell.Head) {
-			return position, cell.Head
+func find(h *term.Heap, list term.Term, wanted func(term.Term) bool) (uint32, term.Term) {
+	for position, elem := range positions(h, list) {
+		if wanted(elem) {
+			return position, elem
 		}
 	}
 	return 0, nil

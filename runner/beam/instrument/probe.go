@@ -90,10 +90,14 @@ var selectorNames = map[model.SelectorKind]string{
 	model.Count: "count", model.Dropped: "dropped", model.Kept: "kept", model.Lengths: "lengths",
 	model.Keys: "keys", model.IteratedKeys: "iterated_keys", model.PairKeys: "pair_keys", model.ListKeys: "list_keys",
 	model.Fingerprint: "fingerprint", model.ReplyFingerprint: "fingerprint",
+
+	model.None: "", model.Const: "", model.ConstKey: "", model.Accepted: "", // in no payload
+	model.Tag: "", // erlflow_tag draws it
 }
 
 func (b *block) selector(n *flowgraph.Node, s trace.Selector, extra []form) form {
 	at := b.at
+	//nolint:exhaustive // selectorNames has the others
 	switch s.Kind {
 	case trace.OriginOf:
 		label := b.label

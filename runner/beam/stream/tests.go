@@ -67,6 +67,7 @@ func (ts *tests) follow(p *process, dependencies []dependency) trace.TestID {
 		if sender.tag == l.value {
 			from = sender.test
 		}
+		//nolint:exhaustive // no other kind is a dependency
 		switch l.kind {
 		case model.Tag:
 			sender.tag = l.value
