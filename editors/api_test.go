@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis/snapshot"
+	"erlflow/analysis/wire"
 	"erlflow/server"
 	"erlflow/server/servertest"
 	"erlflow/server/workspace"
@@ -22,13 +22,13 @@ import (
 
 const mail, box, header = "src/mail.erl", "src/box.erl", "include/mail.hrl"
 
-func brief(s server.Spot) string {
+func brief(s wire.PlaceRef) string {
 	return strings.TrimSpace(fmt.Sprintf("%s:%d:%d %s", filepath.Base(s.File), s.Line, s.Column, s.Text))
 }
 
 // far returns the far ends of the flows of a question.
 func (e *editor) far(file, question string) (ends []string) {
-	for _, f := range ask[server.ValueFlows](e, file, question).Items {
+	for _, f := range ask[wire.ValueFlows](e, file, question).Items {
 		if strings.HasPrefix(question, "origins") {
 			ends = append(ends, brief(f.From))
 		} else {
@@ -38,8 +38,8 @@ func (e *editor) far(file, question string) (ends []string) {
 	return ends
 }
 
-func (e *editor) faults(file, query string) []snapshot.Diagnostic {
-	return ask[server.Page[snapshot.Diagnostic]](e, file, "diagnostics?"+query).Items
+func (e *editor) faults(file, query string) []wire.Diagnostic {
+	return ask[wire.Page[wire.Diagnostic]](e, file, "diagnostics?"+query).Items
 }
 
 func TestValues(t *testing.T) {
@@ -54,13 +54,13 @@ func TestValues(t *testing.T) {
 	assert.NotContains(t, e.far(mail, "origins?line=19&column=18"), "mail.erl:18:17 Stamp", "the other arm's definition is no origin")
 
 	var found bool
-	for _, f := range ask[server.ValueFlows](e, mail, receipt+"&chains=true").Items {
+	for _, f := range ask[wire.ValueFlows](e, mail, receipt+"&chains=true").Items {
 		require.NotEmpty(t, f.Steps)
 		assert.Equal(t, brief(f.From), brief(f.Steps[0].At))
 		assert.Equal(t, brief(f.To), brief(f.Steps[len(f.Steps)-1].At))
 		if f.From.Var == "Body" {
 			found = true
-			assert.Equal(t, &server.FlowCoverage{Covered: true, Hits: 1, Tests: []string{"mail_tests:send_test"}}, f.Coverage)
+			assert.Equal(t, &wire.FlowCoverage{Covered: true, Hits: 1, Tests: []string{"mail_tests:send_test"}}, f.Coverage)
 		}
 	}
 	assert.True(t, found)
@@ -69,7 +69,7 @@ func TestValues(t *testing.T) {
 	assert.Contains(t, e.far(mail, "origins?line=27&column=16"), "mail.erl:27:7 Name", "a definition needs no use")
 
 	for file, question := range map[string]string{mail: "origins?line=1", box: "origins?line=999", "test/mail_tests.erl": "origins?line=5"} {
-		answer := ask[server.ValueFlows](e, file, question)
+		answer := ask[wire.ValueFlows](e, file, question)
 		assert.Empty(t, answer.Items)
 		assert.NotEmpty(t, answer.Note)
 	}
@@ -85,13 +85,13 @@ func TestLongSearch(t *testing.T) {
 	}
 	e.put("src/long.erl", fmt.Sprintf("%sf%d(X) -> X.\n", &text, length))
 	const question = "destinations?line=3&column=4&level=a&chains=true&limit=3"
-	quick, all := ask[server.ValueFlows](e, "src/long.erl", question), ask[server.ValueFlows](e, "src/long.erl", question+"&exhaustive=true")
+	quick, all := ask[wire.ValueFlows](e, "src/long.erl", question), ask[wire.ValueFlows](e, "src/long.erl", question+"&exhaustive=true")
 	assert.False(t, quick.Complete)
 	assert.True(t, all.Complete)
 	assert.Less(t, quick.Total, all.Total)
 	assert.Greater(t, all.Total, 2*length)
 	assert.Equal(t, all.Items, quick.Items)
-	assert.Equal(t, quick, ask[server.ValueFlows](e, "src/long.erl", question), "earlier questions leave no trace")
+	assert.Equal(t, quick, ask[wire.ValueFlows](e, "src/long.erl", question), "earlier questions leave no trace")
 }
 
 func TestEdges(t *testing.T) {
@@ -116,7 +116,7 @@ handle_call(ping, _, S) -> {reply, pong, S}.
 		{mail, "to=handlers&line=7&column=5", ""},
 	} {
 		var got []string
-		for _, end := range ask[server.Ends](e, c.file, "edges?"+c.question).Items {
+		for _, end := range ask[wire.Ends](e, c.file, "edges?"+c.question).Items {
 			got = append(got, end.Via, brief(end.At))
 			for _, clause := range end.Clauses {
 				got = append(got, brief(clause))
@@ -130,9 +130,9 @@ func TestColumns(t *testing.T) {
 	e := serve(t, copyMail(t))
 	for unit, column := range map[string]int{"utf-32": 23, "utf-16": 24, "utf-8": 27} {
 		e.edit(mail)
-		at := ask[server.ValueFlows](e, mail, fmt.Sprintf("origins?line=27&column=%d&columns=%s", column, unit)).At
+		at := ask[wire.ValueFlows](e, mail, fmt.Sprintf("origins?line=27&column=%d&columns=%s", column, unit)).At
 		assert.Equal(t, []any{"Name", column, column + 4}, []any{at.Var, at.Column, at.EndColumn}, unit)
-		assert.NotEqual(t, "Name", ask[server.ValueFlows](e, mail, fmt.Sprintf("origins?line=27&column=%d&columns=%s", column-1, unit)).At.Var)
+		assert.NotEqual(t, "Name", ask[wire.ValueFlows](e, mail, fmt.Sprintf("origins?line=27&column=%d&columns=%s", column-1, unit)).At.Var)
 
 		e.edit(mail, "Name}", "Nome}")
 		fault := e.faults(mail, "columns="+unit)[0]
@@ -162,7 +162,7 @@ func TestHalfTypedCode(t *testing.T) {
 }
 
 func (e *editor) marks() (statuses map[int]string, gaps []string) {
-	marks := ask[server.Marks](e, mail, "marks")
+	marks := ask[wire.Marks](e, mail, "marks")
 	statuses = map[int]string{}
 	for _, line := range marks.Lines {
 		statuses[line.Line] = line.Status
@@ -184,8 +184,8 @@ func TestMarks(t *testing.T) {
 	assert.NotContains(t, statuses, 7)
 	assert.Subset(t, statuses, map[int]string{24: "partial", 29: "missed"})
 	assert.Contains(t, gaps, "mail.erl:20:17 Stamp to mail.erl:25:25 Stamp")
-	assert.Nil(t, ask[server.ValueFlows](e, mail, "origins?line=12&column=30").Items[0].Coverage)
-	assert.Equal(t, []string{"mail_tests:parcel_test"}, ask[server.ValueFlows](e, mail, "origins?line=24&column=26").Items[0].Coverage.Tests)
+	assert.Nil(t, ask[wire.ValueFlows](e, mail, "origins?line=12&column=30").Items[0].Coverage)
+	assert.Equal(t, []string{"mail_tests:parcel_test"}, ask[wire.ValueFlows](e, mail, "origins?line=24&column=26").Items[0].Coverage.Tests)
 
 	e.edit(mail)
 	e.edit(header, "nobody", "anybody")
@@ -204,7 +204,7 @@ func TestMarks(t *testing.T) {
 
 	require.NoError(t, os.WriteFile(filepath.Join(e.root, mail), []byte("\n"+e.saved(mail)), 0o600))
 	require.Eventually(t, func() bool { // the server looks at the disk only now and then
-		return strings.Contains(ask[server.Marks](e, mail, "marks").Note, "saved after it was measured")
+		return strings.Contains(ask[wire.Marks](e, mail, "marks").Note, "saved after it was measured")
 	}, time.Minute, 10*time.Millisecond)
 }
 

@@ -14,9 +14,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"erlflow/analysis/wire"
 	"erlflow/erlparse/scan"
 	"erlflow/internal/erltest"
-	"erlflow/server"
 )
 
 const lists = "src/lists.erl"
@@ -46,7 +46,7 @@ func newTypist(b *testing.B) *typist {
 		}
 	}
 	t.bodies = regexp.MustCompile(`(?m)^[a-z]\w*\(.*\) ->$`).FindAllStringIndex(t.text, -1)
-	require.NotEmpty(b, ask[server.ValueFlows](t.editor, lists, "destinations?"+t.variables[0]).Items)
+	require.NotEmpty(b, ask[wire.ValueFlows](t.editor, lists, "destinations?"+t.variables[0]).Items)
 	return t
 }
 

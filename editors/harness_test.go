@@ -17,6 +17,7 @@ import (
 	"erlflow/analysis/project"
 	"erlflow/analysis/snapshot"
 	"erlflow/analysis/store"
+	"erlflow/analysis/wire"
 	"erlflow/server"
 	"erlflow/server/servertest"
 	"erlflow/server/workspace"
@@ -64,7 +65,7 @@ func serve(t testing.TB, root string) *editor {
 // another returns a new session of the same server.
 func (e *editor) another() *editor {
 	other := *e
-	other.session = servertest.Ask[server.Session](e.server, http.MethodPost, servertest.Path(e.server.Home.ID, "sessions"), nil).ID
+	other.session = servertest.Ask[wire.Session](e.server, http.MethodPost, servertest.Path(e.server.Home.ID, "sessions"), nil).ID
 	return &other
 }
 

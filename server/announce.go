@@ -7,18 +7,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-)
 
-// An Announcement tells an editor how to reach the server of a project.
-type Announcement struct {
-	Version int    `json:"version"` // of this format
-	URL     string `json:"url"`
-	Token   string `json:"token"`
-	Project string `json:"project"` // its ID in the API
-	Root    string `json:"root"`    // the project's folder
-	Dir     string `json:"dir"`     // the folder from which the API's relative paths start
-	PID     int    `json:"pid"`
-}
+	"erlflow/analysis/wire"
+)
 
 // Announce writes the server's announcement for its owner's eyes alone, and
 // returns the function that withdraws it. The file lies in the cache and not in
@@ -29,7 +20,7 @@ func (s *Server) Announce(url string) (withdraw func(), err error) {
 		return nil, err
 	}
 	path := AnnouncementFile(s.config.CacheDir, s.Home.Root)
-	text, _ := json.Marshal(Announcement{1, url, s.config.Token, s.Home.ID, s.Home.Root, dir, os.Getpid()}) // it is plain data
+	text, _ := json.Marshal(wire.Announcement{Version: 1, URL: url, Token: s.config.Token, Project: s.Home.ID, Root: s.Home.Root, Dir: dir, PID: os.Getpid()}) // it is plain data
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"erlflow/analysis/coverage"
+	"erlflow/analysis/wire"
 	"erlflow/flowgraph/draw"
 	"erlflow/server"
 	"erlflow/server/demo"
@@ -26,23 +27,23 @@ type object = map[string]any
 func start(t testing.TB) *servertest.Server { return servertest.Start(t, server.Config{}) }
 
 // at returns the entity at the first place where a file of the demo has some text.
-func at(t *testing.T, s *servertest.Server, file, text string) server.Site {
+func at(t *testing.T, s *servertest.Server, file, text string) wire.Entity {
 	t.Helper()
 	before, _, found := strings.Cut(demo.Files()[file], text)
 	require.True(t, found, text)
 	line, column := strings.Count(before, "\n")+1, len(before)-strings.LastIndex(before, "\n")
-	return servertest.Get[server.Site](s, "demo", "site", "file", file, "line", fmt.Sprint(line), "column", fmt.Sprint(column))
+	return servertest.Get[wire.Entity](s, "demo", "site", "file", file, "line", fmt.Sprint(line), "column", fmt.Sprint(column))
 }
 
-func figure(summary server.Summary, name string) coverage.Count {
+func figure(summary wire.Summary, name string) coverage.Count {
 	all := slices.Concat(summary.Levels, summary.Criteria)
-	return all[slices.IndexFunc(all, func(f server.Figure) bool { return f.Name == name })].Count
+	return coverage.Count(all[slices.IndexFunc(all, func(f wire.Figure) bool { return f.Name == name })].Count)
 }
 
 func TestAnalyze(t *testing.T) {
 	s := start(t)
 	request := object{"files": object{"m.erl": "-module(m).\n-export([f/1]).\nf(X) -> Y = X, Y.\ng() -> Z.\n"}}
-	got := servertest.Ask[server.Analysis](s, http.MethodPost, "/analyze", request)
+	got := servertest.Ask[wire.Analysis](s, http.MethodPost, "/analyze", request)
 	require.Len(t, got.Diagnostics, 1)
 	assert.Equal(t, "m.erl:4:8: variable 'Z' is unbound", got.Diagnostics[0].String())
 	// The variables are X, Y and the result, each with one use. Aliasing joins each to the later ones.
@@ -51,8 +52,8 @@ func TestAnalyze(t *testing.T) {
 	assert.Len(t, got.Levels, 6)
 
 	request["levels"] = []string{"fa"}
-	assert.Equal(t, map[string]server.LevelCount{"af": {Flows: 6}}, servertest.Ask[server.Analysis](s, http.MethodPost, "/analyze", request).Levels)
-	assert.Equal(t, 1, servertest.Ask[server.Page[server.ProjectEntry]](s, http.MethodGet, "/projects", nil).Total, "it stores nothing")
+	assert.Equal(t, map[string]wire.LevelCount{"af": {Flows: 6}}, servertest.Ask[wire.Analysis](s, http.MethodPost, "/analyze", request).Levels)
+	assert.Equal(t, 1, servertest.Ask[wire.Page[wire.ProjectEntry]](s, http.MethodGet, "/projects", nil).Total, "it stores nothing")
 }
 
 func TestErrorsNameTheirCause(t *testing.T) {
@@ -78,11 +79,11 @@ func TestErrorsNameTheirCause(t *testing.T) {
 
 func TestDemoHasGapsThatLinesDoNotShow(t *testing.T) {
 	s := start(t)
-	runs := servertest.Get[server.Page[server.Run]](s, "demo", "runs")
+	runs := servertest.Get[wire.Page[wire.Run]](s, "demo", "runs")
 	require.Equal(t, 1, runs.Total)
-	assert.Equal(t, server.Passed, runs.Items[0].State)
+	assert.Equal(t, wire.Passed, runs.Items[0].State)
 
-	summary := servertest.Get[server.Summary](s, "demo", "summary", "criteria", "true")
+	summary := servertest.Get[wire.Summary](s, "demo", "summary", "criteria", "true")
 	assert.Greater(t, figure(summary, "lines").Percent(), 95.0)
 	assert.Less(t, figure(summary, "asrfm").Percent(), 90.0)
 	assert.Positive(t, figure(summary, "all-du-paths").Covered)
@@ -91,7 +92,7 @@ func TestDemoHasGapsThatLinesDoNotShow(t *testing.T) {
 	assert.NotEmpty(t, summary.Processes)
 
 	var gaps []string
-	for _, group := range servertest.Get[server.Page[server.GapGroup]](s, "demo", "gaps").Items {
+	for _, group := range servertest.Get[wire.Page[wire.GapGroup]](s, "demo", "gaps").Items {
 		for _, gap := range group.Gaps {
 			gaps = append(gaps, gap.From.Function+" "+gap.From.Text+" > "+gap.To.Function)
 		}
@@ -105,24 +106,24 @@ func TestDemoHasGapsThatLinesDoNotShow(t *testing.T) {
 
 func TestListingsAddUpAndPage(t *testing.T) {
 	s := start(t)
-	total := figure(servertest.Get[server.Summary](s, "demo", "summary", "level", "ar"), "ar")
-	functions := servertest.Get[server.Page[server.Figures]](s, "demo", "figures", "of", "functions", "level", "ar")
+	total := figure(servertest.Get[wire.Summary](s, "demo", "summary", "level", "ar"), "ar")
+	functions := servertest.Get[wire.Page[wire.Figures]](s, "demo", "figures", "of", "functions", "level", "ar")
 	var sum coverage.Count
 	for _, f := range functions.Items {
-		count := f.Counts["ar"]
+		count := coverage.Count(f.Counts["ar"])
 		sum = sum.Plus(count)
-		all := servertest.Get[server.Flows](s, "demo", "flows", "function", f.Function, "level", "ar", "limit", "1000")
+		all := servertest.Get[wire.Flows](s, "demo", "flows", "function", f.Function, "level", "ar", "limit", "1000")
 		require.Len(t, all.Items, count.Required, f.Function)
-		paged := []server.Flow{}
+		paged := []wire.Flow{}
 		for offset := 0; offset < all.Total; offset += 7 {
-			paged = append(paged, servertest.Get[server.Flows](s, "demo", "flows", "function", f.Function, "level", "ar", "limit", "7", "offset", fmt.Sprint(offset)).Items...)
+			paged = append(paged, servertest.Get[wire.Flows](s, "demo", "flows", "function", f.Function, "level", "ar", "limit", "7", "offset", fmt.Sprint(offset)).Items...)
 		}
 		assert.Equal(t, all.Items, paged)
-		assert.Equal(t, count.Required-count.Covered, servertest.Get[server.Flows](s, "demo", "flows", "function", f.Function, "level", "ar", "uncovered", "true").Total)
+		assert.Equal(t, count.Required-count.Covered, servertest.Get[wire.Flows](s, "demo", "flows", "function", f.Function, "level", "ar", "uncovered", "true").Total)
 	}
 	assert.Equal(t, total, sum)
-	assert.True(t, slices.IsSortedFunc(functions.Items, func(a, b server.Figures) int {
-		return cmp.Compare(a.Counts["ar"].Percent(), b.Counts["ar"].Percent())
+	assert.True(t, slices.IsSortedFunc(functions.Items, func(a, b wire.Figures) int {
+		return cmp.Compare(coverage.Count(a.Counts["ar"]).Percent(), coverage.Count(b.Counts["ar"]).Percent())
 	}), "the worst come first")
 }
 
@@ -131,7 +132,7 @@ func TestValueIsTracedByLevel(t *testing.T) {
 	parcel := at(t, s, "src/courier.erl", "Parcel | Held")
 	require.Equal(t, "use", parcel.Kind)
 	origins := func(level string) (functions []string) {
-		for _, f := range servertest.Get[server.Flows](s, "demo", "flows", "into", parcel.ID, "level", level, "written", "true").Items {
+		for _, f := range servertest.Get[wire.Flows](s, "demo", "flows", "into", parcel.ID, "level", level, "written", "true").Items {
 			functions = append(functions, f.From.Function)
 		}
 		return functions
@@ -140,22 +141,22 @@ func TestValueIsTracedByLevel(t *testing.T) {
 	assert.ElementsMatch(t, []string{"courier:loop/1", "courier:post/1", "checkout:dispatch/2", "checkout:order/4"}, origins("asm"))
 
 	posted := at(t, s, "src/courier.erl", "Parcel) ->")
-	flow := servertest.Get[server.FlowDetail](s, "demo", "flow", "from", posted.ID, "to", parcel.ID)
+	flow := servertest.Get[wire.FlowDetail](s, "demo", "flow", "from", posted.ID, "to", parcel.ID)
 	assert.True(t, flow.Covered)
 	assert.Equal(t, []string{"asm"}, flow.Needs)
 	assert.Contains(t, flow.Tests, "shop_tests:member_saves_test")
 	assert.Equal(t, posted.ID, flow.Steps[0].At.ID)
 	assert.Equal(t, parcel.ID, flow.Steps[len(flow.Steps)-1].At.ID)
-	chains := servertest.Get[server.Chains](s, "demo", "chains", "from", posted.ID, "to", parcel.ID)
+	chains := servertest.Get[wire.Chains](s, "demo", "chains", "from", posted.ID, "to", parcel.ID)
 	require.Equal(t, 1, chains.Total)
 	assert.True(t, chains.Items[0].Covered)
-	assert.Empty(t, servertest.Get[server.FlowDetail](s, "demo", "flow", "from", posted.ID, "to", parcel.ID, "level", "as").Steps)
+	assert.Empty(t, servertest.Get[wire.FlowDetail](s, "demo", "flow", "from", posted.ID, "to", parcel.ID, "level", "as").Steps)
 }
 
 func TestEdges(t *testing.T) {
 	s := start(t)
 	targets := func(file, text string) (all []string) {
-		for _, e := range servertest.Get[server.Links](s, "demo", "edges", "site", at(t, s, file, text).ID).Items {
+		for _, e := range servertest.Get[wire.Links](s, "demo", "edges", "site", at(t, s, file, text).ID).Items {
 			all = append(all, e.Kind+" "+e.From.Function+" > "+e.To.Function)
 		}
 		return all
@@ -165,7 +166,7 @@ func TestEdges(t *testing.T) {
 	assert.Equal(t, []string{"message courier:post/1 > courier:loop/1"}, targets("src/courier.erl", "! {parcel,"))
 
 	kinds := func(params ...string) (all []draw.EdgeKind) {
-		for _, e := range servertest.Get[server.Graph](s, "demo", "graph", append(params, "function", "checkout:order/4")...).Edges {
+		for _, e := range servertest.Get[wire.Graph](s, "demo", "graph", append(params, "function", "checkout:order/4")...).Edges {
 			all = append(all, e.Kind)
 		}
 		slices.Sort(all)
@@ -179,14 +180,14 @@ func TestEveryIDInAGraphNamesItsEntity(t *testing.T) {
 	s := start(t)
 	id := s.Upload(map[string]string{"odd m.erl": "-module('odd m').\n-export(['a/1#2,~d'/1]).\n'a/1#2,~d'(X) -> case X of 1 -> \"é\"; _ -> X end.\n"}).ID
 	for project, function := range map[string]string{"demo": "checkout:dispatch/2", id: "'odd m':'a/1#2,~d'/1"} {
-		graph := servertest.Get[server.Graph](s, project, "graph", "function", function)
+		graph := servertest.Get[wire.Graph](s, project, "graph", "function", function)
 		require.NotEmpty(t, graph.Frames)
 		for _, node := range slices.DeleteFunc(graph.Nodes, func(n draw.Node) bool { return n.Frame == "" }) {
 			for _, part := range append(node.Rows, draw.Row{ID: node.ID, Label: node.Label}) {
-				entity := servertest.Get[server.Site](s, project, "site", "id", part.ID)
+				entity := servertest.Get[wire.Entity](s, project, "site", "id", part.ID)
 				assert.Equal(t, []string{part.ID, part.Label}, []string{entity.ID, entity.Label})
 				for _, v := range entity.Variables {
-					assert.Equal(t, part.ID, servertest.Get[server.Site](s, project, "site", "id", v.ID).NodeID)
+					assert.Equal(t, part.ID, servertest.Get[wire.Entity](s, project, "site", "id", v.ID).NodeID)
 				}
 			}
 		}
@@ -196,31 +197,31 @@ func TestEveryIDInAGraphNamesItsEntity(t *testing.T) {
 func TestTextKeepsItsEncoding(t *testing.T) {
 	s := start(t)
 	latin1 := []byte("%% coding: latin-1\r\n-module(m).\r\n-export([f/1]).\r\nf(X) -> {\"\xe9\", X}.\r\n")
-	p := servertest.Ask[server.Project](s, http.MethodPost, "/projects", server.Upload{Encoded: map[string][]byte{"m.erl": latin1}})
+	p := servertest.Ask[wire.Project](s, http.MethodPost, "/projects", wire.Upload{Encoded: map[string][]byte{"m.erl": latin1}})
 	for range 2 { // the second time, after saving what was read
-		source := servertest.Get[server.Source](s, p.ID, "source", "file", "m.erl")
+		source := servertest.Get[wire.Source](s, p.ID, "source", "file", "m.erl")
 		require.True(t, source.CRLF)
-		assert.Equal(t, server.CodeLine{Text: `f(X) -> {"é", X}.`, Kinds: "  v      sss  v"}, source.Lines[3])
-		assert.Equal(t, "use", servertest.Get[server.Site](s, p.ID, "site", "file", "m.erl", "line", "4", "column", "15").Kind)
+		assert.Equal(t, wire.CodeLine{Text: `f(X) -> {"é", X}.`, Kinds: "  v      sss  v"}, source.Lines[3])
+		assert.Equal(t, "use", servertest.Get[wire.Entity](s, p.ID, "site", "file", "m.erl", "line", "4", "column", "15").Kind)
 		var text strings.Builder
 		for _, line := range source.Lines {
 			text.WriteString(line.Text + "\r\n")
 		}
-		servertest.Ask[object](s, http.MethodPatch, "/projects/"+p.ID, server.Upload{Files: map[string]string{"m.erl": text.String()}})
+		servertest.Ask[object](s, http.MethodPatch, "/projects/"+p.ID, wire.Upload{Files: map[string]string{"m.erl": text.String()}})
 	}
 }
 
 func TestMarks(t *testing.T) {
 	s := start(t)
-	timeout := servertest.Get[server.Requirements](s, "demo", "requirements", "criterion", "all-decisions", "uncovered", "true")
+	timeout := servertest.Get[wire.Requirements](s, "demo", "requirements", "criterion", "all-decisions", "uncovered", "true")
 	require.Equal(t, 1, timeout.Total)
-	request := server.NewMark{Criterion: "all-decisions", Entities: []string{timeout.Items[0].Entities[0].ID}}
+	request := wire.NewMark{Criterion: "all-decisions", Entities: []string{timeout.Items[0].Entities[0].ID}}
 	s.Refuses(422, "needs a reason", "POST", "/projects/demo/marks", request)
 	request.Reason = "the courier always answers"
-	mark := servertest.Ask[coverage.Mark](s, http.MethodPost, "/projects/demo/marks", request)
+	mark := servertest.Ask[wire.Mark](s, http.MethodPost, "/projects/demo/marks", request)
 	assert.Equal(t, coverage.MarkHolds, mark.Standing)
 	decisions := func() coverage.Count {
-		return figure(servertest.Get[server.Summary](s, "demo", "summary", "criteria", "true"), "all-decisions")
+		return figure(servertest.Get[wire.Summary](s, "demo", "summary", "criteria", "true"), "all-decisions")
 	}
 	assert.Equal(t, 1, decisions().Infeasible)
 
@@ -230,7 +231,7 @@ func TestMarks(t *testing.T) {
 
 	request.Criterion = "flow"
 	s.Refuses(422, "no requirement", "POST", "/projects/demo/marks", request)
-	assert.Zero(t, servertest.Get[server.Page[coverage.Mark]](s, "demo", "marks").Total)
+	assert.Zero(t, servertest.Get[wire.Page[wire.Mark]](s, "demo", "marks").Total)
 }
 
 func TestEveryRouteIsDocumented(t *testing.T) {

@@ -14,6 +14,7 @@ import (
 	"erlflow/analysis/flow"
 	"erlflow/analysis/infeasible"
 	"erlflow/analysis/snapshot"
+	"erlflow/analysis/wire"
 	"erlflow/server/db"
 	"erlflow/server/workspace"
 )
@@ -27,27 +28,13 @@ func (s *Server) criteriaRoutes(a api) {
 	register(a, operation{id: "delete-mark", route: "DELETE /projects/{project}/marks/{mark}", summary: "Take a mark away"}, s.deleteMark)
 }
 
-// A Requirement is one thing that a criterion demands.
-type Requirement struct {
-	Entities   []Spot `json:"sites" doc:"In the order in which a run meets them"`
-	Covered    bool   `json:"covered"`
-	Hits       uint64 `json:"hits"`
-	Infeasible string `json:"infeasible,omitempty" doc:"The reason that a mark gives"`
-}
-
-// Requirements is a page of a criterion's requirements.
-type Requirements struct {
-	Page[Requirement]
-	TooMany []string `json:"too_many,omitempty" doc:"The code whose requirements are past the budget, and not listed"`
-}
-
 func listRequirements(ctx context.Context, state *workspace.State, in struct {
 	InProject
 	Narrowing
 	Paging
 	Criterion string `query:"criterion" required:"true" example:"all-edges"`
 	Uncovered bool   `query:"uncovered" doc:"Only those that no test met"`
-}) (*Requirements, error) {
+}) (*wire.Requirements, error) {
 	criterion, err := criteria.Named(in.Criterion)
 	if err != nil {
 		return nil, invalid(err)
@@ -63,26 +50,13 @@ func listRequirements(ctx context.Context, state *workspace.State, in struct {
 	wanted := where(all, func(r coverage.Requirement) bool {
 		return p.has(r.Unit.Modules[r.Entities.Home().Module]) && (!in.Uncovered || !r.Covered)
 	})
-	return &Requirements{page(in.Paging, wanted, func(r coverage.Requirement) Requirement {
-		row := Requirement{Covered: r.Covered, Hits: r.Hits, Infeasible: r.Infeasible}
+	return &wire.Requirements{Page: page(in.Paging, wanted, func(r coverage.Requirement) wire.Requirement {
+		row := wire.Requirement{Covered: r.Covered, Hits: r.Hits, Infeasible: r.Infeasible}
 		for _, at := range r.Entities {
-			row.Entities = append(row.Entities, unitSpot(r.Unit.Unit, at))
+			row.Entities = append(row.Entities, unitRef(r.Unit.Unit, at))
 		}
 		return row
-	}), tooMany}, nil
-}
-
-// A Chain is one route of a flow.
-type Chain struct {
-	Steps   []Step `json:"steps"`
-	Covered bool   `json:"covered"`
-}
-
-// Chains is a page of a flow's chains.
-type Chains struct {
-	Page[Chain]
-	More     bool `json:"more" doc:"There are more than total, and those are not listed"`
-	Recorded bool `json:"recorded" doc:"A run recorded the chains of this level; if not, none is covered"`
+	}), TooMany: tooMany}, nil
 }
 
 // mostChains is how many of a flow's chains are listed. There may be exponentially many.
@@ -93,7 +67,7 @@ func listChains(ctx context.Context, state *workspace.State, in struct {
 	AtLevel
 	OneFlow
 	Paging
-}) (*Chains, error) {
+}) (*wire.Chains, error) {
 	u, f, err := in.find(state)
 	if err != nil {
 		return nil, err
@@ -103,7 +77,7 @@ func listChains(ctx context.Context, state *workspace.State, in struct {
 	if err != nil {
 		return nil, err
 	}
-	result := &Chains{Recorded: state.Coverage.Collected(criteria.Chains + "/" + level.String())}
+	result := &wire.Chains{Recorded: state.Coverage.Collected(criteria.Chains + "/" + level.String())}
 	first := func(yield func(flow.Chain) bool) {
 		n := 0
 		for chain := range set.Chains(f) {
@@ -113,8 +87,8 @@ func listChains(ctx context.Context, state *workspace.State, in struct {
 			}
 		}
 	}
-	result.Page = page(in.Paging, first, func(chain flow.Chain) Chain {
-		return Chain{describeChain(u.Unit, chain), result.Recorded && u.ChainCovered(chain, level)}
+	result.Page = page(in.Paging, first, func(chain flow.Chain) wire.Chain {
+		return wire.Chain{Steps: describeChain(u.Unit, chain, unitRef), Covered: result.Recorded && u.ChainCovered(chain, level)}
 	})
 	return result, nil
 }
@@ -122,22 +96,15 @@ func listChains(ctx context.Context, state *workspace.State, in struct {
 func listMarks(ctx context.Context, state *workspace.State, in struct {
 	InProject
 	Paging
-}) (Page[coverage.Mark], error) {
+}) (wire.Page[wire.Mark], error) {
 	marks, err := state.Coverage.Marks(ctx)
-	return page(in.Paging, slices.Values(marks), itself), err
-}
-
-// A NewMark says that no test can meet a requirement.
-type NewMark struct {
-	Criterion string   `json:"criterion" doc:"flow, or the name of a criterion"`
-	Entities  []string `json:"sites" minItems:"1" maxItems:"1000" nullable:"false" doc:"The IDs of a flow's definition and use, or of a requirement's sites"`
-	Reason    string   `json:"reason" maxLength:"1000"`
+	return page(in.Paging, slices.Values(marks), wire.MarkOf), err
 }
 
 func (s *Server) addMark(ctx context.Context, state *workspace.State, in struct {
 	InProject
-	Body NewMark
-}) (*coverage.Mark, error) {
+	Body wire.NewMark
+}) (*wire.Mark, error) {
 	var unit *coverage.Unit
 	var entities []entity.Ref
 	for _, id := range in.Body.Entities {
@@ -168,10 +135,10 @@ func (s *Server) addMark(ctx context.Context, state *workspace.State, in struct 
 	return findMark(ctx, state, mark.ID())
 }
 
-func findMark(ctx context.Context, state *workspace.State, id string) (*coverage.Mark, error) {
+func findMark(ctx context.Context, state *workspace.State, id string) (*wire.Mark, error) {
 	marks, err := state.Coverage.Marks(ctx)
 	if i := slices.IndexFunc(marks, func(m coverage.Mark) bool { return m.ID == id }); i >= 0 {
-		return &marks[i], nil
+		return new(wire.MarkOf(marks[i])), nil
 	}
 	return nil, cmp.Or(err, fmt.Errorf("mark %q: %w", id, db.ErrNotFound))
 }

@@ -11,7 +11,9 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"erlflow/analysis/entity"
 	"erlflow/analysis/snapshot"
+	"erlflow/analysis/wire"
 	"erlflow/erlparse/source"
 	"erlflow/server/workspace"
 )
@@ -32,18 +34,13 @@ func (s *Server) editorRoutes(a api) {
 	ask(a, operation{id: "editor-graph", route: editor + "/graph", summary: "Give the address of the graph of the function at a position"}, editorGraph)
 }
 
-// A Session is one editor's unsaved buffers.
-type Session struct {
-	ID string `json:"id"`
-}
-
-func (s *Server) startSession(ctx context.Context, in *InProject) (Session, error) {
+func (s *Server) startSession(ctx context.Context, in *InProject) (wire.Session, error) {
 	if _, err := s.workspace.Project(ctx, in.Project); err != nil {
-		return Session{}, err
+		return wire.Session{}, err
 	}
 	id := newID()
 	s.sessions.Start(in.Project, id)
-	return Session{id}, nil
+	return wire.Session{ID: id}, nil
 }
 
 // InSession is the part of an input that names a session in its path.
@@ -150,20 +147,26 @@ func ask[In interface {
 	})
 }
 
-// convert gives a spot the client's columns.
-func (doc document) convert(s Spot) Spot {
-	if file := s.Module.Source(s.File); file != nil {
-		s.Column, s.EndColumn = file.Column(s.Line, s.Column, doc.unit), file.Column(s.EndLine, s.EndColumn, doc.unit)
+// refOf is like the function of that name, with the client's columns.
+func (doc document) refOf(m *snapshot.Module, r entity.Ref) wire.PlaceRef {
+	ref := refOf(m, r)
+	if file := m.Source(ref.File); file != nil {
+		ref.Column = file.Column(ref.Line, ref.Column, doc.unit)
+		ref.EndColumn = file.Column(ref.EndLine, ref.EndColumn, doc.unit)
 	}
-	return s
+	return ref
+}
+
+func (doc document) unitRef(u *snapshot.Unit, r entity.Ref) wire.PlaceRef {
+	return doc.refOf(u.Modules[r.Module], r)
 }
 
 func editorDiagnostics(_ context.Context, doc document, in struct {
 	InFile
 	Paging
-}) (Page[snapshot.Diagnostic], error) {
-	own := where(slices.Values(diagnosticsOf(doc.Snapshot)), func(d snapshot.Diagnostic) bool { return d.File == doc.file.Path })
-	return page(in.Paging, own, func(d snapshot.Diagnostic) snapshot.Diagnostic {
+}) (wire.Page[wire.Diagnostic], error) {
+	own := where(slices.Values(diagnosticsOf(doc.Snapshot)), func(d wire.Diagnostic) bool { return d.File == doc.file.Path })
+	return page(in.Paging, own, func(d wire.Diagnostic) wire.Diagnostic {
 		d.Column, d.EndColumn = doc.file.Column(d.Line, d.Column, doc.unit), doc.file.Column(d.EndLine, d.EndColumn, doc.unit)
 		return d
 	}), nil

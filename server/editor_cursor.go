@@ -13,6 +13,7 @@ import (
 	"erlflow/analysis/flow"
 	"erlflow/analysis/ide"
 	"erlflow/analysis/snapshot"
+	"erlflow/analysis/wire"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
 )
@@ -24,14 +25,8 @@ type AtCursor struct {
 	Column int `query:"column" default:"1" minimum:"1"`
 }
 
-// Subject is the part of an answer that says what was found at the cursor.
-type Subject struct {
-	At   *Spot  `json:"at,omitempty" doc:"What the answer is about"`
-	Note string `json:"note,omitempty" doc:"Why there is nothing to answer about"`
-}
-
-func (doc document) subject(u *snapshot.Unit, r entity.Ref) Subject {
-	return Subject{At: new(doc.convert(unitSpot(u, r)))}
+func (doc document) subject(u *snapshot.Unit, r entity.Ref) wire.Subject {
+	return wire.Subject{At: new(doc.unitRef(u, r))}
 }
 
 // cursor returns a note in the place of a cursor that is in no function.
@@ -66,40 +61,17 @@ type valueInput struct {
 	Exhaustive bool           `query:"exhaustive" doc:"Find every flow, even if that takes seconds"`
 }
 
-// ValueFlows is the flows to or from a value. Those whose far end is a variable of the source come first, and the same file before others.
-type ValueFlows struct {
-	Subject
-	Page[ValueFlow]
-	Complete bool `json:"complete" doc:"Otherwise these are the nearest flows; ask again with exhaustive"`
-}
-
-// A ValueFlow is a flow of the code as the editor has it.
-type ValueFlow struct {
-	From     Spot          `json:"from"`
-	To       Spot          `json:"to"`
-	Coverage *FlowCoverage `json:"coverage,omitempty" doc:"Missing if there is no data, or the function at either end has changed"`
-	Steps    []Step        `json:"steps,omitempty"`
-}
-
-// FlowCoverage is what the tests did of a flow.
-type FlowCoverage struct {
-	Covered    bool     `json:"covered"`
-	Hits       uint64   `json:"hits"`
-	Tests      []string `json:"tests"`
-	Infeasible string   `json:"infeasible,omitempty" doc:"The reason that a mark gives"`
-}
-
 // A direction is the way in which a value is followed.
 type direction struct {
 	trace  func(context.Context, *snapshot.Unit, entity.Ref, flow.Query) ([]*flow.Answer, error)
 	farEnd func(flow.Flow) entity.Ref
 }
 
-func origins(ctx context.Context, doc document, in valueInput) (*ValueFlows, error) {
+func origins(ctx context.Context, doc document, in valueInput) (*wire.ValueFlows, error) {
 	return doc.follow(ctx, in, direction{ide.Origins, func(f flow.Flow) entity.Ref { return entity.OfDef(f.Def) }})
 }
 
-func destinations(ctx context.Context, doc document, in valueInput) (*ValueFlows, error) {
+func destinations(ctx context.Context, doc document, in valueInput) (*wire.ValueFlows, error) {
 	return doc.follow(ctx, in, direction{ide.Destinations, func(f flow.Flow) entity.Ref { return entity.OfUse(f.Use) }})
 }
 
@@ -111,8 +83,8 @@ type traced struct {
 	rank  int
 }
 
-func (doc document) follow(ctx context.Context, in valueInput, way direction) (*ValueFlows, error) {
-	result := &ValueFlows{Page: Page[ValueFlow]{Items: []ValueFlow{}}, Complete: true}
+func (doc document) follow(ctx context.Context, in valueInput, way direction) (*wire.ValueFlows, error) {
+	result := &wire.ValueFlows{Page: wire.Page[wire.ValueFlow]{Items: []wire.ValueFlow{}}, Complete: true}
 	cursor, u, module, note := doc.measuredCursor(in.AtCursor, cmp.Or(in.Scope, doc.State.Coverage.Scope))
 	if result.Note = note; note != "" {
 		return result, nil
@@ -137,14 +109,12 @@ func (doc document) follow(ctx context.Context, in valueInput, way direction) (*
 		return cmp.Or(a.rank-b.rank, cmp.Compare(a.end.Module, b.end.Module), cmp.Compare(a.end.ID, b.end.ID))
 	})
 	var err error
-	result.Page = page(in.Paging, slices.Values(all), func(t traced) ValueFlow {
+	result.Page = page(in.Paging, slices.Values(all), func(t traced) wire.ValueFlow {
 		row := doc.describeFlow(u, t.Flow, in.level())
 		if err = cmp.Or(err, ctx.Err()); in.Chains && err == nil {
 			var chain flow.Chain
 			chain, err = t.trace.Witness(t.Flow)
-			for _, step := range describeChain(u, chain) {
-				row.Steps = append(row.Steps, Step{step.How, doc.convert(step.At)})
-			}
+			row.Steps = describeChain(u, chain, doc.unitRef)
 		}
 		return row
 	})
@@ -163,27 +133,12 @@ func rank(u *snapshot.Unit, r entity.Ref, home flowgraph.ModuleID) (rank int) {
 	return rank
 }
 
-func (doc document) describeFlow(u *snapshot.Unit, f flow.Flow, level flow.Level) ValueFlow {
-	row := ValueFlow{From: doc.convert(unitSpot(u, entity.OfDef(f.Def))), To: doc.convert(unitSpot(u, entity.OfUse(f.Use)))}
+func (doc document) describeFlow(u *snapshot.Unit, f flow.Flow, level flow.Level) wire.ValueFlow {
+	row := wire.ValueFlow{From: doc.unitRef(u, entity.OfDef(f.Def)), To: doc.unitRef(u, entity.OfUse(f.Use))}
 	if ran, ok := doc.Mapping.Flow(u, f, level); ok {
-		row.Coverage = &FlowCoverage{ran.Covered, ran.Hits, doc.State.Coverage.TestNames(ran.Unit.Flow(ran.ID, level)), ran.Infeasible}
+		row.Coverage = &wire.FlowCoverage{Covered: ran.Covered, Hits: ran.Hits, Tests: doc.State.Coverage.TestNames(ran.Tally()), Infeasible: ran.Infeasible}
 	}
 	return row
-}
-
-// Ends is the other ends of a node's edges, the loose last.
-type Ends struct {
-	Subject
-	Page[End]
-	Open []string `json:"open,omitempty" doc:"Why the node may also reach code that no edge names: leaves, unknown, widened, shared or crowded"`
-}
-
-// An End is the other end of an edge.
-type End struct {
-	At      Spot   `json:"at"`
-	Via     string `json:"via" doc:"How the edge comes about, such as direct, dynamic, spawn or request"`
-	Loose   bool   `json:"loose" doc:"The send's destination is unknown, and the receive can match its message"`
-	Clauses []Spot `json:"clauses,omitempty" doc:"Those of the receive, the handler or the callback that can match"`
 }
 
 func editorEdges(ctx context.Context, doc document, in struct {
@@ -191,8 +146,8 @@ func editorEdges(ctx context.Context, doc document, in struct {
 	Paging
 	To    string         `query:"to" required:"true" enum:"callees,callers,receives,sends,handlers,throws"`
 	Scope snapshot.Scope `query:"scope" enum:"module,app,all" doc:"How far edges are followed; by default through all the project"`
-}) (*Ends, error) {
-	result := &Ends{Page: Page[End]{Items: []End{}}}
+}) (*wire.Ends, error) {
+	result := &wire.Ends{Page: wire.Page[wire.End]{Items: []wire.End{}}}
 	cursor, u, module, note := doc.measuredCursor(in.AtCursor, cmp.Or(in.Scope, snapshot.AllScope))
 	if result.Note = note; note != "" {
 		return result, nil
@@ -210,17 +165,17 @@ func editorEdges(ctx context.Context, doc document, in struct {
 	if result.Subject = doc.subject(u, entity.OfNode(node)); !relation.Backward {
 		result.Open = edges.Why(node).Names()
 	}
-	result.Page = page(in.Paging, relation.Edges(edges, node), func(e cfa.Edge) End {
+	result.Page = page(in.Paging, relation.Edges(edges, node), func(e cfa.Edge) wire.End {
 		if relation.Backward {
-			return End{doc.convert(unitSpot(u, entity.OfNode(e.From))), e.Via.String(), e.Loose, nil}
+			return wire.End{At: doc.unitRef(u, entity.OfNode(e.From)), Via: e.Via.String(), Loose: e.Loose, Clauses: nil}
 		}
-		return End{doc.convert(unitSpot(u, entity.OfNode(e.To))), e.Via.String(), e.Loose, doc.clauses(u, e)}
+		return wire.End{At: doc.unitRef(u, entity.OfNode(e.To)), Via: e.Via.String(), Loose: e.Loose, Clauses: doc.clauses(u, e)}
 	})
 	return result, nil
 }
 
 // clauses returns the rows at the target of an edge that it can take, where the edge tells them apart.
-func (doc document) clauses(u *snapshot.Unit, e cfa.Edge) (spots []Spot) {
+func (doc document) clauses(u *snapshot.Unit, e cfa.Edge) (refs []wire.PlaceRef) {
 	m := u.Modules[e.To.Module]
 	n := &m.Graph.Nodes[e.To.ID]
 	if n.Kind == flowgraph.Import && e.Rows != cfa.AllRows {
@@ -228,16 +183,10 @@ func (doc document) clauses(u *snapshot.Unit, e cfa.Edge) (spots []Spot) {
 	}
 	for row := range n.Rows.All() {
 		if e.Rows.Has(int(row-n.Rows.Start)) && m.Graph.Clauses[row].Patterns.Len() > 0 {
-			spots = append(spots, doc.convert(spotOf(m, entity.Ref{Kind: entity.Row, ID: int32(row)})))
+			refs = append(refs, doc.refOf(m, entity.Ref{Kind: entity.Row, ID: int32(row)}))
 		}
 	}
-	return spots
-}
-
-// A GraphAddress is where the browser shows a function's graph.
-type GraphAddress struct {
-	Subject
-	URL string `json:"url,omitempty" doc:"It has no token. A browser that lacks one takes ?token=TOKEN before the #"`
+	return refs
 }
 
 type graphAddressInput struct {
@@ -251,15 +200,15 @@ func (in *graphAddressInput) Resolve(ctx huma.Context) []error {
 	return nil
 }
 
-func editorGraph(_ context.Context, doc document, in graphAddressInput) (*GraphAddress, error) {
+func editorGraph(_ context.Context, doc document, in graphAddressInput) (*wire.GraphAddress, error) {
 	cursor, note := doc.cursor(in.AtCursor)
 	if note != "" {
-		return &GraphAddress{Subject: Subject{Note: note}}, nil
+		return &wire.GraphAddress{Subject: wire.Subject{Note: note}}, nil
 	}
-	at := doc.convert(placeSpot(doc.module.NodePlace(doc.module.Graph.Funcs[cursor.Func].Import)))
+	at := doc.refOf(doc.module, entity.Ref{Kind: entity.Node, ID: int32(doc.module.Graph.Funcs[cursor.Func].Import)})
 	if _, _, err := findFunction(doc.State, at.Function); err != nil {
-		return &GraphAddress{Subject: Subject{&at, "the browser shows saved code, and " + at.Function + " is not saved yet"}}, nil //nolint:nilerr // the note tells it
+		return &wire.GraphAddress{Subject: wire.Subject{At: &at, Note: "the browser shows saved code, and " + at.Function + " is not saved yet"}}, nil //nolint:nilerr // the note tells it
 	}
 	address := fmt.Sprintf("http://%s/#/%s/code?site=%s", in.host, in.Project, url.QueryEscape(at.Function))
-	return &GraphAddress{Subject{At: &at}, address}, nil
+	return &wire.GraphAddress{Subject: wire.Subject{At: &at}, URL: address}, nil
 }

@@ -6,35 +6,15 @@ import (
 
 	"erlflow/analysis/coverage"
 	"erlflow/analysis/entity"
+	"erlflow/analysis/wire"
 	"erlflow/server/workspace"
 )
-
-// Marks is the coverage of a file, at the places that the editor has. A function that has changed has none.
-type Marks struct {
-	Lines []LineMark `json:"lines" nullable:"false"`
-	Gaps  []GapMark  `json:"gaps" nullable:"false" doc:"One for each group with a gap that ends in the file, the most useful first"`
-	Note  string     `json:"note,omitempty" doc:"Why the file has no marks"`
-}
-
-// A LineMark is what happened on a line.
-type LineMark struct {
-	LineCoverage
-	Status string   `json:"status" enum:"covered,partial,missed" doc:"Partial is for a line that ran, and lacks a feasible flow"`
-	Tests  []string `json:"tests" doc:"The tests that ran it"`
-}
-
-// A GapMark is the first gap of a group.
-type GapMark struct {
-	From   Spot `json:"from"`
-	To     Spot `json:"to"`
-	Others int  `json:"others" doc:"How many more the group has"`
-}
 
 func editorMarks(ctx context.Context, doc document, in struct {
 	InFile
 	AtLevel
-}) (*Marks, error) {
-	marks := &Marks{Lines: []LineMark{}, Gaps: []GapMark{}}
+}) (*wire.Marks, error) {
+	marks := &wire.Marks{Lines: []wire.LineMark{}, Gaps: []wire.GapMark{}}
 	c := doc.State.Coverage
 	ran := c.Snapshot.Module(doc.module.Name)
 	u, _ := c.Unit(ran)
@@ -55,7 +35,7 @@ func editorMarks(ctx context.Context, doc document, in struct {
 	}
 	if i := slices.IndexFunc(summary.Modules, func(m *coverage.ModuleSummary) bool { return m.Path == doc.file.Path }); i >= 0 {
 		for _, l := range doc.Mapping.Lines(summary.Modules[i]) {
-			marks.Lines = append(marks.Lines, LineMark{LineCoverage{l.Number, l.Executable, l.Hits, l.Flows}, statusOf(l), c.TestNames(l.Tally)})
+			marks.Lines = append(marks.Lines, wire.LineMark{LineCoverage: describeLine(&l), Status: statusOf(l), Tests: c.TestNames(l.Tally)})
 		}
 	}
 	groups, err := doc.State.Gaps(ctx, u, in.level())
@@ -79,7 +59,7 @@ func statusOf(l coverage.Line) string {
 }
 
 // markGroup returns the first gap of a group that ends in the file, and of which neither end has changed.
-func (doc document) markGroup(group coverage.GapGroup) (GapMark, bool) {
+func (doc document) markGroup(group coverage.GapGroup) (wire.GapMark, bool) {
 	for _, gap := range group.Gaps {
 		if gap.To.File != doc.file.Path {
 			continue
@@ -87,8 +67,8 @@ func (doc document) markGroup(group coverage.GapGroup) (GapMark, bool) {
 		from, def := doc.Mapping.Forward(gap.From.Module, entity.OfDef(gap.ID.Def))
 		to, use := doc.Mapping.Forward(gap.To.Module, entity.OfUse(gap.ID.Use))
 		if from != nil && to != nil {
-			return GapMark{doc.convert(spotOf(from, def)), doc.convert(spotOf(to, use)), len(group.Gaps) - 1}, true
+			return wire.GapMark{From: doc.refOf(from, def), To: doc.refOf(to, use), Others: len(group.Gaps) - 1}, true
 		}
 	}
-	return GapMark{}, false
+	return wire.GapMark{}, false
 }

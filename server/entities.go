@@ -9,6 +9,7 @@ import (
 	"erlflow/analysis/entity"
 	"erlflow/analysis/ide"
 	"erlflow/analysis/snapshot"
+	"erlflow/analysis/wire"
 	"erlflow/cfa"
 	"erlflow/erlparse/source"
 	"erlflow/flowgraph"
@@ -19,18 +20,6 @@ import (
 func (s *Server) entityRoutes(a api) {
 	query(a, operation{id: "get-site", route: "GET /projects/{project}/site", summary: "Describe a node, a row, a definition or a use, by ID or by position", light: true}, getEntity)
 	query(a, operation{id: "list-edges", route: "GET /projects/{project}/edges", summary: "List the call, throw and message edges of a node"}, listEdges)
-}
-
-// A Site is a node, a row, a definition or a use.
-type Site struct {
-	Spot
-	Kind      string   `json:"kind" enum:"node,row,def,use"`
-	Module    string   `json:"module"`
-	Label     string   `json:"label" doc:"Its text, on one line"`
-	Measured  bool     `json:"measured"`
-	Hits      uint64   `json:"hits" doc:"How often its node or row ran"`
-	Tests     []string `json:"tests" doc:"The tests that ran it"`
-	Variables []Spot   `json:"variables" doc:"What a node or a row defines and uses; for a variable, its other places"`
 }
 
 var entityKinds = map[entity.Kind]string{entity.Node: "node", entity.Row: "row", entity.Def: "def", entity.Use: "use"}
@@ -44,7 +33,7 @@ func getEntity(_ context.Context, state *workspace.State, in struct {
 	File   string `query:"file"`
 	Line   int    `query:"line" minimum:"1"`
 	Column int    `query:"column" default:"1" minimum:"1" doc:"In code points, from 1"`
-}) (*Site, error) {
+}) (*wire.Entity, error) {
 	var at found
 	var err error
 	switch {
@@ -60,9 +49,9 @@ func getEntity(_ context.Context, state *workspace.State, in struct {
 	}
 	g := at.module.Graph
 	node, _ := at.Locate(g)
-	result := &Site{
-		Spot: spotOf(at.module, at.Ref), Kind: entityKinds[at.Kind], Module: at.module.Name,
-		Measured: g.Measured(node), Tests: []string{}, Variables: []Spot{},
+	result := &wire.Entity{
+		PlaceRef: refOf(at.module, at.Ref), Kind: entityKinds[at.Kind], Module: at.module.Name,
+		Measured: g.Measured(node), Tests: []string{}, Variables: []wire.PlaceRef{},
 	}
 	ran := entity.OfNode(cfa.Node{Module: at.Module, ID: node})
 	if row := rowOf(g, at.Ref); row != 0 {
@@ -82,7 +71,7 @@ func getEntity(_ context.Context, state *workspace.State, in struct {
 	}
 	for r := range variablesOf(g, at.Ref) {
 		if len(result.Variables) < mostVariables {
-			result.Variables = append(result.Variables, spotOf(at.module, r))
+			result.Variables = append(result.Variables, refOf(at.module, r))
 		}
 	}
 	return result, nil
@@ -168,22 +157,6 @@ func entityAt(state *workspace.State, at source.Position) (found, error) {
 	return found{}, notFound("there is no function at %s:%d:%d", at.File, at.Line, at.Column)
 }
 
-// A Link is a call, throw or message edge.
-type Link struct {
-	Kind     string `json:"kind" enum:"call,throw,message"`
-	Via      string `json:"via" doc:"How it comes about, such as direct, dynamic, spawn or request"`
-	Outgoing bool   `json:"outgoing" doc:"It leaves the node that was asked about"`
-	Loose    bool   `json:"loose" doc:"The send's destination is unknown, and the receive can match its message"`
-	From     Spot   `json:"from"`
-	To       Spot   `json:"to"`
-}
-
-// Links is a page of a node's edges, the outgoing first and the loose last.
-type Links struct {
-	Page[Link]
-	Open []string `json:"open,omitempty" doc:"Why the node may also reach code that no edge names: leaves, unknown, widened, shared or crowded"`
-}
-
 // edgeUnit returns the unit that has a module's edges, and its ID there. Edges cross applications, wherever flows end.
 func edgeUnit(state *workspace.State, m *snapshot.Module) (*snapshot.Unit, flowgraph.ModuleID) {
 	if u, id := state.Coverage.Snapshot.Unit(snapshot.AllScope, m); u != nil {
@@ -196,7 +169,7 @@ func listEdges(ctx context.Context, state *workspace.State, in struct {
 	InProject
 	Paging
 	Entity string `query:"site" required:"true" doc:"The ID of the node, or of something in it"`
-}) (*Links, error) {
+}) (*wire.Links, error) {
 	at, err := findEntity(state, in.Entity)
 	if err != nil {
 		return nil, err
@@ -210,7 +183,7 @@ func listEdges(ctx context.Context, state *workspace.State, in struct {
 	node.ID, _ = at.Locate(at.module.Graph)
 	all := slices.AppendSeq(slices.Collect(edges.From(node)), edges.To(node))
 	all = slices.AppendSeq(all, ide.LooseMessages(edges, node))
-	return &Links{page(in.Paging, slices.Values(all), func(e cfa.Edge) Link {
-		return Link{e.Kind().String(), e.Via.String(), e.From == node, e.Loose, unitSpot(u, entity.OfNode(e.From)), unitSpot(u, entity.OfNode(e.To))}
-	}), edges.Why(node).Names()}, nil
+	return &wire.Links{Page: page(in.Paging, slices.Values(all), func(e cfa.Edge) wire.Link {
+		return wire.Link{Kind: e.Kind().String(), Via: e.Via.String(), Outgoing: e.From == node, Loose: e.Loose, From: unitRef(u, entity.OfNode(e.From)), To: unitRef(u, entity.OfNode(e.To))}
+	}), Open: edges.Why(node).Names()}, nil
 }

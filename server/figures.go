@@ -11,6 +11,7 @@ import (
 	"erlflow/analysis/criteria"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/snapshot"
+	"erlflow/analysis/wire"
 	"erlflow/server/workspace"
 )
 
@@ -66,30 +67,12 @@ func summarize(ctx context.Context, state *workspace.State, in Narrowing, q work
 	return summary, slices.DeleteFunc(slices.Clone(summary.Modules), func(m *coverage.ModuleSummary) bool { return !p.has(m.Module) }), nil
 }
 
-// A Summary is the coverage of a project, a unit or a module.
-type Summary struct {
-	Levels      []Figure `json:"levels" doc:"The ladder, and the level that was asked for"`
-	Criteria    []Figure `json:"criteria"`
-	Unpredicted int      `json:"unpredicted" doc:"The flows that happened and that the analysis did not list; each is a fault of erlflow's"`
-	Limited     []string `json:"limited,omitempty" doc:"Where the analysis ran out of its budget, so that flows are missing"`
-
-	Recommended map[string]string       `json:"recommended,omitempty" doc:"By module, the highest level whose chains stay within the budget; only with criteria"`
-	Processes   []coverage.ProcessGroup `json:"processes,omitempty" doc:"The counts per process, for the whole unit, if a run recorded them"`
-}
-
-// A Figure is the coverage of one level or criterion.
-type Figure struct {
-	Name    string `json:"name"`
-	Meaning string `json:"meaning,omitempty"`
-	coverage.Count
-}
-
 func getSummary(ctx context.Context, state *workspace.State, in struct {
 	InProject
 	Narrowing
 	AtLevel
 	Criteria bool `query:"criteria" doc:"Count every criterion that has data, not just lines, branches and functions"`
-}) (*Summary, error) {
+}) (*wire.Summary, error) {
 	summary, modules, err := summarize(ctx, state, in.Narrowing, workspace.Question{Level: in.level(), Criteria: in.Criteria})
 	if err != nil {
 		return nil, err
@@ -98,32 +81,26 @@ func getSummary(ctx context.Context, state *workspace.State, in struct {
 	if in.Module != "" {
 		figures = modules[0].Figures
 	}
-	result := &Summary{Unpredicted: summary.Unpredicted, Limited: summary.Limited, Recommended: map[string]string{}, Processes: summary.Processes}
+	result := &wire.Summary{
+		Unpredicted: summary.Unpredicted, Limited: summary.Limited, Recommended: map[string]string{},
+		Processes: wire.Each(summary.Processes, wire.ProcessGroupOf),
+	}
 	for _, m := range modules {
 		if m.Recommended != "" {
 			result.Recommended[m.Name] = m.Recommended
 		}
 	}
 	for _, level := range summary.Levels {
-		result.Levels = append(result.Levels, Figure{Name: level.String(), Count: figures[level.String()]})
+		result.Levels = append(result.Levels, wire.Figure{Name: level.String(), Count: wire.Count(figures[level.String()])})
 	}
 	for _, name := range summary.Criteria {
-		figure := Figure{Name: name, Count: figures[name]}
+		figure := wire.Figure{Name: name, Count: wire.Count(figures[name])}
 		if c, err := criteria.Named(name); err == nil {
 			figure.Meaning = c.Summary
 		}
 		result.Criteria = append(result.Criteria, figure)
 	}
 	return result, nil
-}
-
-// Figures is the coverage of a module or a function.
-type Figures struct {
-	Module   string           `json:"module"`
-	Function string           `json:"function,omitempty" doc:"Its ID"`
-	File     string           `json:"file"`
-	Counts   coverage.Figures `json:"counts" doc:"By the name of a level, or lines, branches or functions; what is missing is zero"`
-	Gaps     int              `json:"gaps" doc:"The groups of gaps that lie in it"`
 }
 
 func listFigures(ctx context.Context, state *workspace.State, in struct {
@@ -134,7 +111,7 @@ func listFigures(ctx context.Context, state *workspace.State, in struct {
 	Of      string `query:"of" enum:"modules,functions" default:"modules"`
 	Sort    string `query:"sort" doc:"name, gaps, or a key of counts, the worst first; by default the level"`
 	Reverse bool   `query:"reverse"`
-}) (none Page[Figures], err error) {
+}) (none wire.Page[wire.Figures], err error) {
 	summary, modules, err := summarize(ctx, state, in.Narrowing, workspace.Question{Level: in.level()})
 	if err != nil {
 		return none, err
@@ -154,23 +131,24 @@ func listFigures(ctx context.Context, state *workspace.State, in struct {
 			gaps[name]++
 		}
 	}
-	var rows []Figures
+	var rows []wire.Figures
 	for _, m := range modules {
 		if in.Of == "modules" {
-			rows = append(rows, Figures{m.Name, "", m.Path, m.Figures, gaps[m.Name]})
+			rows = append(rows, wire.Figures{Module: m.Name, Function: "", File: m.Path, Counts: wire.CountsOf(m.Figures), Gaps: gaps[m.Name]})
 			continue
 		}
 		for _, f := range m.Functions {
-			rows = append(rows, Figures{m.Name, f.Place.Function, m.Path, f.Figures, gaps[f.Place.Function]})
+			rows = append(rows, wire.Figures{Module: m.Name, Function: f.Place.Function, File: m.Path, Counts: wire.CountsOf(f.Figures), Gaps: gaps[f.Place.Function]})
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b Figures) int {
-		switch x, y := a.Counts[key].Feasible(), b.Counts[key].Feasible(); key {
+	slices.SortStableFunc(rows, func(a, b wire.Figures) int {
+		switch key {
 		case "name":
 			return cmp.Or(cmp.Compare(a.Module, b.Module), cmp.Compare(a.Function, b.Function))
 		case "gaps":
 			return b.Gaps - a.Gaps
 		default:
+			x, y := coverage.Count(a.Counts[key]).Feasible(), coverage.Count(b.Counts[key]).Feasible()
 			return cmp.Or(cmp.Compare(x.Percent(), y.Percent()), y.Required-x.Required)
 		}
 	})
@@ -180,25 +158,19 @@ func listFigures(ctx context.Context, state *workspace.State, in struct {
 	return page(in.Paging, slices.Values(rows), itself), nil
 }
 
-// A LineCoverage is what happened on a line.
-type LineCoverage struct {
-	Line       int            `json:"line"`
-	Executable bool           `json:"executable"`
-	Hits       uint64         `json:"hits"`
-	Flows      coverage.Count `json:"flows" doc:"Those whose use is on the line"`
-}
-
 func listLines(ctx context.Context, state *workspace.State, in struct {
 	InProject
 	AtLevel
 	Paging
 	Module string `query:"module" required:"true"`
-}) (Page[LineCoverage], error) {
+}) (wire.Page[wire.LineCoverage], error) {
 	_, modules, err := summarize(ctx, state, Narrowing{Module: in.Module}, workspace.Question{Level: in.level()})
 	if err != nil {
-		return Page[LineCoverage]{}, err
+		return wire.Page[wire.LineCoverage]{}, err
 	}
-	return page(in.Paging, slices.Values(modules[0].Lines), func(l *coverage.Line) LineCoverage {
-		return LineCoverage{l.Number, l.Executable, l.Hits, l.Flows}
-	}), nil
+	return page(in.Paging, slices.Values(modules[0].Lines), describeLine), nil
+}
+
+func describeLine(l *coverage.Line) wire.LineCoverage {
+	return wire.LineCoverage{Line: l.Number, Executable: l.Executable, Hits: l.Hits, Flows: wire.Count(l.Flows)}
 }

@@ -11,6 +11,7 @@ import (
 	"erlflow/analysis/flow"
 	"erlflow/analysis/ide"
 	"erlflow/analysis/snapshot"
+	"erlflow/analysis/wire"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
 	"erlflow/server/workspace"
@@ -22,17 +23,8 @@ func (s *Server) flowRoutes(a api) {
 	query(a, operation{id: "list-gaps", route: "GET /projects/{project}/gaps", summary: "List the groups of gaps, the most useful first"}, listGaps)
 }
 
-// A Flow is a definition and a use that a chain joins.
-type Flow struct {
-	From       Spot   `json:"from"`
-	To         Spot   `json:"to"`
-	Covered    bool   `json:"covered"`
-	Hits       uint64 `json:"hits"`
-	Infeasible string `json:"infeasible,omitempty" doc:"The reason that a mark gives"`
-}
-
-func describeFlow(f coverage.Flow) Flow {
-	return Flow{unitSpot(f.Unit.Unit, entity.OfDef(f.ID.Def)), unitSpot(f.Unit.Unit, entity.OfUse(f.ID.Use)), f.Covered, f.Hits, f.Infeasible}
+func describeFlow(f coverage.Flow) wire.Flow {
+	return wire.Flow{From: unitRef(f.Unit.Unit, entity.OfDef(f.ID.Def)), To: unitRef(f.Unit.Unit, entity.OfUse(f.ID.Use)), Covered: f.Covered, Hits: f.Hits, Infeasible: f.Infeasible}
 }
 
 type flowsInput struct {
@@ -47,13 +39,7 @@ type flowsInput struct {
 	Quick     bool   `query:"quick" doc:"For into and out_of: answer at once, if need be with only the nearest flows"`
 }
 
-// Flows is a page of flows.
-type Flows struct {
-	Page[Flow]
-	Partial bool `json:"partial" doc:"A quick search stopped early, and these are only the nearest"`
-}
-
-func listFlows(ctx context.Context, state *workspace.State, in flowsInput) (*Flows, error) {
+func listFlows(ctx context.Context, state *workspace.State, in flowsInput) (*wire.Flows, error) {
 	id := in.Function + in.Into + in.OutOf
 	if id == "" || id != in.Function && id != in.Into && id != in.OutOf {
 		return nil, invalid(errors.New("give one of function, into and out_of"))
@@ -74,8 +60,8 @@ func listFlows(ctx context.Context, state *workspace.State, in flowsInput) (*Flo
 			return named == written && from.Counts(entity.OfDef(f.Def)) && to.Counts(entity.OfUse(f.Use)) && (!in.Uncovered || !u.Covered(f, level))
 		})
 	}
-	describe := func(f flow.Flow) Flow { return describeFlow(u.Describe(f, level)) }
-	result := &Flows{page(in.Paging, such(true), describe), !complete}
+	describe := func(f flow.Flow) wire.Flow { return describeFlow(u.Describe(f, level)) }
+	result := &wire.Flows{Page: page(in.Paging, such(true), describe), Partial: !complete}
 	if !in.Written {
 		rest := page(Paging{max(in.Offset-result.Total, 0), in.Limit - len(result.Items)}, such(false), describe)
 		result.Items, result.Total = append(result.Items, rest.Items...), result.Total+rest.Total
@@ -132,37 +118,18 @@ func (in OneFlow) find(state *workspace.State) (*coverage.Unit, flow.Flow, error
 	return from.unit, flow.Flow{Def: from.Def(), Use: to.Use()}, nil
 }
 
-// A FlowDetail is a flow with its story.
-type FlowDetail struct {
-	Flow
-	Measured bool     `json:"measured" doc:"It counts for the coverage"`
-	Needs    []string `json:"needs" doc:"The weakest levels at which it is a flow"`
-	Steps    []Step   `json:"steps" doc:"A shortest chain; none if it is no flow at the level"`
-	Tests    []string `json:"tests" doc:"The tests that made it"`
-}
-
-// A Step is a place that a value passes.
-type Step struct {
-	How string `json:"how" enum:"start,copy,argument,element,return,throw,capture,send,state,use,carrier" doc:"How the value gets there"`
-	At  Spot   `json:"at"`
-}
-
-func describeChain(u *snapshot.Unit, chain flow.Chain) []Step {
-	steps := []Step{}
-	for _, pair := range chain {
-		for _, carrier := range pair.Carrier {
-			steps = append(steps, Step{coverage.CarrierStep, unitSpot(u, entity.OfUse(carrier))})
-		}
-		steps = append(steps, Step{pair.Join.String(), unitSpot(u, entity.OfDef(pair.Def))}, Step{coverage.UseStep, unitSpot(u, entity.OfUse(pair.Use))})
-	}
-	return steps
+// describeChain returns the steps of a chain, whose places describe makes.
+func describeChain(u *snapshot.Unit, chain flow.Chain, describe func(*snapshot.Unit, entity.Ref) wire.PlaceRef) []wire.Step[wire.PlaceRef] {
+	return wire.Each(coverage.Steps(u, chain), func(s coverage.Step) wire.Step[wire.PlaceRef] {
+		return wire.Step[wire.PlaceRef]{How: s.How, At: describe(u, s.Entity)}
+	})
 }
 
 func getFlow(ctx context.Context, state *workspace.State, in struct {
 	InProject
 	AtLevel
 	OneFlow
-}) (*FlowDetail, error) {
+}) (*wire.FlowDetail, error) {
 	u, f, err := in.find(state)
 	if err != nil {
 		return nil, err
@@ -180,21 +147,14 @@ func getFlow(ctx context.Context, state *workspace.State, in struct {
 	if err != nil {
 		return nil, err
 	}
-	detail := &FlowDetail{
+	detail := &wire.FlowDetail{
 		Flow: describeFlow(u.Describe(f, level)), Measured: slices.Contains(state.Coverage.Units, u), Needs: []string{},
-		Steps: describeChain(u.Unit, chain), Tests: state.Coverage.TestNames(u.Flow(f, level)),
+		Steps: describeChain(u.Unit, chain, unitRef), Tests: state.Coverage.TestNames(u.Flow(f, level)),
 	}
 	for _, weakest := range levels.Weakest() {
 		detail.Needs = append(detail.Needs, weakest.String())
 	}
 	return detail, nil
-}
-
-// A GapGroup is gaps that one new test is likely to close. A gap is an uncovered flow whose ends have both run.
-type GapGroup struct {
-	Where Spot   `json:"where" doc:"The definition at which the routes that no test took join those that ran"`
-	Gaps  []Flow `json:"gaps" doc:"At most 20, the most useful first"`
-	Total int    `json:"total"`
 }
 
 const gapsOfGroup = 20
@@ -224,13 +184,13 @@ func listGaps(ctx context.Context, state *workspace.State, in struct {
 	AtLevel
 	Paging
 	Function string `query:"function" doc:"Only the groups whose first gap starts or ends in this function"`
-}) (Page[GapGroup], error) {
+}) (wire.Page[wire.GapGroup], error) {
 	groups, err := gapsIn(ctx, state, in.Narrowing, in.level())
 	groups = slices.DeleteFunc(groups, func(group coverage.GapGroup) bool {
 		return in.Function != "" && !slices.Contains(homesOf(group), in.Function)
 	})
-	return page(in.Paging, slices.Values(groups), func(group coverage.GapGroup) GapGroup {
+	return page(in.Paging, slices.Values(groups), func(group coverage.GapGroup) wire.GapGroup {
 		gaps := page(Paging{Limit: gapsOfGroup}, slices.Values(group.Gaps), describeFlow)
-		return GapGroup{placeSpot(group.Where), gaps.Items, gaps.Total}
+		return wire.GapGroup{Where: nodeRef(group.Where), Gaps: gaps.Items, Total: gaps.Total}
 	}), err
 }

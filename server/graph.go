@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"erlflow/analysis/ide"
+	"erlflow/analysis/wire"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
 	"erlflow/flowgraph/draw"
@@ -17,12 +18,6 @@ func (s *Server) graphRoutes(a api) {
 	query(a, operation{id: "get-graph", route: "GET /projects/{project}/graph", summary: "Draw functions node by node, or a module's functions folded"}, s.getGraph)
 }
 
-// A Graph is a trimmed flow graph with its picture.
-type Graph struct {
-	draw.View
-	SVG string `json:"svg"`
-}
-
 type graphInput struct {
 	InProject
 	Functions []string `query:"function,explode" maxItems:"32" doc:"A function to draw node by node; repeatable"`
@@ -32,7 +27,7 @@ type graphInput struct {
 	Named     bool     `query:"named" doc:"Label nodes in the named-definition form"`
 }
 
-func (s *Server) getGraph(ctx context.Context, state *workspace.State, in graphInput) (*Graph, error) {
+func (s *Server) getGraph(ctx context.Context, state *workspace.State, in graphInput) (*wire.Graph, error) {
 	var open, folded []function
 	for _, id := range in.Functions {
 		m, f, err := findFunction(state, id)
@@ -64,7 +59,7 @@ func (s *Server) getGraph(ctx context.Context, state *workspace.State, in graphI
 	if errors.Is(err, layout.ErrTooTangled) {
 		err = invalid(err)
 	}
-	return &Graph{*view, string(svg)}, err
+	return &wire.Graph{View: *view, SVG: string(svg)}, err
 }
 
 func drawView(ctx context.Context, state *workspace.State, open, folded []function, in graphInput) (*draw.View, error) {

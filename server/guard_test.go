@@ -15,7 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis/snapshot"
+	"erlflow/analysis/wire"
 	"erlflow/server"
 	"erlflow/server/servertest"
 	"erlflow/server/upload"
@@ -69,7 +69,7 @@ func TestUploadsSeeNothingOfTheServer(t *testing.T) {
 -file("` + header + `", 1).
 f() -> ok.
 `})
-	diagnostics := servertest.Get[server.Page[snapshot.Diagnostic]](s, p.ID, "diagnostics")
+	diagnostics := servertest.Get[wire.Page[wire.Diagnostic]](s, p.ID, "diagnostics")
 	assert.Len(t, diagnostics.Items, 5)
 	for _, d := range diagnostics.Items {
 		assert.Contains(t, d.Message, "can't find include")
@@ -78,12 +78,12 @@ f() -> ok.
 	s.Refuses(404, "no source file", "GET", servertest.Path(p.ID, "source", "file", header), nil)
 
 	for _, call := range []string{`file:read_file("` + header + `")`, `os:getenv("SECRET")`} {
-		run := s.Run(p.ID, server.RunRequest{Calls: []string{call}})
+		run := s.Run(p.ID, wire.RunRequest{Calls: []string{call}})
 		_, report := s.Send(s.Request(http.MethodGet, servertest.Path(p.ID, "runs/"+run.ID), nil))
 		assert.NotContains(t, report, secret)
 	}
 	for _, path := range []string{"../m.erl", "/m.erl", `..\m.erl`} {
-		s.Refuses(422, "within the project", "POST", "/projects", server.Upload{Files: map[string]string{path: "-module(m)."}})
+		s.Refuses(422, "within the project", "POST", "/projects", wire.Upload{Files: map[string]string{path: "-module(m)."}})
 	}
 }
 
@@ -104,7 +104,7 @@ func TestSizeLimits(t *testing.T) {
 	_, err = entry.Write(make([]byte, upload.MaxBytes+1))
 	require.NoError(t, err)
 	require.NoError(t, archive.Close())
-	s.Refuses(413, "64 MiB", "POST", "/projects", server.Upload{Encoded: map[string][]byte{"m.zip": packed.Bytes()}})
+	s.Refuses(413, "64 MiB", "POST", "/projects", wire.Upload{Encoded: map[string][]byte{"m.zip": packed.Bytes()}})
 }
 
 func TestBadBodiesGetShortAnswers(t *testing.T) {
@@ -121,12 +121,12 @@ func TestBadBodiesGetShortAnswers(t *testing.T) {
 	s.Refuses(400, "100000 values", "POST", "/projects/demo/runs", object{"calls": make([]int, 100_000)})
 	s.Upload(map[string]string{"m.erl": `-module(m). %"` + strings.Repeat(",", 200_000)})
 	s.Refuses(413, "256 KiB", "POST", "/projects/demo/runs", call(strings.Repeat(" ", server.MaxCallBytes)+"ok"))
-	s.Refuses(413, "m.erl has more than 8 MiB", "POST", "/analyze", server.Upload{Files: map[string]string{"m.erl": strings.Repeat(" ", upload.MaxFileBytes+1)}})
+	s.Refuses(413, "m.erl has more than 8 MiB", "POST", "/analyze", wire.Upload{Files: map[string]string{"m.erl": strings.Repeat(" ", upload.MaxFileBytes+1)}})
 }
 
 func TestLargeBodiesTakeTurns(t *testing.T) {
 	s := start(t)
-	large := server.Upload{Files: map[string]string{"m.erl": "-module(m)." + strings.Repeat(" ", 2<<20)}}
+	large := wire.Upload{Files: map[string]string{"m.erl": "-module(m)." + strings.Repeat(" ", 2<<20)}}
 	status := func() int {
 		status, _ := s.Send(s.Request(http.MethodPost, "/analyze", large))
 		return status

@@ -9,6 +9,7 @@ import (
 	"erlflow/analysis/entity"
 	"erlflow/analysis/snapshot"
 	"erlflow/analysis/store"
+	"erlflow/analysis/wire"
 	"erlflow/flowgraph"
 	"erlflow/flowgraph/draw"
 	"erlflow/server/workspace"
@@ -110,33 +111,24 @@ func nth[ID ~int32](r flowgraph.Range[ID], ordinal string) int32 {
 	return int32(r.Start) + int32(n) - 1
 }
 
-// A Spot is a place with the IDs by which to ask about it.
-type Spot struct {
-	snapshot.Place
-	ID       string `json:"id" example:"cart:total/2~d3"`
-	NodeID   string `json:"node" doc:"The node or row of the graph that has it"`
-	NodeKind string `json:"node_kind" example:"call"`
-	Code     string `json:"code" doc:"Its line of source"`
-}
-
 // longestCode is the most of a line that a Spot quotes, in bytes.
 const longestCode = 400
 
-func spotOf(m *snapshot.Module, r entity.Ref) Spot {
-	spot := placeSpot(m.Place(r))
-	spot.ID = idOf(m, r)
+func refOf(m *snapshot.Module, r entity.Ref) wire.PlaceRef {
+	ref := nodeRef(m.Place(r))
+	ref.ID = idOf(m, r)
 	if row := rowOf(m.Graph, r); row != 0 {
-		spot.NodeID = draw.RowID(m.Graph, row)
+		ref.NodeID = draw.RowID(m.Graph, row)
 	}
-	return spot
+	return ref
 }
 
-func unitSpot(u *snapshot.Unit, r entity.Ref) Spot { return spotOf(u.Modules[r.Module], r) }
+func unitRef(u *snapshot.Unit, r entity.Ref) wire.PlaceRef { return refOf(u.Modules[r.Module], r) }
 
-// placeSpot returns the spot of a place, which goes by the ID of its node.
-func placeSpot(p snapshot.Place) Spot {
+// nodeRef returns the spot of a place, which goes by the ID of its node.
+func nodeRef(p snapshot.Place) wire.PlaceRef {
 	id, code := draw.NodeID(p.Module.Graph, p.Node), p.SourceLine()
-	return Spot{p, id, id, draw.KindOf(p.Module.Graph, p.Node), strings.ToValidUTF8(code[:min(len(code), longestCode)], "")}
+	return wire.PlaceRef{Place: wire.PlaceOf(p), ID: id, NodeID: id, NodeKind: draw.KindOf(p.Module.Graph, p.Node), Code: strings.ToValidUTF8(code[:min(len(code), longestCode)], "")}
 }
 
 // rowOf returns the row that an entity is, or whose head has it, or 0.

@@ -14,6 +14,7 @@ import (
 	"erlflow/analysis/criteria"
 	"erlflow/analysis/measure"
 	"erlflow/analysis/store"
+	"erlflow/analysis/wire"
 	"erlflow/runner/interp"
 	"erlflow/runner/trace"
 	"erlflow/server/db"
@@ -39,7 +40,7 @@ type job struct {
 	done        chan struct{} // closed once the run is stored
 
 	mu     sync.Mutex
-	run    Run
+	run    wire.Run
 	output strings.Builder
 }
 
@@ -59,14 +60,14 @@ func (r *runner) find(in InRun) *job {
 }
 
 // start queues a run, unless too many wait.
-func (s *Server) start(p *workspace.Project, request RunRequest) (*job, error) {
+func (s *Server) start(p *workspace.Project, request wire.RunRequest) (*job, error) {
 	r := &s.runs
 	if err := r.gate.admit(); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithCancel(s.life)
 	j := &job{id: newID(), project: p.ID, cancel: cancel, done: make(chan struct{})}
-	j.run = Run{ID: j.id, Request: request, State: Waiting, Started: time.Now().UTC()}
+	j.run = wire.Run{ID: j.id, Request: request, State: wire.Waiting, Started: time.Now().UTC()}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.jobs = append(r.jobs, j)
@@ -75,7 +76,7 @@ func (s *Server) start(p *workspace.Project, request RunRequest) (*job, error) {
 		err := r.gate.pass(ctx, func() error { return s.execute(ctx, j, p, &coverage) })
 		run := j.conclude(ctx, err)
 		stored := db.Run{ID: j.id, Coverage: coverage.Bytes()}
-		stored.Entry, _ = json.Marshal(run.entry()) // it is plain data
+		stored.Entry, _ = json.Marshal(entryOf(run)) // it is plain data
 		stored.Report, _ = json.Marshal(run)
 		err = s.db.AddRun(context.WithoutCancel(ctx), p.ID, stored)
 		if err != nil && !errors.Is(err, db.ErrNotFound) { // the project may have been deleted
@@ -91,7 +92,7 @@ func (s *Server) start(p *workspace.Project, request RunRequest) (*job, error) {
 }
 
 func (s *Server) execute(ctx context.Context, j *job, p *workspace.Project, coverage *bytes.Buffer) error {
-	j.update(func(run *Run) { run.State = Running })
+	j.update(func(run *wire.Run) { run.State = wire.Running })
 	var state *workspace.State
 	err := s.warden.oversee(ctx, func(ctx context.Context) (err error) {
 		state, err = p.Current(ctx)
@@ -109,16 +110,16 @@ func (s *Server) execute(ctx context.Context, j *job, p *workspace.Project, cove
 		Runner: measure.Embedded, Calls: request.Calls, EUnit: request.EUnit, Scope: state.Coverage.Scope, Criteria: recorded,
 		Schedules: request.Schedules, Limits: s.runLimits(), Stdout: j,
 		Warn:     func(message string) { fmt.Fprintln(j, "erlflow:", message) },
-		Progress: func(store.Test) { j.update(func(run *Run) { run.Finished++ }) },
+		Progress: func(store.Test) { j.update(func(run *wire.Run) { run.Finished++ }) },
 	})
 	if err != nil {
 		return err
 	}
-	j.update(func(run *Run) {
+	j.update(func(run *wire.Run) {
 		run.Problem, run.Finished = result.Stopped, max(len(result.Results), run.Finished/max(request.Schedules, 1))
 		for _, test := range result.Results {
 			name := strings.TrimSpace(strings.TrimPrefix(test.Module+":", ":") + test.Function + " " + test.Detail)
-			run.Results = append(run.Results, TestResult{name, string(test.Outcome), test.Value, test.Message})
+			run.Results = append(run.Results, wire.TestResult{Name: name, Outcome: string(test.Outcome), Value: test.Value, Message: test.Message})
 			if test.Outcome == trace.Failed {
 				run.Failures++
 			}
@@ -128,28 +129,28 @@ func (s *Server) execute(ctx context.Context, j *job, p *workspace.Project, cove
 }
 
 // conclude returns the report of a run that has ended. Until that is stored, the job goes on being reported as running.
-func (j *job) conclude(ctx context.Context, err error) Run {
+func (j *job) conclude(ctx context.Context, err error) wire.Run {
 	run := j.report()
 	switch {
 	case ctx.Err() != nil:
-		run.State, run.Problem = Cancelled, ""
+		run.State, run.Problem = wire.Cancelled, ""
 	case err != nil:
-		run.State, run.Problem = Failed, err.Error()
+		run.State, run.Problem = wire.Failed, err.Error()
 	case run.Failures > 0 || run.Problem != "":
-		run.State = Failed
+		run.State = wire.Failed
 	default:
-		run.State = Passed
+		run.State = wire.Passed
 	}
 	return run
 }
 
-func (j *job) update(change func(*Run)) {
+func (j *job) update(change func(*wire.Run)) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	change(&j.run)
 }
 
-func (j *job) report() Run {
+func (j *job) report() wire.Run {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	run := j.run

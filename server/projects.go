@@ -14,8 +14,8 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"erlflow/analysis/coverage"
 	"erlflow/analysis/project"
+	"erlflow/analysis/wire"
 	"erlflow/erlparse/source"
 	"erlflow/server/db"
 	"erlflow/server/demo"
@@ -27,20 +27,15 @@ func (s *Server) projectRoutes(a api) {
 	handle(a, operation{id: "list-projects", route: "GET /projects", summary: "List the projects", light: true}, s.listProjects)
 	handle(a, operation{id: "create-project", route: "POST /projects", summary: "Upload a project", status: http.StatusCreated, upload: true}, s.createProject)
 	query(a, operation{id: "get-project", route: "GET /projects/{project}", summary: "Describe a project as it is now", light: true},
-		func(_ context.Context, state *workspace.State, _ InProject) (*Project, error) {
+		func(_ context.Context, state *workspace.State, _ InProject) (*wire.Project, error) {
 			return describeProject(state), nil
 		})
 	handle(a, operation{id: "edit-project", route: "PATCH /projects/{project}", summary: "Add, replace or remove uploaded files", upload: true}, s.editProject)
 	register(a, operation{id: "delete-project", route: "DELETE /projects/{project}", summary: "Delete an uploaded project and its runs", light: true}, s.deleteProject)
 }
 
-// An Upload is files from a client.
-type Upload struct {
-	Files   map[string]string `json:"files,omitempty" doc:"Text by relative path"`
-	Encoded map[string][]byte `json:"encoded,omitempty" doc:"Bytes in base64 by relative path, for other encodings and for archives (.zip, .tar, .tar.gz), which are unpacked"`
-}
-
-func (u *Upload) addTo(files map[string]string) error {
+// addUpload adds the files of an upload to others.
+func addUpload(u wire.Upload, files map[string]string) error {
 	tree := upload.NewTree(files)
 	for _, name := range slices.Sorted(maps.Keys(u.Encoded)) {
 		if err := tree.Unpack(name, u.Encoded[name]); err != nil {
@@ -55,51 +50,16 @@ func (u *Upload) addTo(files map[string]string) error {
 	return nil
 }
 
-// A ProjectEntry is a project in the listing.
-type ProjectEntry struct {
-	ID      string    `json:"id"`
-	Name    string    `json:"name"`
-	OnDisk  bool      `json:"on_disk" doc:"It is served from the disk, and cannot be edited or deleted here"`
-	Created time.Time `json:"created"`
-	Home    bool      `json:"home" doc:"The server was started for it"`
-}
-
-// A Project is a project as it is now.
-type Project struct {
-	ID       string   `json:"id"`
-	Name     string   `json:"name"`
-	OnDisk   bool     `json:"on_disk"`
-	Revision int64    `json:"revision" doc:"Rises whenever the sources or the coverage may have changed"`
-	OTP      int      `json:"otp" doc:"The OTP release whose language is read"`
-	Modules  int      `json:"modules"`
-	Units    []Unit   `json:"units" doc:"The groups of modules within which flows are followed: by default the applications"`
-	Omitted  []string `json:"omitted,omitempty" doc:"The modules that no figure counts, apart from tests"`
-	Errors   int      `json:"errors"`
-	Warnings int      `json:"warnings"`
-
-	HasCoverage bool             `json:"has_coverage"`
-	Tests       int              `json:"tests"`
-	Runners     []string         `json:"runners,omitempty"`
-	Stale       []coverage.Stale `json:"stale,omitempty" doc:"The modules that have changed since they were measured"`
-	Notices     []string         `json:"notices,omitempty" doc:"Why some coverage may be missing"`
-}
-
-// A Unit is modules that are analyzed together.
-type Unit struct {
-	Name    string `json:"name"`
-	Modules int    `json:"modules"`
-	Bytes   int64  `json:"bytes"`
-}
-
-func describeProject(state *workspace.State) *Project {
+func describeProject(state *workspace.State) *wire.Project {
 	c := state.Coverage
-	p := &Project{
+	p := &wire.Project{
 		ID: state.Project.ID, Name: state.Project.Name, OnDisk: state.Project.Disk != nil, Revision: state.Revision,
-		OTP: state.Source.Project.Release, Modules: len(c.Snapshot.Modules), Units: []Unit{},
-		HasCoverage: c.HasData, Tests: len(c.Tests), Runners: c.Runners, Stale: c.Stale, Notices: slices.Concat(state.Notices, c.Incomplete),
+		OTP: state.Source.Project.Release, Modules: len(c.Snapshot.Modules), Units: []wire.Unit{},
+		HasCoverage: c.HasData, Tests: len(c.Tests), Runners: c.Runners,
+		Stale: wire.Each(c.Stale, wire.StaleOf), Notices: slices.Concat(state.Notices, c.Incomplete),
 	}
 	for _, u := range c.Units {
-		unit := Unit{Name: u.Name, Modules: len(u.Modules)}
+		unit := wire.Unit{Name: u.Name, Modules: len(u.Modules)}
 		for _, m := range u.Modules {
 			unit.Bytes += m.Size
 		}
@@ -120,22 +80,16 @@ func describeProject(state *workspace.State) *Project {
 	return p
 }
 
-func (s *Server) listProjects(ctx context.Context, in *struct{ Paging }) (Page[ProjectEntry], error) {
+func (s *Server) listProjects(ctx context.Context, in *struct{ Paging }) (wire.Page[wire.ProjectEntry], error) {
 	all, err := s.workspace.List(ctx)
-	return page(in.Paging, slices.Values(all), func(p db.Project) ProjectEntry {
-		return ProjectEntry{p.ID, p.Name, p.OnDisk, time.Unix(p.Created, 0).UTC(), p.ID == s.Home.ID}
+	return page(in.Paging, slices.Values(all), func(p db.Project) wire.ProjectEntry {
+		return wire.ProjectEntry{ID: p.ID, Name: p.Name, OnDisk: p.OnDisk, Created: time.Unix(p.Created, 0).UTC(), Home: p.ID == s.Home.ID}
 	}), err
 }
 
-// A NewProject is a project to store.
-type NewProject struct {
-	Name string `json:"name,omitempty" maxLength:"200" doc:"By default that of the first application or module"`
-	Upload
-}
-
-func (s *Server) createProject(ctx context.Context, in *struct{ Body NewProject }) (*Project, error) {
+func (s *Server) createProject(ctx context.Context, in *struct{ Body wire.NewProject }) (*wire.Project, error) {
 	files := map[string]string{}
-	if err := in.Body.addTo(files); err != nil {
+	if err := addUpload(in.Body.Upload, files); err != nil {
 		return nil, err
 	}
 	opened, err := project.FromFiles(files, project.Config{})
@@ -159,7 +113,7 @@ func (s *Server) createProject(ctx context.Context, in *struct{ Body NewProject 
 
 func newID() string { return strings.ToLower(rand.Text()[:10]) }
 
-func (s *Server) describe(ctx context.Context, id string) (*Project, error) {
+func (s *Server) describe(ctx context.Context, id string) (*wire.Project, error) {
 	state, err := s.current(ctx, id)
 	if err != nil {
 		return nil, err
@@ -167,16 +121,10 @@ func (s *Server) describe(ctx context.Context, id string) (*Project, error) {
 	return describeProject(state), nil
 }
 
-// An Edit is a change to a project's files.
-type Edit struct {
-	Upload
-	Remove []string `json:"remove,omitempty" doc:"The paths of files to remove"`
-}
-
 func (s *Server) editProject(ctx context.Context, in *struct {
 	InProject
-	Body Edit
-}) (*Project, error) {
+	Body wire.Edit
+}) (*wire.Project, error) {
 	p, err := s.uploaded(ctx, in.Project)
 	if err != nil {
 		return nil, err
@@ -185,7 +133,7 @@ func (s *Server) editProject(ctx context.Context, in *struct {
 		for _, name := range in.Body.Remove {
 			delete(files, name)
 		}
-		if err := in.Body.addTo(files); err != nil {
+		if err := addUpload(in.Body.Upload, files); err != nil {
 			return err
 		}
 		_, err := project.FromFiles(files, project.Config{})
@@ -231,7 +179,7 @@ func (s *Server) addDemo(ctx context.Context) (*workspace.Project, error) {
 	if runs, err := s.db.Coverage(ctx, p.ID); err != nil || len(runs) > 0 {
 		return p, err
 	}
-	job, err := s.start(p, RunRequest{EUnit: true, Criteria: []string{"all"}})
+	job, err := s.start(p, wire.RunRequest{EUnit: true, Criteria: []string{"all"}})
 	if err == nil {
 		<-job.done
 	}

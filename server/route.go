@@ -12,6 +12,7 @@ import (
 
 	"erlflow/analysis/flow"
 	"erlflow/analysis/project"
+	"erlflow/analysis/wire"
 	"erlflow/server/db"
 	"erlflow/server/upload"
 	"erlflow/server/workspace"
@@ -160,15 +161,9 @@ type Paging struct {
 	Limit  int `query:"limit" default:"100" minimum:"1" maximum:"100000" doc:"The most items to return"`
 }
 
-// A Page is part of a listing.
-type Page[Item any] struct {
-	Items []Item `json:"items" nullable:"false"`
-	Total int    `json:"total" doc:"The number of items in the whole listing"`
-}
-
 // page describes those of all that are on the page, and counts the rest.
-func page[T, Item any](p Paging, all iter.Seq[T], describe func(T) Item) Page[Item] {
-	result := Page[Item]{Items: []Item{}}
+func page[T, Item any](p Paging, all iter.Seq[T], describe func(T) Item) wire.Page[Item] {
+	result := wire.Page[Item]{Items: []Item{}}
 	for item := range all {
 		if result.Total >= p.Offset && len(result.Items) < p.Limit {
 			result.Items = append(result.Items, describe(item))

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"erlflow/analysis/criteria"
+	"erlflow/analysis/wire"
 	"erlflow/erlparse"
 	"erlflow/server/upload"
 )
@@ -24,55 +25,13 @@ func (s *Server) runRoutes(a api) {
 	register(a, operation{id: "delete-run", route: "DELETE " + one, summary: "Delete a run and its coverage", idle: true}, s.deleteRun)
 }
 
-// A RunRequest says what to run.
-type RunRequest struct {
-	Calls     []string `json:"calls,omitempty" maxItems:"100" doc:"Expressions, each run in a fresh process"`
-	EUnit     bool     `json:"eunit,omitempty" doc:"Run the EUnit tests of all modules"`
-	Criteria  []string `json:"criteria,omitempty" doc:"The criteria to record beside those that every run has, or all"`
-	Schedules int      `json:"schedules,omitempty" minimum:"0" maximum:"100" doc:"Run everything under this many orders of the processes"`
-}
-
-// A RunState says how far a run is, or how it ended.
-type RunState string
-
-// The states.
-const (
-	Waiting   RunState = "waiting"
-	Running   RunState = "running"
-	Passed    RunState = "passed"
-	Failed    RunState = "failed"
-	Cancelled RunState = "cancelled"
-)
-
-// A Run is one running of tests. Its coverage is added to the project's when it ends.
-type Run struct {
-	ID       string       `json:"id"`
-	Request  RunRequest   `json:"request"`
-	State    RunState     `json:"state" enum:"waiting,running,passed,failed,cancelled"`
-	Started  time.Time    `json:"started"`
-	Seconds  float64      `json:"seconds"`
-	Finished int          `json:"finished" doc:"The tests that have ended so far"`
-	Failures int          `json:"failures"`
-	Problem  string       `json:"problem,omitempty" doc:"Why it ended early: a limit, or something that the interpreter refuses"`
-	Results  []TestResult `json:"results,omitempty"`
-	Output   string       `json:"output,omitempty" doc:"What the program has printed"`
-}
-
-// A TestResult is the end of a call or a test.
-type TestResult struct {
-	Name    string `json:"name"`
-	Outcome string `json:"outcome" enum:"passed,failed,skipped"`
-	Value   string `json:"value,omitempty" doc:"What a call returned"`
-	Message string `json:"message,omitempty" doc:"Why it failed"`
-}
-
 // InRun is the part of an input that names a run.
 type InRun struct {
 	InProject
 	Run string `path:"run" doc:"The run's ID"`
 }
 
-func (r RunRequest) check() error {
+func checkRequest(r wire.RunRequest) error {
 	if len(r.Calls) == 0 && !r.EUnit {
 		return errors.New("there is nothing to run: give calls, or set eunit")
 	}
@@ -90,18 +49,18 @@ func (r RunRequest) check() error {
 
 func (s *Server) startRun(ctx context.Context, in *struct {
 	InProject
-	Body RunRequest
-}) (Run, error) {
+	Body wire.RunRequest
+}) (wire.Run, error) {
 	p, err := s.workspace.Project(ctx, in.Project)
 	if err != nil {
-		return Run{}, err
+		return wire.Run{}, err
 	}
-	if err := in.Body.check(); err != nil {
-		return Run{}, invalid(err)
+	if err := checkRequest(in.Body); err != nil {
+		return wire.Run{}, invalid(err)
 	}
 	job, err := s.start(p, in.Body)
 	if err != nil {
-		return Run{}, err
+		return wire.Run{}, err
 	}
 	return job.report(), nil
 }
@@ -109,12 +68,12 @@ func (s *Server) startRun(ctx context.Context, in *struct {
 func (s *Server) listRuns(ctx context.Context, in *struct {
 	InProject
 	Paging
-}) (none Page[Run], err error) {
+}) (none wire.Page[wire.Run], err error) {
 	if _, err := s.workspace.Project(ctx, in.Project); err != nil {
 		return none, err
 	}
 	// A job is stored before it is forgotten, so reading in this order misses none.
-	var runs []Run
+	var runs []wire.Run
 	for _, job := range s.runs.of(in.Project) {
 		runs = append(runs, job.report())
 	}
@@ -123,18 +82,18 @@ func (s *Server) listRuns(ctx context.Context, in *struct {
 		return none, err
 	}
 	for _, report := range reports {
-		var stored Run
+		var stored wire.Run
 		if err := json.Unmarshal(report, &stored); err != nil {
 			return none, err
 		}
-		runs = append(slices.DeleteFunc(runs, func(r Run) bool { return r.ID == stored.ID }), stored)
+		runs = append(slices.DeleteFunc(runs, func(r wire.Run) bool { return r.ID == stored.ID }), stored)
 	}
-	slices.SortFunc(runs, func(a, b Run) int { return b.Started.Compare(a.Started) })
-	return page(in.Paging, slices.Values(runs), Run.entry), nil
+	slices.SortFunc(runs, func(a, b wire.Run) int { return b.Started.Compare(a.Started) })
+	return page(in.Paging, slices.Values(runs), entryOf), nil
 }
 
-// entry returns the run as it is listed.
-func (r Run) entry() Run {
+// entryOf returns a run as it is listed.
+func entryOf(r wire.Run) wire.Run {
 	r.Results, r.Output = nil, ""
 	return r
 }
@@ -142,12 +101,12 @@ func (r Run) entry() Run {
 func (s *Server) getRun(ctx context.Context, in *struct {
 	InRun
 	Wait int `query:"wait" minimum:"0" maximum:"120" doc:"Wait up to this many seconds for the run to end"`
-}) (Run, error) {
+}) (wire.Run, error) {
 	if job := s.runs.find(in.InRun); job != nil {
 		select {
 		case <-job.done:
 		case <-ctx.Done():
-			return Run{}, ctx.Err()
+			return wire.Run{}, ctx.Err()
 		case <-time.After(time.Duration(in.Wait) * time.Second):
 			return job.report(), nil
 		}
@@ -155,7 +114,7 @@ func (s *Server) getRun(ctx context.Context, in *struct {
 	return s.storedRun(ctx, in.InRun)
 }
 
-func (s *Server) storedRun(ctx context.Context, in InRun) (run Run, err error) {
+func (s *Server) storedRun(ctx context.Context, in InRun) (run wire.Run, err error) {
 	report, err := s.db.Report(ctx, in.Project, in.Run)
 	if err != nil {
 		return run, fmt.Errorf("run %q: %w", in.Run, err)
@@ -163,7 +122,7 @@ func (s *Server) storedRun(ctx context.Context, in InRun) (run Run, err error) {
 	return run, json.Unmarshal(report, &run)
 }
 
-func (s *Server) cancelRun(ctx context.Context, in *InRun) (Run, error) {
+func (s *Server) cancelRun(ctx context.Context, in *InRun) (wire.Run, error) {
 	if job := s.runs.find(*in); job != nil {
 		job.cancel()
 		<-job.done

@@ -1,8 +1,8 @@
 // Package server is the REST API, and serves the browser UI that uses it.
 //
 // Handlers translate: they take a project's current workspace.State, ask
-// package analysis, and shape the answer. Each file has one part of the API,
-// with its types and its routes. /openapi.json is made from those.
+// the packages of analysis, and answer in the types of package wire. Each file has one
+// part of the API, with its routes and their inputs. /openapi.json is made from those.
 //
 // # Invariants
 //
@@ -20,6 +20,8 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"reflect"
+	"strings"
 	"sync"
 	"time"
 
@@ -29,8 +31,10 @@ import (
 	"github.com/go-chi/chi/v5/middleware"
 	"golang.org/x/sync/semaphore"
 
+	"erlflow/analysis/wire"
 	"erlflow/flowgraph/draw"
 	"erlflow/flowgraph/draw/layout"
+	"erlflow/internal/theme"
 	"erlflow/server/db"
 	"erlflow/server/workspace"
 	"erlflow/web"
@@ -146,6 +150,7 @@ func (s *Server) routes() http.Handler {
 	config.Formats = map[string]huma.Format{"application/json": {Marshal: encodeJSON, Unmarshal: decodeJSON}}
 	config.Formats["json"] = config.Formats["application/json"] // for the types that end in +json
 	config.Transformers = append(config.Transformers, abridge)
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
 	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
 	config.Security = []map[string][]string{{"token": {}}}
 	api := api{huma.NewGroup(humachi.New(router, config), apiPrefix), s}
@@ -160,13 +165,31 @@ func (s *Server) routes() http.Handler {
 	s.runRoutes(api)
 	s.editorRoutes(api)
 
-	router.Get("/css/graph.css", func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Content-Type", "text/css; charset=utf-8")
-		_, _ = io.WriteString(w, draw.Stylesheet)
-	})
+	router.Get("/css/base.css", serveCSS(theme.Stylesheet))
+	router.Get("/css/graph.css", serveCSS(draw.Stylesheet))
 	router.HandleFunc(apiPrefix+"/*", func(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusNotFound, "the API has no "+r.Method+" "+r.URL.Path+"; /openapi.json lists what it has")
 	})
 	router.Get("/*", http.FileServerFS(web.Files()).ServeHTTP)
 	return router
+}
+
+// publishedNames has the schemas that are not named after their types.
+var publishedNames = map[reflect.Type]string{
+	reflect.TypeFor[wire.PlaceRef]():            "Spot",
+	reflect.TypeFor[wire.Entity]():              "Site",
+	reflect.TypeFor[wire.Step[wire.PlaceRef]](): "Step",
+}
+
+func schemaName(t reflect.Type, hint string) string {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	return cmp.Or(publishedNames[t], huma.DefaultSchemaNamer(t, hint))
+}
+
+func serveCSS(text string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		http.ServeContent(w, r, r.URL.Path, time.Time{}, strings.NewReader(text))
+	}
 }

@@ -12,6 +12,7 @@ import (
 	"erlflow/analysis/entity"
 	"erlflow/analysis/project"
 	"erlflow/analysis/snapshot"
+	"erlflow/analysis/wire"
 	"erlflow/erlparse/scan"
 	"erlflow/flowgraph"
 	"erlflow/flowgraph/draw"
@@ -27,75 +28,52 @@ func (s *Server) sourceRoutes(a api) {
 	query(a, operation{id: "list-functions", route: "GET /projects/{project}/functions", summary: "List or search the functions", light: true}, listFunctions)
 }
 
-// A File is a module's file or, in an uploaded project, any file.
-type File struct {
-	Path    string `json:"path"`
-	Module  string `json:"module,omitempty"`
-	Unit    string `json:"unit,omitempty"`
-	Omitted string `json:"omitted,omitempty" doc:"Why the module is not measured: test, generated or excluded"`
-}
-
 func listFiles(_ context.Context, state *workspace.State, in struct {
 	InProject
 	Paging
-}) (Page[File], error) {
-	files := map[string]File{}
+}) (wire.Page[wire.File], error) {
+	files := map[string]wire.File{}
 	for path := range state.Uploaded {
-		files[path] = File{Path: path}
+		files[path] = wire.File{Path: path}
 	}
 	for _, m := range state.Coverage.Snapshot.Modules {
-		files[m.Path] = File{Path: m.Path, Module: m.Name, Omitted: string(m.Choice.Module)}
+		files[m.Path] = wire.File{Path: m.Path, Module: m.Name, Omitted: string(m.Choice.Module)}
 	}
 	for _, u := range state.Coverage.Units {
 		for _, m := range u.Modules {
-			files[m.Path] = File{Path: m.Path, Module: m.Name, Unit: u.Name}
+			files[m.Path] = wire.File{Path: m.Path, Module: m.Name, Unit: u.Name}
 		}
 	}
-	return page(in.Paging, slices.Values(slices.Sorted(maps.Keys(files))), func(path string) File { return files[path] }), nil
+	return page(in.Paging, slices.Values(slices.Sorted(maps.Keys(files))), func(path string) wire.File { return files[path] }), nil
 }
 
-func diagnosticsOf(s *snapshot.Snapshot) []snapshot.Diagnostic {
-	return snapshot.Diagnostics(slices.Concat(s.Project.Warnings, s.Diagnostics))
+func diagnosticsOf(s *snapshot.Snapshot) []wire.Diagnostic {
+	return wire.Each(slices.Concat(s.Project.Warnings, s.Diagnostics), wire.DiagnosticOf)
 }
 
 func listDiagnostics(_ context.Context, state *workspace.State, in struct {
 	InProject
 	Paging
 	File string `query:"file" doc:"Only those in this file"`
-}) (Page[snapshot.Diagnostic], error) {
-	wanted := slices.DeleteFunc(diagnosticsOf(state.Source), func(d snapshot.Diagnostic) bool { return in.File != "" && d.File != in.File })
+}) (wire.Page[wire.Diagnostic], error) {
+	wanted := slices.DeleteFunc(diagnosticsOf(state.Source), func(d wire.Diagnostic) bool { return in.File != "" && d.File != in.File })
 	return page(in.Paging, slices.Values(wanted), itself), nil
-}
-
-// A Source is the text of a file.
-type Source struct {
-	Path     string     `json:"path"`
-	Editable bool       `json:"editable"`
-	CRLF     bool       `json:"crlf" doc:"Its lines end in CR LF"`
-	Lines    []CodeLine `json:"lines"`
-}
-
-// A CodeLine is a line of Erlang.
-type CodeLine struct {
-	Text   string `json:"text"`
-	Kinds  string `json:"kinds" doc:"A letter for each code point: k keyword, v variable, s string, n number, c comment, or else a space"`
-	Entity string `json:"site,omitempty" doc:"In the named-definition form, the ID of the line's node or row"`
 }
 
 func getSource(_ context.Context, state *workspace.State, in struct {
 	InProject
 	File string `query:"file" required:"true"`
-}) (*Source, error) {
+}) (*wire.Source, error) {
 	file := state.File(in.File)
 	if file == nil {
 		return nil, notFound("the project has no source file %q", in.File)
 	}
 	_, uploaded := state.Uploaded[in.File]
-	return &Source{in.File, uploaded, strings.Contains(file.Text, "\r\n"), colour(file.Text, state.Source.Project.Release)}, nil
+	return &wire.Source{Path: in.File, Editable: uploaded, CRLF: strings.Contains(file.Text, "\r\n"), Lines: colour(file.Text, state.Source.Project.Release)}, nil
 }
 
 // colour splits a text into lines, and marks the kinds of its words.
-func colour(text string, release int) []CodeLine {
+func colour(text string, release int) []wire.CodeLine {
 	kinds := bytes.Repeat([]byte{' '}, len(text))
 	for token := range scan.All(text, scan.Dialect{Release: release, Maybe: release >= 27}) {
 		if class := draw.TokenClass(token.Kind); class != "" {
@@ -104,7 +82,7 @@ func colour(text string, release int) []CodeLine {
 			}
 		}
 	}
-	var lines []CodeLine
+	var lines []wire.CodeLine
 	for line := range strings.SplitSeq(text, "\n") {
 		content, letters := strings.TrimSuffix(line, "\r"), kinds[:0]
 		for i := range len(content) {
@@ -112,7 +90,7 @@ func colour(text string, release int) []CodeLine {
 				letters = append(letters, kinds[i])
 			}
 		}
-		lines = append(lines, CodeLine{Text: content, Kinds: string(bytes.TrimRight(letters, " "))})
+		lines = append(lines, wire.CodeLine{Text: content, Kinds: string(bytes.TrimRight(letters, " "))})
 		kinds = kinds[min(len(line)+1, len(kinds)):]
 	}
 	return lines
@@ -121,7 +99,7 @@ func colour(text string, release int) []CodeLine {
 func getForm(_ context.Context, state *workspace.State, in struct {
 	InProject
 	Function string `query:"function" required:"true" example:"cart:total/2"`
-}) (*Source, error) {
+}) (*wire.Source, error) {
 	m, id, err := findFunction(state, in.Function)
 	if err != nil {
 		return nil, err
@@ -134,18 +112,7 @@ func getForm(_ context.Context, state *workspace.State, in struct {
 			lines[i].Entity = draw.NodeID(m.Graph, line.Node)
 		}
 	}
-	return &Source{Path: m.Path, Lines: lines}, nil
-}
-
-// A Function is a named function.
-type Function struct {
-	ID       string      `json:"id" example:"cart:total/2"`
-	Module   string      `json:"module"`
-	Name     string      `json:"name" example:"total/2"`
-	Exported bool        `json:"exported"`
-	Measured bool        `json:"measured"`
-	Broken   bool        `json:"broken" doc:"It has errors, and so no graph"`
-	Extent   draw.Extent `json:"extent"`
+	return &wire.Source{Path: m.Path, Lines: lines}, nil
 }
 
 func listFunctions(_ context.Context, state *workspace.State, in struct {
@@ -153,12 +120,12 @@ func listFunctions(_ context.Context, state *workspace.State, in struct {
 	Paging
 	Module string `query:"module" doc:"Only those of this module, in the order of its source"`
 	Search string `query:"search" doc:"Only those whose module:name/arity has all these words, the shortest first"`
-}) (Page[Function], error) {
+}) (wire.Page[wire.Function], error) {
 	modules := state.Coverage.Snapshot.Modules
 	if in.Module != "" {
 		m, err := findModule(state, in.Module)
 		if err != nil {
-			return Page[Function]{}, err
+			return wire.Page[wire.Function]{}, err
 		}
 		modules = []*snapshot.Module{m}
 	}
@@ -179,7 +146,7 @@ func listFunctions(_ context.Context, state *workspace.State, in struct {
 	if len(words) > 0 {
 		slices.SortStableFunc(matches, func(a, b match) int { return len(a.name) - len(b.name) })
 	}
-	return page(in.Paging, slices.Values(matches), func(found match) Function { return found.describe() }), nil
+	return page(in.Paging, slices.Values(matches), func(found match) wire.Function { return found.describe() }), nil
 }
 
 // A function is a named function of a module.
@@ -188,22 +155,22 @@ type function struct {
 	id     flowgraph.FuncID
 }
 
-func (f function) describe() Function {
+func (f function) describe() wire.Function {
 	g := f.module.Graph
 	decl, id := &g.Funcs[f.id], g.MFA(f.id).String()
-	return Function{id, f.module.Name, id[len(entity.Prefix(g.Name))+1:], decl.Exported, !decl.Outside, decl.Import == 0, draw.ExtentOf(g, decl.Span)}
+	return wire.Function{ID: id, Module: f.module.Name, Name: id[len(entity.Prefix(g.Name))+1:], Exported: decl.Exported, Measured: !decl.Outside, Broken: decl.Import == 0, Extent: draw.ExtentOf(g, decl.Span)}
 }
 
 func (s *Server) checkEdit(ctx context.Context, state *workspace.State, in struct {
 	InProject
 	Paging
-	Body Upload
-}) (none Page[snapshot.Diagnostic], err error) {
+	Body wire.Upload
+}) (none wire.Page[wire.Diagnostic], err error) {
 	if state.Uploaded == nil {
 		return none, errOnDisk
 	}
 	files := maps.Clone(state.Uploaded)
-	if err := in.Body.addTo(files); err != nil {
+	if err := addUpload(in.Body, files); err != nil {
 		return none, err
 	}
 	p, err := project.FromFiles(files, project.Config{})

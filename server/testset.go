@@ -6,23 +6,9 @@ import (
 
 	"erlflow/analysis/snapshot"
 	"erlflow/analysis/testset"
+	"erlflow/analysis/wire"
 	"erlflow/server/workspace"
 )
-
-// A Pick is a test, with what it adds to the tests before it.
-type Pick struct {
-	Name    string  `json:"name"`
-	Seconds float64 `json:"seconds"`
-	Added   int     `json:"added" doc:"The requirements that it meets and no earlier test does"`
-	Total   int     `json:"total" doc:"Those that it and the earlier tests meet"`
-}
-
-// A TestSet is a page of tests, in order.
-type TestSet struct {
-	Page[Pick]
-	Met     int `json:"met" doc:"The requirements that some test meets"`
-	Unowned int `json:"unowned" doc:"Those that were met only outside any test, as in a fixture; fewer tests may lose them"`
-}
 
 func listTests(ctx context.Context, state *workspace.State, in struct {
 	InProject
@@ -30,7 +16,7 @@ func listTests(ctx context.Context, state *workspace.State, in struct {
 	Unit     string   `query:"unit" doc:"Count only the requirements of this unit"`
 	By       []string `query:"by" doc:"The levels and criteria that count; by default, all that have data"`
 	Minimize bool     `query:"minimize" doc:"Only a small set with the same coverage, not all by what they add per second"`
-}) (*TestSet, error) {
+}) (*wire.TestSet, error) {
 	p, err := Narrowing{Unit: in.Unit}.part(state)
 	if err != nil {
 		return nil, err
@@ -45,8 +31,8 @@ func listTests(ctx context.Context, state *workspace.State, in struct {
 	if in.Minimize {
 		pick = testset.Minimize
 	}
-	picks := page(in.Paging, slices.Values(pick(matrix)), func(p testset.Pick) Pick {
-		return Pick{p.String(), p.Duration.Seconds(), p.Added, p.Total}
+	picks := page(in.Paging, slices.Values(pick(matrix)), func(p testset.Pick) wire.Pick {
+		return wire.Pick{Name: p.String(), Seconds: p.Duration.Seconds(), Added: p.Added, Total: p.Total}
 	})
-	return &TestSet{picks, matrix.Met, matrix.Unowned}, nil
+	return &wire.TestSet{Page: picks, Met: matrix.Met, Unowned: matrix.Unowned}, nil
 }

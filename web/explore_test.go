@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"erlflow/analysis/wire"
 	"erlflow/internal/erltest"
 	"erlflow/server"
 	"erlflow/server/servertest"
@@ -173,7 +174,7 @@ func TestCriteriaChainsAndMarks(t *testing.T) {
 	p.miss(".criteria", "infeasible")
 
 	id := p.Upload(map[string]string{"m.erl": "-module(m).\n-export([f/2]).\nf(X, C) ->\n case C of a -> Y = X; b -> Y = X end,\n {Y}.\n"}).ID
-	p.Run(id, server.RunRequest{Calls: []string{"m:f(1, a)"}, Criteria: []string{"all"}})
+	p.Run(id, wire.RunRequest{Calls: []string{"m:f(1, a)"}, Criteria: []string{"all"}})
 	eval[string](p, `location.hash = %s`, "/"+id+"/code?file=m.erl")
 	p.click(line(5)+" .variable", "Y")
 	p.click(`[aria-label="Comes from"] a`, "f(X, C)")

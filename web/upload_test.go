@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"erlflow/analysis/wire"
 	"erlflow/server"
 	"erlflow/server/servertest"
 	"erlflow/server/workspace"
@@ -146,7 +147,7 @@ func TestPageFollowsTheDisk(t *testing.T) {
 	write(t, dir, "sign.erl", strings.Replace(sign, "plus", "positive", 1))
 	p.see(line(6), "positive")
 	p.see(".cell", "positive")
-	p.Run(p.Home.ID, server.RunRequest{Calls: []string{"sign:name(1)"}})
+	p.Run(p.Home.ID, wire.RunRequest{Calls: []string{"sign:name(1)"}})
 	p.see(".cell.covered", "positive")
 }
 

@@ -2,7 +2,8 @@
 //
 // The UI knows the server only through its REST API, and keeps all the state of
 // a view in the URL. Its libraries lie prebuilt in static/lib; the folder
-// libraries says how they are made.
+// libraries says how they are made. The server adds css/base.css from package
+// theme, and css/graph.css from package draw.
 package web
 
 import (
@@ -18,9 +19,3 @@ func Files() fs.FS {
 	files, _ := fs.Sub(static, "static") // the name is valid
 	return files
 }
-
-// Stylesheet is the design system: colours for light and dark, type, and the
-// parts that static reports share with the UI. It refers to no other file.
-//
-//go:embed static/css/base.css
-var Stylesheet string

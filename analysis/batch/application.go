@@ -4,41 +4,26 @@ import (
 	"maps"
 	"slices"
 
+	"erlflow/analysis/wire"
 	"erlflow/cfa"
 	"erlflow/internal/distinct"
 )
 
-// An Application is the figures of one application, and what it needs of the others.
-type Application struct {
-	Name string `json:"name"`
-	Figures
-	Uses []Dependency `json:"uses"`
-}
-
-// A Dependency counts the firm edges from one application into another.
-// Only Direct is a need that the source states: the rest may be calls back.
-type Dependency struct {
-	Application string `json:"application"`
-	Direct      int    `json:"direct_calls"`
-	Dynamic     int    `json:"dynamic_calls"`
-	Messages    int    `json:"messages"` // requests too
-}
-
-func (r *Release) applications(modules []Module) []Application {
+func (r *Release) applications(modules []wire.ModuleSize) []wire.Application {
 	var names []string
 	for _, m := range modules {
 		names = append(names, m.Application)
 	}
 	names = distinct.Sorted(names)
-	apps, appOf := make([]Application, len(names)), make([]int, len(modules))
+	apps, appOf := make([]wire.Application, len(names)), make([]int, len(modules))
 	for i, m := range modules {
 		appOf[i], _ = slices.BinarySearch(names, m.Application)
 		apps[appOf[i]].Name = m.Application
-		apps[appOf[i]].add(m.Figures)
+		apps[appOf[i]].Add(m.Size)
 	}
-	uses := make([]map[int]*Dependency, len(apps))
+	uses := make([]map[int]*wire.Dependency, len(apps))
 	for i := range uses {
-		uses[i] = map[int]*Dependency{}
+		uses[i] = map[int]*wire.Dependency{}
 	}
 	for edge := range r.edges.All(cfa.Call, cfa.Message) {
 		from, to := appOf[edge.From.Module], appOf[edge.To.Module]
@@ -46,12 +31,12 @@ func (r *Release) applications(modules []Module) []Application {
 			continue
 		}
 		if uses[from][to] == nil {
-			uses[from][to] = &Dependency{Application: names[to]}
+			uses[from][to] = &wire.Dependency{Application: names[to]}
 		}
-		uses[from][to].count(edge.Via)
+		countEdge(uses[from][to], edge.Via)
 	}
 	for i := range apps {
-		apps[i].Uses = []Dependency{}
+		apps[i].Uses = []wire.Dependency{}
 		for _, to := range slices.Sorted(maps.Keys(uses[i])) {
 			apps[i].Uses = append(apps[i].Uses, *uses[i][to])
 		}
@@ -59,7 +44,7 @@ func (r *Release) applications(modules []Module) []Application {
 	return apps
 }
 
-func (d *Dependency) count(via cfa.Via) {
+func countEdge(d *wire.Dependency, via cfa.Via) {
 	switch via {
 	case cfa.Direct, cfa.Modelled:
 		d.Direct++

@@ -1,14 +1,14 @@
 // Package batch analyzes a whole release at once: the edges across all its
 // modules, and the du-pairs and flows of each.
 //
-// It keeps flow graphs and no syntax trees, so memory grows with the graphs
+// Its snapshot has flow graphs and no syntax trees, so memory grows with the graphs
 // alone. Modules are read on every core, the edges are solved once, and then
 // each module's flows are counted on their own, again on every core.
 //
 // # Invariants
 //
-//   - One module never stops the batch. A [Report] names all that was left out, read in part or widened.
-//   - A Report holds no times, and is the same at any number of cores, from the cache or not.
+//   - One module never stops the batch. The report, a [wire.Release], names all that was left out, read in part or widened.
+//   - A report holds no times, and is the same at any number of cores, from the cache or not.
 package batch
 
 import (
@@ -20,12 +20,13 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"erlflow/analysis/entity"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/project"
 	"erlflow/analysis/snapshot"
+	"erlflow/analysis/wire"
 	"erlflow/cfa"
 	"erlflow/erlparse"
-	"erlflow/erlparse/ast"
 	"erlflow/erlparse/source"
 	"erlflow/flowgraph"
 )
@@ -54,23 +55,16 @@ func (p Progress) counter(stage string, total int) func() {
 	return func() { p(stage, int(done.Add(1)), total) }
 }
 
-// A Release is a project with its edges.
+// A Release is a project's modules, apart from its tests, as one unit with its edges.
 type Release struct {
 	project  *project.Project
-	modules  []*module // by their IDs in the program
+	unit     *snapshot.Unit
 	edges    *cfa.Edges
-	problems []Problem
-}
-
-type module struct {
-	*project.Module
-	graph   *flowgraph.Module
-	partial bool    // some of its code could not be read
-	size    Figures // for a Report
+	problems []wire.Problem
 }
 
 // Analyze reports on a project, which must have been opened with Selection.Everything.
-func Analyze(ctx context.Context, p *project.Project, opts Options) (*Report, error) {
+func Analyze(ctx context.Context, p *project.Project, opts Options) (*wire.Release, error) {
 	c := openCache(p, opts)
 	if report := c.get(ctx); report != nil {
 		return report, nil
@@ -80,10 +74,11 @@ func Analyze(ctx context.Context, p *project.Project, opts Options) (*Report, er
 		return nil, err
 	}
 	// The solver keeps one core busy. All that needs no edges is done beside it.
+	sizes := make([]wire.Size, len(r.unit.Modules))
 	var beside sync.WaitGroup
 	beside.Go(func() {
-		for _, m := range r.modules {
-			m.size = sizeOf(m.graph)
+		for i, m := range r.unit.Modules {
+			sizes[i] = sizeOf(m.Graph)
 		}
 		c.prepare(ctx)
 	})
@@ -92,7 +87,7 @@ func Analyze(ctx context.Context, p *project.Project, opts Options) (*Report, er
 	if err != nil {
 		return nil, err
 	}
-	report, err := r.report(ctx, opts)
+	report, err := r.report(ctx, sizes, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +95,7 @@ func Analyze(ctx context.Context, p *project.Project, opts Options) (*Report, er
 	return report, nil
 }
 
-// Load reads a project and solves its edges, for questions that a Report does not answer.
+// Load reads a project and solves its edges, for questions that a report does not answer.
 func Load(ctx context.Context, p *project.Project, progress Progress) (*Release, error) {
 	r, err := read(ctx, p, progress, (*project.Module).Options)
 	if err != nil {
@@ -111,65 +106,52 @@ func Load(ctx context.Context, p *project.Project, progress Progress) (*Release,
 
 func read(ctx context.Context, p *project.Project, progress Progress, options func(*project.Module) erlparse.Options) (*Release, error) {
 	files, clashes := project.OnePerName(slices.DeleteFunc(slices.Clone(p.Modules), func(m *project.Module) bool { return m.Test }))
-	graphs, faults := make([]*flowgraph.Module, len(files)), make([][]source.Diagnostic, len(files))
 	step := progress.counter("reading modules", len(files))
-	crashes, err := project.Each(ctx, files, func(i int, file *project.Module) []source.Diagnostic {
+	s, err := snapshot.LoadWith(ctx, p, files, func(file *project.Module) (*snapshot.Module, []source.Diagnostic) {
 		defer step()
-		graphs[i], faults[i] = lower(file, options(file))
-		return nil
+		return snapshot.ParseGraph(ctx, file, options(file))
 	})
 	if err != nil {
 		return nil, err
 	}
 	r := &Release{project: p}
-	for _, d := range slices.Concat(clashes, crashes) {
-		r.problems = append(r.problems, newProblem(d.File, LeftOut, d))
+	for _, d := range clashes {
+		r.addProblem(d.File, wire.LeftOut, d)
 	}
-	for i, file := range files {
-		r.add(file, graphs[i], faults[i])
+	for _, file := range files {
+		if m := s.Module(file.Name); m == nil {
+			r.addProblem(file.Path, wire.LeftOut, s.FaultsIn(file.Path)...)
+		} else {
+			r.addProblem(file.Path, wire.Partial, losses(m)...)
+		}
 	}
-	if len(r.modules) == 0 {
+	if len(s.Modules) == 0 {
 		return nil, r.nothingRead()
 	}
+	r.unit = s.NewUnit(p.Name(), s.Modules)
 	return r, nil
+}
+
+// addProblem notes what some faults cost a module, if there are any.
+func (r *Release) addProblem(file string, effect wire.Effect, faults ...source.Diagnostic) {
+	if len(faults) > 0 {
+		r.problems = append(r.problems, newProblem(file, effect, faults...))
+	}
+}
+
+// losses returns the faults that cost a module some of its code.
+func losses(m *snapshot.Module) []source.Diagnostic {
+	errs := slices.DeleteFunc(slices.Clone(m.Diagnostics), func(d source.Diagnostic) bool { return d.Severity != source.Error })
+	if len(errs) == 0 && slices.ContainsFunc(m.Graph.Funcs[1:], func(f flowgraph.Func) bool { return f.Import == 0 }) {
+		return m.Diagnostics // before a parse transform has run, errors count as warnings
+	}
+	return errs
 }
 
 func (r *Release) solve(ctx context.Context, progress Progress) (err error) {
 	defer progress.counter("solving edges", 1)()
-	graphs := make([]*flowgraph.Module, len(r.modules))
-	for i, m := range r.modules {
-		graphs[i] = m.graph
-	}
-	r.edges, err = cfa.Solve(ctx, flowgraph.NewProgram(graphs...))
+	r.edges, err = r.unit.Edges(ctx)
 	return err
-}
-
-// lower returns the graph of a module, or nil, and the faults in its source.
-func lower(file *project.Module, options erlparse.Options) (*flowgraph.Module, []source.Diagnostic) {
-	tree, faults := file.ParseWith(options)
-	if tree == nil {
-		return nil, faults
-	}
-	choice, _ := file.Choose(tree)
-	graph, refusals := flowgraph.Build(tree, func(f *ast.Function) bool { return choice.Functions[f.FuncName] != "" })
-	return graph, append(faults, refusals...)
-}
-
-func (r *Release) add(file *project.Module, graph *flowgraph.Module, faults []source.Diagnostic) {
-	if graph == nil {
-		if len(faults) > 0 { // or else it crashed, which is on record
-			r.problems = append(r.problems, newProblem(file.Path, LeftOut, faults...))
-		}
-		return
-	}
-	errs := slices.DeleteFunc(slices.Clone(faults), func(d source.Diagnostic) bool { return d.Severity != source.Error })
-	if len(errs) == 0 && slices.ContainsFunc(graph.Funcs[1:], func(f flowgraph.Func) bool { return f.Import == 0 }) {
-		errs = faults // before a parse transform has run, errors count as warnings
-	}
-	r.modules = append(r.modules, &module{Module: file, graph: graph, partial: len(errs) > 0})
-	if len(errs) > 0 {
-		r.problems = append(r.problems, newProblem(file.Path, Partial, errs...))
-	}
 }
 
 func (r *Release) nothingRead() error {
@@ -185,22 +167,7 @@ func (r *Release) nothingRead() error {
 }
 
 // Problems returns the modules that were left out or read in part.
-func (r *Release) Problems() []Problem { return r.problems }
+func (r *Release) Problems() []wire.Problem { return r.problems }
 
 // place returns where a node is.
-func (r *Release) place(at cfa.Node) snapshot.Place {
-	m := r.modules[at.Module]
-	n := &m.graph.Nodes[at.ID]
-	place := snapshot.Locate(m.graph, m.Path, at.ID, n.Span)
-	place.Function = m.graph.MFA(n.Func).String()
-	return place
-}
-
-// functionPlace returns where a function starts. It may be broken, and have no nodes.
-func (r *Release) functionPlace(id cfa.Func) snapshot.Place {
-	m := r.modules[id.Module]
-	f := &m.graph.Funcs[id.ID]
-	place := snapshot.Locate(m.graph, m.Path, f.Import, f.Span)
-	place.Function = m.graph.MFA(id.ID).String()
-	return place
-}
+func (r *Release) place(at cfa.Node) wire.Place { return wire.PlaceOf(r.unit.Place(entity.OfNode(at))) }

@@ -20,6 +20,7 @@ import (
 
 	"erlflow/analysis/batch"
 	"erlflow/analysis/project"
+	"erlflow/analysis/wire"
 	"erlflow/erlparse/etf"
 	"erlflow/internal/erltest"
 	"erlflow/internal/golden"
@@ -52,14 +53,14 @@ func open(t testing.TB, config project.Config, paths ...string) *project.Project
 	return p
 }
 
-func analyze(t *testing.T) *batch.Report {
+func analyze(t *testing.T) *wire.Release {
 	t.Helper()
 	report, err := batch.Analyze(t.Context(), open(t, project.Config{Release: 27}, "."), batch.Options{Level: batch.DefaultLevel})
 	require.NoError(t, err)
 	return report
 }
 
-func asJSON(t testing.TB, report *batch.Report) string {
+func asJSON(t testing.TB, report *wire.Release) string {
 	t.Helper()
 	text, err := json.MarshalIndent(report, "", " ")
 	require.NoError(t, err)
@@ -70,7 +71,7 @@ func TestReport(t *testing.T) {
 	testdata := enter(t)
 	report := analyze(t)
 	var text strings.Builder
-	report.WriteText(&text, false)
+	batch.WriteText(&text, report, false)
 	golden.Equal(t, filepath.Join(testdata, "summary.txt"), text.String())
 	golden.Equal(t, filepath.Join(testdata, "report.json"), asJSON(t, report))
 }
@@ -92,7 +93,7 @@ func TestQueries(t *testing.T) {
 		require.NoError(t, err)
 		text.WriteString("# " + query + "\n")
 		for answer := range answers {
-			text.WriteString(answer.String() + "\n")
+			text.WriteString(batch.Describe(answer) + "\n")
 		}
 	}
 	golden.Equal(t, filepath.Join(testdata, "queries.txt"), text.String())
@@ -114,12 +115,12 @@ func TestModulesWithoutSource(t *testing.T) {
 
 	report, err := batch.Analyze(t.Context(), open(t, project.Config{}, "apps/shop", "apps/store/ebin"), batch.Options{Level: batch.DefaultLevel})
 	require.NoError(t, err)
-	store := func(m batch.Module) bool { return m.Name == "store" }
+	store := func(m wire.ModuleSize) bool { return m.Name == "store" }
 	fromSource, fromBeam := want[slices.IndexFunc(want, store)], report.Modules[slices.IndexFunc(report.Modules, store)]
 	assert.Equal(t, []int{fromSource.Functions, fromSource.Pairs, fromSource.Flows}, []int{fromBeam.Functions, fromBeam.Pairs, fromBeam.Flows})
 	last := report.Problems[len(report.Problems)-1]
 	assert.Equal(t, "apps/store/ebin/junk.beam", filepath.ToSlash(last.File))
-	assert.Equal(t, batch.LeftOut, last.Effect)
+	assert.Equal(t, wire.LeftOut, last.Effect)
 }
 
 func TestReleaseWithoutSourceOrDebugInfo(t *testing.T) {
@@ -136,7 +137,7 @@ func TestReleaseWithoutSourceOrDebugInfo(t *testing.T) {
 	report, err := batch.Analyze(t.Context(), open(t, project.Config{}, "m.erl", "ebin"), batch.Options{Level: batch.DefaultLevel})
 	require.NoError(t, err)
 	var text strings.Builder
-	report.WriteText(&text, false)
+	batch.WriteText(&text, report, false)
 	assert.Len(t, report.Problems, 5)
 	assert.Contains(t, text.String(), "left out: 4 modules in ebin, each: ")
 }
@@ -220,7 +221,7 @@ func TestSite(t *testing.T) {
 	write(t, "apps/shop/src/odd.erl", `-module(odd). -export([f/0]).
 		f() -> register('<b>', spawn(fun '<script>'/0)), '<b>' ! "<i>".
 		'<script>'() -> ok.`)
-	index, err := analyze(t).WriteSite("site")
+	index, err := batch.WritePages("pages", analyze(t))
 	require.NoError(t, err)
 	require.FileExists(t, index)
 	pages := map[string]string{}
@@ -252,7 +253,7 @@ func otpDir(t testing.TB, expr string) string {
 // stdlib is large enough for sets to be widened, and what widening keeps depends on the order of the work.
 func TestSameBytesAtAnyCoreCount(t *testing.T) {
 	stdlib := otpDir(t, "code:lib_dir(stdlib)")
-	at := func(cores int) *batch.Report {
+	at := func(cores int) *wire.Release {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
 		report, err := batch.Analyze(t.Context(), open(t, project.Config{}, stdlib), batch.Options{Level: batch.DefaultLevel})
 		require.NoError(t, err)

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"erlflow/analysis/project"
+	"erlflow/analysis/wire"
 	"erlflow/erlparse"
 	"erlflow/erlparse/source"
 	"erlflow/internal/cachefile"
@@ -55,7 +56,7 @@ func openCache(p *project.Project, opts Options) *cache {
 	}
 	first, _ := filepath.Abs(p.Modules[0].Path) // if that fails, so has reading the project
 	c.path = filepath.Join(opts.CacheDir, "batch", digest(fmt.Appendf(nil, "%q %q %s", first, nameOf(p.Apps), opts.Level)))
-	c.build = fmt.Sprintf("%d %q %d %d", reportVersion, program, build.Size(), build.ModTime().UnixNano())
+	c.build = fmt.Sprintf("%d %q %d %d", wire.ReleaseVersion, program, build.Size(), build.ModTime().UnixNano())
 	return c
 }
 
@@ -93,7 +94,7 @@ func (c *cache) observe(m *project.Module) erlparse.Options {
 }
 
 // get returns the report, or nil unless all that it was made from is as it was.
-func (c *cache) get(ctx context.Context) *Report {
+func (c *cache) get(ctx context.Context) *wire.Release {
 	var e entry
 	if json.Unmarshal(cachefile.Read(c.path), &e) != nil {
 		return nil
@@ -105,7 +106,7 @@ func (c *cache) get(ctx context.Context) *Report {
 		dir, _ := c.project.LibDir(app)
 		return dir
 	}
-	report := new(Report)
+	report := new(wire.Release)
 	if !holds(e.Variables, getenv) || !holds(e.Libraries, libDir) || !holds(e.Headers, c.project.Digest) || json.Unmarshal(e.Report, report) != nil {
 		return nil
 	}
@@ -124,7 +125,7 @@ func holds(facts map[string]string, current func(string) string) bool {
 // getenv tells a variable that is empty from one that is not set.
 func getenv(name string) string { return fmt.Sprint(os.LookupEnv(name)) }
 
-func (c *cache) put(report *Report) {
+func (c *cache) put(report *wire.Release) {
 	if c.path == "" {
 		return
 	}

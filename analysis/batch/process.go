@@ -2,50 +2,26 @@ package batch
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
-	"strings"
 
-	"erlflow/analysis/snapshot"
+	"erlflow/analysis/wire"
 	"erlflow/cfa"
 	"erlflow/flowgraph/draw"
 	"erlflow/internal/distinct"
 )
 
-// A Process stands for all the processes that begin in one function.
-type Process struct {
-	Initial     snapshot.Place   `json:"initial"` // of a behaviour, its init/1
-	Fun         bool             `json:"fun"`     // it begins in a fun within Initial's function
-	Application string           `json:"application"`
-	Names       []string         `json:"names"` // under which it may be registered
-	Starts      []snapshot.Place `json:"started_at"`
-	SendsTo     []int            `json:"sends_to"` // indexes into Report.Processes
-	// MaySendTo has the others to which a widened site of another application than theirs leads. Most are false.
-	MaySendTo []int `json:"may_send_to"`
-	// Clients are the modules that send to it from code that no process in scope is known to run.
-	Clients []string `json:"clients"`
-}
-
-// String names the process by its initial function.
-func (p Process) String() string {
-	if p.Fun {
-		return fmt.Sprintf("%s (fun, line %d)", p.Initial.Function, p.Initial.Line)
-	}
-	return p.Initial.Function
-}
-
-func (r *Release) newProcess(initial cfa.Func) Process {
-	m := r.modules[initial.Module]
-	return Process{
-		Initial: r.functionPlace(initial), Fun: m.graph.Funcs[initial.ID].IsFun(), Application: m.App.Name,
-		Names: []string{}, Starts: []snapshot.Place{}, SendsTo: []int{}, MaySendTo: []int{}, Clients: []string{},
+func (r *Release) newProcess(initial cfa.Func) wire.Process {
+	m := r.unit.Modules[initial.Module]
+	return wire.Process{
+		Initial: wire.PlaceOf(m.FunctionPlace(initial.ID)), Fun: m.Graph.Funcs[initial.ID].IsFun(), Application: m.App.Name,
+		Names: []string{}, Starts: []wire.Place{}, SendsTo: []int{}, MaySendTo: []int{}, Clients: []string{},
 	}
 }
 
-func (r *Release) processes() []Process {
+func (r *Release) processes() []wire.Process {
 	found := r.edges.Processes()
 	index := make(map[cfa.Func]int, len(found))
-	processes := make([]Process, len(found))
+	processes := make([]wire.Process, len(found))
 	for i, p := range found {
 		index[p.Initial], processes[i] = i, r.newProcess(p.Initial)
 		processes[i].Names = append(processes[i].Names, p.Names...)
@@ -54,7 +30,7 @@ func (r *Release) processes() []Process {
 		}
 	}
 	for site := range r.edges.Sites() {
-		m := r.modules[site.Node.Module]
+		m := r.unit.Modules[site.Node.Module]
 		for _, to := range site.Receivers {
 			receiver := &processes[index[to]]
 			doubtful := site.Why&cfa.Widened != 0 && receiver.Application != m.App.Name
@@ -80,27 +56,11 @@ func (r *Release) processes() []Process {
 	return processes
 }
 
-// A Send is a send or a request that nothing in scope can match.
-type Send struct {
-	At   snapshot.Place `json:"at"`
-	Text string         `json:"text"`
-	// To has the initial functions of its destinations. It is empty if they are not known.
-	To []string `json:"to"`
-}
-
-// String formats the send on one line.
-func (s Send) String() string {
-	if len(s.To) == 0 {
-		return fmt.Sprintf("%s: no receive matches %s", s.At, s.Text)
-	}
-	return fmt.Sprintf("%s: no receive of %s matches %s", s.At, strings.Join(s.To, " or "), s.Text)
-}
-
-// Unmatched returns the sends whose destinations are all in scope and have no receive or
+// unmatched returns the sends whose destinations are all in scope and have no receive or
 // callback that can match, and those to an unknown process that none in the whole release can.
 // A crowd of libraries' receives that would take anything is no match.
-func (r *Release) Unmatched() []Send {
-	sends := []Send{}
+func (r *Release) unmatched() []wire.Send {
+	sends := []wire.Send{}
 	for site := range r.edges.Sites() {
 		if site.Via != cfa.Send && site.Via != cfa.Request || len(site.Edges) > 0 || site.Why&cfa.Leaves != 0 {
 			continue
@@ -109,7 +69,7 @@ func (r *Release) Unmatched() []Send {
 		if !known && r.hasLooseEdge(site.Node) {
 			continue
 		}
-		if slices.ContainsFunc(site.Receivers, func(f cfa.Func) bool { return r.modules[f.Module].partial }) {
+		if slices.ContainsFunc(site.Receivers, func(f cfa.Func) bool { return len(losses(r.unit.Modules[f.Module])) > 0 }) {
 			continue // its receive may be in a function that could not be read
 		}
 		to := []string{}
@@ -119,9 +79,9 @@ func (r *Release) Unmatched() []Send {
 		if len(to) == 0 && known {
 			continue // it goes to a library's own process, such as an event manager with no handlers
 		}
-		m := r.modules[site.Node.Module].graph
+		m := r.unit.Modules[site.Node.Module].Graph
 		text := cmp.Or(draw.Excerpt(m, m.Nodes[site.Node.ID].Span), m.FormatNode(site.Node.ID)) // a beam has no text
-		sends = append(sends, Send{r.place(site.Node), text, distinct.Sorted(to)})
+		sends = append(sends, wire.Send{At: r.place(site.Node), Text: text, To: distinct.Sorted(to)})
 	}
 	return sends
 }

@@ -9,96 +9,23 @@ import (
 
 	"erlflow/analysis/flow"
 	"erlflow/analysis/project"
-	"erlflow/analysis/snapshot"
+	"erlflow/analysis/wire"
 	"erlflow/cfa"
 	"erlflow/erlparse/source"
 	"erlflow/flowgraph"
 )
 
-// reportVersion changes when a field of a Report goes or changes its meaning.
-const reportVersion = 1
-
-// A Report is the outcome of a batch. Its lists are never nil.
-type Report struct {
-	Version int     `json:"version"`
-	Name    string  `json:"name"`
-	OTP     int     `json:"otp"`   // the release of the language
-	Level   string  `json:"level"` // of the flows
-	Totals  Figures `json:"totals"`
-
-	// Edges counts the firm edges by kind, and then by how they come about.
-	Edges        map[string]map[string]int `json:"edges"`
-	DynamicCalls Sites                     `json:"dynamic_calls"`
-	Messages     Sites                     `json:"messages"`
-
-	Applications []Application `json:"applications"`
-	Modules      []Module      `json:"modules"`
-	Processes    []Process     `json:"processes"`
-	Unmatched    []Send        `json:"unmatched_sends"`
-
-	Widened     []snapshot.Place `json:"widened_sites"` // those that may have more edges than were found
-	Problems    []Problem        `json:"problems"`
-	TestModules int              `json:"test_modules"` // they are left out
+func newProblem(file string, effect wire.Effect, faults ...source.Diagnostic) wire.Problem {
+	return wire.Problem{File: file, Effect: effect, Cause: wire.DiagnosticOf(faults[0]), Faults: len(faults)}
 }
 
-// Figures are the size of some modules.
-type Figures struct {
-	Modules    int `json:"modules"`
-	Lines      int `json:"lines"`
-	Functions  int `json:"functions"`
-	Pairs      int `json:"du_pairs"`
-	NonTrivial int `json:"non_trivial_du_pairs"`
-	Flows      int `json:"flows"` // within each module
-	Widened    int `json:"widened_sites"`
-}
-
-func (f *Figures) add(g Figures) {
-	f.Modules += g.Modules
-	f.Lines += g.Lines
-	f.Functions += g.Functions
-	f.Pairs += g.Pairs
-	f.NonTrivial += g.NonTrivial
-	f.Flows += g.Flows
-	f.Widened += g.Widened
-}
-
-// A Module is the figures of one module.
-type Module struct {
-	Name        string `json:"name"`
-	Application string `json:"application"`
-	File        string `json:"file"`
-	Figures
-}
-
-// A Problem is a module that was not analyzed in full.
-type Problem struct {
-	File   string              `json:"file"`
-	Effect Effect              `json:"effect"`
-	Cause  snapshot.Diagnostic `json:"cause"`  // the first
-	Faults int                 `json:"faults"` // how many there are; erlflow check lists them
-}
-
-// An Effect is what a problem costs.
-type Effect string
-
-// The effects.
-const (
-	LeftOut    Effect = "left out"
-	Partial    Effect = "read in part"
-	FewerFlows Effect = "flows incomplete"
-)
-
-func newProblem(file string, effect Effect, faults ...source.Diagnostic) Problem {
-	return Problem{file, effect, snapshot.Diagnostics(faults[:1])[0], len(faults)}
-}
-
-func (r *Release) report(ctx context.Context, opts Options) (*Report, error) {
-	report := &Report{
-		Version: reportVersion, Name: nameOf(r.project.Apps), OTP: r.project.Release, Level: opts.Level.String(),
-		Edges: r.countEdges(), Widened: []snapshot.Place{},
-		Problems: append([]Problem{}, r.problems...),
+func (r *Release) report(ctx context.Context, sizes []wire.Size, opts Options) (*wire.Release, error) {
+	report := &wire.Release{
+		Version: wire.ReleaseVersion, Name: nameOf(r.project.Apps), OTP: r.project.Release, Level: opts.Level.String(),
+		Edges: r.countEdges(), Widened: []wire.Place{},
+		Problems: append([]wire.Problem{}, r.problems...),
 	}
-	if err := r.measure(ctx, report, opts); err != nil {
+	if err := r.countFlows(ctx, report, sizes, opts); err != nil {
 		return nil, err
 	}
 	for site := range r.edges.Sites() {
@@ -108,7 +35,7 @@ func (r *Release) report(ctx context.Context, opts Options) (*Report, error) {
 		}
 	}
 	for _, m := range report.Modules {
-		report.Totals.add(m.Figures)
+		report.Totals.Add(m.Size)
 	}
 	for _, m := range r.project.Modules {
 		if m.Test {
@@ -117,8 +44,8 @@ func (r *Release) report(ctx context.Context, opts Options) (*Report, error) {
 	}
 	report.DynamicCalls = r.countSites(cfa.Dynamic, cfa.Looped, cfa.Spawn)
 	report.Messages = r.countSites(cfa.Send, cfa.Request, cfa.Reply)
-	report.Applications, report.Processes, report.Unmatched = r.applications(report.Modules), r.processes(), r.Unmatched()
-	slices.SortStableFunc(report.Problems, func(a, b Problem) int { return cmp.Compare(a.File, b.File) })
+	report.Applications, report.Processes, report.Unmatched = r.applications(report.Modules), r.processes(), r.unmatched()
+	slices.SortStableFunc(report.Problems, func(a, b wire.Problem) int { return cmp.Compare(a.File, b.File) })
 	return report, nil
 }
 
@@ -143,18 +70,18 @@ func nameOf(apps []*project.App) string {
 	return filepath.Base(root)
 }
 
-// measure fills in the report's modules.
-func (r *Release) measure(ctx context.Context, report *Report, opts Options) error {
-	files := make([]*project.Module, len(r.modules))
-	for i, m := range r.modules {
+// countFlows fills in the report's modules, given their other figures.
+func (r *Release) countFlows(ctx context.Context, report *wire.Release, sizes []wire.Size, opts Options) error {
+	files := make([]*project.Module, len(r.unit.Modules))
+	for i, m := range r.unit.Modules {
 		files[i] = m.Module
 	}
-	report.Modules = make([]Module, len(files))
+	report.Modules = make([]wire.ModuleSize, len(files))
 	step := opts.Progress.counter("counting flows", len(files))
 	faults, err := project.Each(ctx, files, func(i int, file *project.Module) []source.Diagnostic {
 		defer step()
 		m := &report.Modules[i]
-		*m = Module{file.Name, file.App.Name, file.Path, r.modules[i].size}
+		*m = wire.ModuleSize{Name: file.Name, Application: file.App.Name, File: file.Path, Size: sizes[i]}
 		within := flow.Options{Scope: []flowgraph.ModuleID{flowgraph.ModuleID(i)}, Without: flow.Full &^ opts.Level}
 		flows, err := flow.Analyze(r.edges, within).At(ctx, opts.Level)
 		if err != nil {
@@ -166,13 +93,13 @@ func (r *Release) measure(ctx context.Context, report *Report, opts Options) err
 		return nil
 	})
 	for _, d := range faults {
-		report.Problems = append(report.Problems, newProblem(d.File, FewerFlows, d))
+		report.Problems = append(report.Problems, newProblem(d.File, wire.FewerFlows, d))
 	}
 	return err
 }
 
-func sizeOf(m *flowgraph.Module) Figures {
-	f := Figures{Modules: 1}
+func sizeOf(m *flowgraph.Module) wire.Size {
+	f := wire.Size{Modules: 1}
 	f.Pairs, f.NonTrivial = m.CountPairs()
 	for _, function := range m.Functions() {
 		if !function.Outside {
@@ -193,20 +120,9 @@ func (r *Release) countEdges() map[string]map[string]int {
 	return counts
 }
 
-// Sites says how well the sites of some kind are resolved.
-type Sites struct {
-	Sites    int `json:"sites"`
-	Resolved int `json:"resolved"` // they have a firm edge
-	Closed   int `json:"closed"`   // they can reach nothing but their firm edges
-	Widened  int `json:"widened"`
-	// The number of firm edges of a resolved site.
-	Median int `json:"median_targets"`
-	P95    int `json:"p95_targets"`
-}
-
-func (r *Release) countSites(vias ...cfa.Via) Sites {
+func (r *Release) countSites(vias ...cfa.Via) wire.Resolution {
 	var (
-		s       Sites
+		s       wire.Resolution
 		targets []int
 	)
 	for site := range r.edges.Sites() {

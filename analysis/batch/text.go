@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"erlflow/analysis/report"
+	"erlflow/analysis/wire"
 	"erlflow/cfa"
 )
 
@@ -29,36 +31,36 @@ func share(part, whole int) string {
 	return fmt.Sprintf("%.1f%%", percent)
 }
 
-// About says what was analyzed.
-func (r *Report) About() string {
+// about says what was analyzed.
+func about(r *wire.Release) string {
 	return fmt.Sprintf("%s in %s, read as OTP %d", report.Plural(r.Totals.Modules, "module"), report.Plural(len(r.Applications), "application"), r.OTP)
 }
 
-// EdgeCount returns the number of firm edges of a kind.
-func (r *Report) EdgeCount(kind string) (n int) {
+// edgeCount returns the number of firm edges of a kind.
+func edgeCount(r *wire.Release, kind string) (n int) {
 	for _, count := range r.Edges[kind] {
 		n += count
 	}
 	return n
 }
 
-// DirectCalls returns the number of call edges that need no data flow.
-func (r *Report) DirectCalls() int {
+// directCalls returns the number of call edges that need no data flow.
+func directCalls(r *wire.Release) int {
 	calls := r.Edges[cfa.Call.String()]
 	return calls[cfa.Direct.String()] + calls[cfa.Modelled.String()]
 }
 
 // WriteText writes the summary for a terminal, with a row for each application, or for each module if asked.
-func (r *Report) WriteText(w io.Writer, byModule bool) {
-	fmt.Fprintf(w, "%s: %s\n\n", r.Name, r.About())
-	r.writeFigures(w, byModule)
+func WriteText(w io.Writer, r *wire.Release, byModule bool) {
+	fmt.Fprintf(w, "%s: %s\n\n", r.Name, about(r))
+	writeFigures(w, r, byModule)
 
-	calls := r.EdgeCount(cfa.Call.String())
-	fmt.Fprintf(w, "\ncall edges:     %s, of which %s by data flow\n", count(calls), count(calls-r.DirectCalls()))
-	fmt.Fprintf(w, "throw edges:    %s\n", count(r.EdgeCount(cfa.Throw.String())))
-	fmt.Fprintf(w, "message edges:  %s\n", count(r.EdgeCount(cfa.Message.String())))
-	fmt.Fprintf(w, "dynamic calls:  %s\n", r.DynamicCalls)
-	fmt.Fprintf(w, "sends:          %s\n", r.Messages)
+	calls := edgeCount(r, cfa.Call.String())
+	fmt.Fprintf(w, "\ncall edges:     %s, of which %s by data flow\n", count(calls), count(calls-directCalls(r)))
+	fmt.Fprintf(w, "throw edges:    %s\n", count(edgeCount(r, cfa.Throw.String())))
+	fmt.Fprintf(w, "message edges:  %s\n", count(edgeCount(r, cfa.Message.String())))
+	fmt.Fprintf(w, "dynamic calls:  %s\n", describeSites(r.DynamicCalls))
+	fmt.Fprintf(w, "sends:          %s\n", describeSites(r.Messages))
 	fmt.Fprintf(w, "processes:      %s\n", count(len(r.Processes)))
 
 	if n := len(r.Unmatched); n > 0 {
@@ -70,12 +72,12 @@ func (r *Report) WriteText(w io.Writer, byModule bool) {
 			fmt.Fprintf(w, "  and %s more, which --unmatched lists\n", count(n-shownSends))
 		}
 	}
-	r.writeCaveats(w)
+	writeCaveats(w, r)
 }
 
-func (r *Report) writeFigures(w io.Writer, byModule bool) {
+func writeFigures(w io.Writer, r *wire.Release, byModule bool) {
 	rows := [][]string{{"application", "lines", "functions", "du-pairs", "non-trivial", "flows at " + r.Level, "widened"}}
-	add := func(name string, f Figures) {
+	add := func(name string, f wire.Size) {
 		rows = append(rows, []string{
 			name, count(f.Lines), count(f.Functions), count(f.Pairs),
 			share(f.NonTrivial, f.Pairs), count(f.Flows), count(f.Widened),
@@ -84,18 +86,18 @@ func (r *Report) writeFigures(w io.Writer, byModule bool) {
 	if byModule {
 		rows[0][0] = "module"
 		for _, m := range r.Modules {
-			add(m.Name, m.Figures)
+			add(m.Name, m.Size)
 		}
 	} else {
 		for _, app := range r.Applications {
-			add(app.Name, app.Figures)
+			add(app.Name, app.Size)
 		}
 	}
 	add("total", r.Totals)
 	report.WriteTable(w, "lrrrrrrr", rows)
 }
 
-func (r *Report) writeCaveats(w io.Writer) {
+func writeCaveats(w io.Writer, r *wire.Release) {
 	if n := len(r.Widened); n > 0 {
 		fmt.Fprintf(w, "\nWidened, and so perhaps with more edges than were found: %s. --json and --html list them.\n", report.Plural(n, "site"))
 	}
@@ -104,14 +106,14 @@ func (r *Report) writeCaveats(w io.Writer) {
 	}
 	if n := len(r.Problems); n > 0 {
 		fmt.Fprintf(w, "\n%s not analyzed in full:\n", report.Plural(n, "module"))
-		r.writeProblems(w)
+		writeProblems(w, r)
 	}
 }
 
 // writeProblems gives each problem a line, except where a whole folder's modules are left out for one cause.
-func (r *Report) writeProblems(w io.Writer) {
-	alike := func(p, q Problem) bool {
-		return p.Effect == LeftOut && q.Effect == LeftOut && p.Cause.Message == q.Cause.Message && filepath.Dir(p.File) == filepath.Dir(q.File)
+func writeProblems(w io.Writer, r *wire.Release) {
+	alike := func(p, q wire.Problem) bool {
+		return p.Effect == wire.LeftOut && q.Effect == wire.LeftOut && p.Cause.Message == q.Cause.Message && filepath.Dir(p.File) == filepath.Dir(q.File)
 	}
 	for rest := r.Problems; len(rest) > 0; {
 		n := 1
@@ -122,14 +124,13 @@ func (r *Report) writeProblems(w io.Writer) {
 			fmt.Fprintf(w, "  %s: %s in %s, each: %s\n", first.Effect, report.Plural(n, "module"), filepath.Dir(first.File), first.Cause.Message)
 		} else {
 			n = 1
-			fmt.Fprintf(w, "  %s\n", first)
+			fmt.Fprintf(w, "  %s\n", describeProblem(first))
 		}
 		rest = rest[n:]
 	}
 }
 
-// String formats the problem on one line.
-func (p Problem) String() string {
+func describeProblem(p wire.Problem) string {
 	text := fmt.Sprintf("%s: %s", p.Effect, p.Cause)
 	if p.Cause.File != p.File {
 		text += ", in " + p.File
@@ -140,8 +141,7 @@ func (p Problem) String() string {
 	return text
 }
 
-// String formats the figures on one line.
-func (s Sites) String() string {
+func describeSites(s wire.Resolution) string {
 	if s.Sites == 0 {
 		return "none"
 	}
@@ -150,4 +150,12 @@ func (s Sites) String() string {
 	}
 	return fmt.Sprintf("%s, %s resolved, %s closed; targets per site: median %d, 95th percentile %d",
 		report.Plural(s.Sites, "site"), share(s.Resolved, s.Sites), share(s.Closed, s.Sites), s.Median, s.P95)
+}
+
+// Describe formats an answer of Sources or Targets on one line.
+func Describe(e wire.Edge) string {
+	if len(e.Open) == 0 {
+		return e.String()
+	}
+	return e.String() + "; open: " + strings.Join(e.Open, ", ")
 }

@@ -58,9 +58,9 @@ func (c *Coverage) noteUnderstated(layers []*store.Layer) {
 
 // A Stale is a module whose coverage is dropped, as it was measured on other text.
 type Stale struct {
-	Module  string `json:"module"`
-	File    string `json:"file"`    // the one that has changed: the module's own, a header or a build file
-	Partial bool   `json:"partial"` // other runs did measure the current text
+	Module  string
+	File    string // the one that has changed: the module's own, a header or a build file
+	Partial bool   // other runs did measure the current text
 }
 
 // A Unit is the coverage of one unit, by the IDs of its program. It is a criteria.Tallies.

@@ -12,10 +12,10 @@ var Familiar = []string{Lines, Branches, Functions}
 
 // A Count says how many requirements of a level or a criterion there are, and how many are met.
 type Count struct {
-	Required   int  `json:"required"`
-	Covered    int  `json:"covered"`
-	Infeasible int  `json:"infeasible,omitempty"` // those of the uncovered that no test can meet
-	MoreThan   bool `json:"more_than,omitempty"`  // the counting stopped at its budget, so there is no percentage
+	Required   int
+	Covered    int
+	Infeasible int  // those of the uncovered that no test can meet
+	MoreThan   bool // the counting stopped at its budget, so there is no percentage
 }
 
 // Plus returns the sum of two counts.

@@ -9,23 +9,24 @@ import (
 	"erlflow/analysis/entity"
 	"erlflow/analysis/flow"
 	"erlflow/analysis/snapshot"
+	"erlflow/analysis/store"
 	"erlflow/internal/parallel"
 )
 
-// A Flow is a definition and a use that a chain joins, as the front ends list it.
+// A Flow is a definition and a use that a chain joins, with its places.
 type Flow struct {
-	From    snapshot.Place `json:"from"`
-	To      snapshot.Place `json:"to"`
-	Covered bool           `json:"covered"`
-	Hits    uint64         `json:"hits,omitempty"`
+	From    snapshot.Place
+	To      snapshot.Place
+	Covered bool
+	Hits    uint64
 	// Loose marks a flow that no test need make, as it has a step that the analysis cannot foresee. One did.
-	Loose bool `json:"loose,omitempty"`
+	Loose bool
 	// Infeasible is the reason that a mark gives for an uncovered flow.
-	Infeasible string `json:"infeasible,omitempty"`
+	Infeasible string
 
-	Unit  *Unit      `json:"-"`
-	ID    flow.Flow  `json:"-"` // in the unit's program
-	Level flow.Level `json:"-"`
+	Unit  *Unit
+	ID    flow.Flow // in the unit's program
+	Level flow.Level
 
 	set *flow.Set // that listed it, if one did
 }
@@ -41,6 +42,9 @@ func (u *Unit) Describe(f flow.Flow, level flow.Level) Flow {
 	row.Infeasible = reasonOf(row.Covered, u.marks.Flow(f))
 	return row
 }
+
+// Tally says how often a value made the flow at its level, and in which tests.
+func (f Flow) Tally() store.Tally { return f.Unit.Flow(f.ID, f.Level) }
 
 // listed returns the row of one of a set's flows.
 func (u *Unit) listed(set *flow.Set, f flow.Flow) Flow {
@@ -119,36 +123,39 @@ func (u *Unit) unlisted(set *flow.Set, levels func(*madeFlow) flow.Levels) (foun
 type Step struct {
 	// How the value gets there: a flow.Join if the place is a definition, else "use", or
 	// "carrier" for a use of the structure or closure that holds it.
-	How string         `json:"how"`
-	At  snapshot.Place `json:"at"`
+	How    string
+	At     snapshot.Place
+	Entity entity.Ref // the definition or the use that is there
 }
 
 // The kinds of step that are no flow.Join.
 const (
 	UseStep     = "use"
-	CarrierStep = "carrier"
+	carrierStep = "carrier"
 )
 
 // Route returns the places of a flow's shortest chain, both ends included. A loose flow has none.
 func (f Flow) Route(ctx context.Context) ([]Step, error) {
 	if f.set != nil { // it has solved all that the search needs
-		return steps(f.Unit.Unit, f.set.Witness(f.ID)), ctx.Err()
+		return Steps(f.Unit.Unit, f.set.Witness(f.ID)), ctx.Err()
 	}
 	a, err := f.Unit.Flows(ctx)
 	if err != nil {
 		return nil, err
 	}
 	chain, err := a.Witness(ctx, f.ID, f.Level)
-	return steps(f.Unit.Unit, chain), err
+	return Steps(f.Unit.Unit, chain), err
 }
 
-// steps returns the places of a chain.
-func steps(u *snapshot.Unit, chain flow.Chain) (steps []Step) {
+// Steps returns the places of one of a unit's chains.
+func Steps(u *snapshot.Unit, chain flow.Chain) (steps []Step) {
+	add := func(how string, r entity.Ref) { steps = append(steps, Step{how, u.Place(r), r}) }
 	for _, pair := range chain {
 		for _, carrier := range pair.Carrier {
-			steps = append(steps, Step{CarrierStep, u.Place(entity.OfUse(carrier))})
+			add(carrierStep, entity.OfUse(carrier))
 		}
-		steps = append(steps, Step{pair.Join.String(), u.Place(entity.OfDef(pair.Def))}, Step{UseStep, u.Place(entity.OfUse(pair.Use))})
+		add(pair.Join.String(), entity.OfDef(pair.Def))
+		add(UseStep, entity.OfUse(pair.Use))
 	}
 	return steps
 }

@@ -14,8 +14,8 @@ import (
 
 // A GapGroup is gaps that one new test is likely to close. A gap is an uncovered flow whose ends have both run.
 type GapGroup struct {
-	Where snapshot.Place `json:"where"` // the definition at which the routes that no test took join those that ran
-	Gaps  []Flow         `json:"gaps"`  // the most useful first
+	Where snapshot.Place // the definition at which the routes that no test took join those that ran
+	Gaps  []Flow         // the most useful first
 }
 
 // Gaps returns the groups of gaps at a level, the most useful first.

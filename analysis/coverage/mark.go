@@ -58,15 +58,15 @@ const (
 	MarkUnchecked Standing = "unchecked" // it is on code that is not measured here, or not in one scope
 )
 
-// A Mark is a mark on an infeasible requirement, as the front ends list it.
+// A Mark is a mark on an infeasible requirement, with its places.
 type Mark struct {
-	ID        string           `json:"id"`
-	Criterion string           `json:"criterion"`
-	Reason    string           `json:"reason"`
-	Standing  Standing         `json:"standing"`
-	Line      int              `json:"line"`             // in the MarksFile
-	Places    []snapshot.Place `json:"places,omitempty"` // if its entities are still there
-	Tests     []string         `json:"tests,omitempty"`  // those that cover it
+	ID        string
+	Criterion string
+	Reason    string
+	Standing  Standing
+	Line      int              // in the MarksFile
+	Places    []snapshot.Place // if its entities are still there
+	Tests     []string         // those that cover it
 }
 
 // Marks checks each of the project's marks against the code and the tests.

@@ -15,10 +15,10 @@ import (
 // A ProcessGroup is what the processes with one initial function and registered name did.
 type ProcessGroup struct {
 	criteria.Group
-	Processes uint64 `json:"processes"` // those that ran measured code
-	Blocks    uint64 `json:"blocks_run"`
+	Processes uint64 // those that ran measured code
+	Blocks    uint64
 	// Figures has the ProcessCriteria, as if these processes had been the only ones.
-	Figures Figures `json:"criteria"`
+	Figures Figures
 }
 
 // ProcessCriteria are those that are counted per process.

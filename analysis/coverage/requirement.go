@@ -16,18 +16,18 @@ import (
 	"erlflow/flowgraph/draw"
 )
 
-// A Requirement is one thing that a criterion demands, as the front ends list it.
+// A Requirement is one thing that a criterion demands, with its places.
 type Requirement struct {
-	ID         string           `json:"id"` // that of a mark on it
-	Criterion  string           `json:"criterion"`
-	Places     []snapshot.Place `json:"places"` // see criteria.Requirement
-	Covered    bool             `json:"covered"`
-	Hits       uint64           `json:"hits,omitempty"`
-	Infeasible string           `json:"infeasible,omitempty"` // the reason that a mark gives
+	ID         string // that of a mark on it
+	Criterion  string
+	Places     []snapshot.Place // see criteria.Requirement
+	Covered    bool
+	Hits       uint64
+	Infeasible string // the reason that a mark gives
 
-	Unit     *Unit                `json:"-"`
-	Entities criteria.Requirement `json:"-"`
-	Tally    store.Tally          `json:"-"`
+	Unit     *Unit
+	Entities criteria.Requirement
+	Tally    store.Tally
 }
 
 // Requirements lists what a criterion demands, module by module. Beside that it
@@ -71,7 +71,7 @@ func (f Flow) Requirement() Requirement {
 	entities := criteria.Requirement{entity.OfDef(f.ID.Def), entity.OfUse(f.ID.Use)}
 	return Requirement{
 		ID: f.Unit.NewMark(infeasible.Flow, entities, "").ID(), Criterion: infeasible.Flow, Places: []snapshot.Place{f.From, f.To},
-		Covered: f.Covered, Hits: f.Hits, Infeasible: f.Infeasible, Unit: f.Unit, Entities: entities, Tally: f.Unit.Flow(f.ID, f.Level),
+		Covered: f.Covered, Hits: f.Hits, Infeasible: f.Infeasible, Unit: f.Unit, Entities: entities, Tally: f.Tally(),
 	}
 }
 

@@ -14,8 +14,8 @@ const Processes = "processes"
 
 // A Group is the processes that have one initial function and one registered name.
 type Group struct {
-	Initial string `json:"initial"`        // as pool:init/1; "" if the runner could not tell
-	Name    string `json:"name,omitempty"` // "" for those without
+	Initial string // as pool:init/1; "" if the runner could not tell
+	Name    string // "" for those without
 }
 
 // maxGroups bounds memory where a program makes up names as it runs. Later names become OtherNames.

@@ -13,7 +13,7 @@ import (
 
 	"erlflow/analysis/coverage"
 	"erlflow/analysis/snapshot"
-	"erlflow/web"
+	"erlflow/internal/theme"
 )
 
 var (
@@ -76,7 +76,7 @@ func writeHTML(ctx context.Context, w io.Writer, s *coverage.Summary) error {
 		return err
 	}
 	r := htmlReport{
-		Summary: s, Title: s.Snapshot.Project.Name(), About: about(s), Style: template.CSS(web.Stylesheet + pageStyle),
+		Summary: s, Title: s.Snapshot.Project.Name(), About: about(s), Style: template.CSS(theme.Stylesheet + pageStyle),
 		Caveats: caveats(s), Omitted: omissions(s), LevelNames: levelNames(s), Columns: columns(s), Main: s.Level.String(),
 	}
 	if r.Gaps, err = showGaps(ctx, groups, overviewGroups); err != nil {

@@ -19,6 +19,7 @@ import (
 
 	"erlflow/analysis/coverage"
 	"erlflow/analysis/store"
+	"erlflow/analysis/wire"
 )
 
 // A Format is a way to write a report.
@@ -51,7 +52,7 @@ func Write(ctx context.Context, w io.Writer, s *coverage.Summary, options Option
 	case Text:
 		writeText(out, s, options.Functions)
 	case JSON:
-		err = writeJSON(out, s)
+		err = wire.Write(out, wire.ReportOf(s))
 	case HTML:
 		err = writeHTML(ctx, out, s)
 	case Markdown:

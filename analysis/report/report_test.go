@@ -22,7 +22,7 @@ import (
 	"erlflow/analysis/report"
 	"erlflow/analysis/snapshot"
 	"erlflow/internal/golden"
-	"erlflow/web"
+	"erlflow/internal/theme"
 )
 
 const sample = "testdata/sample"
@@ -63,7 +63,7 @@ func TestFormats(t *testing.T) {
 	for _, format := range report.Formats {
 		text := strings.ReplaceAll(write(t, s, format), root, "ROOT")
 		if format == report.HTML {
-			assert.Contains(t, text, web.Stylesheet)
+			assert.Contains(t, text, theme.Stylesheet)
 			assert.NotContains(t, text, "<b>")
 			text = styles.ReplaceAllString(text, "<style></style>")
 		}

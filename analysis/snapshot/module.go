@@ -82,19 +82,49 @@ func (s *Snapshot) read(ctx context.Context, file *project.Module, options erlpa
 
 // Parse reads and lowers the module in a file. It returns nil if that cannot be read.
 func Parse(ctx context.Context, file *project.Module, options erlparse.Options) (*Module, []source.Diagnostic) {
+	m, faults := parse(ctx, file, options)
+	if m != nil {
+		m.ReadWith = options
+		m.digestFiles()
+	}
+	return m, faults
+}
+
+// ParseGraph is like Parse, but keeps neither the tree nor what it was read from. A
+// snapshot of such modules serves for graphs, edges and flows, and not for coverage or a Reload.
+func ParseGraph(ctx context.Context, file *project.Module, options erlparse.Options) (*Module, []source.Diagnostic) {
+	m, faults := parse(ctx, file, options)
+	if m != nil {
+		m.Tree = nil
+	}
+	return m, faults
+}
+
+func parse(ctx context.Context, file *project.Module, options erlparse.Options) (*Module, []source.Diagnostic) {
 	options.Done = ctx.Done()
 	tree, faults := file.ParseWith(options)
 	if tree == nil {
 		return nil, faults
 	}
 	choice, warnings := file.Choose(tree)
-	m := Lower(file, tree, choice, append(faults, warnings...))
-	m.ReadWith = options
+	m := lower(file, tree, choice, append(faults, warnings...))
 	return m, m.Diagnostics
 }
 
 // Lower makes a module of a tree, which had the given faults.
 func Lower(file *project.Module, tree *ast.Module, choice project.Choice, faults []source.Diagnostic) *Module {
+	m := lower(file, tree, choice, faults)
+	m.digestFiles()
+	return m
+}
+
+func (m *Module) digestFiles() {
+	for _, f := range m.Tree.Files.Files() {
+		m.Digests = append(m.Digests, m.Project().Digest(f.Path))
+	}
+}
+
+func lower(file *project.Module, tree *ast.Module, choice project.Choice, faults []source.Diagnostic) *Module {
 	outside := func(f *ast.Function) bool { return choice.Module != "" || choice.Functions[f.FuncName] != "" }
 	graph, refusals := flowgraph.Build(tree, outside)
 	if followed := excludedCallbacks(tree, graph, choice); len(followed) > 0 {
@@ -104,9 +134,6 @@ func Lower(file *project.Module, tree *ast.Module, choice project.Choice, faults
 		}
 	}
 	c := &Code{Tree: tree, Graph: graph, Choice: choice, serial: serials.Add(1), Diagnostics: slices.Concat(faults, refusals)}
-	for _, f := range tree.Files.Files() {
-		c.Digests = append(c.Digests, file.Project().Digest(f.Path))
-	}
 	c.hashOnce = sync.OnceValue(func() string {
 		sum := abstract.Hash(c.Tree)
 		return hex.EncodeToString(sum[:])

@@ -13,17 +13,17 @@ import (
 // A Place is a range of source text. Lines and columns count from 1, a column
 // counts code points, and the end is just past the text.
 type Place struct {
-	File      string `json:"file"`
-	Line      int    `json:"line"`
-	Column    int    `json:"column"`
-	EndLine   int    `json:"end_line"`
-	EndColumn int    `json:"end_column"`
-	Function  string `json:"function"`       // the enclosing named function, as lists:map/2
-	Var       string `json:"var,omitempty"`  // of a definition or a use; ~Var1~ if it is made up
-	Text      string `json:"text,omitempty"` // what to show for Var: its name, or the expression that a made-up one names
+	File      string
+	Line      int
+	Column    int
+	EndLine   int
+	EndColumn int
+	Function  string // the enclosing named function, as lists:map/2
+	Var       string // of a definition or a use; ~Var1~ if it is made up
+	Text      string // what to show for Var: its name, or the expression that a made-up one names
 
-	Module *Module          `json:"-"`
-	Node   flowgraph.NodeID `json:"-"` // the node of Module.Graph that the place belongs to
+	Module *Module
+	Node   flowgraph.NodeID // the node of Module.Graph that the place belongs to
 }
 
 // String formats the start of the place as compilers do.
@@ -64,8 +64,7 @@ func (m *Module) NodePlace(id flowgraph.NodeID) Place {
 func (m *Module) Place(r entity.Ref) Place {
 	g := m.Graph
 	node, span := r.Locate(g)
-	p := Locate(g, m.Path, node, span)
-	p.Function, p.Module = m.FunctionName(g.Nodes[node].Func), m
+	p := m.locate(g.Nodes[node].Func, node, span)
 	switch r.Kind {
 	case entity.Def:
 		p.Var, p.Text = describe(g, flowgraph.VarID(r.ID), node, span)
@@ -76,8 +75,15 @@ func (m *Module) Place(r entity.Ref) Place {
 	return p
 }
 
-// Locate returns the place of a span that belongs to a node of the module at path, without its Function and Module.
-func Locate(g *flowgraph.Module, path string, node flowgraph.NodeID, span source.Span) Place {
+// FunctionPlace returns the place of a function or a fun. It may have errors, and so no nodes.
+func (m *Module) FunctionPlace(id flowgraph.FuncID) Place {
+	f := &m.Graph.Funcs[id]
+	return m.locate(id, f.Import, f.Span)
+}
+
+// locate returns the place of a span that belongs to a node of a function.
+func (m *Module) locate(f flowgraph.FuncID, node flowgraph.NodeID, span source.Span) Place {
+	g := m.Graph
 	if n := &g.Nodes[node]; span.Synthetic() && n.At != 0 {
 		span = source.Span{Start: n.At, End: n.At}
 	} else if span.Synthetic() {
@@ -85,8 +91,9 @@ func Locate(g *flowgraph.Module, path string, node flowgraph.NodeID, span source
 	}
 	start, end := g.Files.Position(span.Start), g.Files.Position(span.End)
 	return Place{
-		File: cmp.Or(start.File, path), Line: max(start.Line, 1), Column: max(start.Column, 1),
-		EndLine: max(end.Line, 1), EndColumn: max(end.Column, 1), Node: node,
+		File: cmp.Or(start.File, m.Path), Line: max(start.Line, 1), Column: max(start.Column, 1),
+		EndLine: max(end.Line, 1), EndColumn: max(end.Column, 1),
+		Function: m.FunctionName(f), Module: m, Node: node,
 	}
 }
 

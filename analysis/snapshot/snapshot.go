@@ -30,17 +30,19 @@ func Load(ctx context.Context, p *project.Project) (*Snapshot, error) {
 	return new(Snapshot).Reload(ctx, p)
 }
 
-// LoadGraphs is Load in half the memory, as for a whole release. It keeps no
-// trees, so the snapshot serves for graphs, edges and flows, and not for coverage or a Reload.
+// LoadGraphs is Load in half the memory, as for a whole release; see [ParseGraph].
 func LoadGraphs(ctx context.Context, p *project.Project) (*Snapshot, error) {
-	empty := new(Snapshot)
-	return empty.Derive(ctx, p, func(file *project.Module) (*Module, []source.Diagnostic) {
-		m, diagnostics := empty.read(ctx, file, file.Options())
-		if m != nil {
-			m.Tree = nil
-		}
-		return m, diagnostics
+	return LoadWith(ctx, p, p.Modules, func(file *project.Module) (*Module, []source.Diagnostic) {
+		return ParseGraph(ctx, file, file.Options())
 	})
+}
+
+// A ReadFunc returns the module in a file, or nil if that cannot be read, and its faults. It is called on every core.
+type ReadFunc func(*project.Module) (*Module, []source.Diagnostic)
+
+// LoadWith is Load for some of a project's files, which read makes into modules.
+func LoadWith(ctx context.Context, p *project.Project, files []*project.Module, read ReadFunc) (*Snapshot, error) {
+	return new(Snapshot).derive(ctx, p, files, read)
 }
 
 // Reload is Load for a project that was opened again after an edit. It redoes
@@ -65,13 +67,17 @@ func (s *Snapshot) Replace(ctx context.Context, other func(name string) *Module)
 		if m := cmp.Or(other(file.Name), s.byName[file.Name]); m != nil {
 			return m, m.Diagnostics
 		}
-		return nil, slices.DeleteFunc(slices.Clone(s.Diagnostics), func(d source.Diagnostic) bool { return d.File != file.Path })
+		return nil, s.FaultsIn(file.Path)
 	})
 }
 
-// Derive returns the snapshot that has a module from read for each of the project's.
-func (s *Snapshot) Derive(ctx context.Context, p *project.Project, read func(*project.Module) (*Module, []source.Diagnostic)) (*Snapshot, error) {
-	files, clashes := project.OnePerName(p.Modules)
+// Derive returns the snapshot that has a module from read for each of the project's. It shares with s what is solved of those that stay.
+func (s *Snapshot) Derive(ctx context.Context, p *project.Project, read ReadFunc) (*Snapshot, error) {
+	return s.derive(ctx, p, p.Modules, read)
+}
+
+func (s *Snapshot) derive(ctx context.Context, p *project.Project, files []*project.Module, read ReadFunc) (*Snapshot, error) {
+	files, clashes := project.OnePerName(files)
 	modules := make([]*Module, len(files))
 	diagnostics, err := project.Each(ctx, files, func(i int, file *project.Module) (diagnostics []source.Diagnostic) {
 		modules[i], diagnostics = read(file)
@@ -96,6 +102,16 @@ func (s *Snapshot) Derive(ctx context.Context, p *project.Project, read func(*pr
 		return slices.ContainsFunc(old.serials, func(serial uint64) bool { return !current[serial] })
 	})
 	return next, nil
+}
+
+// FaultsIn returns the diagnostics about a file. For that of a module which the snapshot lacks, they say why.
+func (s *Snapshot) FaultsIn(path string) (faults []source.Diagnostic) {
+	for _, d := range s.Diagnostics {
+		if d.File == path {
+			faults = append(faults, d)
+		}
+	}
+	return faults
 }
 
 // Module returns the module of a name, or nil.

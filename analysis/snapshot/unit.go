@@ -50,11 +50,13 @@ type Unit struct {
 type solution struct {
 	Program  *flowgraph.Program
 	serials  []uint64
-	cache    *cfa.Cache
+	solve    solver
 	edges    memo.Value[*cfa.Edges]
 	flows    memo.Value[*flow.Analysis]
 	criteria memo.Value[*criteria.Unit]
 }
+
+type solver func(context.Context, *flowgraph.Program) (*cfa.Edges, error)
 
 // A unitKey lists the serials of a unit's modules.
 type unitKey string
@@ -94,7 +96,7 @@ func (s *Snapshot) Unit(scope Scope, m *Module) (*Unit, flowgraph.ModuleID) {
 // to a module that is not measured. It has its own graph of the module, with the same IDs.
 func (m *Module) Alone() *Unit {
 	whole := Lower(m.Module, m.Tree, project.Choice{}, nil)
-	return &Unit{m.Name, []*Module{whole}, &solution{Program: flowgraph.NewProgram(whole.Graph), cache: new(cfa.Cache)}}
+	return &Unit{m.Name, []*Module{whole}, &solution{Program: flowgraph.NewProgram(whole.Graph), solve: cfa.Solve}}
 }
 
 // NewUnit returns the unit of some modules, with all that this snapshot or an earlier one has solved of them.
@@ -107,17 +109,26 @@ func (s *Snapshot) NewUnit(name string, modules []*Module) *Unit {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.solved[key] == nil {
-		if s.caches[name] == nil {
-			s.caches[name] = new(cfa.Cache)
-		}
-		s.solved[key] = &solution{Program: flowgraph.NewProgram(graphs...), serials: serials, cache: s.caches[name]}
+		s.solved[key] = &solution{Program: flowgraph.NewProgram(graphs...), serials: serials, solve: s.solver(name, modules)}
 	}
 	return &Unit{name, modules, s.solved[key]}
 }
 
+// solver returns what solves the edges of a unit. It keeps what it learns for
+// the next snapshot, unless the modules have no trees and so there can be none.
+func (s *Snapshot) solver(unit string, modules []*Module) solver {
+	if modules[0].Tree == nil {
+		return cfa.Solve
+	}
+	if s.caches[unit] == nil {
+		s.caches[unit] = new(cfa.Cache)
+	}
+	return s.caches[unit].Solve
+}
+
 // Edges returns the unit's call, throw and message edges.
 func (u *solution) Edges(ctx context.Context) (*cfa.Edges, error) {
-	return u.edges.Get(ctx, func() (*cfa.Edges, error) { return u.cache.Solve(ctx, u.Program) })
+	return u.edges.Get(ctx, func() (*cfa.Edges, error) { return u.solve(ctx, u.Program) })
 }
 
 // Flows returns the analysis of the unit's flows.

@@ -109,8 +109,8 @@ func (m *Matrix) add(index map[string]int, tests []uint32) {
 // A Pick is a test in a sequence of tests.
 type Pick struct {
 	store.Test
-	Added int `json:"added"` // the requirements that it meets and no earlier test does
-	Total int `json:"total"` // those that it and the earlier ones meet
+	Added int // the requirements that it meets and no earlier test does
+	Total int // those that it and the earlier ones meet
 }
 
 // Minimize returns a small set of tests that meets all that the whole does, and

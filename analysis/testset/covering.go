@@ -67,7 +67,7 @@ func CoveringFlow(ctx context.Context, c *coverage.Coverage, from, to snapshot.P
 	}
 	var sum store.Tally
 	for _, f := range flows {
-		sum = sum.Plus(f.Unit.Flow(f.ID, level))
+		sum = sum.Plus(f.Tally())
 	}
 	return Of(c, sum), nil
 }

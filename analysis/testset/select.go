@@ -19,7 +19,7 @@ import (
 // A Selected is a test that a change can affect. One without a name stands for all the tests of its module.
 type Selected struct {
 	store.Test
-	Why string `json:"why"`
+	Why string
 }
 
 // A Selection is the tests that a change can affect.

@@ -1,8 +1,8 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"os"
@@ -16,6 +16,7 @@ import (
 	"erlflow/analysis/batch"
 	"erlflow/analysis/project"
 	"erlflow/analysis/report"
+	"erlflow/analysis/wire"
 	"erlflow/internal/home"
 )
 
@@ -24,7 +25,7 @@ type analyzeFlags struct {
 	inputs
 	level             level
 	asJSON            *bool
-	site              string
+	pages             string
 	byModule, noCache bool
 	sources, targets  patterns
 	unmatched, loose  bool
@@ -50,7 +51,7 @@ module's du-pairs and flows. Generated code is included, and tests are not.`,
 	flags := cmd.Flags()
 	f.level.Level, flags.Lookup("level").DefValue = batch.DefaultLevel, batch.DefaultLevel.String()
 	f.asJSON = flags.Bool("json", false, "print the report as one JSON object, or an answer as one per line")
-	flags.StringVar(&f.site, "html", "", "write a static site to `DIR` too")
+	flags.StringVar(&f.pages, "html", "", "write a static site to `DIR` too")
 	flags.BoolVar(&f.byModule, "modules", false, "give each module a row of the summary")
 	flags.BoolVar(&f.noCache, "no-cache", false, "neither read nor write the cache")
 	flags.Var(&f.sources, "to", "list the calls, messages and exceptions that reach the functions that `PATTERN` names")
@@ -83,8 +84,8 @@ func (f *analyzeFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if f.site != "" {
-		index, err := found.WriteSite(f.site)
+	if f.pages != "" {
+		index, err := batch.WritePages(f.pages, found)
 		if err != nil {
 			return err
 		}
@@ -92,16 +93,14 @@ func (f *analyzeFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	if f.unmatched {
 		noteProblems(cmd, found.Problems)
-		return list(cmd, slices.Values(found.Unmatched), *f.asJSON, printLine)
+		return list(cmd, slices.Values(found.Unmatched), *f.asJSON, itself, printLine)
 	}
 	return printTo(cmd, func(w io.Writer) error {
 		if !*f.asJSON {
-			found.WriteText(w, f.byModule || len(found.Applications) == 1)
+			batch.WriteText(w, found, f.byModule || len(found.Applications) == 1)
 			return nil
 		}
-		encoder := json.NewEncoder(w)
-		encoder.SetEscapeHTML(false)
-		return encoder.Encode(found)
+		return wire.Write(w, found)
 	})
 }
 
@@ -111,7 +110,7 @@ func (f *analyzeFlags) query(cmd *cobra.Command, p *project.Project) error {
 		return err
 	}
 	noteProblems(cmd, release.Problems())
-	var answers iter.Seq[batch.Answer]
+	var answers iter.Seq[wire.Edge]
 	if len(f.sources) > 0 {
 		answers, err = release.Sources(f.sources, f.loose)
 	} else {
@@ -120,10 +119,10 @@ func (f *analyzeFlags) query(cmd *cobra.Command, p *project.Project) error {
 	if err != nil {
 		return err
 	}
-	return list(cmd, answers, *f.asJSON, printLine)
+	return list(cmd, answers, *f.asJSON, itself, func(w io.Writer, e wire.Edge) { fmt.Fprintln(w, batch.Describe(e)) })
 }
 
-func noteProblems(cmd *cobra.Command, problems []batch.Problem) {
+func noteProblems(cmd *cobra.Command, problems []wire.Problem) {
 	if len(problems) > 0 {
 		note(cmd, "%s not analyzed in full; the summary has the causes", report.Plural(len(problems), "module"))
 	}

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"erlflow/analysis/snapshot"
+	"erlflow/analysis/wire"
 	"erlflow/erlparse/source"
 )
 
@@ -29,7 +29,7 @@ func checkCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		err = list(cmd, slices.Values(snapshot.Diagnostics(diagnostics)), *asJSON, printLine)
+		err = list(cmd, slices.Values(diagnostics), *asJSON, wire.DiagnosticOf, printLine)
 		if err == nil && source.HasErrors(diagnostics) {
 			return exitStatus(statusFailed)
 		}

@@ -1,9 +1,12 @@
 package main
 
 import (
+	"io"
+
 	"github.com/spf13/cobra"
 
 	"erlflow/analysis/snapshot"
+	"erlflow/analysis/wire"
 	"erlflow/cfa"
 )
 
@@ -33,11 +36,14 @@ and behaviour callbacks are found by data flow. Generated code is included.`,
 			return err
 		}
 		for _, u := range s.Units(snapshot.AllScope) {
-			edges, err := u.ListEdges(cmd.Context(), filter, func(k cfa.Kind) bool { return kind == "" || kind == k.String() })
+			edges, err := u.Edges(cmd.Context())
 			if err != nil {
 				return err
 			}
-			if err := list(cmd, edges, *asJSON, printLine); err != nil {
+			listed := u.ListEdges(edges, filter, func(k cfa.Kind) bool { return kind == "" || kind == k.String() })
+			describe := func(e cfa.Edge) wire.Edge { return wire.EdgeOf(u, edges, e) }
+			text := func(w io.Writer, e cfa.Edge) { printLine(w, describe(e)) }
+			if err := list(cmd, listed, *asJSON, describe, text); err != nil {
 				return err
 			}
 		}

@@ -1,28 +1,20 @@
 package main
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"io"
-	"iter"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"erlflow/analysis/coverage"
 	"erlflow/analysis/report"
+	"erlflow/analysis/wire"
 )
 
-// details are the flags that add to the rows of flows and gaps.
+// details are the flags that add to what is listed of flows and gaps.
 type details struct{ routes, tests bool }
-
-// A flowRow is a flow with the details that were asked for.
-type flowRow struct {
-	coverage.Flow
-	Group int             `json:"group,omitempty"` // of a gap, from 1
-	Route []coverage.Step `json:"route,omitempty"`
-	Tests []string        `json:"tests,omitempty"`
-}
 
 func flowsCommand() *cobra.Command {
 	var in measured
@@ -59,43 +51,54 @@ awareness level. If there is stored coverage, each says whether a test made it.`
 		}
 		if unpredicted {
 			faults, err := c.Unpredicted(cmd.Context(), level.Level)
-			if flows = slices.Values(faults); err != nil {
+			if err != nil {
 				return err
 			}
+			flows = slices.Values(faults)
 		}
-		return details.list(cmd, c, *asJSON, func(yield func(flowRow) bool) {
-			for f := range flows {
-				if (!uncovered || !f.Covered) && !yield(flowRow{Flow: f}) {
-					return
-				}
+		return printEach(cmd, flows, func(w io.Writer, f coverage.Flow) error {
+			switch {
+			case uncovered && f.Covered:
+				return nil
+			case *asJSON:
+				return details.writeJSON(cmd.Context(), w, c, f, 0)
+			default:
+				return details.writeText(cmd.Context(), w, c, f)
 			}
 		})
 	}
 	return cmd
 }
 
-func (d details) list(cmd *cobra.Command, c *coverage.Coverage, asJSON bool, rows iter.Seq[flowRow]) (failure error) {
-	detailed := func(yield func(flowRow) bool) {
-		for row := range rows {
-			if d.tests {
-				row.Tests = c.TestNames(row.Unit.Flow(row.ID, row.Level))
-			}
-			if d.routes && asJSON {
-				row.Route, failure = row.Flow.Route(cmd.Context())
-			}
-			if failure != nil || !yield(row) {
-				return
-			}
+// testsOf returns the names of the tests that made a flow, if those are asked for.
+func (d details) testsOf(c *coverage.Coverage, f coverage.Flow) []string {
+	if !d.tests {
+		return nil
+	}
+	return c.TestNames(f.Tally())
+}
+
+// writeJSON writes a flow, or a gap with the number of its group.
+func (d details) writeJSON(ctx context.Context, w io.Writer, c *coverage.Coverage, f coverage.Flow, group int) (err error) {
+	var route []coverage.Step
+	if d.routes {
+		if route, err = f.Route(ctx); err != nil {
+			return err
 		}
 	}
-	err := list(cmd, detailed, asJSON, func(w io.Writer, row flowRow) {
-		report.WriteFlow(w, row.Flow, c.HasData)
-		for _, test := range row.Tests {
-			fmt.Fprintln(w, "    by", test)
-		}
-		if d.routes {
-			failure = report.WriteRoute(cmd.Context(), w, row.Flow)
-		}
-	})
-	return cmp.Or(err, failure)
+	listed := wire.ListedFlowOf(f, route)
+	listed.Group = group
+	listed.Tests = d.testsOf(c, f)
+	return wire.Write(w, listed)
+}
+
+func (d details) writeText(ctx context.Context, w io.Writer, c *coverage.Coverage, f coverage.Flow) error {
+	report.WriteFlow(w, f, c.HasData)
+	for _, test := range d.testsOf(c, f) {
+		fmt.Fprintln(w, "    by", test)
+	}
+	if d.routes {
+		return report.WriteRoute(ctx, w, f)
+	}
+	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"strconv"
@@ -57,14 +58,15 @@ Gaps that one new test is likely to close are grouped, and the most useful come 
 		if !*asJSON {
 			return printTo(cmd, func(w io.Writer) error { return report.WriteGaps(cmd.Context(), w, groups, details.routes) })
 		}
-		return details.list(cmd, c, true, func(yield func(flowRow) bool) {
+		return printTo(cmd, func(w io.Writer) error {
 			for i, group := range groups {
 				for _, gap := range group.Gaps {
-					if !yield(flowRow{Flow: gap, Group: i + 1}) {
-						return
+					if err := cmp.Or(details.writeJSON(cmd.Context(), w, c, gap, i+1), cmd.Context().Err()); err != nil {
+						return err
 					}
 				}
 			}
+			return nil
 		})
 	}
 	return cmd

@@ -14,6 +14,7 @@ import (
 	"erlflow/analysis/infeasible"
 	"erlflow/analysis/report"
 	"erlflow/analysis/snapshot"
+	"erlflow/analysis/wire"
 )
 
 func infeasibleCommand() *cobra.Command {
@@ -88,26 +89,31 @@ func (m *markRun) run(cmd *cobra.Command, paths []string) error {
 		}
 	}
 	found = slices.DeleteFunc(found, func(r coverage.Requirement) bool { return m.ids != nil && !slices.Contains(m.ids, r.ID) })
-	open := slices.DeleteFunc(slices.Clone(found), func(r coverage.Requirement) bool { return r.Covered })
+	uncovered := slices.DeleteFunc(slices.Clone(found), func(r coverage.Requirement) bool { return r.Covered })
 	switch {
 	case len(found) == 0:
 		return errors.New("there is no such requirement; see erlflow flows or erlflow requirements")
-	case len(open) == 0:
+	case len(uncovered) == 0:
 		return errors.New("a test covers that, so it is not infeasible")
-	case len(open) > 1 && !m.all && m.ids == nil:
+	case len(uncovered) > 1 && !m.all && m.ids == nil:
 		var lines strings.Builder
-		for _, r := range open {
+		for _, r := range uncovered {
 			report.WriteRequirement(&lines, r, false)
 		}
-		return fmt.Errorf("%d uncovered requirements match; give --id, --all or a more exact place:\n%s", len(open), strings.TrimSpace(lines.String()))
+		return fmt.Errorf("%d uncovered requirements match; give --id, --all or a more exact place:\n%s", len(uncovered), strings.TrimSpace(lines.String()))
 	}
-	for i, r := range open {
+	for i, r := range uncovered {
 		if err := infeasible.Add(coverage.MarksFile(c.Snapshot.Project), r.Unit.NewMark(r.Criterion, r.Entities, m.reason)); err != nil {
 			return err
 		}
-		open[i].Infeasible = m.reason
+		uncovered[i].Infeasible = m.reason
 	}
-	return list(cmd, slices.Values(open), false, func(w io.Writer, r coverage.Requirement) { report.WriteRequirement(w, r, false) })
+	return printTo(cmd, func(w io.Writer) error {
+		for _, r := range uncovered {
+			report.WriteRequirement(w, r, false)
+		}
+		return nil
+	})
 }
 
 func (m *markRun) candidates(cmd *cobra.Command, c *coverage.Coverage) (found []coverage.Requirement, err error) {
@@ -143,7 +149,7 @@ func listMarksCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		err = list(cmd, slices.Values(marks), *asJSON, func(w io.Writer, m coverage.Mark) {
+		err = list(cmd, slices.Values(marks), *asJSON, wire.MarkOf, func(w io.Writer, m coverage.Mark) {
 			fmt.Fprintf(w, "%s  %-9s  %s: %s\n", m.ID, m.Standing, m.Criterion, report.OneLine(m.Reason))
 			if len(m.Places) > 0 {
 				fmt.Fprintln(w, "   ", report.Entities(m.Places))

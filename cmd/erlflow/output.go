@@ -3,7 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
+	"cmp"
 	"fmt"
 	"io"
 	"iter"
@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"erlflow/analysis/wire"
 	"erlflow/erlparse/source"
 )
 
@@ -27,24 +28,30 @@ func printTo(cmd *cobra.Command, write func(w io.Writer) error) error {
 	return out.Flush()
 }
 
-// list prints a listing: each row as a line of JSON, or else by text.
-func list[Row any](cmd *cobra.Command, rows iter.Seq[Row], asJSON bool, text func(io.Writer, Row)) error {
+// printEach prints the items of a listing, until one fails or the command is interrupted.
+func printEach[Item any](cmd *cobra.Command, items iter.Seq[Item], write func(io.Writer, Item) error) error {
 	return printTo(cmd, func(w io.Writer) error {
-		encoder := json.NewEncoder(w)
-		encoder.SetEscapeHTML(false)
-		for row := range rows {
-			if !asJSON {
-				text(w, row)
-			} else if err := encoder.Encode(row); err != nil {
-				return err
-			}
-			if err := cmd.Context().Err(); err != nil {
+		for item := range items {
+			if err := cmp.Or(write(w, item), cmd.Context().Err()); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
 }
+
+// list prints a listing: each item as a line of JSON, or else by text.
+func list[Item, JSON any](cmd *cobra.Command, items iter.Seq[Item], asJSON bool, toJSON func(Item) JSON, text func(io.Writer, Item)) error {
+	return printEach(cmd, items, func(w io.Writer, item Item) error {
+		if asJSON {
+			return wire.Write(w, toJSON(item))
+		}
+		text(w, item)
+		return nil
+	})
+}
+
+func itself[T any](item T) T { return item }
 
 func jsonFlag(cmd *cobra.Command) *bool {
 	return cmd.Flags().Bool("json", false, "print one JSON object per line")
@@ -91,7 +98,7 @@ func printFaults(cmd *cobra.Command, faults []source.Diagnostic) {
 	}
 }
 
-func printLine[Row fmt.Stringer](w io.Writer, row Row) { fmt.Fprintln(w, row.String()) }
+func printLine[Item fmt.Stringer](w io.Writer, item Item) { fmt.Fprintln(w, item.String()) }
 
 // outFlag adds the flag --out, and returns the function that writes a result there or to stdout.
 func outFlag(cmd *cobra.Command) func(write func(io.Writer) error) error {

@@ -12,6 +12,7 @@ import (
 	"erlflow/analysis/criteria"
 	"erlflow/analysis/report"
 	"erlflow/analysis/snapshot"
+	"erlflow/analysis/wire"
 )
 
 const placeHelp = `A PLACE is FILE:LINE, FILE:LINE:COLUMN or FILE:LINE:VARIABLE. The end of a file's path will do.`
@@ -72,11 +73,6 @@ func (w *wanted) find(cmd *cobra.Command, c *coverage.Coverage, filter snapshot.
 	}, err
 }
 
-type requirementRow struct {
-	coverage.Requirement
-	Tests []string `json:"tests,omitempty"`
-}
-
 func requirementsCommand() *cobra.Command {
 	var in measured
 	var wanted wanted
@@ -110,22 +106,22 @@ func requirementsCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		rows := func(yield func(requirementRow) bool) {
-			for r := range found {
-				row := requirementRow{Requirement: r}
-				if withTests {
-					row.Tests = c.TestNames(r.Tally)
-				}
-				if (!uncovered || !r.Covered) && !yield(row) {
-					return
-				}
+		return printEach(cmd, found, func(w io.Writer, r coverage.Requirement) error {
+			if uncovered && r.Covered {
+				return nil
 			}
-		}
-		return list(cmd, rows, *asJSON, func(w io.Writer, row requirementRow) {
-			report.WriteRequirement(w, row.Requirement, c.HasData)
-			for _, test := range row.Tests {
+			var tests []string
+			if withTests {
+				tests = c.TestNames(r.Tally)
+			}
+			if *asJSON {
+				return wire.Write(w, wire.ListedRequirementOf(r, tests))
+			}
+			report.WriteRequirement(w, r, c.HasData)
+			for _, test := range tests {
 				fmt.Fprintln(w, "    by", report.OneLine(test))
 			}
+			return nil
 		})
 	}
 	return cmd

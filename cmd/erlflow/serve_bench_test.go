@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"erlflow/analysis/wire"
 	"erlflow/internal/erltest"
-	"erlflow/server"
 )
 
 // BenchmarkAnalyzeLists posts OTP's lists.erl to erlflow serve, and has erlc compile it.
@@ -20,13 +20,13 @@ func BenchmarkAnalyzeLists(b *testing.B) {
 	text, err := os.ReadFile(path)
 	require.NoError(b, err)
 	s := startServer(b, b.TempDir())
-	request := server.AnalyzeRequest{Upload: server.Upload{Files: map[string]string{"lists.erl": string(text)}}, OTP: erltest.Release(b)}
+	request := wire.AnalyzeRequest{Upload: wire.Upload{Files: map[string]string{"lists.erl": string(text)}}, OTP: erltest.Release(b)}
 	spent := func(cmd *exec.Cmd) time.Duration { return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime() }
 	var ours, theirs, theirCPU time.Duration
 	for b.Loop() {
 		began := time.Now()
 		for range posts {
-			var answer server.Analysis
+			var answer wire.Analysis
 			require.NoError(b, s.ask(b.Context(), "POST /analyze", request, &answer))
 			require.Positive(b, answer.Levels["asrfm"].Flows)
 		}

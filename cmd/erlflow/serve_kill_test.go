@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/server"
+	"erlflow/analysis/wire"
 )
 
 func TestServeLosesNothingToKills(t *testing.T) { killInMidWrite(t, 4) }
@@ -32,7 +32,7 @@ func killInMidWrite(t testing.TB, kills int) (acknowledged int) {
 	dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 2))
 	s, writers := startServer(t, dir), make([]writer, 4)
 	for i := range writers {
-		var p server.Project
+		var p wire.Project
 		require.NoError(t, s.ask(t.Context(), "POST /projects", edition(0), &p))
 		writers[i].project = "/projects/" + p.ID
 	}
@@ -68,12 +68,12 @@ func killInMidWrite(t testing.TB, kills int) (acknowledged int) {
 const filesOfEdition = 4
 
 // edition returns files that each start with a number. They span many pages of the database.
-func edition(n int) server.Upload {
+func edition(n int) wire.Upload {
 	files := map[string]string{}
 	for i := range filesOfEdition {
 		files[fmt.Sprintf("m%d.erl", i)] = fmt.Sprintf("%%%d\n-module(m%d).\n-export([f/1]).\nf(X) -> X.\n%%%s\n", n, i, strings.Repeat(fmt.Sprint(n), 20_000))
 	}
-	return server.Upload{Files: files}
+	return wire.Upload{Files: files}
 }
 
 // A writer remembers what a server has acknowledged.
@@ -100,8 +100,8 @@ func (w *writer) write(ctx context.Context, s *served) error {
 	}
 	w.edition++
 
-	var run server.Run
-	if err := s.ask(ctx, "POST "+w.project+"/runs", server.RunRequest{Calls: []string{"m0:f(1)"}}, &run); err != nil {
+	var run wire.Run
+	if err := s.ask(ctx, "POST "+w.project+"/runs", wire.RunRequest{Calls: []string{"m0:f(1)"}}, &run); err != nil {
 		return err
 	}
 	if err := ask("GET "+w.project+"/runs/"+run.ID+"?wait=120", nil, nil); err != nil {
@@ -109,7 +109,7 @@ func (w *writer) write(ctx context.Context, s *served) error {
 	}
 	w.runs = append(w.runs, w.project+"/runs/"+run.ID)
 
-	var kept, dropped server.Project
+	var kept, dropped wire.Project
 	if err := ask("POST /projects", edition(0), &kept); err != nil {
 		return err
 	}
@@ -131,9 +131,9 @@ func (w *writer) check(t testing.TB, s *served) {
 		require.Zero(t, readEdition(t, s, path))
 	}
 	for _, path := range w.runs {
-		var run server.Run
+		var run wire.Run
 		require.NoError(t, s.ask(t.Context(), "GET "+path, nil, &run))
-		require.Equal(t, server.Passed, run.State)
+		require.Equal(t, wire.Passed, run.State)
 	}
 	for _, path := range w.deleted {
 		refused, _ := errors.AsType[refusal](s.ask(t.Context(), "GET "+path, nil, nil))
@@ -146,7 +146,7 @@ func (w *writer) check(t testing.TB, s *served) {
 func readEdition(t testing.TB, s *served, project string) (n int) {
 	files := map[string]string{}
 	for name := range edition(0).Files {
-		var source server.Source
+		var source wire.Source
 		require.NoError(t, s.ask(t.Context(), "GET "+project+"/source?file="+name, nil, &source))
 		var lines []string
 		for _, line := range source.Lines {

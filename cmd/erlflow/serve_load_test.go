@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/server"
+	"erlflow/analysis/wire"
 )
 
 const (
@@ -104,7 +104,7 @@ func (l *load) try(route string, body, answer any) bool {
 var runaways = []string{"m:spin(0)", "m:hoard([])", "m:sink(0)", "m:breed()", "m:flood(self())", "m:babble()"}
 
 // workload returns a module of up to 1,000 lines whose graphs are of a new shape, so that no layout is remembered.
-func workload(random *rand.Rand) server.Upload {
+func workload(random *rand.Rand) wire.Upload {
 	var text strings.Builder
 	text.WriteString(`-module(m).
 -compile(export_all).
@@ -123,14 +123,14 @@ f0(X) -> X.
 		}
 		text.WriteString("    _ -> lists:map(fun(Z) -> {Z, X} end, X)\n  end.\n")
 	}
-	return server.Upload{Files: map[string]string{"m.erl": text.String()}}
+	return wire.Upload{Files: map[string]string{"m.erl": text.String()}}
 }
 
 func (l *load) analyze(random *rand.Rand) { l.try("POST /analyze", workload(random), nil) }
 
 // withProject uploads a project, and deletes it after some work.
 func (l *load) withProject(random *rand.Rand, work func(path string)) {
-	var p server.Project
+	var p wire.Project
 	if l.try("POST /projects", workload(random), &p) {
 		work("/projects/" + p.ID)
 		l.try("DELETE /projects/"+p.ID, nil, nil)
@@ -158,8 +158,8 @@ func (l *load) abandon(random *rand.Rand) {
 // runAway lets an endless program run for some seconds, unless it meets a limit.
 func (l *load) runAway(random *rand.Rand) {
 	l.withProject(random, func(path string) {
-		var run server.Run
-		if l.try("POST "+path+"/runs", server.RunRequest{Calls: []string{runaways[random.IntN(len(runaways))]}}, &run) {
+		var run wire.Run
+		if l.try("POST "+path+"/runs", wire.RunRequest{Calls: []string{runaways[random.IntN(len(runaways))]}}, &run) {
 			l.try(fmt.Sprintf("GET %s/runs/%s?wait=%d", path, run.ID, 1+random.IntN(4)), nil, nil)
 			l.try("POST "+path+"/runs/"+run.ID+"/cancel", nil, nil)
 			l.try("GET "+path+"/figures", nil, nil)

@@ -22,7 +22,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/server"
+	"erlflow/analysis/wire"
 	"erlflow/server/servertest"
 )
 
@@ -114,7 +114,7 @@ func TestServeStopsWorkThatFillsItsMemory(t *testing.T) {
 	for i := range 12 {
 		header += fmt.Sprintf("-define(M%d, {?M%d, ?M%[2]d}).\n", i+1, i)
 	}
-	upload := server.Upload{Files: map[string]string{"m.hrl": header}}
+	upload := wire.Upload{Files: map[string]string{"m.hrl": header}}
 	for i := range 4000 {
 		upload.Files[fmt.Sprintf("m%d.erl", i)] = fmt.Sprintf(`-module(m%d). -include("m.hrl"). f(X) -> ?M12.`, i)
 	}
@@ -123,9 +123,9 @@ func TestServeStopsWorkThatFillsItsMemory(t *testing.T) {
 		assert.Regexp(t, "^413 .*--max-memory", s.ask(t.Context(), route, upload, nil))
 	}
 	// The reading of one module must stop in the middle.
-	one := server.Upload{Files: map[string]string{"m.erl": "-module(m).\n" + strings.Repeat("f(X) -> {X,X,X,X,X,X,X,X,X,X}.\n", 250_000)}}
+	one := wire.Upload{Files: map[string]string{"m.erl": "-module(m).\n" + strings.Repeat("f(X) -> {X,X,X,X,X,X,X,X,X,X}.\n", 250_000)}}
 	assert.Regexp(t, "^413 .*--max-memory", s.ask(t.Context(), "POST /analyze", one, nil))
-	var projects server.Page[server.ProjectEntry]
+	var projects wire.Page[wire.ProjectEntry]
 	require.NoError(t, s.ask(t.Context(), "GET /projects", nil, &projects))
 	assert.Equal(t, 1, projects.Total, "what is refused is not kept")
 	require.NoError(t, s.ask(t.Context(), "GET /projects/demo/gaps", nil, nil))

@@ -16,6 +16,7 @@ import (
 	"erlflow/analysis/report"
 	"erlflow/analysis/store"
 	"erlflow/analysis/testset"
+	"erlflow/analysis/wire"
 )
 
 func testsCommand() *cobra.Command {
@@ -53,28 +54,29 @@ func (f *testFormat) register(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("json", "format")
 }
 
-// A testRow is a test with what a command has to say of it.
-type testRow interface{ ID() store.TestID }
+// A listedTest is a test with what a command has to say of it.
+type listedTest interface{ ID() store.TestID }
 
-func listTests[Row testRow](cmd *cobra.Command, f testFormat, rows []Row, text func(io.Writer, Row)) error {
+func listTests[Test listedTest, JSON any](cmd *cobra.Command, f testFormat, tests []Test, toJSON func(Test) JSON, text func(io.Writer, Test)) error {
 	if f.format != "rebar3" {
-		return list(cmd, slices.Values(rows), *f.asJSON || f.format == "json", text)
+		return list(cmd, slices.Values(tests), *f.asJSON || f.format == "json", toJSON, text)
 	}
-	ids := make([]store.TestID, len(rows))
-	for i, row := range rows {
-		ids[i] = row.ID()
+	ids := make([]store.TestID, len(tests))
+	for i, test := range tests {
+		ids[i] = test.ID()
 	}
 	runs, others := testset.Rebar3(ids)
 	if len(others) > 0 {
 		note(cmd, "left out %s that rebar3 cannot run, such as %s", report.Plural(len(others), "test"), title(others[0]))
 	}
-	return list(cmd, slices.Values(runs), false, func(w io.Writer, args []string) {
+	return printEach(cmd, slices.Values(runs), func(w io.Writer, args []string) error {
 		for i, arg := range args {
 			if !plainWord.MatchString(arg) {
 				args[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
 			}
 		}
-		fmt.Fprintln(w, strings.Join(args, " "))
+		_, err := fmt.Fprintln(w, strings.Join(args, " "))
+		return err
 	})
 }
 
@@ -126,7 +128,7 @@ coverage means every level of the ladder and every criterion that the run has.`,
 		matrix := testset.NewMatrix(c.Tests, met, group)
 		picks := pick(matrix)
 		summarizePicks(cmd, matrix, picks)
-		return listTests(cmd, out, picks, func(w io.Writer, p testset.Pick) {
+		return listTests(cmd, out, picks, wire.ListedPickOf, func(w io.Writer, p testset.Pick) {
 			share := coverage.Count{Required: matrix.Met, Covered: p.Total}.Percent()
 			fmt.Fprintf(w, "%+8d %5.1f%% %10s  %s\n", p.Added, share, p.Duration.Round(time.Microsecond), title(p.TestID))
 		})
@@ -174,7 +176,7 @@ that of the revision, or that of the work tree.`,
 		} else {
 			note(cmd, "%s selected, of the %d measured", report.Plural(len(s.Tests), "test"), len(data.Tests))
 		}
-		return listTests(cmd, out, s.Tests, func(w io.Writer, t testset.Selected) {
+		return listTests(cmd, out, s.Tests, wire.SelectedTestOf, func(w io.Writer, t testset.Selected) {
 			fmt.Fprintf(w, "%s\t%s\n", title(t.TestID), report.OneLine(t.Why))
 		})
 	}
@@ -218,7 +220,7 @@ func coveringCommand() *cobra.Command {
 		if len(tests) == 0 {
 			note(cmd, "no test covers it")
 		}
-		return listTests(cmd, out, tests, func(w io.Writer, t store.Test) { fmt.Fprintln(w, title(t.TestID)) })
+		return listTests(cmd, out, tests, wire.TestOf, func(w io.Writer, t store.Test) { fmt.Fprintln(w, title(t.TestID)) })
 	}
 	return cmd
 }

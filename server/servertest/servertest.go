@@ -17,6 +17,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"erlflow/analysis/wire"
 	"erlflow/server"
 )
 
@@ -113,14 +114,14 @@ func Get[Answer any](s *Server, project, topic string, params ...string) Answer 
 }
 
 // Upload makes a project of some files.
-func (s *Server) Upload(files map[string]string) server.Project {
+func (s *Server) Upload(files map[string]string) wire.Project {
 	s.t.Helper()
-	return Ask[server.Project](s, http.MethodPost, "/projects", server.Upload{Files: files})
+	return Ask[wire.Project](s, http.MethodPost, "/projects", wire.Upload{Files: files})
 }
 
 // Run runs tests to their end.
-func (s *Server) Run(project string, request server.RunRequest) server.Run {
+func (s *Server) Run(project string, request wire.RunRequest) wire.Run {
 	s.t.Helper()
-	run := Ask[server.Run](s, http.MethodPost, Path(project, "runs"), request)
-	return Get[server.Run](s, project, "runs/"+run.ID, "wait", "120")
+	run := Ask[wire.Run](s, http.MethodPost, Path(project, "runs"), request)
+	return Get[wire.Run](s, project, "runs/"+run.ID, "wait", "120")
 }

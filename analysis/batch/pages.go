@@ -12,15 +12,15 @@ import (
 	"strings"
 
 	"erlflow/analysis/report"
-	"erlflow/analysis/snapshot"
-	"erlflow/web"
+	"erlflow/analysis/wire"
+	"erlflow/internal/theme"
 )
 
 var (
-	//go:embed html/site.html
-	siteTemplate string
-	//go:embed html/site.css
-	siteStyle string
+	//go:embed html/pages.html
+	pageTemplates string
+	//go:embed html/pages.css
+	pageStyle string
 )
 
 // maxMatrix is the most applications whose dependencies are drawn as a matrix. Each one's page lists its own.
@@ -28,17 +28,17 @@ const maxMatrix = 64
 
 // A page is what a template is given.
 type page struct {
-	*Report
+	*wire.Release
 	Tab, Title string
-	App        *Application
+	App        *wire.Application
 }
 
-// WriteSite writes a static site into a folder, and returns the path of its first page. The pages need no script and no server.
-func (r *Report) WriteSite(dir string) (index string, err error) {
+// WritePages writes a report as HTML into a folder, and returns the path of the first page. The pages need no script and no server.
+func WritePages(dir string, r *wire.Release) (index string, err error) {
 	pages := template.Must(template.New("").Funcs(template.FuncMap{
 		"count": count, "share": share, "plural": report.Plural, "appFile": appFile, "brief": brief, "weight": weight,
-		"base": filepath.Base, "join": func(names []string) string { return strings.Join(names, ", ") },
-	}).Parse(siteTemplate))
+		"about": about, "edgeCount": edgeCount, "base": filepath.Base, "join": func(names []string) string { return strings.Join(names, ", ") },
+	}).Parse(pageTemplates))
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err
 	}
@@ -50,7 +50,7 @@ func (r *Report) WriteSite(dir string) (index string, err error) {
 		return os.WriteFile(filepath.Join(dir, file), text.Bytes(), 0o666)
 	}
 	for _, tab := range []string{"Applications", "Processes", "Findings"} {
-		if err := write(tabFile(tab), tab, page{Report: r, Tab: tab, Title: tab}); err != nil {
+		if err := write(tabFile(tab), tab, page{Release: r, Tab: tab, Title: tab}); err != nil {
 			return "", err
 		}
 	}
@@ -60,7 +60,7 @@ func (r *Report) WriteSite(dir string) (index string, err error) {
 			return "", err
 		}
 	}
-	return filepath.Join(dir, tabFile("Applications")), os.WriteFile(filepath.Join(dir, "site.css"), []byte(web.Stylesheet+siteStyle), 0o666)
+	return filepath.Join(dir, tabFile("Applications")), os.WriteFile(filepath.Join(dir, "site.css"), []byte(theme.Stylesheet+pageStyle), 0o666)
 }
 
 func tabFile(tab string) string {
@@ -84,39 +84,40 @@ func appFile(name string) string {
 }
 
 // brief returns a place without its folders.
-func brief(p snapshot.Place) string { return fmt.Sprintf("%s:%d", filepath.Base(p.File), p.Line) }
+func brief(p wire.Place) string { return fmt.Sprintf("%s:%d", filepath.Base(p.File), p.Line) }
 
 // weight returns how dark to shade a dependency, in percent.
-func weight(d *Dependency) int {
+func weight(d *wire.Dependency) int {
 	return min(100, 18+int(26*math.Log10(float64(d.Direct+d.Dynamic+d.Messages))))
 }
 
 // Matrix returns for each application what it needs of each, or nothing if that would not fit a page.
-func (p page) Matrix() [][]*Dependency {
+func (p page) Matrix() [][]*wire.Dependency {
 	if len(p.Applications) < 2 || len(p.Applications) > maxMatrix {
 		return nil
 	}
-	matrix := make([][]*Dependency, len(p.Applications))
+	matrix := make([][]*wire.Dependency, len(p.Applications))
 	for i, from := range p.Applications {
 		for _, to := range p.Applications {
-			matrix[i] = append(matrix[i], from.use(to.Name))
+			matrix[i] = append(matrix[i], dependency(from, to.Name))
 		}
 	}
 	return matrix
 }
 
-func (a *Application) use(name string) *Dependency {
-	if i, ok := slices.BinarySearchFunc(a.Uses, name, func(d Dependency, name string) int { return strings.Compare(d.Application, name) }); ok {
+// dependency returns what an application needs of the named one, or nil.
+func dependency(a wire.Application, name string) *wire.Dependency {
+	if i, ok := slices.BinarySearchFunc(a.Uses, name, func(d wire.Dependency, name string) int { return strings.Compare(d.Application, name) }); ok {
 		return &a.Uses[i]
 	}
 	return nil
 }
 
 // UsedBy returns the dependencies on the page's application, each under the name of the one that has it.
-func (p page) UsedBy() (users []Dependency) {
+func (p page) UsedBy() (users []wire.Dependency) {
 	for _, from := range p.Applications {
-		if d := from.use(p.App.Name); d != nil {
-			users = append(users, Dependency{from.Name, d.Direct, d.Dynamic, d.Messages})
+		if d := dependency(from, p.App.Name); d != nil {
+			users = append(users, wire.Dependency{Application: from.Name, Direct: d.Direct, Dynamic: d.Dynamic, Messages: d.Messages})
 		}
 	}
 	return users
@@ -124,8 +125,8 @@ func (p page) UsedBy() (users []Dependency) {
 
 // A member is a module, with what its problem costs if it has one.
 type member struct {
-	Module
-	Effect Effect
+	wire.ModuleSize
+	Effect wire.Effect
 }
 
 // Members returns the modules of the page's application.
@@ -134,8 +135,8 @@ func (p page) Members() (members []member) {
 		if m.Application != p.App.Name {
 			continue
 		}
-		row := member{Module: m}
-		if i, ok := slices.BinarySearchFunc(p.Problems, m.File, func(p Problem, file string) int { return strings.Compare(p.File, file) }); ok {
+		row := member{ModuleSize: m}
+		if i, ok := slices.BinarySearchFunc(p.Problems, m.File, func(p wire.Problem, file string) int { return strings.Compare(p.File, file) }); ok {
 			row.Effect = p.Problems[i].Effect
 		}
 		members = append(members, row)
