@@ -216,7 +216,7 @@ func TestCache(t *testing.T) {
 	assert.True(t, run(), "only contents count")
 }
 
-func TestSite(t *testing.T) {
+func TestPages(t *testing.T) {
 	enter(t)
 	write(t, "apps/shop/src/odd.erl", `-module(odd). -export([f/0]).
 		f() -> register('<b>', spawn(fun '<script>'/0)), '<b>' ! "<i>".
@@ -225,7 +225,7 @@ func TestSite(t *testing.T) {
 	require.NoError(t, err)
 	require.FileExists(t, index)
 	pages := map[string]string{}
-	paths, err := filepath.Glob("site/*")
+	paths, err := filepath.Glob("pages/*")
 	require.NoError(t, err)
 	for _, path := range paths {
 		text, err := os.ReadFile(path)
