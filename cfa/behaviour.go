@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"erlflow/cfa/model"
+	"erlflow/cfa/shape"
 	"erlflow/flowgraph"
 )
 
@@ -29,6 +30,10 @@ func (s *solver) serve(m *module) {
 		rowParameters: make(map[rowPosition]*place),
 	}
 	m.server = sv
+	m.events = make(map[model.Channel]shape.ID)
+	for channel, event := range m.behaviour.Events {
+		m.events[channel] = s.tagged(event)
+	}
 	sv.initial = []Func{m.function(m.behaviour.Taking(m.Module, model.Start))}
 	s.include(sv.inbox, sv.handlers)
 	s.include(sv.inbox, s.open(shared))
@@ -59,7 +64,7 @@ func (s *solver) serve(m *module) {
 	s.watch(sv.state, atoms, func(v *value) {
 		if v.isOpen() {
 			s.include(sv.handlers, s.open(shared))
-		} else if f, ok := stateFunctions[v.atom]; ok {
+		} else if f, ok := stateFunctions[s.atomOf(v.shape)]; ok {
 			s.install(m, f, m.behaviour.Callback(m.Module, f.ID))
 		}
 	})
@@ -96,7 +101,7 @@ func (s *solver) install(m *module, f Func, callback *model.Callback) {
 func (s *solver) returnedAt(f Func, callback *model.Callback, position func(model.Return) int) *place {
 	return s.selection(s.result(f), tuples, func(c *cell, v *value) {
 		for _, r := range callback.Returns {
-			if i := position(r); i != 0 && tagged(r.Tagged())(&v.shape) {
+			if i := position(r); i != 0 && s.shapes.Overlap(s.tagged(r.Tagged()), v.shape) {
 				s.pull(c, v.part(i))
 			}
 		}
@@ -119,7 +124,7 @@ func (s *solver) replies(f Func, callback *model.Callback) *place {
 // watchServers finds the servers of the callback modules whose names a place holds.
 func (s *solver) watchServers(names *place, open func(valueID), found func(*server)) {
 	s.watch(names, atoms, func(v *value) {
-		switch id, inScope := s.program.Module(v.atom); {
+		switch id, inScope := s.program.Module(s.atomOf(v.shape)); {
 		case v.isOpen():
 			open(v.id)
 		case !inScope || s.modules[id].server == nil:
@@ -149,7 +154,7 @@ func (s *solver) host(pids, names *place) {
 // toModules sends a message to the callback modules that its call names. A Start also puts them in the processes of host.
 func (s *solver) toModules(msg *message, names, host *place) {
 	if msg.behaviour.ManyStates { // a handler may be {Module, Id}
-		names = s.union(names, s.element(names, 1, nil))
+		names = s.union(names, s.element(names, 1, shape.Any))
 	}
 	if msg.channel == model.Start {
 		s.host(host, names)
@@ -194,7 +199,7 @@ func (s *solver) callBack(msg *message, receiver *value) {
 func (s *solver) openEnvelopes(msg *message, receiver *value, callback *model.Callback) {
 	behaviour := s.modules[receiver.fun.Module].behaviour
 	s.watch(msg.payload, forms, func(v *value) {
-		envelope, ok := v.envelope(behaviour)
+		envelope, ok := s.envelope(v.shape, behaviour)
 		if !ok {
 			return
 		}
@@ -205,10 +210,11 @@ func (s *solver) openEnvelopes(msg *message, receiver *value, callback *model.Ca
 	})
 }
 
-// envelope returns the envelope of a behaviour that values of the shape are sure to be.
-func (s shape) envelope(b *model.Behaviour) (model.Envelope, bool) {
+// envelope returns the envelope of a behaviour that the values of a shape are sure to be.
+func (l *linked) envelope(id shape.ID, b *model.Behaviour) (model.Envelope, bool) {
+	size, _ := l.shapes.SizeOf(id)
 	for _, e := range b.Envelopes {
-		if s.class == tupleClass && int(s.size) == e.Size && s.element(0).atom == e.Tag {
+		if size == e.Size && l.shapes.IsAtom(l.shapes.Element(id, 1), e.Tag) {
 			return e, true
 		}
 	}
@@ -226,17 +232,11 @@ func (s *solver) offerMessage(msg *message, f Func, callback *model.Callback) (m
 		s.passMessage(msg, m.behaviour, callback, func(i int) *place { return s.parameterOf(f, i) })
 		return true
 	}
-	subjects := argumentShapes(m.behaviour, callback, msg.channel, *msg.payload.knownShape())
-	for row := range m.Nodes[head].Rows.All() {
-		v := matchRow(m.Module, &m.Clauses[row], subjects)
-		if v != never {
-			matches = true
-			s.passMessage(msg, m.behaviour, callback, func(i int) *place { return s.rowParameter(m, row, i) })
-		}
-		if v == always {
-			break
-		}
-	}
+	subjects := m.argumentShapes(callback, msg.channel, msg.payload.knownShape())
+	s.matrix(m, head).Match(subjects, func(row flowgraph.ClauseID) {
+		matches = true
+		s.passMessage(msg, m.behaviour, callback, func(i int) *place { return s.rowParameter(m, row, i) })
+	})
 	return matches
 }
 
@@ -264,16 +264,12 @@ func (s *solver) rowParameter(m *module, row flowgraph.ClauseID, i int) *place {
 	return m.server.rowParameters[key]
 }
 
-// argumentShapes returns what a callback is called with, for a message of some form.
-func argumentShapes(b *model.Behaviour, callback *model.Callback, channel model.Channel, form shape) []shape {
-	shapes := make([]shape, len(callback.Params))
-	shapes[callback.Param(model.Payload)] = form
+// argumentShapes returns what a callback is called with, for a message of some shape.
+func (u *unit) argumentShapes(callback *model.Callback, channel model.Channel, payload shape.ID) []shape.ID {
+	shapes := make([]shape.ID, len(callback.Params))
+	shapes[callback.Param(model.Payload)] = payload
 	if i := callback.Param(model.Event); i >= 0 {
-		event := b.Events[channel]
-		shapes[i] = atomShape(event.Tag)
-		if event.Size > 0 {
-			shapes[i] = shape{class: tupleClass, size: int32(event.Size), kids: []shape{shapes[i]}}
-		}
+		shapes[i] = u.events[channel]
 	}
 	return shapes
 }

@@ -1,6 +1,9 @@
 package cfa
 
-import "erlflow/flowgraph"
+import (
+	"erlflow/cfa/shape"
+	"erlflow/flowgraph"
+)
 
 // maxSpread is the longest argument list whose positions are told apart.
 const maxSpread = 24
@@ -89,15 +92,15 @@ func (s *solver) spread(c *call, list *place) {
 		rests[offset] = s.union(rest)
 		s.watch(rests[offset], anything, func(v *value) {
 			switch {
-			case v.class == nilClass:
+			case v.shape == shape.Empty:
 				c.arities |= 1 << offset
 				s.linkAccepted(c)
-			case v.class == consClass && offset+v.heads() <= maxSpread:
-				for i := range v.heads() {
+			case v.heads > 0 && offset+v.heads <= maxSpread:
+				for i := range v.heads {
 					s.include(s.position(c, offset+i), v.part(i+1))
 				}
-				follow(offset+v.heads(), v.part(v.heads()+1))
-			case v.isOpen() || v.class == consClass || v.class == listClass:
+				follow(offset+v.heads, v.part(v.heads+1))
+			case v.isOpen() || s.shapes.Overlap(v.shape, shape.AnyCons):
 				s.spreadAnywhere(c, list)
 			}
 		})
@@ -138,7 +141,7 @@ func (s *solver) callFun(c *call, fun *place) {
 
 func (s *solver) callNamed(c *call, module, name *place) {
 	if c.via != Child {
-		c.callee.byName, c.callee.module, c.callee.name = true, module.knownShape().atom, name.knownShape().atom
+		c.callee.byName, c.callee.module, c.callee.name = true, s.atomOf(module.knownShape()), s.atomOf(name.knownShape())
 	}
 	s.watchExports(module, name, func(id valueID) { s.openCall(c, id) }, func(f Func) { s.propose(c, f) })
 }
@@ -158,7 +161,7 @@ func (s *solver) watchExports(modules, names *place, open func(valueID), found f
 		}
 	}
 	s.watch(modules, atoms, func(v *value) {
-		id, inScope := s.program.Module(v.atom)
+		id, inScope := s.program.Module(s.atomOf(v.shape))
 		switch {
 		case v.isOpen():
 			open(v.id)
@@ -176,9 +179,9 @@ func (s *solver) watchExports(modules, names *place, open func(valueID), found f
 			open(v.id)
 			return
 		}
-		seenNames = append(seenNames, v.atom)
+		seenNames = append(seenNames, s.atomOf(v.shape))
 		for _, m := range seenModules {
-			join(m, v.atom)
+			join(m, s.atomOf(v.shape))
 		}
 	})
 }

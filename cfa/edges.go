@@ -49,6 +49,7 @@ func (s *solver) finish(ctx context.Context) (*Edges, error) {
 	for i, at := range s.sites {
 		e.siteIndex[at.node] = int32(i)
 	}
+	s.sealShapes()
 	for _, msg := range s.messages {
 		facts := e.site(msg.node)
 		facts.letter = s.settle(msg)

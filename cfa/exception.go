@@ -1,6 +1,9 @@
 package cfa
 
-import "erlflow/flowgraph"
+import (
+	"erlflow/cfa/shape"
+	"erlflow/flowgraph"
+)
 
 type exceptionClass uint8
 
@@ -14,11 +17,12 @@ const (
 var classNames = [exceptionClasses]string{"throw", "error", "exit"}
 
 // classesOf returns the classes that a row of a Handler may take.
-func classesOf(m *flowgraph.Module, row flowgraph.ClauseID) []exceptionClass {
+func (s *solver) classesOf(m *module, row flowgraph.ClauseID) []exceptionClass {
+	pattern := s.matrix(m, m.Clauses[row].Node).Row(row)[0]
 	var classes []exceptionClass
-	for class, name := range classNames {
-		if s := atomShape(name); s.match(m, m.List(m.Clauses[row].Patterns)[0]) != never {
-			classes = append(classes, exceptionClass(class))
+	for class := range exceptionClasses {
+		if s.shapes.Overlap(pattern, s.classes[class]) {
+			classes = append(classes, class)
 		}
 	}
 	return classes
@@ -75,7 +79,7 @@ func (s *solver) pullRaised(c *cell, m *module, st *step, class exceptionClass) 
 			s.pull(c, s.term(m, reason))
 		}
 	case flowgraph.Handler, flowgraph.Finally:
-		if _, sure := matchRows(m.Module, &m.Nodes[st.node], atomShape(classNames[class]), shape{}, shape{}); !sure {
+		if _, sure := matchRows(s.matrix(m, st.node), s.classes[class], shape.Any, shape.Any); !sure {
 			s.pull(c, s.raised(m, m.protectedBy(st.node), class))
 		}
 	}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	"erlflow/cfa/shape"
 )
 
 func TestSetLaws(t *testing.T) {
@@ -43,7 +45,7 @@ func TestSetLaws(t *testing.T) {
 func TestPropagationFindsTheLeastFixedPoint(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		const size = 12
-		s := newSolver(&linked{})
+		s := newSolver(&linked{shapes: shape.NewTable()})
 		places, sources, seeds := make([]*place, size), make([][]int, size), make([][]valueID, size)
 		for i := range places {
 			places[i] = s.union()

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"erlflow/cfa/model"
+	"erlflow/cfa/shape"
 	"erlflow/flowgraph"
 )
 
@@ -11,19 +12,7 @@ import (
 type letter struct {
 	channel   model.Channel
 	behaviour *model.Behaviour
-	forms     []shape
-}
-
-// shapes returns the forms that a cell has found.
-func (s *solver) shapes(c *cell) []shape {
-	if c.open != 0 {
-		return []shape{{}}
-	}
-	shapes := make([]shape, len(c.ids))
-	for i, id := range c.ids {
-		shapes[i] = s.values[id].shape
-	}
-	return shapes
+	forms     []shape.ID
 }
 
 func (l *letter) via() Via {
@@ -38,23 +27,24 @@ func (l *letter) via() Via {
 }
 
 // rowsAt returns the rows that can take the letter at a Receive, or at the Import of a callback.
-func (l *letter) rowsAt(u *unit, id flowgraph.NodeID) (rows Rows) {
-	n := &u.Nodes[id]
+func (p *linked) rowsAt(l *letter, to Node) (rows Rows) {
+	u := p.units[to.Module]
+	n := &u.Nodes[to.ID]
 	for _, form := range l.forms {
 		if n.Kind == flowgraph.Import {
-			rows |= l.rowsOfCallback(u, n.Func, form)
+			rows |= p.rowsOfCallback(l, u, n.Func, form)
 		} else if l.channel == model.Info {
-			more, _ := matchRows(u.Module, n, form)
+			more, _ := matchRows(u.matrices[to.ID], form)
 			rows |= more
 		}
 	}
 	return rows
 }
 
-func (l *letter) rowsOfCallback(u *unit, f flowgraph.FuncID, form shape) Rows {
+func (p *linked) rowsOfCallback(l *letter, u *unit, f flowgraph.FuncID, form shape.ID) Rows {
 	callback, channel := u.behaviour.Callback(u.Module, f), l.channel
-	if envelope, ok := form.envelope(u.behaviour); ok && channel == model.Info {
-		channel, form = envelope.Channel, form.element(envelope.Size-1)
+	if envelope, ok := p.envelope(form, u.behaviour); ok && channel == model.Info {
+		channel, form = envelope.Channel, p.shapes.Element(form, envelope.Size)
 	}
 	switch head := u.Funcs[f].Head; {
 	case callback.On&channel == 0 || !u.behaviour.Speaks(l.behaviour):
@@ -62,7 +52,7 @@ func (l *letter) rowsOfCallback(u *unit, f flowgraph.FuncID, form shape) Rows {
 	case head == 0:
 		return AllRows
 	default:
-		rows, _ := matchRows(u.Module, &u.Nodes[head], argumentShapes(u.behaviour, callback, channel, form)...)
+		rows, _ := matchRows(u.matrices[head], u.argumentShapes(callback, channel, form)...)
 		return rows
 	}
 }
@@ -74,7 +64,7 @@ func (e *Edges) Envelopes(from Node, b *model.Behaviour) (found []model.Envelope
 		return nil
 	}
 	for _, form := range l.forms {
-		if envelope, ok := form.envelope(b); ok && !slices.Contains(found, envelope) {
+		if envelope, ok := e.envelope(form, b); ok && !slices.Contains(found, envelope) {
 			found = append(found, envelope)
 		}
 	}
@@ -83,7 +73,7 @@ func (e *Edges) Envelopes(from Node, b *model.Behaviour) (found []model.Envelope
 
 // settle adds the edges of a message, and returns its letter.
 func (s *solver) settle(msg *message) *letter {
-	l := &letter{msg.channel, msg.behaviour, s.shapes(msg.forms)}
+	l := &letter{msg.channel, msg.behaviour, s.shapesIn(msg.forms)}
 	if len(msg.to) == 0 && msg.why&^Shared == 0 {
 		msg.why = Unknown // such as a name that nothing in scope registers
 	}
@@ -93,10 +83,9 @@ func (s *solver) settle(msg *message) *letter {
 		if receiver.fun.ID != 0 {
 			to = s.importOf(receiver.fun)
 		}
-		u := s.units[to.Module]
-		switch edge := (Edge{From: msg.node, To: to, Rows: l.rowsAt(u, to.ID), Via: l.via()}); {
+		switch edge := (Edge{From: msg.node, To: to, Rows: s.rowsAt(l, to), Via: l.via()}); {
 		case edge.Rows == 0:
-		case receiver.fun.ID != 0 || msg.isAtHome(to.Module) || l.isExpected(u, edge):
+		case receiver.fun.ID != 0 || msg.isAtHome(to.Module) || s.isExpected(l, edge):
 			s.found = append(s.found, edge)
 		default:
 			strays = append(strays, edge)
@@ -118,12 +107,11 @@ func (msg *message) isAtHome(module flowgraph.ModuleID) bool {
 }
 
 // isExpected reports whether a row at the end of an edge to a Receive names an atom of the letter.
-func (l *letter) isExpected(u *unit, edge Edge) bool {
-	rows := u.Nodes[edge.To.ID].Rows
-	for row := range rows.All() {
-		patterns := u.List(u.Clauses[row].Patterns)
-		if len(patterns) == 1 && edge.Rows.Has(int(row-rows.Start)) &&
-			slices.ContainsFunc(l.forms, func(form shape) bool { return form.sharesTag(u.Module, patterns[0]) }) {
+func (s *solver) isExpected(l *letter, edge Edge) bool {
+	matrix := s.units[edge.To.Module].matrices[edge.To.ID]
+	for row := range matrix.All() {
+		sharesTag := func(form shape.ID) bool { return s.shapes.SharesTag(matrix.Row(row)[0], form) }
+		if edge.Rows.Has(int(row-matrix.Start)) && slices.ContainsFunc(l.forms, sharesTag) {
 			return true
 		}
 	}

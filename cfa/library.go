@@ -2,6 +2,7 @@ package cfa
 
 import (
 	"erlflow/cfa/model"
+	"erlflow/cfa/shape"
 	"erlflow/flowgraph"
 )
 
@@ -148,14 +149,14 @@ func (a *application) eval(v *model.Value) *place {
 	case model.Tuple:
 		return a.tupleOf(kids...)
 	case model.Element:
-		return a.element(kids[0], a.ordinal(v.By), nil)
+		return a.element(kids[0], a.ordinal(v.By), shape.Any)
 	case model.SetElement:
 		return a.setElement(kids[0], a.ordinal(v.By), kids[1])
 	case model.Elements:
-		return a.listOf(a.element(kids[0], 0, nil))
+		return a.listOf(a.element(kids[0], 0, shape.Any))
 	case model.FromElements:
 		elements := a.elements(kids[0])
-		return a.tuple(shape{class: tupleClass, size: -1}, func(int) *place { return elements })
+		return a.tuple(shape.AnyTuple, func(int) *place { return elements })
 
 	case model.Cons:
 		return a.union(a.listOf(kids[0]), a.sublist(kids[1]))
@@ -186,7 +187,7 @@ func (a *application) eval(v *model.Value) *place {
 		// The empty map stands for a result whose keys are not those of either.
 		return a.union(append(kids, a.withEntry(a.nothing, a.nothing))...)
 	case model.Pairs:
-		return a.listOf(a.tupleOf(a.keys(kids[0]), a.valueAt(kids[0], &anyShape)))
+		return a.listOf(a.tupleOf(a.keys(kids[0]), a.valueAt(kids[0], shape.Any)))
 	case model.FromPairs:
 		return a.fromPairs(a.elements(kids[0]))
 	}
@@ -216,7 +217,7 @@ func (a *application) ordinal(by model.Selector) int {
 	if by.Kind == model.Const {
 		return by.Args[0]
 	}
-	if i, known := a.arg(by.Args[0]).knownShape().integer(); known && i > 0 && i <= maxIndex {
+	if i, known := a.shapes.IntOf(a.arg(by.Args[0]).knownShape()); known && i > 0 && i <= maxIndex {
 		return i
 	}
 	return 0
@@ -225,7 +226,7 @@ func (a *application) ordinal(by model.Selector) int {
 // maxIndex keeps a huge constant in element/2 from making a table of parts as large.
 const maxIndex = 1 << 10
 
-func (a *application) key(by model.Selector) *shape {
+func (a *application) key(by model.Selector) shape.ID {
 	if by.Kind == model.ConstKey {
 		return a.atom(by.Atom).knownShape()
 	}
@@ -237,12 +238,13 @@ func (a *application) withKey(elements *place, by model.Selector) *place {
 	if by.Kind != model.KeyPosition && by.Kind != model.Property {
 		return elements
 	}
-	key, position := a.key(by), 1
+	key := a.shapes.EqualTo(a.key(by))
+	position := 1
 	if by.Kind == model.KeyPosition {
 		position = a.ordinal(model.Selector{Kind: model.Int, Args: [3]int{by.Args[1]}})
 	}
 	keyed := a.selection(elements, tuples, func(c *cell, v *value) {
-		if at := v.element(max(position-1, 0)); position == 0 || at.mayEqual(*key) {
+		if a.shapes.Overlap(key, a.shapes.Element(v.shape, position)) {
 			a.offer(c, v)
 		}
 	})
@@ -253,14 +255,14 @@ func (a *application) withKey(elements *place, by model.Selector) *place {
 }
 
 func (s *solver) setElement(base *place, position int, element *place) *place {
-	return s.tuple(shape{class: tupleClass, size: -1}, func(i int) *place {
+	return s.tuple(shape.AnyTuple, func(i int) *place {
 		switch {
 		case i == 0 || position == 0:
-			return s.union(s.element(base, i, nil), element)
+			return s.union(s.element(base, i, shape.Any), element)
 		case i == position:
 			return element
 		default:
-			return s.element(base, i, nil)
+			return s.element(base, i, shape.Any)
 		}
 	})
 }
@@ -276,7 +278,7 @@ func (s *solver) fromPairs(pairs *place) *place {
 		s.watch(pairs, tuples, func(v *value) {
 			if v.isOpen() {
 				s.include(at, &v.alone)
-			} else if v.size == 2 || v.size < 0 {
+			} else if s.mayHaveSize(v, 2) {
 				s.include(at, s.withEntry(v.part(1), v.part(2)))
 			}
 		})
@@ -284,8 +286,8 @@ func (s *solver) fromPairs(pairs *place) *place {
 	return at
 }
 
-func (s *solver) makeFun(module, name *place, arity *shape) *place {
-	wanted, known := arity.integer()
+func (s *solver) makeFun(module, name *place, arity shape.ID) *place {
+	wanted, known := s.shapes.IntOf(arity)
 	return s.ruled(func(c *cell) {
 		if c.sort != funs {
 			s.pull(c, s.outsideFun) // as a whole, one fun is like another

@@ -3,6 +3,8 @@ package cfa
 import (
 	"context"
 
+	"erlflow/cfa/model"
+	"erlflow/cfa/shape"
 	"erlflow/flowgraph"
 	"erlflow/internal/parallel"
 )
@@ -12,6 +14,7 @@ type linked struct {
 	program *flowgraph.Program
 	units   []*unit
 	regions int // in all
+	shapes  *shape.Table
 
 	calls     []caller // the direct calls, by callee and then in order
 	firstCall []int32  // by the index of a function
@@ -24,6 +27,9 @@ type unit struct {
 	id      flowgraph.ModuleID
 	base    int32  // the index, in the program, of its region 0
 	targets []Func // by callee; zero for one outside the scope
+
+	matrices map[flowgraph.NodeID]*shape.Matrix
+	events   map[model.Channel]shape.ID // the shapes of its behaviour's Events
 }
 
 // A caller is a step that calls a function.
@@ -33,7 +39,7 @@ type caller struct {
 }
 
 func link(ctx context.Context, program *flowgraph.Program, summarize func(*flowgraph.Module) *summary) (*linked, error) {
-	l := &linked{program: program, units: make([]*unit, len(program.Modules))}
+	l := &linked{program: program, shapes: shape.NewTable(), units: make([]*unit, len(program.Modules))}
 	err := parallel.For(ctx, len(l.units), func(_ context.Context, i int) error {
 		l.units[i] = newUnit(program, flowgraph.ModuleID(i), summarize(program.Modules[i]))
 		return nil
@@ -51,7 +57,7 @@ func link(ctx context.Context, program *flowgraph.Program, summarize func(*flowg
 }
 
 func newUnit(program *flowgraph.Program, id flowgraph.ModuleID, s *summary) *unit {
-	u := &unit{summary: s, id: id, targets: make([]Func, len(s.Callees))}
+	u := &unit{summary: s, id: id, targets: make([]Func, len(s.Callees)), matrices: make(map[flowgraph.NodeID]*shape.Matrix)}
 	for i := range s.Callees {
 		// This call marks the stub of a BIF or a NIF, whose real code is outside.
 		if callee := &s.Callees[i]; callee.Module != "erlang" || callee.Name != "nif_error" {

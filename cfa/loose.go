@@ -84,7 +84,7 @@ func (e *Edges) loose(at *siteFacts, to Node) (Edge, bool) {
 	edge := Edge{From: at.node, To: to, Loose: true}
 	switch {
 	case at.letter != nil && e.receives(u, n):
-		edge.Via, edge.Rows = at.letter.via(), at.letter.rowsAt(u, to.ID)
+		edge.Via, edge.Rows = at.letter.via(), e.rowsAt(at.letter, to)
 	case at.letter == nil && n.Kind == flowgraph.Import && at.callee.allows(u, n.Func) && e.isEntered(Func{Module: u.id, ID: n.Func}):
 		edge.Via, edge.Rows = at.callee.via, AllRows
 	}

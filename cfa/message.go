@@ -89,7 +89,7 @@ func (s *solver) deliver(msg *message, receiver *value) {
 		s.callBack(msg, receiver)
 	default:
 		m, id := s.modules[receiver.receive.Module], receiver.receive.ID
-		if rows, _ := matchRows(m.Module, &m.Nodes[id], *msg.payload.knownShape()); rows != 0 {
+		if rows, _ := matchRows(s.matrix(m, id), msg.payload.knownShape()); rows != 0 {
 			msg.reached = append(msg.reached, receiver)
 			s.include(s.mailbox(m, id), msg.payload)
 		}

@@ -2,6 +2,7 @@ package cfa
 
 import (
 	"erlflow/cfa/model"
+	"erlflow/cfa/shape"
 	"erlflow/flowgraph"
 )
 
@@ -18,7 +19,7 @@ type process struct {
 
 func (s *solver) newProcess(start Node) *process {
 	p := &process{inbox: s.union(), handlers: s.union(), start: start}
-	p.pid = s.constant(value{sort: anything, shape: shape{class: opaqueClass}, process: p})
+	p.pid = s.constant(value{sort: anything, shape: s.shapes.Of(shape.Handle), process: p})
 	s.processes = append(s.processes, p)
 	return p
 }
@@ -112,8 +113,8 @@ func (s *solver) watchNames(at *place, found func(name), other func(*value)) {
 	in := func(scope string, at *place) {
 		s.watch(at, anything, func(v *value) {
 			switch {
-			case v.class == atomClass:
-				found(name{scope, v.atom})
+			case v.sort == atoms:
+				found(name{scope, s.atomOf(v.shape)})
 			case v.isOpen():
 				other(v)
 			default:
@@ -122,25 +123,27 @@ func (s *solver) watchNames(at *place, found func(name), other func(*value)) {
 		})
 	}
 	s.watch(at, anything, func(v *value) {
-		if v.class == atomClass {
-			found(name{"local", v.atom})
+		if v.sort == atoms {
+			found(name{"local", s.atomOf(v.shape)})
 			return
 		}
-		if v.class != tupleClass {
+		if v.sort != tuples {
 			other(v)
 			return
 		}
-		switch first := v.element(0); {
-		case v.size == 2 && (first.atom == "local" || first.atom == "global"):
-			in(first.atom, v.part(2))
-		case v.size == 2 && first.class == atomClass: // {Name, Node}
+		size, _ := s.shapes.SizeOf(v.shape)
+		tag, isTagged := s.shapes.AtomOf(s.shapes.Element(v.shape, 1))
+		switch {
+		case size == 2 && (tag == "local" || tag == "global"):
+			in(tag, v.part(2))
+		case size == 2 && isTagged: // {Name, Node}
 			in("local", v.part(1))
-		case v.size == 2:
+		case size == 2:
 			in("local", v.part(1))
 			other(s.values[unknown])
-		case v.size == 3 && first.atom == "via" && v.element(1).atom == "global":
+		case size == 3 && tag == "via" && s.shapes.IsAtom(s.shapes.Element(v.shape, 2), "global"):
 			in("global", v.part(3))
-		case v.size == 3 && first.atom == "via":
+		case size == 3 && tag == "via":
 			in("via", v.part(3))
 		default:
 			other(s.values[unknown])

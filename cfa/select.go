@@ -2,6 +2,7 @@ package cfa
 
 import (
 	"erlflow/cfa/model"
+	"erlflow/cfa/shape"
 	"erlflow/flowgraph"
 )
 
@@ -23,23 +24,26 @@ func (s *solver) selection(base *place, of sort, pull func(*cell, *value)) *plac
 	})
 }
 
-// element selects element i, or any element if i is 0, of the tuples that pass a test. The test may be nil.
-func (s *solver) element(base *place, i int, test func(*shape) bool) *place {
+// element selects element i, or any element if i is 0, of the tuples that may match a pattern.
+func (s *solver) element(base *place, i int, pattern shape.ID) *place {
 	return s.selection(base, tuples, func(c *cell, v *value) {
-		if (v.size < 0 || i <= int(v.size)) && (test == nil || test(&v.shape)) {
+		size, known := s.shapes.SizeOf(v.shape)
+		if (!known || i <= size) && s.shapes.Overlap(pattern, v.shape) {
 			s.pullFrom(c, v.part(i), 1)
 		}
 	})
 }
 
-// tagged returns a test for the tuples that have a tag and a size.
-func tagged(t model.Tagged) func(*shape) bool {
-	return func(tuple *shape) bool {
-		if tuple.size >= 0 && int(tuple.size) != t.Size {
-			return false
-		}
-		return tuple.element(0).mayEqual(atomShape(t.Tag))
+// tagged returns the shape of a tagged atom or tuple.
+func (s *solver) tagged(t model.Tagged) shape.ID {
+	if t.Size == 0 {
+		return s.shapes.Atom(t.Tag)
 	}
+	return s.shapes.Tuple(t.Size, s.shapes.Atom(t.Tag))
+}
+
+func recordTag(record *flowgraph.Record) model.Tagged {
+	return model.Tagged{Tag: record.Name, Size: len(record.Fields) + 1}
 }
 
 // heldBy selects what some tagged tuples hold. An atom holds nothing.
@@ -47,12 +51,12 @@ func (s *solver) heldBy(base *place, t model.Tagged) *place {
 	if t.Size == 0 {
 		return s.nothing
 	}
-	return s.element(base, t.Size, tagged(t))
+	return s.element(base, t.Size, s.tagged(t))
 }
 
 // recordField selects a field of a record that is a tuple.
 func (s *solver) recordField(base *place, record *flowgraph.Record, i int) *place {
-	return s.element(base, i, tagged(model.Tagged{Tag: record.Name, Size: len(record.Fields) + 1}))
+	return s.element(base, i, s.tagged(recordTag(record)))
 }
 
 func (s *solver) elements(list *place) *place {
@@ -73,8 +77,8 @@ func (s *solver) sublist(list *place) *place {
 // tail returns the place of what follows some cells of a list. That of an improper list is no list.
 func (s *solver) tail(list *place) *place {
 	ends := s.selection(list, lists, func(c *cell, v *value) {
-		if v.class == consClass {
-			s.pull(c, v.part(v.heads()+1))
+		if v.heads > 0 {
+			s.pull(c, v.part(v.heads+1))
 		}
 	})
 	return s.ruled(func(c *cell) {
@@ -88,10 +92,11 @@ func (s *solver) tail(list *place) *place {
 }
 
 // valueAt selects the value that a map has for a key.
-func (s *solver) valueAt(base *place, key *shape) *place {
+func (s *solver) valueAt(base *place, key shape.ID) *place {
+	wanted := s.shapes.EqualTo(key)
 	return s.selection(base, maps, func(c *cell, v *value) {
 		for _, e := range v.entries() {
-			if e.key.knownShape().mayEqual(*key) {
+			if s.shapes.Overlap(wanted, e.key.knownShape()) {
 				s.pullFrom(c, e.value, 1)
 			}
 		}
@@ -131,15 +136,14 @@ func (s *solver) subjectOf(m *module, pattern flowgraph.TermID, i int, subject *
 	t, kids := &m.Terms[pattern], m.Kids(pattern)
 	switch t.Kind {
 	case flowgraph.Tuple:
-		return s.element(subject, i+1, func(tuple *shape) bool { return tuple.matchTuple(m.Module, kids) != never })
+		return s.element(subject, i+1, s.reader(m).Pattern(pattern, 0))
 	case flowgraph.List:
 		if i == len(kids)-1 {
 			return s.tail(subject)
 		}
 		return s.elements(subject)
 	case flowgraph.Exact:
-		key := shapeOf(m.Module, kids[0])
-		return s.valueAt(subject, &key)
+		return s.valueAt(subject, s.reader(m).Value(kids[0]))
 	case flowgraph.Segment:
 		return s.union(s.number, s.bits)
 	case flowgraph.Generator:

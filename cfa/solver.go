@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"erlflow/cfa/shape"
 	"erlflow/flowgraph"
 )
 
@@ -117,6 +118,9 @@ type module struct {
 	mailboxes map[flowgraph.NodeID]*place
 	pooled    map[int32]*place // by record: the one result of all its updates
 	server    *server
+
+	reader         *shape.Reader // nil until needed
+	variableShapes map[flowgraph.VarID]shape.ID
 }
 
 // newSolver poses the questions from which all others follow.

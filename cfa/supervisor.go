@@ -15,7 +15,7 @@ func (s *solver) startChildren(at *site, init Func, callback *model.Callback) {
 			switch {
 			case start.isOpen():
 				at.why |= start.id.openness()
-			case start.size == 3 || start.size < 0:
+			case s.mayHaveSize(start, 3):
 				s.startChild(at, start, strategy, template)
 			}
 		})
@@ -28,7 +28,7 @@ func (s *solver) startChild(at *site, start *value, strategy *place, template st
 	c := s.newCall(at, Child)
 	s.spread(c, start.part(3))
 	s.watch(strategy, atoms, func(v *value) {
-		if v.atom == template {
+		if s.shapes.IsAtom(v.shape, template) {
 			s.spreadAnywhere(c, start.part(3))
 		}
 	})

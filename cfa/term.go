@@ -1,6 +1,7 @@
 package cfa
 
 import (
+	"erlflow/cfa/shape"
 	"erlflow/erlparse/ast"
 	"erlflow/flowgraph"
 )
@@ -18,7 +19,7 @@ func (s *solver) term(m *module, id flowgraph.TermID) *place {
 	case flowgraph.Atom:
 		return s.atom(m.Strings[t.Ref])
 	case flowgraph.Int:
-		return s.constant(value{sort: anything, shape: shapeOf(m.Module, id)})
+		return s.constant(value{sort: anything, shape: s.reader(m).Value(id)})
 	case flowgraph.BigInt, flowgraph.Float:
 		return s.number
 	case flowgraph.Binary:
@@ -28,25 +29,24 @@ func (s *solver) term(m *module, id flowgraph.TermID) *place {
 	case flowgraph.String:
 		return s.someText
 	case flowgraph.Tuple:
-		return s.tuple(shapeOf(m.Module, id), func(i int) *place { return s.term(m, kids[i-1]) })
+		return s.tuple(s.reader(m).Value(id), func(i int) *place { return s.term(m, kids[i-1]) })
 	case flowgraph.List:
 		return s.cons(m, id)
 	case flowgraph.Map:
-		return s.mapTerm(m, shapeOf(m.Module, id), kids)
+		return s.mapTerm(m, s.reader(m).Value(id), kids)
 	case flowgraph.Native:
 		defaults := s.withEntry(s.unknown, s.unknown)
-		return s.union(s.mapTerm(m, shape{class: mapClass}, kids), defaults)
+		return s.union(s.mapTerm(m, s.anyEntries, kids), defaults)
 	case flowgraph.Field:
 		if record := &m.Records[t.Ref]; !record.Native {
 			return s.recordField(s.term(m, kids[0]), record, int(m.Terms[kids[1]].Ref))
 		}
-		key := shapeOf(m.Module, kids[1])
-		return s.valueAt(s.term(m, kids[0]), &key)
+		return s.valueAt(s.term(m, kids[0]), s.reader(m).Value(kids[1]))
 	case flowgraph.MapUpdate, flowgraph.Update:
 		if t.Kind == flowgraph.Update && !m.Records[t.Ref].Native {
 			return s.updatedRecord(m, id)
 		}
-		return s.union(s.term(m, kids[0]), s.mapTerm(m, shape{class: mapClass}, kids[1:]))
+		return s.union(s.term(m, kids[0]), s.mapTerm(m, s.anyEntries, kids[1:]))
 	default:
 		return s.unknown
 	}
@@ -56,7 +56,7 @@ func (s *solver) operand(m *module, n *flowgraph.Node, i int) *place {
 	return s.term(m, m.List(n.Args)[i])
 }
 
-func (s *solver) mapTerm(m *module, of shape, fields []flowgraph.TermID) *place {
+func (s *solver) mapTerm(m *module, of shape.ID, fields []flowgraph.TermID) *place {
 	return s.mapOf(of, func() []entry {
 		entries := make([]entry, len(fields))
 		for i, field := range fields {
@@ -85,7 +85,7 @@ func (s *solver) updatedBy(m *module, record *flowgraph.Record, updates ...flowg
 			s.pull(c, s.term(m, m.Kids(update)[0]))
 		}
 	})
-	of := shape{class: tupleClass, size: int32(len(record.Fields) + 1), kids: []shape{atomShape(record.Name)}}
+	of := s.tagged(recordTag(record))
 	return s.tuple(of, func(i int) *place {
 		var sources []*place
 		for _, update := range updates {
@@ -115,7 +115,7 @@ func (s *solver) generated(generator *flowgraph.Term, i int, source *place) *pla
 	if i == 0 {
 		return s.keys(source)
 	}
-	return s.valueAt(source, &anyShape)
+	return s.valueAt(source, shape.Any)
 }
 
 // collected returns the place of a comprehension's result.

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"erlflow/cfa/shape"
 	"erlflow/flowgraph"
 	"erlflow/internal/parallel"
 )
@@ -13,12 +14,10 @@ import (
 // A raise is a Raise node with the forms of its exception.
 type raise struct {
 	node    Node
-	classes []shape
-	reasons []shape
+	classes []shape.ID
+	reasons []shape.ID
 	asked   *cell // until the solver is done, if the text does not show the reason
 }
-
-var allClasses = []shape{atomShape(classNames[thrown]), atomShape(classNames[failed]), atomShape(classNames[exited])}
 
 // askReasons notes the raises of a module.
 func (s *solver) askReasons(m *module) {
@@ -28,12 +27,12 @@ func (s *solver) askReasons(m *module) {
 			continue
 		}
 		class, reason := m.Raised(&m.Nodes[st.node])
-		r := raise{node: Node{Module: m.id, ID: st.node}, classes: allClasses}
+		r := raise{node: Node{Module: m.id, ID: st.node}, classes: s.classes}
 		if i := slices.Index(classNames[:], class); i >= 0 {
-			r.classes = allClasses[i : i+1]
+			r.classes = s.classes[i : i+1]
 		}
-		if form := shapeOf(m.Module, reason); form.class != anyClass {
-			r.reasons = []shape{form}
+		if form := s.reader(m).Value(reason); s.shapes.Kinds(form) != shape.AllKinds {
+			r.reasons = []shape.ID{form}
 		} else {
 			r.asked = s.ask(s.term(m, reason), forms, 0)
 		}
@@ -44,13 +43,13 @@ func (s *solver) askReasons(m *module) {
 
 // meet returns the rows of a handler that can take the exception, and whether it may pass on.
 func (r *raise) meet(u *unit, handler flowgraph.NodeID) (rows Rows, passes bool) {
-	n := &u.Nodes[handler]
-	if n.Kind == flowgraph.Catch {
+	if u.Nodes[handler].Kind == flowgraph.Catch {
 		return AllRows, false
 	}
+	matrix := u.matrices[handler]
 	for _, class := range r.classes {
 		for _, reason := range r.reasons {
-			more, sure := matchRows(u.Module, n, class, reason, shape{})
+			more, sure := matchRows(matrix, class, reason, shape.Any)
 			rows, passes = rows|more, passes || !sure
 		}
 	}
@@ -89,7 +88,7 @@ func (s *solver) traceThrows(ctx context.Context) (*throws, error) {
 	t := &throws{linked: s.linked, raises: s.raises, batches: make([]batch, (len(s.raises)+batchSize-1)/batchSize)}
 	for i := range t.raises {
 		if r := &t.raises[i]; r.asked != nil {
-			r.reasons, r.asked = s.shapes(r.asked), nil
+			r.reasons, r.asked = s.shapesIn(r.asked), nil
 		}
 	}
 	graph := s.unwinding()

@@ -1,18 +1,22 @@
 package cfa
 
-import "erlflow/flowgraph"
+import (
+	"erlflow/cfa/shape"
+	"erlflow/flowgraph"
+)
 
 // A value stands for all that one piece of the program's text can make.
 type value struct {
-	id   valueID
-	sort sort // anything, if it has no sort of its own
-	shape
+	id    valueID
+	sort  sort // anything, if it has no sort of its own
+	shape shape.ID
 	alone place
 
 	// A structure's parts are made on first use. Part 0 is any element of a tuple
 	// or a list; the others are positions in a tuple, or in the List term of a list.
 	makePart func(i int) *place
 	parts    []*place
+	heads    int            // of a List term: the number of elements before the tail
 	entries  func() []entry // of a map
 
 	fun     Func     // zero for a fun whose code is outside the scope; for a receiver, the callback
@@ -43,14 +47,12 @@ func (v *value) part(i int) *place {
 }
 
 // knownShape returns what is known of a place without asking.
-func (at *place) knownShape() *shape {
+func (at *place) knownShape() shape.ID {
 	if at.sure == nil {
-		return &anyShape
+		return shape.Any
 	}
-	return &at.sure.shape
+	return at.sure.shape
 }
-
-var anyShape shape
 
 // constants are the places that hold one value, of which one is enough.
 type constants struct {
@@ -61,26 +63,33 @@ type constants struct {
 	outsideFun *place
 
 	atomsByName map[string]*place
+	// anyEntries is the shape of a map or a native record, which the solver does not tell apart.
+	anyEntries shape.ID
+	classes    []shape.ID // by exceptionClass
 }
 
 func (s *solver) makeConstants() {
 	for range openValues {
 		s.newValue(value{sort: anything})
 	}
-	plain := func(c class) *place { return s.constant(value{sort: anything, shape: shape{class: c}}) }
+	plain := func(kinds shape.Kinds) *place { return s.constant(value{sort: anything, shape: s.shapes.Of(kinds)}) }
 	s.constants = constants{
 		nothing: s.union(), unknown: s.open(unknown),
-		number: plain(numberClass), bits: plain(bitsClass), emptyList: plain(nilClass), someList: plain(listClass),
-		outsideFun:  s.constant(value{sort: funs, shape: shape{class: opaqueClass}}),
+		number: plain(shape.Number), bits: plain(shape.Bits), emptyList: plain(shape.Nil), someList: plain(shape.List),
+		outsideFun:  s.constant(value{sort: funs, shape: s.shapes.Of(shape.Fun)}),
+		anyEntries:  s.shapes.Of(shape.Map | shape.Native),
 		atomsByName: make(map[string]*place),
 	}
 	s.someText = s.listOf(s.number)
+	for _, name := range classNames {
+		s.classes = append(s.classes, s.shapes.Atom(name))
+	}
 }
 
 func (s *solver) atom(name string) *place {
 	at := s.atomsByName[name]
 	if at == nil {
-		at = s.constant(value{sort: atoms, shape: atomShape(name)})
+		at = s.constant(value{sort: atoms, shape: s.shapes.Atom(name)})
 		s.atomsByName[name] = at
 	}
 	return at
@@ -93,19 +102,20 @@ func (s *solver) funOf(f Func) *place {
 	}
 	fn := s.function(f)
 	if fn.asValue == nil {
-		fn.asValue = s.constant(value{sort: funs, shape: shape{class: opaqueClass}, fun: f})
+		fn.asValue = s.constant(value{sort: funs, shape: s.shapes.Of(shape.Fun), fun: f})
 	}
 	return fn.asValue
 }
 
 // tuple returns the place of a new tuple, whose element i, from 1, is made by element.
-func (s *solver) tuple(of shape, element func(i int) *place) *place {
+func (s *solver) tuple(of shape.ID, element func(i int) *place) *place {
 	v := s.newValue(value{sort: tuples, shape: of})
 	v.makePart = func(i int) *place {
-		if i > 0 || of.size < 0 {
+		size, known := s.shapes.SizeOf(of)
+		if i > 0 || !known {
 			return element(i)
 		}
-		return s.partsOf(v, int(of.size))
+		return s.partsOf(v, size)
 	}
 	return &v.alone
 }
@@ -123,24 +133,24 @@ func (s *solver) partsOf(v *value, n int) *place {
 }
 
 func (s *solver) tupleOf(elements ...*place) *place {
-	kids := make([]shape, len(elements))
+	kids := make([]shape.ID, len(elements))
 	for i, element := range elements {
-		kids[i] = *element.knownShape()
+		kids[i] = element.knownShape()
 	}
-	return s.tuple(tupleShape(kids...), func(i int) *place { return elements[i-1] })
+	return s.tuple(s.shapes.Tuple(len(kids), kids...), func(i int) *place { return elements[i-1] })
 }
 
 func (s *solver) listOf(elements *place) *place {
-	return s.constant(value{sort: lists, shape: shape{class: listClass}, parts: []*place{elements}})
+	return s.constant(value{sort: lists, shape: s.someList.knownShape(), parts: []*place{elements}})
 }
 
 // cons returns the place of a List term. Its last part is the tail.
 func (s *solver) cons(m *module, term flowgraph.TermID) *place {
 	kids := m.Kids(term)
-	v := s.newValue(value{sort: lists, shape: shapeOf(m.Module, term)})
+	v := s.newValue(value{sort: lists, shape: s.reader(m).Value(term), heads: len(kids) - 1})
 	v.makePart = func(i int) *place {
 		if i == 0 {
-			return s.partsOf(v, len(kids)-1)
+			return s.partsOf(v, v.heads)
 		}
 		return s.term(m, kids[i-1])
 	}
@@ -155,10 +165,7 @@ func (s *solver) cons(m *module, term flowgraph.TermID) *place {
 	return &v.alone
 }
 
-// heads returns the number of elements before the tail in the value of a List term.
-func (v *value) heads() int { return len(v.m.Kids(v.term)) - 1 }
-
-func (s *solver) mapOf(of shape, entries func() []entry) *place {
+func (s *solver) mapOf(of shape.ID, entries func() []entry) *place {
 	var made []entry
 	return s.constant(value{sort: maps, shape: of, entries: func() []entry {
 		if made == nil {
@@ -170,5 +177,5 @@ func (s *solver) mapOf(of shape, entries func() []entry) *place {
 
 // withEntry returns the place of a map that has one entry, beside any others.
 func (s *solver) withEntry(key, val *place) *place {
-	return s.mapOf(shape{class: mapClass}, func() []entry { return []entry{{key, val}} })
+	return s.mapOf(s.anyEntries, func() []entry { return []entry{{key, val}} })
 }

@@ -50,7 +50,7 @@ func (s *solver) subject(m *module, row flowgraph.ClauseID, i int) *place {
 	case n.Kind == flowgraph.Receive:
 		return s.mailbox(m, id)
 	case n.Kind == flowgraph.Handler && i == 1:
-		return s.caught(m, id, classesOf(m.Module, row))
+		return s.caught(m, id, s.classesOf(m, row))
 	case n.Kind == flowgraph.Handler:
 		return s.unknown
 	case n.Kind == flowgraph.Generate:

@@ -3,9 +3,9 @@ package flow
 import (
 	"slices"
 
-	"erlflow/analysis/flow/internal/shape"
 	"erlflow/cfa"
 	"erlflow/cfa/model"
+	"erlflow/cfa/shape"
 	"erlflow/flowgraph"
 )
 

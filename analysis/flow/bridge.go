@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"erlflow/analysis/flow/internal/reach"
-	"erlflow/analysis/flow/internal/shape"
+	"erlflow/cfa/shape"
 )
 
 // bridge sends each store as a token wherever its carrier goes. Where it meets
@@ -39,7 +39,7 @@ func (s *solution) sortStores() {
 		if carrier.Kinds == shape.Tuple && s.shapes.Constant(carrier.Kids[0]) {
 			tag = carrier.Kids[0]
 		}
-		order[i] = keyed{uint64(carrier.Kinds)<<48 | uint64(tag)<<16 | uint64(uint16(carrier.Which)), int32(i)}
+		order[i] = keyed{uint64(carrier.Kinds)<<48 | uint64(tag)<<16 | uint64(uint16(carrier.Detail)), int32(i)}
 	}
 	slices.SortFunc(order, func(a, b keyed) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.index, b.index)) })
 	sorted := make([]access, len(order))

@@ -1,7 +1,7 @@
 package flow
 
 import (
-	"erlflow/analysis/flow/internal/shape"
+	"erlflow/cfa/shape"
 	"erlflow/erlparse/ast"
 	"erlflow/flowgraph"
 )
@@ -123,14 +123,14 @@ func (w *walker) branch(id flowgraph.NodeID, n *flowgraph.Node) {
 	} else {
 		t = w.table(n, len(values))
 	}
-	for _, row := range w.feasible(rows[:0], &t, values) {
+	for _, row := range t.feasible(rows[:0], values) {
 		w.reach(w.m.Clauses[row].Body)
 		w.matchRow(&t, row, values)
 	}
 }
 
 func (b builder) closureShape(fun flowgraph.FuncID) shape.ID {
-	return b.shapes.Intern(shape.Shape{Kinds: shape.Fun, Which: int32(b.environment(b.function(b.m, fun)))})
+	return b.shapes.Intern(shape.Shape{Kinds: shape.Fun, Detail: int32(b.environment(b.function(b.m, fun)))})
 }
 
 // A closure is a carrier, with a field for each variable that it captures.

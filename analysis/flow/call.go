@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sort"
 
-	"erlflow/analysis/flow/internal/shape"
 	"erlflow/cfa"
+	"erlflow/cfa/shape"
 	"erlflow/flowgraph"
 )
 
@@ -119,7 +119,7 @@ func (g *graph) port(f *function, args []value, allowed cfa.Rows) *port {
 	}
 	b := g.builder(f)
 	t := b.headTable()
-	rows := slices.DeleteFunc(b.feasible(make([]flowgraph.ClauseID, 0, maxPortRows), t, args),
+	rows := slices.DeleteFunc(t.feasible(make([]flowgraph.ClauseID, 0, maxPortRows), args),
 		func(row flowgraph.ClauseID) bool { return !allowed.Has(int(row - t.Start)) })
 	if len(rows) == t.Len() || len(rows) > maxPortRows {
 		return whole

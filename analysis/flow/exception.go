@@ -1,7 +1,7 @@
 package flow
 
 import (
-	"erlflow/analysis/flow/internal/shape"
+	"erlflow/cfa/shape"
 	"erlflow/flowgraph"
 )
 
@@ -45,12 +45,12 @@ func (b builder) handle(id flowgraph.NodeID, n *flowgraph.Node) {
 	for row := range n.Rows.All() {
 		c := &b.m.Clauses[row]
 		patterns := b.m.List(c.Patterns)
-		reason := b.shapeOf(patterns[1], c.Guard, constantDepth)
-		exception := b.shapes.Pair(shape.Exception, b.shapeOf(patterns[0], c.Guard, constantDepth), reason)
+		reason := b.m.reader.Pattern(patterns[1], c.Guard)
+		exception := b.shapes.Pair(shape.Exception, b.m.reader.Pattern(patterns[0], c.Guard), reason)
 		if b.binds(patterns[1]) {
 			b.match(patterns[1], c.Guard, reason, b.through(onward, catches, label{exception, anyField}))
 		}
-		if b.shapesDecide(c) {
+		if b.m.reader.Decides(c) {
 			onward = b.narrow(onward, missed, int32(exception))
 		}
 	}

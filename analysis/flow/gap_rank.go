@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"erlflow/analysis/flow/internal/shape"
+	"erlflow/cfa/shape"
 )
 
 // A worth is a set of reasons to look at a gap. Each outweighs all those before it.
@@ -50,7 +50,7 @@ func (f *gapFinder) renames(v vertex) bool {
 func (f *gapFinder) onlyOpens(use Use) (opens bool) {
 	for _, e := range f.out(f.reads(use)) {
 		if e.use == use.ID && e.route == local {
-			if !f.filters.rebuilds(e.filter) && (e.op != load || f.shapes.Get(e.shape).Kinds != shape.Tuple) {
+			if !f.filters.rebuilds(e.filter) && (e.op != load || f.shapes.Kinds(e.shape) != shape.Tuple) {
 				return false
 			}
 			opens = true

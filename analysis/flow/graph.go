@@ -4,9 +4,9 @@ import (
 	"iter"
 	"math"
 
-	"erlflow/analysis/flow/internal/shape"
 	"erlflow/cfa"
 	"erlflow/cfa/model"
+	"erlflow/cfa/shape"
 	"erlflow/flowgraph"
 )
 
@@ -99,7 +99,7 @@ type module struct {
 	*flowgraph.Module
 	id        flowgraph.ModuleID
 	functions []*function // by FuncID; nil until needed
-	atoms     []shape.ID  // by Module.Strings; Any until needed
+	reader    *shape.Reader
 	models    []knownModel
 	server    *server // if it is the callback module of a behaviour
 }
@@ -148,7 +148,7 @@ func (g *graph) module(id flowgraph.ModuleID) *module {
 	code := g.cfa.Program.Modules[id]
 	m = &module{
 		Module: code, id: id, functions: make([]*function, len(code.Funcs)),
-		atoms: make([]shape.ID, len(code.Strings)), models: make([]knownModel, len(code.Callees)),
+		reader: g.shapes.Reader(code, shape.Options{Bounded: true, Guards: true}), models: make([]knownModel, len(code.Callees)),
 	}
 	if behaviour := model.BehaviourOf(code); behaviour != nil {
 		m.server = &server{Behaviour: behaviour}

@@ -3,7 +3,7 @@ package flow
 import (
 	"iter"
 
-	"erlflow/analysis/flow/internal/shape"
+	"erlflow/cfa/shape"
 )
 
 // A label is a field of the carriers of some shape.
@@ -32,7 +32,7 @@ func (g *graph) opens(loaded, stored label) bool {
 }
 
 func (g *graph) isTail(l label) bool {
-	return l.field == tail && g.shapes.Get(l.shape).Kinds == shape.Cons
+	return l.field == tail && g.shapes.Kinds(l.shape) == shape.Cons
 }
 
 // A test is a condition on a label.

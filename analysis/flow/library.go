@@ -3,8 +3,8 @@ package flow
 import (
 	"slices"
 
-	"erlflow/analysis/flow/internal/shape"
 	"erlflow/cfa/model"
+	"erlflow/cfa/shape"
 	"erlflow/flowgraph"
 )
 
@@ -209,8 +209,7 @@ func (c *library) number(by model.Selector) (n int, known bool) {
 	case model.Const:
 		return by.Args[0], true
 	case model.Int:
-		n, known := c.shapes.IntOf(c.args[by.Args[0]].shape)
-		return int(n), known
+		return c.shapes.IntOf(c.args[by.Args[0]].shape)
 	case model.Length:
 		return c.shapes.Length(c.args[by.Args[0]].shape, maxUnrolled)
 	default:

@@ -3,18 +3,16 @@ package flow
 import (
 	"slices"
 
-	"erlflow/analysis/flow/internal/shape"
+	"erlflow/cfa/shape"
 	"erlflow/flowgraph"
 )
 
 // How many rows of a node can keep values from later ones. It keeps huge functions linear.
 const maxShadowingRows = 64
 
-// A table is the shapes of the patterns of a node's rows.
+// A table is the clause matrix of a Branch or a Receive.
 type table struct {
-	flowgraph.Range[flowgraph.ClauseID]
-	columns int
-	shapes  []shape.ID
+	shape.Matrix
 	// decisive is the patterns that alone decide whether their row is taken.
 	decisive []cellOfTable
 }
@@ -24,57 +22,30 @@ type cellOfTable struct {
 	column int
 }
 
-func (t *table) row(row flowgraph.ClauseID) []shape.ID {
-	return t.shapes[int(row-t.Start)*t.columns:][:t.columns]
-}
-
-// table reads the rows of a Branch or a Receive.
 func (b builder) table(n *flowgraph.Node, columns int) table {
-	t := table{Range: n.Rows, columns: columns, shapes: make([]shape.ID, n.Rows.Len()*columns)}
-	for row := range n.Rows.All() {
-		c := &b.m.Clauses[row]
-		refutable, column := 0, 0
-		for i, pattern := range b.m.List(c.Patterns) {
-			if t.row(row)[i] = b.shapeOf(pattern, c.Guard, constantDepth); t.row(row)[i] != shape.Any {
-				refutable, column = refutable+1, i
-			}
-		}
-		if refutable == 1 && row+1 < n.Rows.End && len(t.decisive) < maxShadowingRows && b.shapesDecide(c) {
+	t := table{Matrix: b.m.reader.Matrix(n, columns)}
+	for row := n.Rows.Start; row+1 < n.Rows.End && len(t.decisive) < maxShadowingRows; row++ {
+		if column, ok := onlyRefutable(t.Row(row)); ok && t.Decides(&b.m.Clauses[row]) {
 			t.decisive = append(t.decisive, cellOfTable{row, column})
 		}
 	}
 	return t
 }
 
-// shapesDecide reports whether the shapes of a row's patterns tell all that its guard asks.
-func (b builder) shapesDecide(c *flowgraph.Clause) bool {
-	tests := b.conjuncts(c.Guard)
-	if len(tests) != 1 {
-		return c.Guard == 0
-	}
-	tested, _ := b.typeTest(tests[0])
-	return tested != 0 && slices.ContainsFunc(b.m.List(c.Patterns), func(id flowgraph.TermID) bool {
-		return b.m.Terms[id].Kind == flowgraph.Bind && b.m.Terms[id].Ref == int32(tested)
-	})
+// onlyRefutable returns which of some patterns may fail to match, if just one may.
+func onlyRefutable(patterns []shape.ID) (column int, ok bool) {
+	refutable := func(pattern shape.ID) bool { return pattern != shape.Any }
+	column = slices.IndexFunc(patterns, refutable)
+	return column, column >= 0 && !slices.ContainsFunc(patterns[column+1:], refutable)
 }
 
-// feasible appends the rows that subjects of the given shapes can take.
-func (b builder) feasible(rows []flowgraph.ClauseID, t *table, subjects []value) []flowgraph.ClauseID {
-	for row := range t.All() {
-		may, must := true, true
-		for i, pattern := range t.row(row) {
-			if may = b.shapes.Overlap(pattern, subjects[i].shape); !may {
-				break
-			}
-			must = must && b.shapes.Covers(pattern, subjects[i].shape)
-		}
-		if !may {
-			continue
-		}
-		if rows = append(rows, row); must && b.shapesDecide(&b.m.Clauses[row]) {
-			break
-		}
+// feasible appends the rows that some subjects can take.
+func (t *table) feasible(rows []flowgraph.ClauseID, subjects []value) []flowgraph.ClauseID {
+	shapes := make([]shape.ID, 0, 8)
+	for _, subject := range subjects {
+		shapes = append(shapes, subject.shape)
 	}
+	t.Match(shapes, func(row flowgraph.ClauseID) { rows = append(rows, row) })
 	return rows
 }
 
@@ -85,12 +56,12 @@ func (b builder) matchRow(t *table, row flowgraph.ClauseID, subjects []value) {
 		if !b.binds(pattern) {
 			continue
 		}
-		subject, s := subjects[i], t.row(row)[i]
+		subject, s := subjects[i], t.Row(row)[i]
 		for _, earlier := range t.decisive {
 			if earlier.row >= row {
 				break
 			}
-			if taken := t.row(earlier.row)[i]; earlier.column == i && !b.shapes.Get(taken).Picky && b.shapes.Overlap(taken, s) {
+			if taken := t.Row(earlier.row)[i]; earlier.column == i && !b.shapes.Get(taken).Inexact && b.shapes.Overlap(taken, s) {
 				subject = b.narrow(subject, missed, int32(taken))
 			}
 		}
@@ -113,7 +84,7 @@ func (b builder) binds(pattern flowgraph.TermID) bool {
 // matchAlone is match for a pattern that is not in a table.
 func (b builder) matchAlone(pattern, guard flowgraph.TermID, subject value) {
 	if b.binds(pattern) {
-		b.match(pattern, guard, b.shapeOf(pattern, guard, constantDepth), subject)
+		b.match(pattern, guard, b.m.reader.Pattern(pattern, guard), subject)
 	}
 }
 
@@ -170,11 +141,11 @@ func (b builder) patternKey(key flowgraph.TermID) field {
 func (b builder) matchPart(pattern, guard flowgraph.TermID, carrier value, l label) {
 	t := &b.m.Terms[pattern]
 	switch {
-	case t.Kind == flowgraph.Bind && b.guardedShape(flowgraph.VarID(t.Ref), guard) == shape.Any:
+	case t.Kind == flowgraph.Bind && b.m.reader.Pattern(pattern, guard) == shape.Any:
 		to := b.fn.variable(flowgraph.VarID(t.Ref))
 		b.vertices[to].shape = b.partShape(carrier.shape, l.field)
 		b.connect(carrier, to, loads, l)
 	case b.binds(pattern):
-		b.match(pattern, guard, b.shapeOf(pattern, guard, constantDepth), b.part(carrier, l))
+		b.match(pattern, guard, b.m.reader.Pattern(pattern, guard), b.part(carrier, l))
 	}
 }

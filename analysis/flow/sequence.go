@@ -3,12 +3,12 @@ package flow
 import (
 	"slices"
 
-	"erlflow/analysis/flow/internal/shape"
 	"erlflow/cfa/model"
+	"erlflow/cfa/shape"
 )
 
 // Up to this many elements, the library's functions keep positions apart.
-const maxUnrolled = 8
+const maxUnrolled = shape.MaxLength
 
 // A sequence is the elements of a list in a model.
 type sequence struct {
@@ -71,7 +71,7 @@ func (c *library) hasElements(v *model.Value) bool {
 	if v.Op == model.Reverse {
 		v = v.Kids[0]
 	}
-	return v.Op == model.Arg && c.shapes.Get(c.args[v.N].shape).Kinds == shape.Cons
+	return v.Op == model.Arg && c.shapes.Kinds(c.args[v.N].shape) == shape.Cons
 }
 
 func (c *library) drop(list value, by model.Selector) value {
@@ -115,12 +115,11 @@ func (c *library) sought(by model.Selector) shape.ID {
 	key, position := c.args[by.Args[0]].shape, 1
 	s := shape.Shape{Kinds: shape.Tuple}
 	if by.Kind == model.KeyPosition {
-		n, _ := c.shapes.IntOf(c.args[by.Args[1]].shape)
-		position = int(n)
+		position, _ = c.shapes.IntOf(c.args[by.Args[1]].shape)
 	}
 	// The lists module compares keys with ==, to which 1 and 1.0 are equal.
-	if _, isInt := c.shapes.IntOf(key); isInt || !c.shapes.Constant(key) || position < 1 || position > shape.Width {
-		s.Picky = true
+	if c.shapes.Kinds(key) == shape.Integer || !c.shapes.Constant(key) || position < 1 || position > shape.Width {
+		s.Inexact = true
 	} else {
 		s.Kids[position-1] = key
 	}
@@ -130,7 +129,7 @@ func (c *library) sought(by model.Selector) shape.ID {
 // finds reports whether a KeyPosition or a Property may, and must, find an element in a list.
 func (c *library) finds(by model.Selector, list shape.ID) (may, must bool) {
 	pattern := c.sought(by)
-	for ; c.shapes.Get(list).Kinds == shape.Cons; list = c.partShape(list, tail) {
+	for ; c.shapes.Kinds(list) == shape.Cons; list = c.partShape(list, tail) {
 		item := c.partShape(list, head)
 		if by.Kind == model.Property && !c.shapes.Covers(c.shapes.Tuple(2), item) {
 			return true, false
@@ -183,12 +182,12 @@ func (c *library) sequence(v *model.Value) sequence {
 }
 
 func (c *library) elements(tuple value) sequence {
-	known := c.shapes.Get(tuple.shape)
-	if known.Kinds != shape.Tuple || known.Which == 0 || known.Which-1 > maxUnrolled {
+	size, known := c.shapes.SizeOf(tuple.shape)
+	if !known || size > maxUnrolled {
 		return someOf(c.part(tuple, label{shape.AnyTuple, anyField}))
 	}
 	s := sequence{exact: true}
-	for f := field(1); f < field(known.Which); f++ {
+	for f := field(1); f <= field(size); f++ {
 		s.items = append(s.items, c.part(tuple, label{shape.AnyTuple, f}))
 	}
 	return s

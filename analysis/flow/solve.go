@@ -8,7 +8,7 @@ import (
 	"unsafe"
 
 	"erlflow/analysis/flow/internal/reach"
-	"erlflow/analysis/flow/internal/shape"
+	"erlflow/cfa/shape"
 	"erlflow/flowgraph"
 )
 

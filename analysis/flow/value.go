@@ -1,7 +1,7 @@
 package flow
 
 import (
-	"erlflow/analysis/flow/internal/shape"
+	"erlflow/cfa/shape"
 	"erlflow/flowgraph"
 )
 
@@ -91,10 +91,7 @@ func (b builder) part(v value, l label) value {
 }
 
 func (b builder) partShape(carrier shape.ID, f field) shape.ID {
-	if s := b.shapes.Get(carrier); (s.Kinds == shape.Tuple || s.Kinds == shape.Cons) && f > 0 && f <= shape.Width {
-		return s.Kids[f-1]
-	}
-	return shape.Any
+	return b.shapes.Element(carrier, int(f))
 }
 
 // either returns a value that is any of several.
@@ -165,4 +162,4 @@ func (b builder) keyField(key value) field {
 	return anyField
 }
 
-func (b builder) atom(name string) value { return value{shape: b.shapes.Text(shape.Atom, name)} }
+func (b builder) atom(name string) value { return value{shape: b.shapes.Atom(name)} }

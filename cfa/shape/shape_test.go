@@ -11,15 +11,19 @@ import (
 func exact(t *rapid.T, table *Table, depth int) ID {
 	switch rapid.IntRange(0, 2+2*min(depth, 1)).Draw(t, "kind") {
 	case 0:
-		return table.Text(Atom, rapid.SampledFrom([]string{"ok", "error"}).Draw(t, "atom"))
+		return table.Atom(rapid.SampledFrom([]string{"ok", "error"}).Draw(t, "atom"))
 	case 1:
-		return table.Int(rapid.Int32Range(0, 1).Draw(t, "int"))
+		return table.integer(rapid.Int32Range(-1, 1).Draw(t, "int"))
 	case 2:
 		return Empty
 	case 3:
 		return table.Pair(Cons, exact(t, table, depth-1), exact(t, table, depth-1))
 	default:
-		return table.Tuple(2, exact(t, table, depth-1), exact(t, table, depth-1))
+		elements := make([]ID, rapid.SampledFrom([]int{2, 2, Width + 1}).Draw(t, "size"))
+		for i := range elements {
+			elements[i] = exact(t, table, depth-1)
+		}
+		return table.Tuple(len(elements), elements...)
 	}
 }
 
@@ -30,7 +34,7 @@ func blur(t *rapid.T, table *Table, id ID) ID {
 	case 0:
 		return Any
 	case 1:
-		s.Which = 0
+		s.Detail = 0
 	case 2:
 		return table.Outline(id)
 	}
@@ -38,6 +42,9 @@ func blur(t *rapid.T, table *Table, id ID) ID {
 		if kid != Any {
 			s.Kids[i] = blur(t, table, kid)
 		}
+	}
+	if s.Rest != Any {
+		s.Rest = blur(t, table, s.Rest)
 	}
 	return table.Intern(s)
 }
@@ -53,6 +60,9 @@ func TestRelationsErrOnTheSafeSide(t *testing.T) {
 		require.Equal(t, matches, table.Covers(pattern, value))
 		require.True(t, !matches || table.Overlap(pattern, known))
 		require.True(t, matches || !table.Covers(pattern, known))
-		require.False(t, table.Covers(table.Picky(pattern), value))
+		require.True(t, table.Overlap(table.EqualTo(known), value))
+		require.False(t, table.Covers(table.EqualTo(known), value))
+		require.Equal(t, matches, table.Covers(table.meet(pattern, known), value))
+		require.Equal(t, matches, table.Overlap(table.meet(known, pattern), value))
 	})
 }
