@@ -35,13 +35,16 @@ type typist struct {
 func newTypist(b *testing.B) *typist {
 	t := &typist{editor: serve(b, erltest.Text(b, erltest.Eval(b, "code:lib_dir(stdlib)", 0))), random: rand.New(rand.NewPCG(1, 1))}
 	t.text = t.saved(lists)
-	inAttribute, atStart := false, true
+	inAttribute := false
+	atStart := true
 	for token := range scan.All(t.text, scan.Dialect{Release: erltest.Release(b)}) {
 		if token.Kind == scan.Comment {
 			continue
 		}
-		inAttribute, atStart = atStart && token.Kind == scan.Minus || !atStart && inAttribute, token.Kind == scan.Dot
-		if before := t.text[:token.Start]; token.Kind == scan.Var && !inAttribute && token.Text[0] != '_' {
+		inAttribute = atStart && token.Kind == scan.Minus || !atStart && inAttribute
+		atStart = token.Kind == scan.Dot
+		before := t.text[:token.Start]
+		if token.Kind == scan.Var && !inAttribute && token.Text[0] != '_' {
 			t.variables = append(t.variables, fmt.Sprintf("line=%d&column=%d", strings.Count(before, "\n")+1, len(before)-strings.LastIndexByte(before, '\n')))
 		}
 	}
@@ -76,9 +79,11 @@ func cpuTime(b *testing.B) time.Duration {
 func latencies(b *testing.B, step func()) {
 	var wall, cpu []time.Duration
 	for b.Loop() {
-		start, used := time.Now(), cpuTime(b)
+		start := time.Now()
+		used := cpuTime(b)
 		step()
-		wall, cpu = append(wall, time.Since(start)), append(cpu, cpuTime(b)-used)
+		wall = append(wall, time.Since(start))
+		cpu = append(cpu, cpuTime(b)-used)
 	}
 	for unit, times := range map[string][]time.Duration{"ms": wall, "cpu-ms": cpu} {
 		slices.Sort(times)
@@ -122,7 +127,8 @@ func BenchmarkLongSession(b *testing.B) {
 	heapAfter := func(edits int) float64 {
 		for t.edits < edits {
 			t.change()
-			if t.query("diagnostics?"); t.edits%10 == 0 {
+			t.query("diagnostics?")
+			if t.edits%10 == 0 {
 				t.query(anyQuestion...)
 			}
 		}

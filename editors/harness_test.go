@@ -71,7 +71,8 @@ func (e *editor) another() *editor {
 
 func (e *editor) request(method, path, text string) (status int, answer string) {
 	request := e.server.Request(method, "/projects/"+e.server.Home.ID+path, nil)
-	request.Body, request.ContentLength = io.NopCloser(strings.NewReader(text)), int64(len(text))
+	request.Body = io.NopCloser(strings.NewReader(text))
+	request.ContentLength = int64(len(text))
 	request.Header.Set("Content-Type", "text/plain")
 	return e.server.Send(request)
 }

@@ -16,7 +16,8 @@ func TestManualsSettingsAreTheDefaults(t *testing.T) {
 	require.NoError(t, err)
 	blocks := regexp.MustCompile("(?s)```lua\n(.*?)```").FindAllStringSubmatch(string(manual), -1)
 	require.Len(t, blocks, 2)
-	install, setup := strings.Replace(blocks[0][1], "/path/to/erlflow", "..", 1), blocks[1][1]
+	install := strings.Replace(blocks[0][1], "/path/to/erlflow", "..", 1)
+	setup := blocks[1][1]
 
 	script := filepath.Join(t.TempDir(), "init.lua")
 	require.NoError(t, os.WriteFile(script, []byte(install+`

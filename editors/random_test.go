@@ -36,7 +36,8 @@ func pick[T any](random *rand.Rand, items []T) T { return items[random.IntN(len(
 // mutate makes an edit such as people make, which may or may not leave the text well formed.
 func mutate(random *rand.Rand, text string) string {
 	lines := strings.SplitAfter(text, "\n")
-	line, variables := random.IntN(len(lines)), variable.FindAllStringIndex(text, -1)
+	line := random.IntN(len(lines))
+	variables := variable.FindAllStringIndex(text, -1)
 	switch choice := random.IntN(4); {
 	case choice == 0 && variables != nil:
 		at, other := pick(random, variables), pick(random, variables)
@@ -65,7 +66,9 @@ func questions(random *rand.Rand, text string) []string {
 // buffers at once. Now and then they must also be those of a new server that finds the texts on disk.
 func TestEditsAnswerAsAFreshStartDoes(t *testing.T) {
 	for seed, root := range []string{coveredMail(t), copyMail(t)} {
-		random, e, buffers := rand.New(rand.NewPCG(uint64(seed), 7)), serve(t, root), map[string]string{}
+		random := rand.New(rand.NewPCG(uint64(seed), 7))
+		e := serve(t, root)
+		buffers := map[string]string{}
 		textOf := func(file string) string {
 			if text, ok := buffers[file]; ok {
 				return text
@@ -76,7 +79,8 @@ func TestEditsAnswerAsAFreshStartDoes(t *testing.T) {
 		}
 		located := 0
 		for step := range 60 {
-			if file := pick(random, editable); random.IntN(5) < 2 {
+			file := pick(random, editable)
+			if random.IntN(5) < 2 {
 				delete(buffers, file)
 				e.buffer(http.MethodDelete, file, "")
 			} else {

@@ -31,7 +31,9 @@ const unchecked = `[bad_deprecated, invalid_deprecated, bad_dialyzer_option, bad
 // mutate deletes, replaces or inserts a token. Most replacements are of the same kind, so that many mutants still parse.
 func mutate(random *rand.Rand, text string, tokens []scan.Token) (mutant string, offset int) {
 	pick := func() scan.Token { return tokens[random.IntN(len(tokens))] }
-	target, other, how := pick(), pick(), random.IntN(6)
+	target := pick()
+	other := pick()
+	how := random.IntN(6)
 	for how > 2 && (other.Kind != target.Kind || target.Kind > scan.Sigil) {
 		target, other = pick(), pick()
 	}
@@ -47,7 +49,9 @@ func mutate(random *rand.Rand, text string, tokens []scan.Token) (mutant string,
 
 // The compiler and we must accept the same mutants, with the same forms, and find a first error on the same line in the rest.
 func TestMutantsGetTheCompilersVerdict(t *testing.T) {
-	opts, dir, random := erltest.Options(t), t.TempDir(), rand.New(rand.NewPCG(1, 2))
+	opts := erltest.Options(t)
+	dir := t.TempDir()
+	random := rand.New(rand.NewPCG(1, 2))
 	require.NoError(t, os.CopyFS(dir, os.DirFS("../testdata/language")))
 	var cases etf.List
 	for _, path := range glob(t, filepath.Join(dir, "*.erl")) {

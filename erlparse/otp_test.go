@@ -44,7 +44,8 @@ func sources(t testing.TB, apps string) (jobs []job, terms etf.List) {
 
 // A module for which a header is not installed must have errors; any other must have none, and epp's forms.
 func TestOTPIsReadAsEppReadsIt(t *testing.T) {
-	opts, dir := erltest.Options(t), t.TempDir()
+	opts := erltest.Options(t)
+	dir := t.TempDir()
 	jobs, terms := sources(t, *apps)
 	for _, j := range jobs {
 		opts.Includes = j.includes

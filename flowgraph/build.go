@@ -78,7 +78,8 @@ func (b *builder) freeze() *Module {
 	m.Nodes, m.Clauses, m.Terms = slices.Clone(m.Nodes), slices.Clone(m.Clauses), slices.Clone(m.Terms)
 	m.Funcs, m.Vars, m.Uses = slices.Clone(m.Funcs), slices.Clone(m.Vars), slices.Clone(m.Uses)
 	m.Statements = slices.Concat(m.Statements)
-	m.lists, m.merged = slices.Concat(m.lists), slices.Concat(m.merged) // nil when empty, whether or not the builder is new
+	m.lists = slices.Concat(m.lists)
+	m.merged = slices.Concat(m.merged) // nil when empty, whether or not the builder is new
 	return &m
 }
 
@@ -114,23 +115,31 @@ func refuse(at ast.Expr, format string, args ...any) *refusal {
 
 // attempt lowers a named function, or leaves no trace of it.
 func (b *builder) attempt(id FuncID, decl *ast.Function) (refused *refusal) {
-	before, declared := b.m, b.m.Funcs[id]
+	before := b.m
+	declared := b.m.Funcs[id]
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
 		case *refusal:
-			refused, declared.Outside = r, true
+			refused = r
+			declared.Outside = true
 			b.m.Funcs, b.m.Nodes, b.m.Clauses = b.m.Funcs[:len(before.Funcs)], b.m.Nodes[:len(before.Nodes)], b.m.Clauses[:len(before.Clauses)]
 			b.m.Vars, b.m.Uses = b.m.Vars[:len(before.Vars)], b.m.Uses[:len(before.Uses)]
-			b.m.Funcs[id], b.m.Statements = declared, b.m.Statements[:len(before.Statements)]
+			b.m.Funcs[id] = declared
+			b.m.Statements = b.m.Statements[:len(before.Statements)]
 			b.leave(1)
 		default:
 			panic(r)
 		}
 	}()
-	b.fn, b.temps, b.scratch, b.defaultDepth = nil, 0, b.scratch[:0], 0
+	b.fn = nil
+	b.temps = 0
+	b.scratch = b.scratch[:0]
+	b.defaultDepth = 0
 	b.cursor = cursor{exits: b.exits[:0], loose: b.loose[:0]}
-	b.siblings, b.optional, b.inDeclaration = b.siblings[:0], false, false
+	b.siblings = b.siblings[:0]
+	b.optional = false
+	b.inDeclaration = false
 	b.function(id, "", decl.Clauses)
 	// While a region is lowered, its handler has no number yet and its Try stands in.
 	for node := range b.m.Funcs[id].Nodes.All() {

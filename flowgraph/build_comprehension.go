@@ -115,7 +115,8 @@ func (b *builder) filter(l *loop, e ast.Expr) {
 }
 
 func (b *builder) generators(l *loop, at *ast.Loc, zipped ...*ast.Generator) {
-	from, slot := b.pending(), b.fn.slots+1
+	from := b.pending()
+	slot := b.fn.slots + 1
 	b.fn.slots += Slot(len(zipped))
 	sources := b.list(mapEach(zipped, func(g *ast.Generator) TermID { return b.isolated(g.Source) })...)
 	iterate := b.consume(from, at, Node{Kind: Iterate, Args: sources})

@@ -44,7 +44,9 @@ func (b *builder) intern(s string) int32 {
 	if !ok {
 		ref = int32(len(b.m.Strings))
 		b.strings[s] = ref
-		b.m.Strings, b.atoms, b.innermost = append(b.m.Strings, s), append(b.atoms, 0), append(b.innermost, 0)
+		b.m.Strings = append(b.m.Strings, s)
+		b.atoms = append(b.atoms, 0)
+		b.innermost = append(b.innermost, 0)
 	}
 	return ref
 }

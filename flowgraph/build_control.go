@@ -45,7 +45,8 @@ func (b *builder) branchOn(at *ast.Loc, form Form, d *dest, span source.Span) No
 // addRows gives rows to the node that was just emitted, and returns the first.
 // Control now leaves the node only through them.
 func (b *builder) addRows(node NodeID, count int) ClauseID {
-	start, n := len(b.m.Clauses), &b.m.Nodes[node]
+	start := len(b.m.Clauses)
+	n := &b.m.Nodes[node]
 	for range count {
 		b.m.Clauses = append(b.m.Clauses, Clause{Node: node, Span: n.Span, At: n.At})
 	}
@@ -60,17 +61,20 @@ func (b *builder) rowExit(row ClauseID) exit {
 
 // openRow sets the patterns of a row and moves the cursor into it.
 func (b *builder) openRow(row ClauseID, span source.Span, patterns Terms) {
-	b.m.Clauses[row].Span, b.m.Clauses[row].Patterns = span, patterns
+	b.m.Clauses[row].Span = span
+	b.m.Clauses[row].Patterns = patterns
 	b.open(b.rowExit(row))
 }
 
 // clauses lowers the rows and arms of the node that was just emitted.
 func (b *builder) clauses(node NodeID, clauses []*ast.Clause, d *dest) {
-	base, mark := b.base, len(b.bindings)
+	base := b.base
+	mark := len(b.bindings)
 	row := b.addRows(node, len(clauses))
 	b.m.Nodes[node].Slot = d.template.Slot
 	var bound exports
-	optional, chooses := b.optional, len(clauses) > 1 || b.m.Nodes[node].Kind == Handler
+	optional := b.optional
+	chooses := len(clauses) > 1 || b.m.Nodes[node].Kind == Handler
 	for _, clause := range clauses {
 		b.optional = clause.Synthetic() && (optional || chooses)
 		b.openClause(row, clause, b.m.Nodes[node].Form == Head)
@@ -90,7 +94,9 @@ func (b *builder) clauses(node NodeID, clauses []*ast.Clause, d *dest) {
 // openClause lowers a clause's patterns and guard, and moves the cursor into it.
 func (b *builder) openClause(row ClauseID, clause *ast.Clause, shadowing bool) {
 	node := b.m.Clauses[row].Node
-	from, top, at := b.pending(), len(b.scratch), b.patternAt(node, shadowing)
+	from := b.pending()
+	top := len(b.scratch)
+	at := b.patternAt(node, shadowing)
 	for _, pattern := range clause.Patterns {
 		b.push(b.pattern(pattern, at))
 	}
@@ -98,7 +104,9 @@ func (b *builder) openClause(row ClauseID, clause *ast.Clause, shadowing bool) {
 	guard := b.guard(clause.Guard)
 	b.attach(from, node, row)
 	c := &b.m.Clauses[row]
-	c.Guard, c.At, c.HeadEnd = guard, clause.At, headEnd(clause)
+	c.Guard = guard
+	c.At = clause.At
+	c.HeadEnd = headEnd(clause)
 	b.openRow(row, clause.Span, patterns)
 }
 
@@ -127,7 +135,9 @@ func (b *builder) shortCircuit(e *ast.Infix, form Form, d *dest) {
 	d.name = nil
 	b.begin(e.X)
 	node := b.branch(&e.Loc, form, e.X)
-	base, mark, optional := b.base, len(b.bindings), b.optional
+	base := b.base
+	mark := len(b.bindings)
+	optional := b.optional
 	left, right := placeOf(e.X, e), placeOf(e.Y, e)
 	row := b.addRows(node, 2)
 	b.m.Nodes[node].Slot = d.template.Slot
@@ -149,7 +159,9 @@ func (b *builder) shortCircuit(e *ast.Infix, form Form, d *dest) {
 }
 
 func (b *builder) receive(e *ast.Receive, d *dest) {
-	from, n, clauses := b.pending(), Node{Kind: Receive}, e.Clauses
+	from := b.pending()
+	n := Node{Kind: Receive}
+	clauses := e.Clauses
 	if e.Timeout != nil {
 		n.Args = b.list(b.operand(e.Timeout))
 		after := &ast.Clause{Loc: placeOf(e.Timeout, e), Body: e.After}
@@ -162,10 +174,13 @@ func (b *builder) receive(e *ast.Receive, d *dest) {
 // protect emits a Try and lowers the region that it starts.
 func (b *builder) protect(at *ast.Loc, d *dest, region func()) NodeID {
 	try := b.emit(at, Node{Kind: Try, Slot: d.template.Slot})
-	outer, tail := b.try, d.tail
-	b.try, d.tail = try, false
+	outer := b.try
+	tail := d.tail
+	b.try = try
+	d.tail = false
 	region()
-	b.try, d.tail = outer, tail
+	b.try = outer
+	d.tail = tail
 	return try
 }
 
@@ -179,7 +194,8 @@ func (b *builder) partner(try NodeID, at *ast.Loc, n Node) NodeID {
 }
 
 func (b *builder) catch(e *ast.Catch, d *dest) {
-	base, mark := b.base, len(b.bindings)
+	base := b.base
+	mark := len(b.bindings)
 	try := b.protect(&e.Loc, d, func() { b.statement(e.X, d) })
 	b.leave(mark)
 	b.open(exit{})
@@ -197,7 +213,8 @@ func (b *builder) tryAfter(e *ast.Try, d *dest) {
 	kept := b.fn.tempSlot()
 	try := b.protect(&e.Loc, d, func() { b.tryCatch(e, d) })
 	b.leave(mark)
-	returns, at := b.live(), hull(e.After[0], e.After[len(e.After)-1])
+	returns := b.live()
+	at := hull(e.After[0], e.After[len(e.After)-1])
 	finally := b.partner(try, &at, Node{Kind: Finally, Slot: kept})
 	b.body(e.After, &dest{})
 	b.emit(&at, Node{Kind: EndFinally, Partner: finally})
@@ -206,7 +223,8 @@ func (b *builder) tryAfter(e *ast.Try, d *dest) {
 }
 
 func (b *builder) tryCatch(e *ast.Try, d *dest) {
-	base, mark := b.base, len(b.bindings)
+	base := b.base
+	mark := len(b.bindings)
 	subject := d
 	if len(e.Clauses) > 0 {
 		temp := b.temp()
@@ -239,7 +257,8 @@ func hull(first, last ast.Expr) ast.Loc {
 }
 
 func (b *builder) maybe(e *ast.Maybe, d *dest) {
-	base, mark := b.base, len(b.bindings)
+	base := b.base
+	mark := len(b.bindings)
 	unmatched := b.temp()
 	var toElse []exit
 	for i, x := range e.Body {

@@ -54,13 +54,19 @@ func (c *cursor) suspend() cursor {
 }
 
 func (c *cursor) resume(outer cursor) {
-	c.exits, c.base, c.try = c.exits[:len(outer.exits)], outer.base, outer.try
+	c.exits = c.exits[:len(outer.exits)]
+	c.base = outer.base
+	c.try = outer.try
 }
 
 // emit adds a node at the cursor.
 func (b *builder) emit(at *ast.Loc, n Node) NodeID {
 	id := NodeID(len(b.m.Nodes))
-	n.Func, n.Handler, n.Span, n.At, n.Dead = b.fn.id, b.try, at.Span, at.At, !b.live()
+	n.Func = b.fn.id
+	n.Handler = b.try
+	n.Span = at.Span
+	n.At = at.At
+	n.Dead = !b.live()
 	n.Optional = n.Optional || b.optional
 	b.m.Nodes = append(b.m.Nodes, n)
 	for _, e := range b.exits[b.base:] {
@@ -91,14 +97,16 @@ func (b *builder) consume(from pending, at *ast.Loc, n Node) NodeID {
 // attach gives the uses lowered since from to a node, or to a row of it.
 func (b *builder) attach(from pending, node NodeID, row ClauseID) {
 	for _, use := range b.loose[from.loose:] {
-		b.m.Uses[use].Node, b.m.Uses[use].Clause = node, row
+		b.m.Uses[use].Node = node
+		b.m.Uses[use].Clause = row
 	}
 	for _, i := range b.siblings[from.siblings:] {
 		if int(i) < len(b.bindings) {
 			b.bindings[i].sibling = false
 		}
 	}
-	b.loose, b.siblings = b.loose[:from.loose], b.siblings[:from.siblings]
+	b.loose = b.loose[:from.loose]
+	b.siblings = b.siblings[:from.siblings]
 }
 
 // use returns an operand that reads v.
@@ -151,7 +159,8 @@ func (b *builder) madeUp(d *dest, node NodeID, span source.Span) VarID {
 		d.template.Ref = b.temps
 	}
 	v := d.template
-	v.Node, v.Span = node, span
+	v.Node = node
+	v.Span = span
 	id := b.newVar(v)
 	if d.first == 0 {
 		d.first = id

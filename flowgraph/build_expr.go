@@ -1,8 +1,6 @@
 package flowgraph
 
-import (
-	"erlflow/erlparse/ast"
-)
+import "erlflow/erlparse/ast"
 
 // body lowers a sequence of expressions, with the value of the last going to d.
 func (b *builder) body(body []ast.Expr, d *dest) {
@@ -35,7 +33,9 @@ func (b *builder) value(e ast.Expr, d *dest) {
 
 // operand lowers an expression to a variable or a constant.
 func (b *builder) operand(e ast.Expr) TermID {
-	from, mark, optional := b.pending(), len(b.bindings), b.optional
+	from := b.pending()
+	mark := len(b.bindings)
+	optional := b.optional
 	t := b.shallow(e)
 	if term := b.m.Terms[t]; !term.Ground && term.Kind != UseOf {
 		d := b.temp()
@@ -165,7 +165,8 @@ func (b *builder) call(e *ast.Call, d *dest) {
 		b.apply(&e.Loc, callee, bare, d, args...)
 		return
 	}
-	from, top := b.pending(), len(b.scratch)
+	from := b.pending()
+	top := len(b.scratch)
 	n := Node{Kind: CallFun, Tail: d.tail}
 	if remote, ok := e.Callee.(*ast.Remote); ok {
 		n.Kind = CallDynamic
@@ -207,18 +208,21 @@ func (b *builder) resolve(name string, arity int) Callee {
 
 // apply lowers a call of a known function or operator.
 func (b *builder) apply(at *ast.Loc, callee Callee, bare bool, d *dest, args ...ast.Expr) {
-	from, top := b.pending(), len(b.scratch)
+	from := b.pending()
+	top := len(b.scratch)
 	for _, arg := range args {
 		b.push(b.operand(arg))
 	}
 	n := Node{Kind: Builtin, Bare: bare, Ref: b.callee(callee), Args: b.pop(top)}
 	switch class := builtinOf(callee.MFA); {
 	case class == ordinary || callee.Local != 0:
-		n.Kind, n.Tail = Call, d.tail
+		n.Kind = Call
+		n.Tail = d.tail
 	case class == raises:
 		n.Kind = Raise
 	case class == sends:
-		n.Kind, n.Ref = Send, b.callee(Callee{MFA: MFA{"erlang", "send", 2}})
+		n.Kind = Send
+		n.Ref = b.callee(Callee{MFA: MFA{"erlang", "send", 2}})
 	}
 	b.define(d, b.consume(from, at, n))
 }

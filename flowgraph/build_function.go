@@ -23,14 +23,16 @@ func (b *builder) function(id FuncID, self string, clauses []*ast.Clause) {
 	m := &b.m
 	decl := m.Funcs[id]
 	nodes, rows, vars, uses := len(m.Nodes), len(m.Clauses), len(m.Vars), len(m.Uses)
-	outer, mark := b.suspend(), len(b.bindings)
+	outer := b.suspend()
+	mark := len(b.bindings)
 	b.fn = &function{id: id, parent: b.fn, self: self}
 
 	head := ast.Loc{Span: headSpan(&decl, firstWritten(clauses)), At: decl.At}
 	b.open(exit{live: !m.Nodes[decl.Origin].Dead})
 	imported := b.emit(&head, Node{Kind: Import})
 	context := b.emit(&head, Node{Kind: Context})
-	m.Funcs[id].Import, m.Funcs[id].Context = imported, context
+	m.Funcs[id].Import = imported
+	m.Funcs[id].Context = context
 	if self != "" {
 		m.Funcs[id].Self = b.bind(&ast.Var{Loc: head, Name: self}, context)
 	}
@@ -45,7 +47,8 @@ func (b *builder) function(id FuncID, self string, clauses []*ast.Clause) {
 	ret := b.returns(&decl, &result)
 
 	f := &m.Funcs[id]
-	f.Return, f.Slots = ret, int(b.fn.slots)+1
+	f.Return = ret
+	f.Slots = int(b.fn.slots) + 1
 	f.Nodes, f.Clauses = since[NodeID](nodes, m.Nodes), since[ClauseID](rows, m.Clauses)
 	f.Vars, f.Uses = since[VarID](vars, m.Vars), since[UseID](uses, m.Uses)
 	if f.IsFun() {
@@ -132,7 +135,8 @@ func (b *builder) params(imported NodeID, clause *ast.Clause, direct bool) Range
 
 // head lowers a function's clauses as one branch over its parameters.
 func (b *builder) head(imported NodeID, clauses []*ast.Clause, result *dest) {
-	from, top := b.pending(), len(b.scratch)
+	from := b.pending()
+	top := len(b.scratch)
 	for param := range b.params(imported, firstWritten(clauses), false).All() {
 		b.push(b.use(param, b.m.Vars[param].Span))
 	}

@@ -36,7 +36,8 @@ func (b *builder) recordRef(at ast.Expr, name ast.RecordName) int32 {
 func (b *builder) declaredRecord(decl *ast.RecordDecl) Record {
 	record := Record{Name: decl.Name, Native: decl.Native, Fields: make([]string, len(decl.Fields))}
 	if decl.Native {
-		record.Module, record.Defaults = b.m.Name, make([]TermID, len(decl.Fields))
+		record.Module = b.m.Name
+		record.Defaults = make([]TermID, len(decl.Fields))
 	}
 	for i, field := range decl.Fields {
 		record.Fields[i] = field.Name.Name
@@ -62,7 +63,8 @@ func (b *builder) fieldKey(ref int32, field ast.Expr) TermID {
 }
 
 func (b *builder) recordAccess(e *ast.RecordAccess, in context) TermID {
-	ref, top := b.recordRef(e, e.Name), len(b.scratch)
+	ref := b.recordRef(e, e.Name)
+	top := len(b.scratch)
 	b.push(b.part(e.Base, in))
 	b.push(b.fieldKey(ref, e.Field))
 	return b.operation(Field, ref, top)
@@ -74,7 +76,8 @@ func (b *builder) record(e *ast.Record, in context) TermID {
 	if e.Base == nil && !native {
 		return b.recordTuple(e, ref, in)
 	}
-	top, kind := len(b.scratch), Native
+	top := len(b.scratch)
+	kind := Native
 	if e.Base != nil {
 		kind = Update
 		b.push(0)
@@ -133,7 +136,8 @@ func (b *builder) fieldDefault(field *ast.FieldDecl, in context) TermID {
 		b.limitCopies(field)
 		return shared.term
 	}
-	before, outer := b.copiedTerms, b.inDeclaration
+	before := b.copiedTerms
+	outer := b.inDeclaration
 	b.inDeclaration = true
 	t := b.fieldCopy(field, field.Default, in)
 	b.inDeclaration = outer
@@ -152,7 +156,8 @@ type groundDefault struct {
 // fieldCopy lowers a value that is written once and may be needed many times.
 func (b *builder) fieldCopy(at, value ast.Expr, in context) TermID {
 	b.limitCopies(at)
-	terms, copied := len(b.m.Terms), b.copiedTerms
+	terms := len(b.m.Terms)
+	copied := b.copiedTerms
 	b.defaultDepth++
 	t := b.part(value, in)
 	b.defaultDepth--
@@ -176,7 +181,8 @@ func (b *builder) recordInfo(e *ast.Call) TermID {
 		panic(refuse(e, "illegal record info"))
 	}
 	ref := b.recordRef(e, ast.RecordName{Name: name.Name})
-	fields, top := b.m.Records[ref].Fields, len(b.scratch)
+	fields := b.m.Records[ref].Fields
+	top := len(b.scratch)
 	if ast.IsAtom(e.Args[0], "size") {
 		return b.smallInt(int32(len(fields) + 1))
 	}

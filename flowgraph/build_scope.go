@@ -81,7 +81,9 @@ func (b *builder) merge(vars []VarID, span source.Span) VarID {
 		}
 	}
 	merged := b.m.Vars[vars[0]]
-	merged.Node, merged.Span, merged.merged = 0, span, since[int32](start, b.m.merged)
+	merged.Node = 0
+	merged.Span = span
+	merged.merged = since[int32](start, b.m.merged)
 	return b.newVar(merged)
 }
 
@@ -99,7 +101,8 @@ type export struct {
 
 // endArm notes what an arm has bound since mark, and drops it from the scope.
 func (b *builder) endArm(x *exports, mark int, live bool) {
-	if x.arms++; x.arms == 1 {
+	x.arms++
+	if x.arms == 1 {
 		for _, binding := range b.bindings[mark:] {
 			x.vars = append(x.vars, export{name: binding.name, first: binding.v})
 		}

@@ -45,7 +45,8 @@ func (b *builder) part(e ast.Expr, in context) TermID {
 // forValue returns the context of a size or a key: in a pattern, it is evaluated and not matched.
 func (in context) forValue(binary int) context {
 	if in.mode == inPattern {
-		in.mode, in.binary = inGuard, binary
+		in.mode = inGuard
+		in.binary = binary
 	}
 	return in
 }
@@ -136,7 +137,8 @@ func (b *builder) mapTerm(e *ast.Map, in context) TermID {
 }
 
 func (b *builder) binary(e *ast.Binary, in context) TermID {
-	top, sizes := len(b.scratch), in.forValue(len(b.bindings))
+	top := len(b.scratch)
+	sizes := in.forValue(len(b.bindings))
 	for _, segment := range e.Segments {
 		if s, ok := segment.Value.(*ast.String); ok && s.Value == "" {
 			continue // it stands for no segments
@@ -156,7 +158,8 @@ func (b *builder) binary(e *ast.Binary, in context) TermID {
 // isPlainSegment reports whether a segment is a constant that fits its bits.
 func (m *Module) isPlainSegment(segment *Term) bool {
 	kids := m.List(segment.Kids)
-	value, bits := m.Terms[kids[0]], int32(8)
+	value := m.Terms[kids[0]]
+	bits := int32(8)
 	if len(kids) > 1 {
 		size := m.Terms[kids[1]]
 		if size.Kind != Int || size.Ref < 0 || size.Ref > 64 {

@@ -23,7 +23,9 @@ func SameCode(a, b *Module) bool {
 		return false
 	}
 	for _, m := range []*Module{&x, &y} {
-		m.Files, m.Statements, m.Funcs = nil, nil, slices.Clone(m.Funcs)
+		m.Files = nil
+		m.Statements = nil
+		m.Funcs = slices.Clone(m.Funcs)
 		for i := range m.Funcs {
 			m.Funcs[i].Span, m.Funcs[i].At = source.Span{}, 0
 		}

@@ -26,7 +26,8 @@ func (m *Module) FormatFunc(id FuncID) string {
 
 // Lines returns the named-definition form of a named function, with the node of each line.
 func (m *Module) Lines(id FuncID) []Line {
-	f, l := &m.Funcs[id], lister{m: m}
+	f := &m.Funcs[id]
+	l := lister{m: m}
 	if f.Import == 0 {
 		return nil
 	}
@@ -105,7 +106,8 @@ func (l *lister) step(id NodeID) NodeID {
 }
 
 func (l *lister) rows(id NodeID, n *Node) {
-	m, elses := l.m, l.elses
+	m := l.m
+	elses := l.elses
 	l.node(id)
 	l.depth++
 	for row := range n.Rows.All() {

@@ -9,7 +9,8 @@ import (
 
 // FormatNode returns a node as one line. Of a node with rows, that is the line above them.
 func (m *Module) FormatNode(id NodeID) string {
-	p, n := printer{m: m}, &m.Nodes[id]
+	p := printer{m: m}
+	n := &m.Nodes[id]
 	if n.Result != 0 && n.Kind != Raise {
 		p.text(m.VarName(n.Result), " = ")
 	}
@@ -19,8 +20,10 @@ func (m *Module) FormatNode(id NodeID) string {
 
 // FormatRow returns the patterns and guard of a row.
 func (m *Module) FormatRow(id ClauseID) string {
-	p, row := printer{m: m}, &m.Clauses[id]
-	n, patterns := &m.Nodes[row.Node], m.List(row.Patterns)
+	p := printer{m: m}
+	row := &m.Clauses[id]
+	n := &m.Nodes[row.Node]
+	patterns := m.List(row.Patterns)
 	switch {
 	case n.Kind == Generate && len(patterns) == 0 && id == n.Rows.End-1:
 		p.text("no more")
@@ -50,7 +53,8 @@ func (m *Module) FormatRow(id ClauseID) string {
 
 func (p *printer) node(n *Node) {
 	m := p.m
-	f, args := &m.Funcs[n.Func], m.List(n.Args)
+	f := &m.Funcs[n.Func]
+	args := m.List(n.Args)
 	switch n.Kind {
 	case Import:
 		p.vars("import(", slices.Collect(f.Params.All()))
@@ -133,7 +137,8 @@ func (p *printer) qualifier(n *Node) string {
 }
 
 func (p *printer) call(n *Node, args []TermID) {
-	if name := p.m.Callee(n).Name; n.Bare && n.Kind == Builtin {
+	name := p.m.Callee(n).Name
+	if n.Bare && n.Kind == Builtin {
 		p.apply(name, args)
 	} else {
 		p.terms(p.qualifier(n)+format.Atom(name)+"(", args, ", ", ")")

@@ -43,7 +43,8 @@ func (p *printer) terms(open string, terms []TermID, separator, end string) {
 func (p *printer) term(id TermID) {
 	m := p.m
 	t := &m.Terms[id]
-	switch kids := m.List(t.Kids); t.Kind {
+	kids := m.List(t.Kids)
+	switch t.Kind {
 	case Atom:
 		p.text(format.Atom(m.Strings[t.Ref]))
 	case Int:
@@ -111,7 +112,8 @@ func (p *printer) tuple(t *Term, kids []TermID) {
 		p.terms("{", kids, ", ", "}")
 		return
 	}
-	record, separator := &p.m.Records[t.Ref], ""
+	record := &p.m.Records[t.Ref]
+	separator := ""
 	p.text(record.mark(), "{")
 	for i, kid := range kids[1:] {
 		if p.m.Terms[kid].Kind != Wildcard {

@@ -95,7 +95,8 @@ func (m *Module) Pairs() iter.Seq2[VarID, UseID] {
 // another defining one, whatever the variables (Widera's definition 3).
 func (m *Module) CountPairs() (pairs, nonTrivial int) {
 	const several = -1
-	reaches, reachedBy := make([]NodeID, len(m.Nodes)), make([]NodeID, len(m.Nodes))
+	reaches := make([]NodeID, len(m.Nodes))
+	reachedBy := make([]NodeID, len(m.Nodes))
 	note := func(known *NodeID, node NodeID) {
 		if *known != 0 && *known != node {
 			node = several

@@ -46,7 +46,8 @@ func (v *verifier) control(n *Node) {
 	v.require(m.Funcs[n.Func].Nodes.Contains(v.at), "it lies outside its function")
 	v.require((n.Next == 0) == (n.Kind == Return), "only a return has no successor")
 	v.require(!n.Tail || n.Kind.IsCall() && n.Handler == 0, "only an unprotected call is a tail call")
-	if h := &m.Nodes[n.Handler]; n.Handler != 0 {
+	h := &m.Nodes[n.Handler]
+	if n.Handler != 0 {
 		v.require(h.Func == n.Func && h.Partner < v.at && v.at < n.Handler, "it lies outside its handler's region")
 	}
 	for e := range m.Edges(v.at) {
@@ -59,7 +60,8 @@ func (v *verifier) control(n *Node) {
 
 func (v *verifier) variables(n *Node) {
 	m := v.m
-	switch f := &m.Funcs[n.Func]; n.Kind {
+	f := &m.Funcs[n.Func]
+	switch n.Kind {
 	case Import:
 		for param := range f.Params.All() {
 			v.define(param)
@@ -97,7 +99,8 @@ func (v *verifier) define(id VarID) {
 
 func (v *verifier) inFrame(id VarID) {
 	m := v.m
-	f, def := m.Nodes[v.at].Func, &m.Vars[id]
+	f := m.Nodes[v.at].Func
+	def := &m.Vars[id]
 	v.require(def.Slot > 0 && int(def.Slot) < m.Funcs[f].Slots, "a variable lies outside the frame")
 	v.require(def.Node == 0 || m.Nodes[def.Node].Func == f, "it uses a variable that it has not captured")
 }

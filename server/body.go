@@ -41,7 +41,8 @@ func (s *Server) weigh(next http.Handler) http.Handler {
 
 // decodeJSON is json.Unmarshal for a text of at most mostValues.
 func decodeJSON(text []byte, into any) error {
-	values, quoted := 0, false
+	values := 0
+	quoted := false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '\\':

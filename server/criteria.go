@@ -82,7 +82,8 @@ func listChains(ctx context.Context, state *workspace.State, in struct {
 		n := 0
 		for chain := range set.Chains(f) {
 			n++
-			if result.More = n > mostChains; result.More || !yield(chain) {
+			result.More = n > mostChains
+			if result.More || !yield(chain) {
 				return
 			}
 		}
@@ -115,15 +116,17 @@ func (s *Server) addMark(ctx context.Context, state *workspace.State, in struct 
 		if !at.module.Measured() || unit != nil && at.unit != unit {
 			return nil, invalid(errors.New("the sites must be in the measured code of one unit"))
 		}
-		unit, entities = at.unit, append(entities, at.Ref)
+		unit = at.unit
+		entities = append(entities, at.Ref)
 	}
-	if listed, err := unit.Requires(ctx, in.Body.Criterion, entities); ctx.Err() != nil {
+	listed, err := unit.Requires(ctx, in.Body.Criterion, entities)
+	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if !listed {
 		return nil, invalid(cmp.Or(err, fmt.Errorf("those sites are no requirement of %s", in.Body.Criterion)))
 	}
 	mark := unit.NewMark(in.Body.Criterion, entities, in.Body.Reason)
-	err := s.editMarks(ctx, state,
+	err = s.editMarks(ctx, state,
 		func(text string) (string, error) { return infeasible.With(text, mark) },
 		func(path string) error { return infeasible.Add(path, mark) })
 	if err != nil {

@@ -134,7 +134,8 @@ func ask[In interface {
 		}
 		err = session.Ask(ctx, state, func(ctx context.Context, view *workspace.View) (err error) {
 			doc := document{View: view, unit: named.Columns}
-			if doc.module, doc.file = view.Reader(spell(state, named.File)); doc.module == nil {
+			doc.module, doc.file = view.Reader(spell(state, named.File))
+			if doc.module == nil {
 				return invalid(fmt.Errorf("no module of the project reads %s", named.File))
 			}
 			out, err = handler(ctx, doc, in)

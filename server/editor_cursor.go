@@ -43,10 +43,12 @@ func (doc document) cursor(in AtCursor) (c ide.Cursor, note string) {
 
 // measuredCursor is like cursor, but also returns the unit that has the function, and its module's ID there.
 func (doc document) measuredCursor(in AtCursor, scope snapshot.Scope) (c ide.Cursor, u *snapshot.Unit, id flowgraph.ModuleID, note string) {
-	if c, note = doc.cursor(in); note != "" {
+	c, note = doc.cursor(in)
+	if note != "" {
 		return c, nil, 0, note
 	}
-	if u, id = doc.Unit(scope, c.Module); u == nil || c.Module.Graph.Funcs[c.Func].Outside {
+	u, id = doc.Unit(scope, c.Module)
+	if u == nil || c.Module.Graph.Funcs[c.Func].Outside {
 		note = "this is test code, or is excluded, and so is not analyzed"
 	}
 	return c, u, id, note
@@ -86,7 +88,8 @@ type traced struct {
 func (doc document) follow(ctx context.Context, in valueInput, way direction) (*wire.ValueFlows, error) {
 	result := &wire.ValueFlows{Page: wire.Page[wire.ValueFlow]{Items: []wire.ValueFlow{}}, Complete: true}
 	cursor, u, module, note := doc.measuredCursor(in.AtCursor, cmp.Or(in.Scope, doc.State.Coverage.Scope))
-	if result.Note = note; note != "" {
+	result.Note = note
+	if note != "" {
 		return result, nil
 	}
 	var all []traced
@@ -149,7 +152,8 @@ func editorEdges(ctx context.Context, doc document, in struct {
 }) (*wire.Ends, error) {
 	result := &wire.Ends{Page: wire.Page[wire.End]{Items: []wire.End{}}}
 	cursor, u, module, note := doc.measuredCursor(in.AtCursor, cmp.Or(in.Scope, snapshot.AllScope))
-	if result.Note = note; note != "" {
+	result.Note = note
+	if note != "" {
 		return result, nil
 	}
 	edges, err := u.Edges(ctx)
@@ -162,7 +166,8 @@ func editorEdges(ctx context.Context, doc document, in struct {
 		result.Note = fmt.Sprintf("there is nothing here that has %s", in.To)
 		return result, nil
 	}
-	if result.Subject = doc.subject(u, entity.OfNode(node)); !relation.Backward {
+	result.Subject = doc.subject(u, entity.OfNode(node))
+	if !relation.Backward {
 		result.Open = edges.Why(node).Names()
 	}
 	result.Page = page(in.Paging, relation.Edges(edges, node), func(e cfa.Edge) wire.End {

@@ -55,7 +55,8 @@ func getEntity(_ context.Context, state *workspace.State, in struct {
 	}
 	ran := entity.OfNode(cfa.Node{Module: at.Module, ID: node})
 	if row := rowOf(g, at.Ref); row != 0 {
-		ran.Kind, ran.ID = entity.Row, int32(row)
+		ran.Kind = entity.Row
+		ran.ID = int32(row)
 	}
 	switch at.Kind {
 	case entity.Node:
@@ -67,7 +68,8 @@ func getEntity(_ context.Context, state *workspace.State, in struct {
 	}
 	if result.Measured {
 		tally := at.unit.Entity(ran)
-		result.Hits, result.Tests = tally.Hits, state.Coverage.TestNames(tally)
+		result.Hits = tally.Hits
+		result.Tests = state.Coverage.TestNames(tally)
 	}
 	for r := range variablesOf(g, at.Ref) {
 		if len(result.Variables) < mostVariables {
@@ -112,7 +114,8 @@ func variablesOf(g *flowgraph.Module, of entity.Ref) iter.Seq[entity.Ref] {
 	own := definitions(g, of)
 	return func(yield func(entity.Ref) bool) {
 		for r := range entitiesOf(g, g.Owner(home)) {
-			if r.Module = of.Module; r == of || r.Kind != entity.Def && r.Kind != entity.Use {
+			r.Module = of.Module
+			if r == of || r.Kind != entity.Def && r.Kind != entity.Use {
 				continue
 			}
 			node, _ := r.Locate(g)
@@ -143,13 +146,15 @@ func entityAt(state *workspace.State, at source.Position) (found, error) {
 		if f.Import == 0 || !covers(f.Span) {
 			continue
 		}
-		best, size := entity.Ref{Kind: entity.Node, ID: int32(f.Import)}, f.Span.End-f.Span.Start+1
+		best := entity.Ref{Kind: entity.Node, ID: int32(f.Import)}
+		size := f.Span.End - f.Span.Start + 1
 		for r := range entitiesOf(g, id) {
 			_, span := r.Locate(g)
 			vars := definitions(g, r)
 			written := vars == nil || g.Files.Text(span) == g.VarName(vars[0])
 			if written && span.End-span.Start < size && covers(span) {
-				best, size = r, span.End-span.Start
+				best = r
+				size = span.End - span.Start
 			}
 		}
 		return locate(state, m, best), nil

@@ -38,7 +38,8 @@ func (in Narrowing) part(state *workspace.State) (p part, err error) {
 		if p.module, err = findModule(state, in.Module); err != nil {
 			return p, err
 		}
-		if p.unit, _ = state.Coverage.Unit(p.module); p.unit == nil {
+		p.unit, _ = state.Coverage.Unit(p.module)
+		if p.unit == nil {
 			err = notFound("the module %s is not measured: it is %s code", in.Module, p.module.Choice.Module)
 		}
 	} else if in.Unit != "" {

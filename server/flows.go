@@ -52,7 +52,8 @@ func listFlows(ctx context.Context, state *workspace.State, in flowsInput) (*wir
 	if err != nil {
 		return nil, err
 	}
-	u, level := at.unit, in.level()
+	u := at.unit
+	level := in.level()
 	such := func(written bool) iter.Seq[flow.Flow] {
 		return where(all, func(f flow.Flow) bool {
 			from, to := u.Modules[f.Def.Module], u.Modules[f.Use.Module]
@@ -64,13 +65,15 @@ func listFlows(ctx context.Context, state *workspace.State, in flowsInput) (*wir
 	result := &wire.Flows{Page: page(in.Paging, such(true), describe), Partial: !complete}
 	if !in.Written {
 		rest := page(Paging{max(in.Offset-result.Total, 0), in.Limit - len(result.Items)}, such(false), describe)
-		result.Items, result.Total = append(result.Items, rest.Items...), result.Total+rest.Total
+		result.Items = append(result.Items, rest.Items...)
+		result.Total += rest.Total
 	}
 	return result, nil
 }
 
 func (in flowsInput) flows(ctx context.Context, at found) (all iter.Seq[flow.Flow], complete bool, err error) {
-	g, level := at.module.Graph, in.level()
+	g := at.module.Graph
+	level := in.level()
 	node, _ := at.Locate(g)
 	switch {
 	case in.Function == "" && at.Kind != entity.Def && at.Kind != entity.Use:
@@ -92,7 +95,8 @@ func (in flowsInput) flows(ctx context.Context, at found) (all iter.Seq[flow.Flo
 	var flows []flow.Flow
 	complete = true
 	for _, trace := range traces {
-		flows, complete = append(flows, trace.Flows...), complete && trace.Complete
+		flows = append(flows, trace.Flows...)
+		complete = complete && trace.Complete
 	}
 	return slices.Values(flows), complete, err
 }

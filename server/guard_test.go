@@ -44,7 +44,8 @@ func TestGuard(t *testing.T) {
 		{"Origin", s.URL, 200},
 	} {
 		request := s.Request(http.MethodGet, "/projects", nil)
-		if request.Header.Set(c.header, c.value); c.header == "Host" {
+		request.Header.Set(c.header, c.value)
+		if c.header == "Host" {
 			request.Host = c.value // the header alone; the connection is still to our own server
 		}
 		status, _ := s.Send(request)
@@ -91,7 +92,8 @@ func TestSizeLimits(t *testing.T) {
 	s := start(t)
 	for _, length := range []int64{server.MaxRequestBytes + 1, -1} { // announced, and in chunks
 		request := s.Request(http.MethodPost, "/analyze", nil)
-		request.Body, request.ContentLength = io.NopCloser(strings.NewReader(strings.Repeat(" ", server.MaxRequestBytes+1))), length
+		request.Body = io.NopCloser(strings.NewReader(strings.Repeat(" ", server.MaxRequestBytes+1)))
+		request.ContentLength = length
 		request.Header.Set("Expect", "100-continue")
 		status, _ := s.Send(request)
 		assert.Equal(t, http.StatusRequestEntityTooLarge, status)
@@ -137,7 +139,9 @@ func TestLargeBodiesTakeTurns(t *testing.T) {
 		request := s.Request(http.MethodPost, "/analyze", nil)
 		request.Header.Set("Expect", "100-continue")
 		read, write := io.Pipe()
-		request.Body, request.ContentLength, bodies = read, -1, append(bodies, write)
+		request.Body = read
+		request.ContentLength = -1
+		bodies = append(bodies, write)
 		stalled.Go(func() { s.Send(request) })
 		_, err := io.WriteString(write, " ") // it is taken once the server reads
 		require.NoError(t, err)

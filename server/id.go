@@ -23,7 +23,8 @@ func idOf(m *snapshot.Module, r entity.Ref) string {
 	g := m.Graph
 	node, _ := r.Locate(g)
 	owner := g.Owner(node)
-	switch f := &g.Funcs[owner]; r.Kind {
+	f := &g.Funcs[owner]
+	switch r.Kind {
 	case entity.Def:
 		return g.MFA(owner).String() + "~d" + strconv.Itoa(int(r.ID)-int(f.Vars.Start)+1)
 	case entity.Use:
@@ -64,7 +65,8 @@ type found struct {
 
 func locate(state *workspace.State, m *snapshot.Module, r entity.Ref) found {
 	f := found{Ref: r, module: m}
-	if f.unit, f.Module = state.Coverage.Unit(m); f.unit == nil {
+	f.unit, f.Module = state.Coverage.Unit(m)
+	if f.unit == nil {
 		f.unit = state.Alone(m)
 	}
 	return f
@@ -92,7 +94,8 @@ func findEntity(state *workspace.State, id string) (found, error) {
 			r = entity.Ref{Kind: entity.Def, ID: v}
 		}
 	default:
-		if r = (entity.Ref{Kind: entity.Node, ID: nth(f.Nodes, parts[3])}); parts[4] != "" {
+		r = entity.Ref{Kind: entity.Node, ID: nth(f.Nodes, parts[3])}
+		if parts[4] != "" {
 			r = entity.Ref{Kind: entity.Row, ID: nth(m.Graph.Nodes[r.ID].Rows, parts[4])}
 		}
 	}
@@ -127,7 +130,8 @@ func unitRef(u *snapshot.Unit, r entity.Ref) wire.PlaceRef { return refOf(u.Modu
 
 // nodeRef returns the spot of a place, which goes by the ID of its node.
 func nodeRef(p snapshot.Place) wire.PlaceRef {
-	id, code := draw.NodeID(p.Module.Graph, p.Node), p.SourceLine()
+	id := draw.NodeID(p.Module.Graph, p.Node)
+	code := p.SourceLine()
 	return wire.PlaceRef{Place: wire.PlaceOf(p), ID: id, NodeID: id, NodeKind: draw.KindOf(p.Module.Graph, p.Node), Code: strings.ToValidUTF8(code[:min(len(code), longestCode)], "")}
 }
 

@@ -116,7 +116,8 @@ func (s *Server) execute(ctx context.Context, j *job, p *workspace.Project, cove
 		return err
 	}
 	j.update(func(run *wire.Run) {
-		run.Problem, run.Finished = result.Stopped, max(len(result.Results), run.Finished/max(request.Schedules, 1))
+		run.Problem = result.Stopped
+		run.Finished = max(len(result.Results), run.Finished/max(request.Schedules, 1))
 		for _, test := range result.Results {
 			name := strings.TrimSpace(strings.TrimPrefix(test.Module+":", ":") + test.Function + " " + test.Detail)
 			run.Results = append(run.Results, wire.TestResult{Name: name, Outcome: string(test.Outcome), Value: test.Value, Message: test.Message})
@@ -133,9 +134,11 @@ func (j *job) conclude(ctx context.Context, err error) wire.Run {
 	run := j.report()
 	switch {
 	case ctx.Err() != nil:
-		run.State, run.Problem = wire.Cancelled, ""
+		run.State = wire.Cancelled
+		run.Problem = ""
 	case err != nil:
-		run.State, run.Problem = wire.Failed, err.Error()
+		run.State = wire.Failed
+		run.Problem = err.Error()
 	case run.Failures > 0 || run.Problem != "":
 		run.State = wire.Failed
 	default:
@@ -154,7 +157,8 @@ func (j *job) report() wire.Run {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	run := j.run
-	run.Output, run.Seconds = j.output.String(), time.Since(run.Started).Seconds()
+	run.Output = j.output.String()
+	run.Seconds = time.Since(run.Started).Seconds()
 	return run
 }
 

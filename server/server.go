@@ -93,7 +93,8 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	if config.Token == "" {
 		return nil, errors.New("the server needs a token")
 	}
-	config.Log, config.Memory = cmp.Or(config.Log, io.Discard), cmp.Or(config.Memory, DefaultMemory)
+	config.Log = cmp.Or(config.Log, io.Discard)
+	config.Memory = cmp.Or(config.Memory, DefaultMemory)
 	store, err := db.Open(ctx, config.Database)
 	if err != nil {
 		return nil, err

@@ -84,7 +84,8 @@ func colour(text string, release int) []wire.CodeLine {
 	}
 	var lines []wire.CodeLine
 	for line := range strings.SplitSeq(text, "\n") {
-		content, letters := strings.TrimSuffix(line, "\r"), kinds[:0]
+		content := strings.TrimSuffix(line, "\r")
+		letters := kinds[:0]
 		for i := range len(content) {
 			if utf8.RuneStart(content[i]) {
 				letters = append(letters, kinds[i])
@@ -157,7 +158,8 @@ type function struct {
 
 func (f function) describe() wire.Function {
 	g := f.module.Graph
-	decl, id := &g.Funcs[f.id], g.MFA(f.id).String()
+	decl := &g.Funcs[f.id]
+	id := g.MFA(f.id).String()
 	return wire.Function{ID: id, Module: f.module.Name, Name: id[len(entity.Prefix(g.Name))+1:], Exported: decl.Exported, Measured: !decl.Outside, Broken: decl.Import == 0, Extent: draw.ExtentOf(g, decl.Span)}
 }
 

@@ -27,7 +27,8 @@ func listTests(ctx context.Context, state *workspace.State, in struct {
 	} else if err != nil {
 		return nil, invalid(err)
 	}
-	matrix, pick := testset.NewMatrix(state.Coverage.Tests, met, nil), testset.Rank
+	matrix := testset.NewMatrix(state.Coverage.Tests, met, nil)
+	pick := testset.Rank
 	if in.Minimize {
 		pick = testset.Minimize
 	}

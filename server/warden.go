@@ -71,7 +71,8 @@ func (w *warden) patrol(ctx context.Context) {
 			continue
 		}
 		w.forget(false)
-		if runtime.GC(); !w.exceeded() {
+		runtime.GC()
+		if !w.exceeded() {
 			continue
 		}
 		if !w.stopOldest() {

@@ -168,12 +168,14 @@ func TestTokenIsAskedFor(t *testing.T) {
 func BenchmarkUploadToGraph(b *testing.B) {
 	all, err := filepath.Glob(stdlib(b, "*"))
 	require.NoError(b, err)
-	path, lines := "", math.MaxInt
+	path := ""
+	lines := math.MaxInt
 	for _, other := range all {
 		text, err := os.ReadFile(other)
 		require.NoError(b, err)
 		if n := strings.Count(string(text), "\n"); 1000 <= n && n < lines && !strings.Contains(string(text), "-include") {
-			path, lines = other, n
+			path = other
+			lines = n
 		}
 	}
 	var took time.Duration

@@ -15,7 +15,8 @@ func (r *Release) applications(modules []wire.ModuleSize) []wire.Application {
 		names = append(names, m.Application)
 	}
 	names = distinct.Sorted(names)
-	apps, appOf := make([]wire.Application, len(names)), make([]int, len(modules))
+	apps := make([]wire.Application, len(names))
+	appOf := make([]int, len(modules))
 	for i, m := range modules {
 		appOf[i], _ = slices.BinarySearch(names, m.Application)
 		apps[appOf[i]].Name = m.Application

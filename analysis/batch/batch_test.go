@@ -175,7 +175,8 @@ func TestWhoSendsToWhom(t *testing.T) {
 
 func TestCache(t *testing.T) {
 	enter(t)
-	cacheDir, config := t.TempDir(), project.Config{Release: 27}
+	cacheDir := t.TempDir()
+	config := project.Config{Release: 27}
 	// run reports whether the cache had the report, which must be what a fresh run gives.
 	run := func() bool {
 		var worked atomic.Bool

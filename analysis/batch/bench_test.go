@@ -41,7 +41,8 @@ func buildCommand(b *testing.B) string {
 
 // BenchmarkReleaseBesideXref analyzes the OTP on PATH, cold and then from the cache, and has xref read the same.
 func BenchmarkReleaseBesideXref(b *testing.B) {
-	erlflow, root := buildCommand(b), otpDir(b, "code:root_dir()")
+	erlflow := buildCommand(b)
+	root := otpDir(b, "code:root_dir()")
 	for b.Loop() {
 		cache := b.TempDir()
 		cold, warm := measure(b, cache, erlflow, "analyze", root), measure(b, cache, erlflow, "analyze", root)

@@ -99,7 +99,8 @@ func (c *cache) get(ctx context.Context) *wire.Release {
 	if json.Unmarshal(cachefile.Read(c.path), &e) != nil {
 		return nil
 	}
-	if c.prepare(ctx); e.Key != c.key {
+	c.prepare(ctx)
+	if e.Key != c.key {
 		return nil
 	}
 	libDir := func(app string) string {

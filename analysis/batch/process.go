@@ -23,7 +23,8 @@ func (r *Release) processes() []wire.Process {
 	index := make(map[cfa.Func]int, len(found))
 	processes := make([]wire.Process, len(found))
 	for i, p := range found {
-		index[p.Initial], processes[i] = i, r.newProcess(p.Initial)
+		index[p.Initial] = i
+		processes[i] = r.newProcess(p.Initial)
 		processes[i].Names = append(processes[i].Names, p.Names...)
 		for _, start := range p.Starts {
 			processes[i].Starts = append(processes[i].Starts, r.place(start))
@@ -35,7 +36,8 @@ func (r *Release) processes() []wire.Process {
 			receiver := &processes[index[to]]
 			doubtful := site.Why&cfa.Widened != 0 && receiver.Application != m.App.Name
 			for _, from := range site.Senders {
-				switch sender := &processes[index[from]]; {
+				sender := &processes[index[from]]
+				switch {
 				case site.ToSelf && from != to:
 				case doubtful:
 					sender.MaySendTo = append(sender.MaySendTo, index[to])
@@ -50,7 +52,8 @@ func (r *Release) processes() []wire.Process {
 	}
 	for i := range processes {
 		p := &processes[i]
-		p.SendsTo, p.Clients = distinct.Sorted(p.SendsTo), distinct.Sorted(p.Clients)
+		p.SendsTo = distinct.Sorted(p.SendsTo)
+		p.Clients = distinct.Sorted(p.Clients)
 		p.MaySendTo = slices.DeleteFunc(distinct.Sorted(p.MaySendTo), func(to int) bool { return slices.Contains(p.SendsTo, to) })
 	}
 	return processes

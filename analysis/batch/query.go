@@ -37,7 +37,8 @@ func (r *Release) Targets(patterns []project.Pattern, loose bool) (iter.Seq[wire
 		for _, node := range nodes {
 			via, isSite := sites[node]
 			if r.unit.Modules[node.Module].Graph.Nodes[node.ID].Kind == flowgraph.Raise {
-				via, isSite = cfa.Raise, true
+				via = cfa.Raise
+				isSite = true
 			}
 			if !isSite {
 				continue
@@ -71,7 +72,8 @@ func (r *Release) nodesOf(patterns []project.Pattern) ([]cfa.Node, error) {
 			named := false
 			for i, p := range patterns {
 				if p.MatchesFunction(m.Module, ast.FuncName{Name: f.Name, Arity: f.Arity}) {
-					named, used[i] = true, true
+					named = true
+					used[i] = true
 				}
 			}
 			for node := f.Nodes.Start; named && node < f.Nodes.End; node++ {

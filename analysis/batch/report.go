@@ -44,7 +44,9 @@ func (r *Release) report(ctx context.Context, sizes []wire.Size, opts Options) (
 	}
 	report.DynamicCalls = r.countSites(cfa.Dynamic, cfa.Looped, cfa.Spawn)
 	report.Messages = r.countSites(cfa.Send, cfa.Request, cfa.Reply)
-	report.Applications, report.Processes, report.Unmatched = r.applications(report.Modules), r.processes(), r.unmatched()
+	report.Applications = r.applications(report.Modules)
+	report.Processes = r.processes()
+	report.Unmatched = r.unmatched()
 	slices.SortStableFunc(report.Problems, func(a, b wire.Problem) int { return cmp.Compare(a.File, b.File) })
 	return report, nil
 }
@@ -87,7 +89,8 @@ func (r *Release) countFlows(ctx context.Context, report *wire.Release, sizes []
 		if err != nil {
 			return nil // the context is cancelled, and Each says so
 		}
-		if m.Flows = flows.Count(); len(flows.Incomplete()) > 0 {
+		m.Flows = flows.Count()
+		if len(flows.Incomplete()) > 0 {
 			return []source.Diagnostic{project.FileDiagnostic(file.Path, source.Warning, "too many flows: only those of a lower level are counted")}
 		}
 		return nil
@@ -139,7 +142,8 @@ func (r *Release) countSites(vias ...cfa.Via) wire.Resolution {
 			s.Widened++
 		}
 	}
-	if s.Resolved = len(targets); s.Resolved > 0 {
+	s.Resolved = len(targets)
+	if s.Resolved > 0 {
 		slices.Sort(targets)
 		percentile := func(p int) int { return targets[(len(targets)*p+99)/100-1] }
 		s.Median, s.P95 = percentile(50), percentile(95)

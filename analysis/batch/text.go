@@ -120,7 +120,8 @@ func writeProblems(w io.Writer, r *wire.Release) {
 		for n < len(rest) && alike(rest[0], rest[n]) {
 			n++
 		}
-		if first := rest[0]; n > shownAlike {
+		first := rest[0]
+		if n > shownAlike {
 			fmt.Fprintf(w, "  %s: %s in %s, each: %s\n", first.Effect, report.Plural(n, "module"), filepath.Dir(first.File), first.Cause.Message)
 		} else {
 			n = 1

@@ -102,10 +102,12 @@ func (u *Unit) arrive(f flow.Flow, a arrival) *madeFlow {
 	i, ok := u.madeIndex[f]
 	if !ok {
 		i = int32(len(u.made))
-		u.madeIndex[f], u.made = i, append(u.made, madeFlow{Flow: f})
+		u.madeIndex[f] = i
+		u.made = append(u.made, madeFlow{Flow: f})
 	}
 	m := &u.made[i]
-	m.arrivals, m.covered = append(m.arrivals, a), m.covered.Union(flow.Needing(a.needs))
+	m.arrivals = append(m.arrivals, a)
+	m.covered = m.covered.Union(flow.Needing(a.needs))
 	return m
 }
 

@@ -36,7 +36,8 @@ func (u *Unit) Describe(f flow.Flow, level flow.Level) Flow {
 	row := Flow{From: u.Place(entity.OfDef(f.Def)), To: u.Place(entity.OfUse(f.Use)), Unit: u, ID: f, Level: level}
 	for _, a := range u.lookup(f).arrivals {
 		if level.Allows(a.needs) {
-			row.Covered, row.Hits = true, row.Hits+a.Hits
+			row.Covered = true
+			row.Hits += a.Hits
 		}
 	}
 	row.Infeasible = reasonOf(row.Covered, u.marks.Flow(f))
@@ -71,7 +72,8 @@ func (c *Coverage) Flows(ctx context.Context, level flow.Level, filter snapshot.
 			}
 			for _, f := range u.unlisted(sets[i], looseLevels) {
 				row := u.Describe(f, level)
-				if row.Loose = true; filters.AdmitsFlow(f) && !yield(row) {
+				row.Loose = true
+				if filters.AdmitsFlow(f) && !yield(row) {
 					return
 				}
 			}

@@ -27,7 +27,8 @@ func Join(ctx context.Context, s *snapshot.Snapshot, data *store.Data, scope sna
 	if scope == "" && len(data.Layers) > 0 {
 		scope = snapshot.Scope(data.Layers[0].Scope)
 	}
-	c.Scope, c.Tests = cmp.Or(scope, snapshot.AppScope), data.Tests
+	c.Scope = cmp.Or(scope, snapshot.AppScope)
+	c.Tests = data.Tests
 	s, err := s.WithFound(ctx, data.Found())
 	if err != nil {
 		return nil, err
@@ -44,7 +45,8 @@ func Join(ctx context.Context, s *snapshot.Snapshot, data *store.Data, scope sna
 	}
 	c.readMarks()
 
-	credited, compared := map[string]bool{}, map[string]version.Divergence{}
+	credited := map[string]bool{}
+	compared := map[string]version.Divergence{}
 	var current []*store.Layer
 	for _, layer := range data.Layers {
 		j := c.newJoiner(layer, in, compared)
@@ -56,7 +58,8 @@ func Join(ctx context.Context, s *snapshot.Snapshot, data *store.Data, scope sna
 		}
 		c.Runners = append(c.Runners, layer.Runners...)
 		if len(j.current) > 0 {
-			current, c.Incomplete = append(current, layer), append(c.Incomplete, layer.Incomplete...)
+			current = append(current, layer)
+			c.Incomplete = append(c.Incomplete, layer.Incomplete...)
 			c.collected = slices.AppendSeq(c.collected, maps.Keys(layer.Criteria))
 		}
 	}
@@ -66,7 +69,8 @@ func Join(ctx context.Context, s *snapshot.Snapshot, data *store.Data, scope sna
 	}
 	slices.SortFunc(c.Stale, func(a, b Stale) int { return cmp.Or(cmp.Compare(a.Module, b.Module), cmp.Compare(a.File, b.File)) })
 	c.Stale = slices.CompactFunc(c.Stale, func(a, b Stale) bool { return a.Module == b.Module })
-	c.Runners, c.Incomplete = distinct.Sorted(c.Runners), distinct.Sorted(c.Incomplete)
+	c.Runners = distinct.Sorted(c.Runners)
+	c.Incomplete = distinct.Sorted(c.Incomplete)
 	return c, nil
 }
 
@@ -121,15 +125,18 @@ func (c *Coverage) newJoiner(layer *store.Layer, in *version.Inputs, compared ma
 		if _, done := compared[v.Hash]; !done {
 			compared[v.Hash] = version.DivergenceFrom(m, v)
 		}
-		at.Divergence, at.storedUnit = compared[v.Hash], v.Unit
-		j.current[entity.Prefix(m.Graph.Name)], j.exact = at, j.exact && (v.Hash == "" || version.Matches(m, v))
+		at.Divergence = compared[v.Hash]
+		at.storedUnit = v.Unit
+		j.current[entity.Prefix(m.Graph.Name)] = at
+		j.exact = j.exact && (v.Hash == "" || version.Matches(m, v))
 	}
 	return j
 }
 
 func (j *joiner) noteChanged(v *store.Module) {
 	if v.Hash != "" && j.Scope != snapshot.ModuleScope {
-		j.changed[entity.Prefix(v.Name)], j.changedUnits[v.Unit] = true, true
+		j.changed[entity.Prefix(v.Name)] = true
+		j.changedUnits[v.Unit] = true
 	}
 }
 
@@ -172,7 +179,8 @@ func (j *joiner) resolve(key store.Key) (u *Unit, entities []entity.Ref) {
 			return nil, nil
 		}
 		r.Module = at.id
-		u, entities = at.unit, append(entities, r)
+		u = at.unit
+		entities = append(entities, r)
 	}
 	return u, entities
 }
@@ -190,7 +198,8 @@ func (j *joiner) creditor(name string, scope snapshot.Scope) creditor {
 		return j.chainCreditor(name, c.Level)
 	}
 	return func(_ context.Context, u *Unit, entities []entity.Ref, tally store.Tally) error {
-		switch r := entities[0]; {
+		r := entities[0]
+		switch {
 		case name == store.Nodes && entity.HaveKinds(entities, entity.Node):
 			u.nodes[r.Module][r.ID] = u.nodes[r.Module][r.ID].Plus(tally)
 		case name == store.Rows && entity.HaveKinds(entities, entity.Row):
@@ -230,7 +239,8 @@ func (j *joiner) flowCreditor(needs flow.Level, loose bool, scope snapshot.Scope
 			return err
 		}
 		f := flow.Flow{Def: entities[0].Def(), Use: entities[1].Use()}
-		if m := u.arrive(f, arrival{tally, needs}); loose {
+		m := u.arrive(f, arrival{tally, needs})
+		if loose {
 			m.loose = m.loose.Union(flow.Needing(needs))
 		} else if j.exact {
 			m.foreseen = m.foreseen.Union(flow.Needing(needs))

@@ -71,7 +71,8 @@ type Mark struct {
 
 // Marks checks each of the project's marks against the code and the tests.
 func (c *Coverage) Marks(ctx context.Context) ([]Mark, error) {
-	rows, required := []Mark{}, requiredSets{}
+	rows := []Mark{}
+	required := requiredSets{}
 	for _, mark := range c.marks {
 		row := Mark{ID: mark.ID(), Criterion: mark.Criterion, Reason: mark.Reason, Line: mark.Line, Standing: MarkUnmatched}
 		if i := slices.IndexFunc(c.Units, func(u *Unit) bool { return u.marks.Entities(mark) != nil }); i >= 0 {
@@ -81,8 +82,10 @@ func (c *Coverage) Marks(ctx context.Context) ([]Mark, error) {
 			if err != nil {
 				return nil, err
 			}
-			if row.Places = placesOf(u.Unit, entities); tally.Hits > 0 {
-				row.Standing, row.Tests = MarkCovered, c.TestNames(tally)
+			row.Places = placesOf(u.Unit, entities)
+			if tally.Hits > 0 {
+				row.Standing = MarkCovered
+				row.Tests = c.TestNames(tally)
 			} else if listed {
 				row.Standing = MarkHolds
 			}

@@ -72,7 +72,8 @@ func (g *ProcessGroup) count(name string, listings []listing) {
 	for _, l := range listings {
 		for _, r := range l.Requirements {
 			hits := l.unit.Stored(visits, []entity.Ref{r[len(r)-1]}).Hits
-			if count = count.Plus(one(hits > 0)); name == allBlocks {
+			count = count.Plus(one(hits > 0))
+			if name == allBlocks {
 				g.Blocks += hits
 			}
 		}

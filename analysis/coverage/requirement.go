@@ -80,7 +80,8 @@ func placesOf(u *snapshot.Unit, entities []entity.Ref) []snapshot.Place {
 	places := make([]snapshot.Place, len(entities))
 	for i, r := range entities {
 		g := u.Modules[r.Module].Graph
-		if places[i] = u.Place(r); r.Kind == entity.Node {
+		places[i] = u.Place(r)
+		if r.Kind == entity.Node {
 			places[i].Text = nodeText(g, &g.Nodes[r.ID])
 		} else if r.Kind == entity.Row {
 			places[i].Text = rowText(g, flowgraph.ClauseID(r.ID))
@@ -90,7 +91,8 @@ func placesOf(u *snapshot.Unit, entities []entity.Ref) []snapshot.Place {
 }
 
 func nodeText(g *flowgraph.Module, n *flowgraph.Node) string {
-	switch text := draw.Excerpt(g, n.Span); n.Kind {
+	text := draw.Excerpt(g, n.Span)
+	switch n.Kind {
 	case flowgraph.Import:
 		return "entry of " + text
 	case flowgraph.Context:
@@ -110,7 +112,8 @@ func nodeText(g *flowgraph.Module, n *flowgraph.Node) string {
 func rowText(g *flowgraph.Module, id flowgraph.ClauseID) string {
 	row := &g.Clauses[id]
 	n := &g.Nodes[row.Node]
-	isFirst, whole := id == n.Rows.Start, draw.Excerpt(g, n.Span)
+	isFirst := id == n.Rows.Start
+	whole := draw.Excerpt(g, n.Span)
 	either := func(first, second string) string {
 		if isFirst {
 			return first

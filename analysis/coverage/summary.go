@@ -107,7 +107,8 @@ func (c *Coverage) Summary(ctx context.Context, request Request) (*Summary, erro
 	}
 	levels := append([]flow.Level{request.Level}, request.Also...)
 	if request.Bare {
-		s.Levels, levels = nil, request.Also
+		s.Levels = nil
+		levels = request.Also
 	}
 	for _, level := range levels {
 		if !slices.Contains(s.Levels, level) {
@@ -242,7 +243,8 @@ func (c *counter) countFlows(set *flow.Set, main, unfiltered bool) {
 		for f := range set.All() {
 			if c.filters.AdmitsFlow(f) {
 				count := &counts[f.Use.Module][f.Use.ID]
-				if count.Required++; c.marks.Flow(f) != nil && !c.Covered(f, set.Level) {
+				count.Required++
+				if c.marks.Flow(f) != nil && !c.Covered(f, set.Level) {
 					count.Infeasible++
 				}
 			}
@@ -252,7 +254,8 @@ func (c *counter) countFlows(set *flow.Set, main, unfiltered bool) {
 		if !f.covered.Has(set.Level) || !c.filters.AdmitsFlow(f.Flow) {
 			continue
 		}
-		if count := &counts[f.Use.Module][f.Use.ID]; set.Has(f.Flow) {
+		count := &counts[f.Use.Module][f.Use.ID]
+		if set.Has(f.Flow) {
 			count.Covered++
 		} else if f.loose.Has(set.Level) {
 			*count = count.Plus(one(true))

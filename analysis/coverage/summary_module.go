@@ -83,7 +83,8 @@ func (m *moduleCounter) countFunction(entry flowgraph.NodeID) {
 	if !m.Counts(r) || !m.Passes(r) {
 		return
 	}
-	if f := m.function(entry); m.lineAt(m.Graph.Nodes[entry].Span.Start) != nil {
+	f := m.function(entry)
+	if m.lineAt(m.Graph.Nodes[entry].Span.Start) != nil {
 		f.Counted = true
 		f.Figures.add(Functions, countOf(f.Hits > 0, m.marks.Entity(r)))
 	}
@@ -101,7 +102,8 @@ func (m *moduleCounter) countChoice(id flowgraph.NodeID) {
 	choice := Choice{Reached: m.nodes[id].Hits > 0}
 	for _, r := range rows {
 		tally := m.rows[r.ID]
-		choice.Taken, m.branches = append(choice.Taken, tally.Hits), append(m.branches, tally)
+		choice.Taken = append(choice.Taken, tally.Hits)
+		m.branches = append(m.branches, tally)
 		m.function(id).Figures.add(Branches, countOf(tally.Hits > 0, m.marks.Entity(r)))
 	}
 	line.Choices = append(line.Choices, choice)
@@ -110,7 +112,8 @@ func (m *moduleCounter) countChoice(id flowgraph.NodeID) {
 // branchesOf returns the rows of a choice that count and pass the filter, and where they start.
 // All pass with the choice's own text, such as "case X of". Some choices have none, and start with a clause.
 func (m *moduleCounter) branchesOf(id flowgraph.NodeID) (rows []entity.Ref, start source.Pos) {
-	n, whole := &m.Graph.Nodes[id], entity.Ref{Kind: entity.Node, ID: int32(id)}
+	n := &m.Graph.Nodes[id]
+	whole := entity.Ref{Kind: entity.Node, ID: int32(id)}
 	hasText := n.Kind != flowgraph.Handler && n.Form != flowgraph.Head && n.Form != flowgraph.Else
 	if hasText && m.Choice.Excludes(n.Span.Start) {
 		return nil, 0
@@ -121,7 +124,8 @@ func (m *moduleCounter) branchesOf(id flowgraph.NodeID) (rows []entity.Ref, star
 	}
 	for row := range n.Rows.All() {
 		if r := (entity.Ref{Module: m.id, Kind: entity.Row, ID: int32(row)}); m.Counts(r) && (allPass || m.Passes(r)) {
-			rows, start = append(rows, r), cmp.Or(start, m.Graph.Clauses[row].Span.Start)
+			rows = append(rows, r)
+			start = cmp.Or(start, m.Graph.Clauses[row].Span.Start)
 		}
 	}
 	return rows, start
@@ -151,13 +155,15 @@ func (m *moduleCounter) countLines() {
 		if !m.PassesStatement(st) && !m.listsBranchOf(st) {
 			continue
 		}
-		line, tally := m.line(st.Line), m.nodes[st.First]
+		line := m.line(st.Line)
+		tally := m.nodes[st.First]
 		mark := m.marks.Entity(entity.Ref{Module: m.id, Kind: entity.Node, ID: int32(st.First)})
 		if mark == nil || !line.Executable { // one statement that can run makes its line feasible
 			marks[line] = mark
 		}
 		if !line.Executable {
-			line.Executable, line.Function = true, m.function(st.First)
+			line.Executable = true
+			line.Function = m.function(st.First)
 			m.executable = append(m.executable, line)
 		}
 		line.Tally = store.Tally{Hits: max(line.Hits, tally.Hits), Tests: line.Plus(tally).Tests}

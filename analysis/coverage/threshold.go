@@ -19,7 +19,8 @@ type Threshold struct {
 func ParseThreshold(text string, level flow.Level) (Threshold, error) {
 	name, number, named := strings.Cut(text, "=")
 	if !named {
-		name, number = level.String(), text
+		name = level.String()
+		number = text
 	} else if level, err := flow.ParseLevel(name); err == nil {
 		name = level.String()
 	}

@@ -51,7 +51,8 @@ func requireChains(ctx context.Context, u *Unit, module flowgraph.ModuleID, leve
 	shortened := false
 	for chain := range set.ChainsInModule(module) {
 		r := OfChain(chain).AsWritten(u.Program)
-		listing.Requirements, shortened = append(listing.Requirements, r), shortened || len(r) <= len(chain)
+		listing.Requirements = append(listing.Requirements, r)
+		shortened = shortened || len(r) <= len(chain)
 	}
 	if shortened {
 		listing.Requirements = distinct.By(listing.Requirements, func(r Requirement) string { return entity.Key(r) })
@@ -130,7 +131,8 @@ func rung(joins flow.Level) flow.Level {
 // Extend implements replay.ChainObserver.
 func (c *chains) Extend(scope *replay.Coverage, way uint32, def flow.Def, joins flow.Level, _ bool) uint32 {
 	if c.spent > c.allowance && c.ceiling != flow.Pairs {
-		c.ceiling, c.spent = flow.Ladder[slices.Index(flow.Ladder, c.ceiling)-1], 0
+		c.ceiling = flow.Ladder[slices.Index(flow.Ladder, c.ceiling)-1]
+		c.spent = 0
 	}
 	strands := []strand{{c.link(link{0, def}), flow.Alias}}
 	for _, s := range c.ways[way] {
@@ -146,7 +148,8 @@ func (c *chains) link(l link) linkID {
 	id, known := c.linked[l]
 	if !known {
 		id = linkID(len(c.links))
-		c.links, c.linked[l] = append(c.links, l), id
+		c.links = append(c.links, l)
+		c.linked[l] = id
 	}
 	return id
 }
@@ -154,12 +157,14 @@ func (c *chains) link(l link) linkID {
 func (c *chains) extend(l scopedLink) linkID {
 	id, known := c.extended[l]
 	if !known {
-		passed, kept := c.defs(l.before), l.before
+		passed := c.defs(l.before)
+		kept := l.before
 		for range len(passed) - c.cutterOf(l.scope).Cut(passed, l.def) {
 			kept = c.links[kept].before
 		}
 		id = c.link(link{kept, l.def})
-		c.extended[l], c.spent = id, c.spent+4 // a link and its entries are the size of four strands and their keys
+		c.extended[l] = id
+		c.spent += 4 // a link and its entries are the size of four strands and their keys
 	}
 	return id
 }
@@ -181,7 +186,9 @@ func (c *chains) number(strands []strand) uint32 {
 	way, known := c.numbered[string(key)]
 	if !known {
 		way = uint32(len(c.ways))
-		c.ways, c.numbered[string(key)], c.spent = append(c.ways, strands), way, c.spent+len(strands)
+		c.ways = append(c.ways, strands)
+		c.numbered[string(key)] = way
+		c.spent += len(strands)
 	}
 	return way
 }
@@ -203,11 +210,13 @@ func (c *chains) appendMet(all []Met, coverage *replay.Coverage, p *flowgraph.Pr
 				for _, def := range c.defs(s.chain) {
 					entities = append(entities, entity.OfDef(def))
 				}
-				i, all = len(all), append(all, Met{Name: chainsAt(s.level), Entities: append(entities, entity.OfUse(way.Use)).AsWritten(p)})
+				i = len(all)
+				all = append(all, Met{Name: chainsAt(s.level), Entities: append(entities, entity.OfUse(way.Use)).AsWritten(p)})
 				index[arrival{s, way.Use}] = i
 			}
 			m := &all[i]
-			m.Hits, m.Tests = m.Hits+tally.Hits, append(m.Tests, tally.Tests...)
+			m.Hits += tally.Hits
+			m.Tests = append(m.Tests, tally.Tests...)
 			slices.Sort(m.Tests)
 			m.Tests = slices.Compact(m.Tests)
 		}

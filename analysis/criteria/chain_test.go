@@ -27,7 +27,8 @@ func TestChainsStayBoundedByLoweringTheCeiling(t *testing.T) {
 	for joins, ceiling := range map[flow.Level]flow.Level{flow.Result: flow.Ladder[3], flow.Structure: flow.Alias, flow.Alias: flow.Pairs} {
 		const allowance = 1000
 		c := newChains(flow.Full, allowance, func(*replay.Coverage) cutter { return repeats{} })
-		random, way := rand.New(rand.NewPCG(1, 1)), uint32(0)
+		random := rand.New(rand.NewPCG(1, 1))
+		way := uint32(0)
 		for range 50_000 {
 			way = c.Extend(nil, way, flow.Def{ID: flowgraph.VarID(random.IntN(30))}, joins, false)
 		}

@@ -59,7 +59,8 @@ func (f *function) edges() []Requirement {
 		var last entity.Ref // edges that differ only in how they come about are one
 		for e := range f.unit.Edges.From(from.Node()) {
 			if to := entity.OfNode(e.To); to != last {
-				all, last = append(all, Requirement{from, to}), to
+				all = append(all, Requirement{from, to})
+				last = to
 			}
 		}
 	}

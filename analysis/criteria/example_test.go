@@ -175,7 +175,8 @@ func (e example) write(r coverage.Requirement) string {
 	for _, p := range r.Places {
 		name, ok := e.short[fmt.Sprintf("%s@%d", p.Text, p.Line)]
 		if !ok {
-			if name, ok = e.short[p.Text]; !ok {
+			name, ok = e.short[p.Text]
+			if !ok {
 				name = p.Text
 			}
 		}

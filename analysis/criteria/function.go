@@ -31,7 +31,8 @@ func newFunction(u *Unit, ref cfa.Func) *function {
 	f := &function{Func: &m.Funcs[ref.ID], unit: u, module: ref.Module, m: m}
 	f.vertices = make([]vertex, f.Nodes.Len()+f.Clauses.Len())
 	for id := range f.Nodes.All() {
-		n, here := &m.Nodes[id], f.node(id)
+		n := &m.Nodes[id]
+		here := f.node(id)
 		if n.Func != ref.ID || n.Dead {
 			continue
 		}
@@ -110,8 +111,10 @@ func (f *function) stretches(ends func(entity.Ref) bool) [][]entity.Ref {
 		}
 		var run []entity.Ref
 		for more := true; more; {
-			run, taken[f.index(r)] = append(run, r), true
-			if more = !ends(r); more {
+			run = append(run, r)
+			taken[f.index(r)] = true
+			more = !ends(r)
+			if more {
 				r, more = f.follower(r)
 			}
 		}

@@ -36,7 +36,10 @@ func newGraph(f *function) *graph {
 		g.blocks = append(g.blocks, block{first: run[0], last: run[len(run)-1], defines: id == 0})
 		for _, r := range run {
 			g.blockAt[f.index(r)] = id
-			f.definitions(r, func(def flowgraph.VarID) { g.home[def], g.blocks[id].defines = id, true })
+			f.definitions(r, func(def flowgraph.VarID) {
+				g.home[def] = id
+				g.blocks[id].defines = true
+			})
 		}
 	}
 	for id := range g.blocks {

@@ -91,7 +91,8 @@ func (g *generator) expr(scope []string) string {
 func satisfying(random *rand.Rand, requirements []coverage.Requirement) map[uint32]bool {
 	set := map[uint32]bool{}
 	for _, i := range random.Perm(len(requirements)) {
-		if tests := requirements[i].Tally.Tests; !meets(set, requirements[i]) {
+		tests := requirements[i].Tally.Tests
+		if !meets(set, requirements[i]) {
 			set[tests[random.IntN(len(tests))]] = true
 		}
 	}

@@ -21,7 +21,8 @@ func (g *graph) associations() ([]path, bool) {
 			for _, to := range g.blocks[queue[0]].next {
 				all = append(all, path{origin, queue[0], to})
 				if !seen[to] && !g.redefines(origin, to) {
-					seen[to], queue = true, append(queue, to)
+					seen[to] = true
+					queue = append(queue, to)
 				}
 			}
 		}
@@ -87,7 +88,8 @@ func (g *graph) potentialDuPaths() ([]path, bool) {
 func (g *graph) duPaths() ([]path, bool) {
 	users := map[blockID]map[blockID]bool{}
 	for _, r := range g.uses() {
-		origin, user := g.home[flowgraph.VarID(r[0].ID)], r[len(r)-1]
+		origin := g.home[flowgraph.VarID(r[0].ID)]
+		user := r[len(r)-1]
 		if len(r) == 2 {
 			user = g.node(g.m.Uses[user.ID].Node)
 		}

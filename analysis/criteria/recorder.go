@@ -79,7 +79,8 @@ func (rec *Recorder) Met(coverage *replay.Coverage) []Met {
 		if t == nil {
 			continue
 		}
-		if all = t.appendMet(all); rec.processes != nil {
+		all = t.appendMet(all)
+		if rec.processes != nil {
 			all = rec.processes.appendMet(all, t.function)
 		}
 	}

@@ -83,7 +83,8 @@ func TestMadeUpNamesAreLumpedTogether(t *testing.T) {
 	c := covertest.Cover(t, covertest.Module(`
 		main(N) -> [begin spawn(m, work, [self(), I]), receive done -> ok end end || I <- lists:seq(1, N)].
 		work(Parent, I) -> register(list_to_atom("w" ++ integer_to_list(I)), self()), Parent ! done.`), "m:main(1200)")
-	groups, processes := covertest.Summary(t, c).Processes, uint64(0)
+	groups := covertest.Summary(t, c).Processes
+	processes := uint64(0)
 	for _, g := range groups {
 		processes += g.Processes
 	}

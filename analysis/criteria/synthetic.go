@@ -41,7 +41,8 @@ func (f *function) visibleAfter(from entity.Ref) (found []entity.Ref) {
 				continue
 			}
 			seen[next] = true
-			if kind := f.kind(next); !f.isHidden(next) {
+			kind := f.kind(next)
+			if !f.isHidden(next) {
 				found = append(found, next)
 			} else if kind != flowgraph.Handler && kind != flowgraph.Catch {
 				visit(next)

@@ -157,7 +157,8 @@ func (a *activation) finish(b blockID, test trace.TestID) {
 func (a *activation) unwind(try blockID) {
 	alive := a.walks[:0]
 	for _, w := range a.walks {
-		if w.trail = w.trail.upTo(try); w.trail != nil {
+		w.trail = w.trail.upTo(try)
+		if w.trail != nil {
 			if w.cut > w.trail.length {
 				w.cut = 0
 			}

@@ -126,7 +126,8 @@ func (f *function) outcomes(def flowgraph.VarID, use *flowgraph.Use) flowgraph.R
 // excludes reports whether the subject of a row is defined as one atom and the
 // row wants another, like the false of an andalso and the true of a case around it.
 func (f *function) excludes(def flowgraph.VarID, row flowgraph.ClauseID) bool {
-	n, patterns := &f.m.Nodes[f.m.Vars[def].Node], f.m.List(f.m.Clauses[row].Patterns)
+	n := &f.m.Nodes[f.m.Vars[def].Node]
+	patterns := f.m.List(f.m.Clauses[row].Patterns)
 	if n.Kind != flowgraph.Eval || len(patterns) != 1 {
 		return false
 	}

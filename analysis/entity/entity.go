@@ -183,7 +183,8 @@ func (x *Index) nameAll(function string) {
 		return
 	}
 	delete(x.funcs, function)
-	m, f := x.m, &x.m.Funcs[id]
+	m := x.m
+	f := &m.Funcs[id]
 	repeats := map[store.Entity]int{}
 	add := func(kind Kind, id int32, variable flowgraph.VarID) {
 		r := Ref{Kind: kind, ID: id}
@@ -192,7 +193,8 @@ func (x *Index) nameAll(function string) {
 			repeats[name]++
 			name += store.Entity(" " + strconv.Itoa(repeats[name]+1))
 		}
-		x.names[kind][id], x.refs[name] = name, r
+		x.names[kind][id] = name
+		x.refs[name] = r
 	}
 	for v := range f.Vars.All() {
 		if m.Vars[v].Node != 0 {

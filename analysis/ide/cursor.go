@@ -43,7 +43,8 @@ func (c Cursor) Value() []entity.Ref {
 		return span.Start <= c.pos && c.pos <= span.End && g.Files.Text(span) == g.VarName(v)
 	}
 	for id := range f.Vars.All() {
-		v, r := &g.Vars[id], entity.Ref{Kind: entity.Def, ID: int32(id)}
+		v := &g.Vars[id]
+		r := entity.Ref{Kind: entity.Def, ID: int32(id)}
 		names := v.Span // the expression whose value it has
 		if n := &g.Nodes[v.Node]; v.Kind == flowgraph.Named && n.Result == id {
 			names = n.Span
@@ -56,7 +57,8 @@ func (c Cursor) Value() []entity.Ref {
 			written = append(written, r)
 		case !names.Contains(c.pos):
 		case around == nil || length(names) < length(smallest):
-			around, smallest = []entity.Ref{r}, names
+			around = []entity.Ref{r}
+			smallest = names
 		case names == smallest:
 			around = append(around, r)
 		}
@@ -146,7 +148,8 @@ func (rel Relation) Edges(edges *cfa.Edges, node cfa.Node) iter.Seq[cfa.Edge] {
 
 // fits reports whether the relation is about a node, even if it has no edges there.
 func (rel Relation) fits(edges *cfa.Edges, node cfa.Node) bool {
-	switch kind := edges.Program.Modules[node.Module].Nodes[node.ID].Kind; rel {
+	kind := edges.Program.Modules[node.Module].Nodes[node.ID].Kind
+	switch rel {
 	case Relation{cfa.Call, false}:
 		return kind.IsCall()
 	case Relation{cfa.Call, true}:

@@ -46,7 +46,8 @@ func matchFunctions(saved, draft *snapshot.Module) (matches []match) {
 		other := h.Lookup(f.Name, f.Arity)
 		if now := &h.Funcs[other]; f.Import != 0 && !now.Outside && now.Import != 0 &&
 			(g == h || sameText(g.Files.Text(f.Span), h.Files.Text(now.Span)) && g.FormatFunc(id) == h.FormatFunc(other)) {
-			t.draft, t.is = other, draw.ExtentOf(h, now.Span)
+			t.draft = other
+			t.is = draw.ExtentOf(h, now.Span)
 		}
 		matches = append(matches, t)
 	}
@@ -55,12 +56,14 @@ func matchFunctions(saved, draft *snapshot.Module) (matches []match) {
 
 // Lines returns the lines of a measured module that have not changed, with the numbers that they have in the draft.
 func (c *Mapping) Lines(m *coverage.ModuleSummary) (lines []coverage.Line) {
-	shifts, changed := map[int]int{}, map[int]bool{}
+	shifts := map[int]int{}
+	changed := map[int]bool{}
 	for _, t := range c.matchesIn(m.Name) {
 		for line := t.was.Line; t.was.File == m.Path && line <= t.was.EndLine; line++ {
 			shift := t.is.Line - t.was.Line
 			other, shared := shifts[line]
-			shifts[line], changed[line] = shift, changed[line] || t.draft == 0 || t.is.File != m.Path || shared && other != shift
+			shifts[line] = shift
+			changed[line] = changed[line] || t.draft == 0 || t.is.File != m.Path || shared && other != shift
 		}
 	}
 	for _, line := range m.Lines {
@@ -88,7 +91,9 @@ func (c *Mapping) Forward(ran *snapshot.Module, r entity.Ref) (*snapshot.Module,
 
 // backward is the inverse of Forward. It gives the entity the Module of its unit.
 func (c *Mapping) backward(draft *snapshot.Module, r entity.Ref) (*coverage.Unit, entity.Ref) {
-	saved, ran, owner := c.draft.Saved.Module(draft.Name), c.coverage.Snapshot.Module(draft.Name), r.Owner(draft.Graph)
+	saved := c.draft.Saved.Module(draft.Name)
+	ran := c.coverage.Snapshot.Module(draft.Name)
+	owner := r.Owner(draft.Graph)
 	for _, t := range c.matchesIn(draft.Name) {
 		if t.draft != owner || c.coverage.IsStale(draft.Name) {
 			continue

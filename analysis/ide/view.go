@@ -47,7 +47,8 @@ func Links(ctx context.Context, u *snapshot.Unit) (func(cfa.Func) []draw.Link, e
 			}
 			firm := len(links)
 			for e := range LooseMessages(edges, node) {
-				if links = append(links, link(e)); len(links) > firm+fewLoose {
+				links = append(links, link(e))
+				if len(links) > firm+fewLoose {
 					links = links[:firm]
 					break
 				}

@@ -188,7 +188,8 @@ func clip(text string) string {
 		if unicode.IsSpace(r) {
 			continue
 		}
-		if left--; left < 0 {
+		left--
+		if left < 0 {
 			return text[:i]
 		}
 	}

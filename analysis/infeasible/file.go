@@ -97,13 +97,15 @@ func Parse(path, text string) (marks []*Mark, faults []source.Diagnostic) {
 		case i == 0 || content == "" || content[0] == '#':
 		case line[0] != ' ' && line[0] != '\t':
 			current, err = parseTitle(content)
-			current.Line, marks = i+1, append(marks, current)
+			current.Line = i + 1
+			marks = append(marks, current)
 		case current == nil:
 			err = errors.New("a site before the first mark")
 		default:
 			var anchor Anchor
 			anchor, err = parseAnchor(content)
-			current.Anchors, current.end = append(current.Anchors, anchor), i+1
+			current.Anchors = append(current.Anchors, anchor)
+			current.end = i + 1
 		}
 		if err != nil {
 			fail(i+1, err)
@@ -197,14 +199,16 @@ var ErrNoMark = errors.New("there is no mark")
 // Without returns the text of a file without the marks that have the given IDs.
 func Without(text string, ids ...string) (string, error) {
 	marks, _ := Parse("", text)
-	lines, removed := slices.Collect(strings.Lines(text)), map[string]bool{}
+	lines := slices.Collect(strings.Lines(text))
+	removed := map[string]bool{}
 	for _, m := range slices.Backward(marks) {
 		if id := m.ID(); slices.Contains(ids, id) {
 			start := m.Line - 1
 			if strings.TrimSpace(lines[start-1]) == "" {
 				start--
 			}
-			lines, removed[id] = slices.Delete(lines, start, m.end), true
+			lines = slices.Delete(lines, start, m.end)
+			removed[id] = true
 		}
 	}
 	if i := slices.IndexFunc(ids, func(id string) bool { return !removed[id] }); i >= 0 {

@@ -93,7 +93,8 @@ func TestWhatBecomesOfAMarkAfterAnEdit(t *testing.T) {
 	} {
 		edited := strings.ReplaceAll(code, c.old, c.new) + "id(X) -> X.\n"
 		got := only(t, covertest.Cover(t, with(edited, mark)))
-		if assert.Equal(t, c.want, got.Standing, c.name); c.want == coverage.MarkHolds {
+		assert.Equal(t, c.want, got.Standing, c.name)
+		if c.want == coverage.MarkHolds {
 			assert.Contains(t, got.Places[0].SourceLine(), "free", c.name)
 			assert.Contains(t, got.Places[1].SourceLine(), "case Mode", c.name)
 		}

@@ -37,7 +37,8 @@ func Resolve(marks []*Mark, p *flowgraph.Program) *Marks {
 		if entities == nil {
 			continue
 		}
-		all.entities[m], all.byEnds[ends(entities)] = entities, append(all.byEnds[ends(entities)], m)
+		all.entities[m] = entities
+		all.byEnds[ends(entities)] = append(all.byEnds[ends(entities)], m)
 		if c, err := criteria.Named(m.Criterion); err == nil {
 			if dead, ok := c.Reaches(entities); ok {
 				all.block(p.Modules[dead.Module], dead, m)

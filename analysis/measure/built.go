@@ -54,7 +54,9 @@ func asWritten(m *snapshot.Module, built *ast.Module) *ast.Module {
 		return m.Tree
 	}
 	options := m.ReadWith
-	options.Lenient, options.Headers, options.Done = true, built.Files.Files(), nil
+	options.Lenient = true
+	options.Headers = built.Files.Files()
+	options.Done = nil
 	tree, _ := m.ParseWith(options) // the compiler has had its say
 	return cmp.Or(tree, m.Tree)
 }

@@ -18,7 +18,8 @@ func runEmbedded(ctx context.Context, s *snapshot.Snapshot, tests *Tests) (*Resu
 		Plain:     func(name string) *ast.Module { return plainTree(s, name) },
 		Schedules: tests.Schedules, Seed: tests.Seed, Limits: tests.Limits, Output: tests.Stdout,
 	}
-	if config.LibDir = s.Project.LibDir; !s.Project.OnDisk() {
+	config.LibDir = s.Project.LibDir
+	if !s.Project.OnDisk() {
 		// The interpreter reads only OTP's pure modules, from a list of its own, so uploaded code may have them too.
 		config.LibDir = project.InstalledLibDir()
 	}

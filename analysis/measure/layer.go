@@ -58,7 +58,8 @@ func (w layerWriter) write(u recordedUnit) {
 		w.add(u, store.Rows, tally, entity.OfRow(row))
 	}
 	for step, tally := range u.tallies.Steps {
-		if from := (entity.Ref{Module: step.Module, Kind: entity.Node, ID: int32(step.From)}); step.Row == 0 {
+		from := entity.Ref{Module: step.Module, Kind: entity.Node, ID: int32(step.From)}
+		if step.Row == 0 {
 			w.add(u, store.Edges, tally, from, entity.Ref{Module: step.Module, Kind: entity.Node, ID: int32(step.To)})
 		}
 	}

@@ -38,7 +38,8 @@ type recordedUnit struct {
 }
 
 func newRecorder(ctx context.Context, s *snapshot.Snapshot, tests *Tests, keys trace.Keys) *recorder {
-	r, first := replay.New(keys), build{}
+	r := replay.New(keys)
+	first := build{}
 	return &recorder{
 		// The events of an interrupted run are still wanted, and they need edges.
 		Replay: r, ctx: context.WithoutCancel(ctx), tests: tests, snapshot: s, criteria: criteria.NewRecorder(tests.Criteria, r),
@@ -49,7 +50,8 @@ func newRecorder(ctx context.Context, s *snapshot.Snapshot, tests *Tests, keys t
 // add announces a version of a module, before any of its events.
 func (r *recorder) add(m *snapshot.Module, plan *trace.Plan) {
 	r.builds = addVersion(r.builds, m)
-	r.pending, r.plans[m] = append(r.pending, m), plan
+	r.pending = append(r.pending, m)
+	r.plans[m] = plan
 }
 
 // Events implements trace.Sink.
@@ -81,7 +83,8 @@ func (r *recorder) flush() {
 			r.units[known].Unit = u
 			r.Extend(r.units[known].tallies, unit.Edges, plans)
 		default:
-			known, r.units = len(r.units), append(r.units, recordedUnit{u, r.Add(unit.Edges, plans)})
+			known = len(r.units)
+			r.units = append(r.units, recordedUnit{u, r.Add(unit.Edges, plans)})
 		}
 		r.criteria.Add(r.units[known].tallies, unit)
 	}
@@ -127,7 +130,8 @@ func (r *recorder) data(ran *snapshot.Snapshot) (*store.Data, error) {
 	if err != nil {
 		return nil, err
 	}
-	recorded, incomplete := r.recorded(), distinct.Sorted(run.Incomplete)
+	recorded := r.recorded()
+	incomplete := distinct.Sorted(run.Incomplete)
 	for _, b := range r.builds {
 		layer := &store.Layer{Scope: string(r.tests.Scope), Runners: []string{string(r.tests.Runner)}, Incomplete: incomplete, Always: recorded}
 		if layer.Modules, err = r.versions(b, ran, in); err != nil {

@@ -73,7 +73,8 @@ func (r *Result) Empty() bool { return r.Data.Layers[0].Criteria[store.Nodes] ==
 // Run runs tests on the snapshot's code. It stores nothing. An error means
 // that nothing was run: a run that fails, crashes or is cancelled keeps the coverage gathered so far.
 func Run(ctx context.Context, s *snapshot.Snapshot, tests Tests) (run *Result, err error) {
-	tests.Runner, tests.Scope = cmp.Or(tests.Runner, Embedded), cmp.Or(tests.Scope, snapshot.AppScope)
+	tests.Runner = cmp.Or(tests.Runner, Embedded)
+	tests.Scope = cmp.Or(tests.Scope, snapshot.AppScope)
 	tests.Stdout, tests.Stderr = cmp.Or(tests.Stdout, io.Discard), cmp.Or(tests.Stderr, io.Discard)
 	if tests.Warn == nil {
 		tests.Warn = func(string) {}

@@ -70,7 +70,8 @@ func (r *runSources) final() (*snapshot.Snapshot, map[string]string) {
 	if slices.ContainsFunc(r.current.Modules, r.isRewritten) {
 		r.readAgain()
 	}
-	p, found := r.current.Project, map[string]string{}
+	p := r.current.Project
+	found := map[string]string{}
 	for _, file := range p.Modules {
 		rel := p.Rel(file.Path)
 		if _, isFound := r.found[rel]; !isFound || file.Test {

@@ -12,7 +12,8 @@ import (
 // file it looks at no folder again, and takes the other files to be as they were.
 func (p *Project) WithBuffers(buffers map[string]string) (*Project, error) {
 	files := newTree(p.files.disk)
-	files.contents, files.children = maps.Clone(p.files.contents), p.files.children
+	files.contents = maps.Clone(p.files.contents)
+	files.children = p.files.children
 	maps.Copy(files.contents, buffers)
 	for path := range buffers {
 		if !p.files.exists(path) {
@@ -28,14 +29,17 @@ func (p *Project) WithBuffers(buffers map[string]string) (*Project, error) {
 	apps := map[*App]*App{}
 	for _, app := range p.Apps {
 		twin := *app
-		twin.project, twin.Modules = next, nil
-		apps[app], next.Apps = &twin, append(next.Apps, &twin)
+		twin.project = next
+		twin.Modules = nil
+		apps[app] = &twin
+		next.Apps = append(next.Apps, &twin)
 	}
 	next.Modules = slices.Clone(p.Modules)
 	for i, m := range p.Modules {
 		twin := *m
 		twin.App = apps[m.App]
-		next.Modules[i], twin.App.Modules = &twin, append(twin.App.Modules, &twin)
+		next.Modules[i] = &twin
+		twin.App.Modules = append(twin.App.Modules, &twin)
 	}
 	return next, nil
 }

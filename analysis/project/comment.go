@@ -38,7 +38,8 @@ func (c *Choice) readComments(tree *ast.Module) (warnings []source.Diagnostic) {
 			case name == "ignore-start" && open.Start == 0:
 				open = comment
 			case name == "ignore-end" && open.Start != 0:
-				c.Spans, open = append(c.Spans, source.Span{Start: open.Start, End: comment.End}), source.Span{}
+				c.Spans = append(c.Spans, source.Span{Start: open.Start, End: comment.End})
+				open = source.Span{}
 			case name != "ignore":
 				warn(comment, "erlflow:"+name+" means nothing here")
 			case strings.TrimSpace(file.Text[lineStart:match[0]]) != "":

@@ -297,7 +297,8 @@ func (f *finder) configure() {
 func moduleFiles(entries []entry) []string {
 	byExt := map[string][]string{}
 	for _, e := range entries {
-		if ext := filepath.Ext(e.name); !e.dir && isModule(e.name) {
+		ext := filepath.Ext(e.name)
+		if !e.dir && isModule(e.name) {
 			byExt[ext] = append(byExt[ext], e.name)
 		}
 	}

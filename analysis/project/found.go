@@ -53,7 +53,8 @@ func (f *finder) addFoundFile(path string) {
 	if l == nil {
 		m.App = f.looseApp(f.Root)
 	} else {
-		m.App, m.Test = l.App, f.isTestCode(l, path)
+		m.App = l.App
+		m.Test = f.isTestCode(l, path)
 	}
 	// As in a folder that only the test profile adds, the path may say that it is there for the tests.
 	m.Test = m.Test || (l == nil || f.holder(l.sources, path) == nil) && namesTests(f.Rel(dir))

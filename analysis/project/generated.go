@@ -19,7 +19,8 @@ func (m *Module) IsGenerated(tree *ast.Module) bool {
 	if m.IsBeam() {
 		return false
 	}
-	files, stem := m.App.project.files, strings.TrimSuffix(m.Path, ".erl")
+	files := m.App.project.files
+	stem := strings.TrimSuffix(m.Path, ".erl")
 	return files.exists(stem+".yrl") || files.exists(stem+".xrl") || hasGeneratorsNotice(openingComment(tree))
 }
 
@@ -30,7 +31,8 @@ func hasGeneratorsMark(tree *ast.Module) bool {
 		switch form := form.(type) {
 		case *ast.FileMark:
 			if !form.Explicit {
-				own, current = cmp.Or(own, form.Path), form.Path
+				own = cmp.Or(own, form.Path)
+				current = form.Path
 			} else if current == own && filepath.Base(form.Path) != filepath.Base(own) {
 				return true
 			}
@@ -76,7 +78,8 @@ func openingComment(tree *ast.Module) []string {
 	var lines []string
 	if files := tree.Files.Files(); len(files) > 0 {
 		for line := range strings.Lines(files[0].Text) {
-			if line = strings.TrimSpace(line); line != "" && line[0] != '%' {
+			line = strings.TrimSpace(line)
+			if line != "" && line[0] != '%' {
 				break
 			}
 			lines = append(lines, strings.TrimLeft(line, "% \t"))

@@ -22,7 +22,8 @@ func (t *tree) search(dir, pattern string) (paths []string, faults []error) {
 		var next []string
 		for _, path := range paths {
 			found, more := t.match(path, part)
-			next, faults = append(next, found...), append(faults, more...)
+			next = append(next, found...)
+			faults = append(faults, more...)
 		}
 		paths = distinct.Stable(next)
 	}

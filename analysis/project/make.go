@@ -87,7 +87,8 @@ func (r *makeRun) fromCurdir(path string) string {
 
 // local returns the project's path for one that the Makefile names.
 func (r *makeRun) local(path string) string {
-	files, rel := r.finder.files, r.fromCurdir(path)
+	files := r.finder.files
+	rel := r.fromCurdir(path)
 	given, physical := filepath.Join(r.dir, rel), filepath.Join(r.physical, rel)
 	if filepath.IsLocal(rel) || files.identity(given) == files.identity(physical) {
 		return given
@@ -110,7 +111,8 @@ func (r *makeRun) folder(variable, usual string) string {
 // sureWords returns the words that a variable has whichever way our guesses go. Only those may leave code out.
 func (r *makeRun) sureWords(variable string) []string {
 	words := strings.Fields(r.Value(variable))
-	other, others := r, words
+	other := r
+	others := words
 	if r.Guessed() && len(words) > 0 {
 		other = r.finder.runMake(r.dir, r.name, r.environment, true)
 		others = strings.Fields(other.Value(variable))

@@ -75,7 +75,9 @@ func compilerOptions(terms []ast.Expr) []option {
 		var o option
 		key, args := tagged(term)
 		if key == "platform_define" && len(args) >= 2 {
-			key, o.platform, args = "d", text(args[0]), args[1:]
+			key = "d"
+			o.platform = text(args[0])
+			args = args[1:]
 		}
 		switch {
 		case key == "i" && len(args) == 1:

@@ -81,12 +81,14 @@ func (l *libraries) findInstalled() map[string]string {
 
 // appsByName returns the newest version of each application in a folder.
 func (t *tree) appsByName(lib string) map[string]string {
-	dirs, versions := map[string]string{}, map[string][]int{}
+	dirs := map[string]string{}
+	versions := map[string][]int{}
 	entries, _ := t.list(lib) // what cannot be listed has no applications
 	for _, e := range entries {
 		name, version := splitVersion(e.name)
 		if e.dir && slices.Compare(version, versions[name]) >= 0 {
-			dirs[name], versions[name] = filepath.Join(lib, e.name), version
+			dirs[name] = filepath.Join(lib, e.name)
+			versions[name] = version
 		}
 	}
 	return dirs

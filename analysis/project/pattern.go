@@ -38,7 +38,9 @@ func ParsePattern(text string) (Pattern, error) {
 		p.module, p.function = module, function
 		if slash := strings.LastIndexByte(function, '/'); slash >= 0 {
 			arity, err := strconv.ParseUint(function[slash+1:], 10, 8)
-			p.function, p.arity, valid = function[:slash], int(arity), err == nil
+			p.function = function[:slash]
+			p.arity = int(arity)
+			valid = err == nil
 		}
 		valid = valid && p.module != "" && p.function != ""
 	case strings.Contains(text, "/") || isModule(text):

@@ -159,7 +159,8 @@ func (c rebarConfig) appPatterns() (patterns []string) {
 
 // libraryPatterns returns the patterns for the folders of dependencies. The last ones are rebar 2's.
 func (c rebarConfig) libraryPatterns() []string {
-	base, deps := cmp.Or(text(c["base_dir"]), "_build"), text(c["deps_dir"])
+	base := cmp.Or(text(c["base_dir"]), "_build")
+	deps := text(c["deps_dir"])
 	return append([]string{
 		cmp.Or(text(c["checkouts_dir"]), "_checkouts"),
 		filepath.Join(base, "default", cmp.Or(deps, "lib")),
@@ -180,7 +181,8 @@ func (c rebarConfig) folders(key, appDir string) (dirs []folder) {
 	var names []string
 	for _, entry := range c.folderEntries(key) {
 		name, _ := tagged(entry)
-		if name = cmp.Or(name, text(entry)); name != "" {
+		name = cmp.Or(name, text(entry))
+		if name != "" {
 			names = append(names, filepath.Clean(name))
 		}
 	}

@@ -29,7 +29,8 @@ func TestBuildsAreReadAsRebar3ReadsThem(t *testing.T) {
 			t.Parallel()
 			dir := writeCompleted(t, path)
 			p := open(t, project.Config{}, dir)
-			plain, inTests := map[string]map[string]string{}, map[string]map[string]string{}
+			plain := map[string]map[string]string{}
+			inTests := map[string]map[string]string{}
 			for _, m := range p.Modules {
 				_, diagnostics := m.Parse()
 				assert.Empty(t, diagnostics)
@@ -66,7 +67,8 @@ func writeCompleted(t *testing.T, path string) string {
 func compiled(t *testing.T, dir, args, pattern string) map[string]map[string]string {
 	t.Helper()
 	command := exec.Command("rebar3", strings.Fields(args)...)
-	command.Dir, command.Env = dir, append(os.Environ(), "HOME="+dir)
+	command.Dir = dir
+	command.Env = append(os.Environ(), "HOME="+dir)
 	out, err := command.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 

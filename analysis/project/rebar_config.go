@@ -30,7 +30,8 @@ func (c rebarConfig) over(general rebarConfig) rebarConfig {
 	merged := rebarConfig{}
 	maps.Copy(merged, general)
 	for key, value := range c {
-		specific, inherited := elements(value), general.list(key)
+		specific := elements(value)
+		inherited := general.list(key)
 		switch {
 		case !isList(value) || inherited == nil:
 			merged[key] = value

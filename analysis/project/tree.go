@@ -128,7 +128,8 @@ func (t *tree) list(dir string) ([]entry, error) {
 			if _, shadowed := inMemory[e.Name()]; shadowed {
 				continue
 			}
-			mode, link := e.Type(), e.Type()&fs.ModeSymlink != 0
+			mode := e.Type()
+			link := e.Type()&fs.ModeSymlink != 0
 			if link {
 				info, fault := os.Stat(filepath.Join(dir, e.Name()))
 				if fault == nil {

@@ -71,11 +71,14 @@ func writeCobertura(w io.Writer, s *coverage.Summary, at time.Time) error {
 	for _, m := range s.Modules {
 		i := slices.IndexFunc(doc.Packages, func(p xmlPackage) bool { return p.Name == m.App.Name })
 		if i < 0 {
-			i, doc.Packages = len(doc.Packages), append(doc.Packages, xmlPackage{Name: m.App.Name})
+			i = len(doc.Packages)
+			doc.Packages = append(doc.Packages, xmlPackage{Name: m.App.Name})
 		}
 		p := &doc.Packages[i]
-		p.lines, p.branches = p.lines.Plus(m.Figures[coverage.Lines]), p.branches.Plus(m.Figures[coverage.Branches])
-		p.xmlRates, p.Classes = rates(p.lines, p.branches), append(p.Classes, class(m))
+		p.lines = p.lines.Plus(m.Figures[coverage.Lines])
+		p.branches = p.branches.Plus(m.Figures[coverage.Branches])
+		p.xmlRates = rates(p.lines, p.branches)
+		p.Classes = append(p.Classes, class(m))
 	}
 	fmt.Fprint(w, xml.Header)
 	encoder := xml.NewEncoder(w)
@@ -93,9 +96,11 @@ func class(m *coverage.ModuleSummary) xmlClass {
 		}
 		x := xmlLine{Number: line.Number, Hits: line.Hits}
 		if b := line.Branches(); b.Required > 0 {
-			x.Branch, x.Conditions = true, fmt.Sprintf("%d%% (%d/%d)", 100*b.Covered/b.Required, b.Covered, b.Required)
+			x.Branch = true
+			x.Conditions = fmt.Sprintf("%d%% (%d/%d)", 100*b.Covered/b.Required, b.Covered, b.Required)
 		}
-		c.Lines, byFunction[line.Function] = append(c.Lines, x), append(byFunction[line.Function], x)
+		c.Lines = append(c.Lines, x)
+		byFunction[line.Function] = append(byFunction[line.Function], x)
 	}
 	for _, f := range m.Functions {
 		if lines := byFunction[f]; lines != nil {

@@ -49,7 +49,8 @@ func stops(ctx context.Context, f coverage.Flow) ([]stop, error) {
 		if last := len(all) - 1; last < 0 || all[last].File != step.At.File || all[last].Line != step.At.Line {
 			all = append(all, stop{Place: step.At, Source: excerpt(step.At)})
 		}
-		here, note := &all[len(all)-1], ""
+		here := &all[len(all)-1]
+		note := ""
 		switch {
 		case i == len(route)-1 && isSharedHead(step.At):
 			note = "is used as " + name(step.At) + ", of any clause"
@@ -150,7 +151,8 @@ func WriteGaps(ctx context.Context, w io.Writer, groups []coverage.GapGroup, all
 			if uses, seen := further[gap.ID.Def]; seen && !allRoutes {
 				further[gap.ID.Def] = append(uses, stop{gap.To, excerpt(gap.To), "as " + name(gap.To)})
 			} else {
-				leading, further[gap.ID.Def] = append(leading, gap), nil
+				leading = append(leading, gap)
+				further[gap.ID.Def] = nil
 			}
 		}
 		for _, gap := range leading {

@@ -23,7 +23,8 @@ func writeLCOV(w io.Writer, s *coverage.Summary) {
 		}
 		fmt.Fprintf(w, "TN:\nSF:%s\n", lcovText.Replace(m.Project().Rel(m.Path)))
 		for _, f := range m.Functions {
-			if name := strings.ReplaceAll(lcovText.Replace(f.Name), ",", ";"); f.Counted {
+			name := strings.ReplaceAll(lcovText.Replace(f.Name), ",", ";")
+			if f.Counted {
 				fmt.Fprintf(w, "FN:%d,%s\nFNDA:%d,%s\n", f.Place.Line, name, f.Hits, name)
 			}
 		}

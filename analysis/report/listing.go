@@ -88,7 +88,8 @@ func abbreviate(n uint64) string {
 	unit := ""
 	for _, next := range []string{"k", "M", "G", "T"} {
 		if n >= 1000 {
-			n, unit = n/1000, next
+			n = n / 1000
+			unit = next
 		}
 	}
 	return fmt.Sprint(n, unit)

@@ -80,7 +80,8 @@ func markdownTable(w io.Writer, s *coverage.Summary, functions bool) {
 			rows = append(rows, row{f.Place.Function, f.Figures})
 		}
 	}
-	level, hidden := s.Level.String(), len(rows)-markdownRows
+	level := s.Level.String()
+	hidden := len(rows) - markdownRows
 	if hidden > 0 {
 		missing := func(r row) int { return r.figures[level].Required - r.figures[level].Covered }
 		slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(missing(b), missing(a)) })
@@ -104,7 +105,8 @@ func markdownTable(w io.Writer, s *coverage.Summary, functions bool) {
 	for _, r := range rows {
 		write(markdownText(r.title), r.figures)
 	}
-	if fmt.Fprintln(w); hidden > 0 {
+	fmt.Fprintln(w)
+	if hidden > 0 {
 		fmt.Fprintf(w, "These have the most uncovered flows; %d more are not shown.\n\n", hidden)
 	}
 }

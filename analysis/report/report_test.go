@@ -81,7 +81,8 @@ func TestEveryLinkInTheHTMLLeadsSomewhere(t *testing.T) {
 }
 
 func TestGenhtmlAgreesWithOurTotals(t *testing.T) {
-	s, dir := summary(t), t.TempDir()
+	s := summary(t)
+	dir := t.TempDir()
 	info := filepath.Join(dir, "lcov.info")
 	require.NoError(t, os.WriteFile(info, []byte(write(t, s, report.LCOV)), 0o666))
 	genhtml := exec.CommandContext(t.Context(), "genhtml", "--branch-coverage", "--output-directory", dir, info)

@@ -82,7 +82,8 @@ func WriteTable(w io.Writer, align string, rows [][]string) {
 	for _, row := range rows {
 		var line strings.Builder
 		for i, cell := range row {
-			if padding := strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell)); align[i] == 'r' {
+			padding := strings.Repeat(" ", widths[i]-uniseg.StringWidth(cell))
+			if align[i] == 'r' {
 				line.WriteString(padding + cell + "  ")
 			} else {
 				line.WriteString(cell + padding + "  ")

@@ -50,7 +50,8 @@ var hunkHeader = regexp.MustCompile(`^@@ -\S+ \+(\d+)(?:,(\d+))? @@`)
 // parseDiff returns the lines that a unified diff without context adds, by file.
 func parseDiff(diff string) map[string][]Lines {
 	files := map[string][]Lines{}
-	path, inHeader := "", false
+	path := ""
+	inHeader := false
 	for line := range strings.Lines(diff) {
 		if strings.HasPrefix(line, "diff ") {
 			inHeader = true
@@ -59,7 +60,8 @@ func parseDiff(diff string) map[string][]Lines {
 			if unquoted, err := strconv.Unquote(name); err == nil {
 				name = unquoted
 			}
-			path, inHeader = strings.TrimPrefix(name, "b/"), false
+			path = strings.TrimPrefix(name, "b/")
+			inHeader = false
 		} else if hunk := hunkHeader.FindStringSubmatch(line); hunk != nil {
 			first, _ := strconv.Atoi(hunk[1])
 			count, err := strconv.Atoi(hunk[2])

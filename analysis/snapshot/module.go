@@ -139,7 +139,8 @@ func lower(file *project.Module, tree *ast.Module, choice project.Choice, faults
 		return hex.EncodeToString(sum[:])
 	})
 	c.index = sync.OnceValue(func() *entity.Index { return entity.NewIndex(graph) })
-	c.statements, c.functionNames = sync.OnceValue(c.findStatements), sync.OnceValue(c.nameFunctions)
+	c.statements = sync.OnceValue(c.findStatements)
+	c.functionNames = sync.OnceValue(c.nameFunctions)
 	c.allCount = sync.OnceValue(func() bool { return len(choice.Spans) == 0 && !hasSyntheticCode(graph) })
 	return &Module{file, c}
 }

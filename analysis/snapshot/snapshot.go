@@ -92,7 +92,8 @@ func (s *Snapshot) derive(ctx context.Context, p *project.Project, files []*proj
 	}
 	current := map[uint64]bool{}
 	for _, m := range next.Modules {
-		next.byName[m.Name], current[m.serial] = m, true
+		next.byName[m.Name] = m
+		current[m.serial] = true
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

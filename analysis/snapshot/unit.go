@@ -69,7 +69,8 @@ func (s *Snapshot) Group(scope Scope, modules []*Module) (units []*Unit) {
 	var names []string
 	members := map[string][]*Module{}
 	for _, m := range modules {
-		if name := scope.UnitOf(m); m.Measured() {
+		name := scope.UnitOf(m)
+		if m.Measured() {
 			if members[name] == nil {
 				names = append(names, name)
 			}
@@ -101,9 +102,11 @@ func (m *Module) Alone() *Unit {
 
 // NewUnit returns the unit of some modules, with all that this snapshot or an earlier one has solved of them.
 func (s *Snapshot) NewUnit(name string, modules []*Module) *Unit {
-	serials, graphs := make([]uint64, len(modules)), make([]*flowgraph.Module, len(modules))
+	serials := make([]uint64, len(modules))
+	graphs := make([]*flowgraph.Module, len(modules))
 	for i, m := range modules {
-		serials[i], graphs[i] = m.serial, m.Graph
+		serials[i] = m.serial
+		graphs[i] = m.Graph
 	}
 	key := unitKey(fmt.Sprint(serials))
 	s.mu.Lock()

@@ -172,7 +172,10 @@ const (
 	leastTally = 4 // bytes
 )
 
-func (d *decoder) fail() { d.rest, d.failed = nil, true }
+func (d *decoder) fail() {
+	d.rest = nil
+	d.failed = true
+}
 
 func (d *decoder) number() uint64 {
 	n, size := binary.Uvarint(d.rest)
@@ -207,7 +210,8 @@ func (d *decoder) layer(l *Layer) {
 	}
 	for range d.count() {
 		tallies := l.Criterion(string(d.bytes()))
-		count, key := d.count(), Key("")
+		count := d.count()
+		key := Key("")
 		tallies.entries = slices.Grow(tallies.entries, min(count, len(d.rest)/leastTally))
 		for ; count > 0 && !d.failed; count-- {
 			key = d.key(key)
@@ -217,13 +221,15 @@ func (d *decoder) layer(l *Layer) {
 }
 
 func (d *decoder) key(previous Key) Key {
-	shared, rest := d.number(), d.bytes()
+	shared := d.number()
+	rest := d.bytes()
 	if shared > uint64(len(previous)) || d.keyBytes > MaxSize {
 		d.fail()
 		return ""
 	}
 	size := int(shared) + len(rest)
-	if d.keyBytes += size; d.keys.Cap()-d.keys.Len() < size {
+	d.keyBytes += size
+	if d.keys.Cap()-d.keys.Len() < size {
 		d.keys.Reset()
 		d.keys.Grow(max(size, blockSize))
 	}
@@ -238,11 +244,13 @@ func (d *decoder) tally() Tally {
 	if count > len(d.testPool) {
 		d.testPool = make([]uint32, max(count, blockSize))
 	}
-	t.Tests, d.testPool = d.testPool[:count:count], d.testPool[count:]
+	t.Tests = d.testPool[:count:count]
+	d.testPool = d.testPool[count:]
 	test := uint64(0)
 	for i := range t.Tests {
 		step := d.number()
-		if test += step; step >= d.tests || test >= d.tests {
+		test += step
+		if step >= d.tests || test >= d.tests {
 			d.fail()
 		}
 		t.Tests[i] = uint32(test)

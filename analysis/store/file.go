@@ -110,7 +110,8 @@ func Begin(path string, mode Mode) (*Update, error) {
 	}
 	u := &Update{path: path, mode: mode}
 	return u, u.locked(func(contents []byte, now version) (err error) {
-		switch u.before = now; {
+		u.before = now
+		switch {
 		case len(contents) == 0:
 		case mode == Append:
 			_, err = decodeFile(path, contents)

@@ -191,7 +191,8 @@ func (d *Data) AddTest(test Test) uint32 {
 	i, known := d.testIndex[test.TestID]
 	if !known {
 		i = uint32(len(d.Tests))
-		d.testIndex[test.TestID], d.Tests = i, append(d.Tests, test)
+		d.testIndex[test.TestID] = i
+		d.Tests = append(d.Tests, test)
 	}
 	t := &d.Tests[i]
 	t.Duration = max(t.Duration, test.Duration)

@@ -130,7 +130,8 @@ func TestOverlappingRunsAllCount(t *testing.T) {
 	for i := range 16 {
 		u, err := Begin(path, Replace)
 		require.NoError(t, err)
-		runs, updates = append(runs, run("v", strconv.Itoa(i), "x")), append(updates, u)
+		runs = append(runs, run("v", strconv.Itoa(i), "x"))
+		updates = append(updates, u)
 	}
 	var group sync.WaitGroup
 	for i, u := range updates {
@@ -145,7 +146,8 @@ func TestOverlappingRunsAllCount(t *testing.T) {
 
 func TestAFailedWriteLeavesTheOldFile(t *testing.T) {
 	dir := t.TempDir()
-	path, old := filepath.Join(dir, "coverage"), run("v", "old", "x")
+	path := filepath.Join(dir, "coverage")
+	old := run("v", "old", "x")
 	save(t, path, Replace, old)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, ".coverage.new"), []byte("left by a killed run"), 0o666))
 	err := replaceFile(path, func(w io.Writer) error {

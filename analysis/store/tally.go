@@ -48,7 +48,10 @@ func (t *Tallies) All() iter.Seq2[Key, Tally] {
 }
 
 // Sort puts the tallies in order once, so that each reader need not.
-func (t *Tallies) Sort() { t.entries, t.unsorted = t.sorted(), false }
+func (t *Tallies) Sort() {
+	t.entries = t.sorted()
+	t.unsorted = false
+}
 
 func (t *Tallies) sorted() []entry {
 	if !t.unsorted {
@@ -85,7 +88,8 @@ func (t *Tallies) merge(other *Tallies, index []uint32) {
 			tests := union(sum.Tests, nil)
 			sum.Tests = slices.Grow(tests, len(tests))
 		}
-		sum.Hits, sum.Tests = sum.Hits+e.Hits, renumber(sum.Tests, e.Tests, index)
+		sum.Hits += e.Hits
+		sum.Tests = renumber(sum.Tests, e.Tests, index)
 		rest = rest[1:]
 	}
 	t.insert(fresh)
@@ -100,7 +104,8 @@ func (t *Tallies) insert(fresh []entry) {
 			old--
 			t.entries[to] = t.entries[old]
 		} else {
-			t.entries[to], fresh = last, fresh[:len(fresh)-1]
+			t.entries[to] = last
+			fresh = fresh[:len(fresh)-1]
 		}
 	}
 }

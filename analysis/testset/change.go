@@ -71,7 +71,8 @@ func compare(a, b *outline) change {
 	d.findRecords(a.records, b.records)
 	for name, f := range a.functions {
 		other := b.functions[name]
-		d.bodies, d.anyLine = nil, a.isTestCode(f)
+		d.bodies = nil
+		d.anyLine = a.isTestCode(f)
 		same := other != nil && a.exported[name] == b.exported[name] && d.same(f.Clauses, other.Clauses)
 		switch {
 		case same && len(d.bodies) == 0:

@@ -58,7 +58,8 @@ type class struct {
 // NewMatrix returns the matrix of some tallies, whose Tests index tests. If group is
 // not nil, the tests for which it returns the same ID are taken as one of that name.
 func NewMatrix(tests []store.Test, met []store.Tally, group func(store.TestID) store.TestID) *Matrix {
-	m, column := new(Matrix), make([]uint32, len(tests))
+	m := new(Matrix)
+	column := make([]uint32, len(tests))
 	columns := map[store.TestID]uint32{}
 	for i, test := range tests {
 		if group != nil {
@@ -68,9 +69,11 @@ func NewMatrix(tests []store.Test, met []store.Tally, group func(store.TestID) s
 		if known {
 			m.Tests[at].Duration += test.Duration
 		} else {
-			at, m.Tests = uint32(len(m.Tests)), append(m.Tests, test)
+			at = uint32(len(m.Tests))
+			m.Tests = append(m.Tests, test)
 		}
-		column[i], columns[test.TestID] = at, at
+		column[i] = at
+		columns[test.TestID] = at
 	}
 	m.meets = make([][]int, len(m.Tests))
 	index := map[string]int{}
@@ -96,7 +99,8 @@ func (m *Matrix) add(index map[string]int, tests []uint32) {
 	}
 	id, known := index[string(key)]
 	if !known {
-		id, m.classes = len(m.classes), append(m.classes, class{tests: tests})
+		id = len(m.classes)
+		m.classes = append(m.classes, class{tests: tests})
 		index[string(key)] = id
 		for _, test := range tests {
 			m.meets[test] = append(m.meets[test], id)
@@ -151,7 +155,9 @@ func Rank(m *Matrix) []Pick {
 }
 
 func (m *Matrix) picks(tests []int) []Pick {
-	c, picks, total := newCover(m), make([]Pick, len(tests)), 0
+	c := newCover(m)
+	picks := make([]Pick, len(tests))
+	total := 0
 	for i, test := range tests {
 		gain := c.gain(test)
 		c.take(test)
@@ -183,7 +189,8 @@ func (c *cover) gain(test int) (gain int) {
 }
 
 func (c *cover) take(test int) {
-	c.order, c.taken[test] = append(c.order, test), true
+	c.order = append(c.order, test)
+	c.taken[test] = true
 	for _, class := range c.meets[test] {
 		c.times[class]++
 	}

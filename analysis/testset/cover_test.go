@@ -19,7 +19,8 @@ import (
 func suite(t *rapid.T) ([]store.Test, []store.Tally) {
 	tests := make([]store.Test, rapid.IntRange(1, 12).Draw(t, "tests"))
 	for i := range tests {
-		tests[i].Name, tests[i].Duration = fmt.Sprint(i), time.Duration(rapid.IntRange(1, 50).Draw(t, "ms"))*time.Millisecond
+		tests[i].Name = fmt.Sprint(i)
+		tests[i].Duration = time.Duration(rapid.IntRange(1, 50).Draw(t, "ms")) * time.Millisecond
 	}
 	tally := rapid.Map(rapid.SliceOfN(rapid.Uint32Range(0, uint32(len(tests)-1)), 0, 4), func(tests []uint32) store.Tally {
 		return store.Tally{Hits: 1, Tests: tests}

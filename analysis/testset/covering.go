@@ -30,7 +30,8 @@ func CoveringLine(c *coverage.Coverage, at snapshot.PlacePattern) ([]store.Test,
 				tallies = []store.Tally{line}
 			}
 			for _, t := range tallies {
-				sum, found = sum.Plus(t), true
+				sum = sum.Plus(t)
+				found = true
 			}
 		}
 	}
@@ -50,7 +51,8 @@ func talliesAt(u *coverage.Unit, module flowgraph.ModuleID, at snapshot.PlacePat
 			}
 		}
 	}
-	if gather(entity.Row, len(m.Graph.Clauses)); len(tallies) == 0 {
+	gather(entity.Row, len(m.Graph.Clauses))
+	if len(tallies) == 0 {
 		gather(entity.Node, len(m.Graph.Nodes))
 	}
 	return tallies

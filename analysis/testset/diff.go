@@ -81,7 +81,8 @@ func (d *differ) sameClause(a, b *ast.Clause) bool {
 	if !d.same(a.Patterns, b.Patterns) || !d.same(a.Guard, b.Guard) {
 		return false
 	}
-	if before := len(d.bodies); !d.same(a.Body, b.Body) {
+	before := len(d.bodies)
+	if !d.same(a.Body, b.Body) {
 		d.bodies = append(d.bodies[:before], a)
 	}
 	return true

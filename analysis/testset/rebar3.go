@@ -51,7 +51,8 @@ func Rebar3(tests []store.TestID) (runs [][]string, others []store.TestID) {
 	seen := map[store.TestID]bool{}
 	for _, test := range tests {
 		if unit := Runnable(test); !seen[unit] {
-			seen[unit], units = true, append(units, unit)
+			seen[unit] = true
+			units = append(units, unit)
 		}
 	}
 	var plan commands
@@ -90,13 +91,16 @@ type command struct {
 
 // add puts a value in the list of a flag. The flags of eunit add up, while those of ct narrow each other.
 func (all *commands) add(task, suite, flag, value string) {
-	key, start := [3]string{task}, []string{task}
+	key := [3]string{task}
+	start := []string{task}
 	if suite != "" {
-		key, start = [3]string{task, suite, flag}, append(start, "--suite="+suite)
+		key = [3]string{task, suite, flag}
+		start = append(start, "--suite="+suite)
 	}
 	i := slices.IndexFunc(*all, func(c command) bool { return c.key == key })
 	if i < 0 {
-		i, *all = len(*all), append(*all, command{key, start})
+		i = len(*all)
+		*all = append(*all, command{key, start})
 	}
 	c := &(*all)[i]
 	if j := slices.IndexFunc(c.args, func(arg string) bool { return strings.HasPrefix(arg, flag+"=") }); j >= 0 {

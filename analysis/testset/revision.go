@@ -36,10 +36,12 @@ func (in Inputs) load(ctx context.Context, files []revision.ChangedFile) (*versi
 	if v.now, err = snapshot.Load(ctx, p); err != nil {
 		return nil, err
 	}
-	earlier, buffers := map[string]string{}, map[string]string{}
+	earlier := map[string]string{}
+	buffers := map[string]string{}
 	for _, f := range files {
 		if f.IsErlang() {
-			earlier[f.Path], v.added[f.Path] = f.Before, f.Added
+			earlier[f.Path] = f.Before
+			v.added[f.Path] = f.Added
 			buffers[filepath.Join(p.Root, filepath.FromSlash(f.Path))] = f.Before
 		}
 	}

@@ -79,7 +79,8 @@ func (s *selector) add(test store.TestID, why string) { s.why[test] = cmp.Or(s.w
 
 // giveUp selects every test.
 func (s *selector) giveUp(format string, args ...any) {
-	s.changed, s.unsure = true, cmp.Or(s.unsure, fmt.Sprintf(format, args...))
+	s.changed = true
+	s.unsure = cmp.Or(s.unsure, fmt.Sprintf(format, args...))
 }
 
 func (s *selector) compare(files []revision.ChangedFile) {
@@ -91,7 +92,8 @@ func (s *selector) compare(files []revision.ChangedFile) {
 	var differing []string
 	for _, name := range s.names() {
 		if s.compareSource(name) {
-			s.changed, differing = true, append(differing, name)
+			s.changed = true
+			differing = append(differing, name)
 		}
 	}
 	if !s.changed {
@@ -113,7 +115,8 @@ func (s *selector) compareSource(name string) bool {
 		return false
 	case before == nil:
 		s.addSeekers(name)
-		if s.addModule(now, name+" is new"); now.Graph.Lookup("parse_transform", 2) != 0 {
+		s.addModule(now, name+" is new")
+		if now.Graph.Lookup("parse_transform", 2) != 0 {
 			s.giveUp("%s is a new parse transform", name)
 		}
 		return true
@@ -158,7 +161,8 @@ func (s *selector) addSeekers(name string) {
 		}
 		why := module + " names " + name + ", which is new"
 		s.addModule(now, why)
-		if s.checkHelpers(outlineOf(before)); !before.Test {
+		s.checkHelpers(outlineOf(before))
+		if !before.Test {
 			s.seekers[module] = why
 		}
 	}
@@ -208,7 +212,8 @@ func (s *selector) addDoubtful() {
 			s.add(test.TestID, "its last outcome was "+string(test.Outcome))
 		}
 		id := test.TestID
-		if id.Name, _ = split(id); id.Framework == commonTest {
+		id.Name, _ = split(id)
+		if id.Framework == commonTest {
 			id.Name = ""
 		}
 		measured[id] = true
@@ -233,7 +238,8 @@ func (s *selector) selection() *Selection {
 	selection := &Selection{Unsure: s.unsure}
 	for id, why := range s.why {
 		test := known[id]
-		if test.TestID = id; !s.isGone(id) {
+		test.TestID = id
+		if !s.isGone(id) {
 			selection.Tests = append(selection.Tests, Selected{test, why})
 		}
 	}

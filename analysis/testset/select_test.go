@@ -62,7 +62,8 @@ func (r repo) read(file string) string {
 
 func (r repo) edit(edits ...edit) {
 	for _, e := range edits {
-		path, text := filepath.Join(r.dir, e.file), r.read(e.file)
+		path := filepath.Join(r.dir, e.file)
+		text := r.read(e.file)
 		require.Contains(r, text, e.old)
 		if e.old == "" && e.new == "" {
 			require.NoError(r, os.Remove(path))
@@ -87,7 +88,8 @@ func (r repo) load() *snapshot.Snapshot {
 }
 
 func (r repo) cover(tests measure.Tests) *measure.Result {
-	tests.EUnit, tests.Limits = tests.Calls == nil, interp.Limits{Steps: 1_000_000}
+	tests.EUnit = tests.Calls == nil
+	tests.Limits = interp.Limits{Steps: 1_000_000}
 	run, err := measure.Run(r.Context(), r.load(), tests)
 	require.NoError(r, err)
 	return run
@@ -156,7 +158,8 @@ func TestSelectIncludesEveryTestThatAFaultFails(t *testing.T) {
 	mutants := r.mutants()
 	rand.New(rand.NewPCG(1, 2)).Shuffle(len(mutants), func(i, j int) { mutants[i], mutants[j] = mutants[j], mutants[i] })
 	const faults = 30
-	found, selected := 0, 0
+	found := 0
+	selected := 0
 	for _, mutant := range mutants {
 		original := r.read(mutant.file)
 		r.edit(mutant)
@@ -169,9 +172,11 @@ func TestSelectIncludesEveryTestThatAFaultFails(t *testing.T) {
 					require.True(t, slices.ContainsFunc(s.Tests, func(s testset.Selected) bool { return s.TestID == test.TestID }), "%v fails %v", mutant, test)
 				}
 			}
-			found, selected = found+1, selected+len(s.Tests)
+			found++
+			selected += len(s.Tests)
 		}
-		if r.edit(edit{mutant.file, r.read(mutant.file), original}); found == faults {
+		r.edit(edit{mutant.file, r.read(mutant.file), original})
+		if found == faults {
 			break
 		}
 	}

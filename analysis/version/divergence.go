@@ -89,7 +89,8 @@ func extentOf(g *flowgraph.Module, id flowgraph.NodeID) extent {
 func outlines(g *flowgraph.Module) map[extent]*strings.Builder {
 	all := map[extent]*strings.Builder{}
 	for id := 1; id < len(g.Nodes); id++ {
-		n, at := &g.Nodes[id], extentOf(g, flowgraph.NodeID(id))
+		n := &g.Nodes[id]
+		at := extentOf(g, flowgraph.NodeID(id))
 		if all[at] == nil {
 			all[at] = new(strings.Builder)
 		}

@@ -49,7 +49,8 @@ func NewInputs(p *project.Project) (*Inputs, error) {
 	sum := sha256.New()
 	for _, path := range p.BuildFiles() {
 		if text, err := p.ReadFile(path); err == nil && p.Owns(path) {
-			in.buildFiles, in.buildText = append(in.buildFiles, path), in.buildText+text+"\n"
+			in.buildFiles = append(in.buildFiles, path)
+			in.buildText += text + "\n"
 			sum.Write([]byte(fresh.Digest(path)))
 		}
 	}

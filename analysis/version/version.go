@@ -24,9 +24,11 @@ func Of(m *snapshot.Module, ran bool) store.Module {
 	}
 	v := store.Module{Name: m.Name, Excluded: excludedFunctions(m.Code)}
 	if ran {
-		v.Hash, v.Tree = m.Hash(), abstract.Encode(m.Tree)
+		v.Hash = m.Hash()
+		v.Tree = abstract.Encode(m.Tree)
 	}
-	p, own := m.Project(), -1
+	p := m.Project()
+	own := -1
 	for i, f := range m.Tree.Files.Files() {
 		if f.Path == m.Path {
 			own = i

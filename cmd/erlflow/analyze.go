@@ -49,7 +49,8 @@ module's du-pairs and flows. Generated code is included, and tests are not.`,
 	f.register(cmd)
 	f.level.register(cmd)
 	flags := cmd.Flags()
-	f.level.Level, flags.Lookup("level").DefValue = batch.DefaultLevel, batch.DefaultLevel.String()
+	f.level.Level = batch.DefaultLevel
+	flags.Lookup("level").DefValue = batch.DefaultLevel.String()
 	f.asJSON = flags.Bool("json", false, "print the report as one JSON object, or an answer as one per line")
 	flags.StringVar(&f.pages, "html", "", "write a static site to `DIR` too")
 	flags.BoolVar(&f.byModule, "modules", false, "give each module a row of the summary")

@@ -20,7 +20,8 @@ func finish(b *testing.B, dir string, argv ...string) *os.ProcessState {
 	b.Helper()
 	cmd := exec.CommandContext(b.Context(), argv[0], argv[1:]...)
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stderr = dir, &stderr
+	cmd.Dir = dir
+	cmd.Stderr = &stderr
 	require.NoError(b, cmd.Run(), "%s", &stderr)
 	return cmd.ProcessState
 }
@@ -57,7 +58,8 @@ func BenchmarkStartUp(b *testing.B) {
 // does for lines alone. In each shard OTP's pretty-printer has printed its own source.
 func BenchmarkShardsToHTML(b *testing.B) {
 	const call = `{ok, Forms} = epp_dodger:parse_file("erl_prettypr.erl"), [erl_prettypr:format(Form) || Form <- Forms]`
-	dir, lib := b.TempDir(), erltest.Text(b, erltest.Eval(b, "code:lib_dir(syntax_tools)", 0))
+	dir := b.TempDir()
+	lib := erltest.Text(b, erltest.Eval(b, "code:lib_dir(syntax_tools)", 0))
 	copyFile := func(from, to string) {
 		contents, err := os.ReadFile(from)
 		require.NoError(b, err)

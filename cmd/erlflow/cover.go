@@ -47,7 +47,8 @@ are left as they are. The output and the exit status of a command pass through.`
 	c.register(cmd)
 	c.goals.register(cmd)
 	c.mode = appendFlag(cmd)
-	flags, t := cmd.Flags(), &c.tests
+	flags := cmd.Flags()
+	t := &c.tests
 	choiceFlag(cmd, &t.Runner, "runner", "run the code on `RUNNER`: %s (default: beam if erl is on PATH)", measure.Beam, measure.Embedded)
 	flags.StringArrayVar(&t.Calls, "call", nil, "run the Erlang expression `EXPR` in a fresh process; repeatable")
 	flags.BoolVar(&t.EUnit, "eunit", false, "run the EUnit tests of all the modules, with no build tool")
@@ -99,7 +100,8 @@ func (c *coverRun) run(cmd *cobra.Command, args []string) error {
 		return context.Canceled
 	}
 	if run.Empty() {
-		if note(cmd, "none of the measured code ran"); run.Status != 0 { // a table of zeros would bury the reason
+		note(cmd, "none of the measured code ran")
+		if run.Status != 0 { // a table of zeros would bury the reason
 			return exitStatus(run.Status)
 		}
 	}
@@ -126,7 +128,9 @@ func (c *coverRun) prepare(cmd *cobra.Command, args []string) (paths []string, e
 	} else if t.NeedsEmbedded() {
 		t.Runner = cmp.Or(t.Runner, measure.Embedded)
 	}
-	t.Runner, t.Scope, c.config.Testing = cmp.Or(t.Runner, measure.DefaultRunner()), c.scope, t.NeedsTestBuild()
+	t.Runner = cmp.Or(t.Runner, measure.DefaultRunner())
+	t.Scope = c.scope
+	c.config.Testing = t.NeedsTestBuild()
 	t.Stdin, t.Stdout, t.Stderr = os.Stdin, cmd.OutOrStdout(), cmd.ErrOrStderr()
 	t.Warn = func(message string) { note(cmd, "%s", message) }
 	t.Compiling = func() { noteProgress(cmd, "compiling the code with probes; later runs take it from the cache") }

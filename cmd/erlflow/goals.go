@@ -44,7 +44,8 @@ func (g *goals) parse() error {
 			if err != nil {
 				return fmt.Errorf("%w, or a level, lines, branches or functions", err)
 			}
-			t.Name, g.criteria = criterion.Name, append(g.criteria, criterion)
+			t.Name = criterion.Name
+			g.criteria = append(g.criteria, criterion)
 		}
 		g.thresholds = append(g.thresholds, t)
 	}

@@ -39,7 +39,8 @@ func graphCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&options.Named, "named", false, "label nodes in named-definition form, not with their source (text always does)")
 	out := outFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		in.config.Selection.Everything, in.scope = true, snapshot.AllScope
+		in.config.Selection.Everything = true
+		in.scope = snapshot.AllScope
 		c, err := in.coverage(cmd, paths, dataIfNamed)
 		if err != nil {
 			return err

@@ -100,8 +100,10 @@ func BenchmarkGrowth(b *testing.B) {
 				for _, command := range surveyed {
 					argv := append([]string{"erlflow"}, strings.Fields(command)...)
 					before, after := finish(b, small, argv...), finish(b, large, argv...)
-					cpu, memory := cpuTime(after).Seconds()/cpuTime(before).Seconds(), peakMemory(after)/peakMemory(before)
-					worstCPU, worstMemory = max(worstCPU, cpu), max(worstMemory, memory)
+					cpu := cpuTime(after).Seconds() / cpuTime(before).Seconds()
+					memory := peakMemory(after) / peakMemory(before)
+					worstCPU = max(worstCPU, cpu)
+					worstMemory = max(worstMemory, memory)
 					if testing.Verbose() {
 						b.Logf("%.2f s, %4.1f x-cpu, %4.1f x-memory: %s", cpuTime(after).Seconds(), cpu, memory, command)
 					}

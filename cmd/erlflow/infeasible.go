@@ -156,7 +156,8 @@ func listMarksCommand() *cobra.Command {
 			}
 		})
 		faults := c.MarkFaults(marks)
-		if printDiagnostics(cmd, faults); err == nil && len(faults) > 0 {
+		printDiagnostics(cmd, faults)
+		if err == nil && len(faults) > 0 {
 			return exitStatus(statusFailed)
 		}
 		return err

@@ -26,7 +26,8 @@ func (in *inputs) register(cmd *cobra.Command) {
 
 // registerSelection adds the flags that choose what is measured.
 func (in *inputs) registerSelection(cmd *cobra.Command) {
-	flags, selection := cmd.Flags(), &in.config.Selection
+	flags := cmd.Flags()
+	selection := &in.config.Selection
 	flags.Var((*patterns)(&selection.Only), "only", "measure only the code that `PATTERN` names: @app, module, module:name/2 or a path, with wildcards")
 	flags.Var((*patterns)(&selection.Exclude), "exclude", "leave out the code that `PATTERN` names")
 	flags.BoolVar(&selection.Generated, "generated", false, "measure generated code too")

@@ -32,7 +32,8 @@ import (
 func capped(t *testing.T, dir string, args ...string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "sh", append([]string{"-c", `ulimit -d 1048576; ulimit -t 20; exec erlflow "$@" --otp 29`, "sh"}, args...)...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GOMAXPROCS=2")
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "GOMAXPROCS=2")
 	out, _ := cmd.CombinedOutput()
 	require.True(t, cmd.ProcessState.Exited(), "%v: %.500s", cmd.ProcessState, out)
 	require.False(t, bytes.Contains(out, []byte("goroutine ")), "%.500s", out)

@@ -41,7 +41,8 @@ func newReader(t *testing.T) *reader {
 
 func (r *reader) command(line string) *exec.Cmd {
 	cmd := exec.CommandContext(r.Context(), "bash", "-o", "pipefail", "-c", line)
-	cmd.Dir, cmd.Env = r.dir, r.env
+	cmd.Dir = r.dir
+	cmd.Env = r.env
 	return cmd
 }
 
@@ -59,7 +60,8 @@ func (r *reader) write(name, text string) {
 // script runs each line of a block of shell.
 func (r *reader) script(block string) {
 	for line := range strings.Lines(block) {
-		switch line, _, _ = strings.Cut(strings.TrimSpace(line), " #"); {
+		line, _, _ = strings.Cut(strings.TrimSpace(line), " #")
+		switch {
 		case strings.HasPrefix(line, "make "): // one of them runs this test
 			root, err := filepath.Abs("../..")
 			require.NoError(r, err)
@@ -119,7 +121,8 @@ func TestManualsExamples(t *testing.T) {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			r := newReader(t)
 			for _, block := range blocks(t, page) {
-				switch language, text := block[0], block[1]; {
+				language, text := block[0], block[1]
+				switch {
 				case strings.HasPrefix(text, "api()"): // the server's own tests have these
 				case language == "sh":
 					r.script(text)

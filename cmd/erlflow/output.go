@@ -93,7 +93,8 @@ func printFaults(cmd *cobra.Command, faults []source.Diagnostic) {
 	if len(faults) > manyFaults {
 		shown = slices.CompactFunc(slices.Clone(faults), func(a, b source.Diagnostic) bool { return a.File == b.File })
 	}
-	if printDiagnostics(cmd, shown); len(shown) < len(faults) {
+	printDiagnostics(cmd, shown)
+	if len(shown) < len(faults) {
 		fmt.Fprintf(cmd.ErrOrStderr(), "erlflow: and %d more in these files; erlflow check lists all\n", len(faults)-len(shown))
 	}
 }

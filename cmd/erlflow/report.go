@@ -49,7 +49,8 @@ has changed since it was measured is never credited, and the report says so.`,
 		if err != nil {
 			return err
 		}
-		options.Functions, options.Time = by == "function" || by == "" && len(s.Modules) == 1, time.Now()
+		options.Functions = by == "function" || by == "" && len(s.Modules) == 1
+		options.Time = time.Now()
 		if err := out(func(w io.Writer) error { return report.Write(cmd.Context(), w, s, options) }); err != nil {
 			return err
 		}

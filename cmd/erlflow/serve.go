@@ -52,7 +52,8 @@ to both. With none it shows a demo. The token is $ERLFLOW_TOKEN, else a random o
 			return fmt.Errorf("--max-memory must be at least %dMiB", leastMemory>>20)
 		}
 		debug.SetMemoryLimit(config.Memory)
-		config.Token, config.Log = cmp.Or(os.Getenv("ERLFLOW_TOKEN"), rand.Text()), cmd.ErrOrStderr()
+		config.Token = cmp.Or(os.Getenv("ERLFLOW_TOKEN"), rand.Text())
+		config.Log = cmd.ErrOrStderr()
 		if config.CacheDir, err = home.CacheDir(); err != nil {
 			return err
 		}

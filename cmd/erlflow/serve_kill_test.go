@@ -29,8 +29,10 @@ func BenchmarkServeKilled100Times(b *testing.B) {
 // killInMidWrite kills a server while clients write to it, starts it again and
 // checks what they were told, some number of times. It returns how many writes were acknowledged.
 func killInMidWrite(t testing.TB, kills int) (acknowledged int) {
-	dir, random := t.TempDir(), rand.New(rand.NewPCG(1, 2))
-	s, writers := startServer(t, dir), make([]writer, 4)
+	dir := t.TempDir()
+	random := rand.New(rand.NewPCG(1, 2))
+	s := startServer(t, dir)
+	writers := make([]writer, 4)
 	for i := range writers {
 		var p wire.Project
 		require.NoError(t, s.ask(t.Context(), "POST /projects", edition(0), &p))
@@ -139,7 +141,10 @@ func (w *writer) check(t testing.TB, s *served) {
 		refused, _ := errors.AsType[refusal](s.ask(t.Context(), "GET "+path, nil, nil))
 		require.Equal(t, http.StatusNotFound, refused.status)
 	}
-	w.edition, w.made, w.runs, w.deleted = found, nil, nil, nil
+	w.edition = found
+	w.made = nil
+	w.runs = nil
+	w.deleted = nil
 }
 
 // readEdition returns the edition of a project, all of whose files must be of that one.

@@ -37,7 +37,8 @@ type served struct {
 func startServer(t testing.TB, dir string, args ...string) *served {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "erlflow", append([]string{"serve", "--listen", "127.0.0.1:0", "--database", filepath.Join(dir, "server.db")}, args...)...)
-	cmd.Env, cmd.Stderr = append(os.Environ(), "ERLFLOW_TOKEN=", "ERLFLOW_CACHE="+servertest.CacheDir), t.Output()
+	cmd.Env = append(os.Environ(), "ERLFLOW_TOKEN=", "ERLFLOW_CACHE="+servertest.CacheDir)
+	cmd.Stderr = t.Output()
 	out, err := cmd.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, cmd.Start())

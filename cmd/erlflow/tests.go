@@ -49,7 +49,8 @@ type testFormat struct {
 }
 
 func (f *testFormat) register(cmd *cobra.Command) {
-	f.format, f.asJSON = "text", jsonFlag(cmd)
+	f.format = "text"
+	f.asJSON = jsonFlag(cmd)
 	choiceFlag(cmd, &f.format, "format", "list the tests in `FORMAT`: %s; rebar3 gives a line of arguments for each run that they take", "text", "json", "rebar3")
 	cmd.MarkFlagsMutuallyExclusive("json", "format")
 }

@@ -60,11 +60,15 @@ func (a *annotator) mark(m *ast.FileMark) (anno term) {
 	if !m.Explicit || place.Line == a.resumed {
 		a.shift = 0
 	}
-	anno, a.resumed = a.location(m.At), place.Line
+	anno = a.location(m.At)
+	a.resumed = place.Line
 	if m.Explicit {
-		anno, a.resumed = generated(anno), 0
+		anno = generated(anno)
+		a.resumed = 0
 	}
-	a.marked, a.shift, a.last = place.File, m.Line-place.Line, 0
+	a.marked = place.File
+	a.shift = m.Line - place.Line
+	a.last = 0
 	return anno
 }
 

@@ -24,7 +24,8 @@ type bitBuffer struct {
 // write appends the first n bits of data.
 func (b *bitBuffer) write(data []byte, n int) {
 	for ; n > 0; data, n = data[1:], n-8 {
-		take, used := min(n, 8), b.bits%8
+		take := min(n, 8)
+		used := b.bits % 8
 		octet := data[0] &^ (0xFF >> take)
 		if used > 0 {
 			b.bytes[len(b.bytes)-1] |= octet >> used
@@ -39,7 +40,8 @@ func (b *bitBuffer) write(data []byte, n int) {
 // writeInteger appends the low bits of n, in two's complement.
 func (b *bitBuffer) writeInteger(n *big.Int, bits int, little bool) {
 	low := new(big.Int).Mod(n, new(big.Int).Lsh(big.NewInt(1), uint(bits)))
-	data, spare := make([]byte, (bits+7)/8), uint(-bits&7)
+	data := make([]byte, (bits+7)/8)
+	spare := uint(-bits & 7)
 	if little && bits > 0 {
 		low.FillBytes(data)[0] <<= spare
 		slices.Reverse(data)
@@ -61,12 +63,14 @@ func (v *evaluator) binary(e *ast.Binary) term {
 	var b bitBuffer
 	sized := 0
 	for _, s := range e.Segments {
-		t, values := v.segmentType(s), list{v.value(s.Value)}
+		t := v.segmentType(s)
+		values := list{v.value(s.Value)}
 		if _, ok := s.Value.(*ast.String); ok {
 			values = values[0].(list)
 		}
 		for _, value := range values {
-			if sized += max(t.bits, 0); v.err != nil || sized > maxSizedBits || !b.writeValue(value, t) {
+			sized += max(t.bits, 0)
+			if v.err != nil || sized > maxSizedBits || !b.writeValue(value, t) {
 				return v.reject()
 			}
 		}
@@ -78,7 +82,8 @@ func (v *evaluator) binary(e *ast.Binary) term {
 }
 
 func (v *evaluator) segmentType(s *ast.Segment) segmentType {
-	t, unit := segmentType{kind: "integer", bits: -1}, 0
+	t := segmentType{kind: "integer", bits: -1}
+	unit := 0
 	for _, specifier := range s.Types {
 		switch specifier.Name {
 		case "unit":
@@ -132,7 +137,9 @@ func (b *bitBuffer) writeBits(value term, bits int) bool {
 	data, ok := value.(etf.Binary)
 	size := 8 * len(data)
 	if odd, isOdd := value.(etf.Bitstring); isOdd {
-		data, size, ok = odd.Bytes, 8*len(odd.Bytes)-8+odd.LastBits, true
+		data = odd.Bytes
+		size = 8*len(odd.Bytes) - 8 + odd.LastBits
+		ok = true
 	}
 	if bits < 0 {
 		bits = size

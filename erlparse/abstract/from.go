@@ -84,7 +84,8 @@ func (r *reader) try(read func()) (failure *fault) {
 	defer func() {
 		p := recover()
 		if f, ok := p.(*fault); ok {
-			failure, r.depth = f, depth
+			failure = f
+			r.depth = depth
 		} else if p != nil {
 			panic(p)
 		}
@@ -261,7 +262,8 @@ func (r *reader) spec(parts []term, callback bool) *ast.Spec {
 	spec := &ast.Spec{Callback: callback, Signatures: readAll[*ast.CompoundType](r, parts[1])}
 	function := cast[tuple](r, parts[0])
 	if len(function) == 3 {
-		spec.Module, function = r.name(function[0]), function[1:]
+		spec.Module = r.name(function[0])
+		function = function[1:]
 	}
 	spec.FuncName = r.funcName(function)
 	return spec

@@ -9,7 +9,8 @@ import (
 
 // expr reads an expression, a pattern or a type.
 func (r *reader) expr(t term) ast.Expr {
-	if r.depth++; r.depth > MaxDepth {
+	r.depth++
+	if r.depth > MaxDepth {
 		panic(&fault{message: "this compiled form is nested too deeply"})
 	}
 	n := r.node(t)

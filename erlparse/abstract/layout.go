@@ -41,9 +41,11 @@ func newLayout(source func(string) *source.File) *layout {
 }
 
 func (l *layout) enter(path string) {
-	if l.current = l.byPath[path]; l.current == nil {
+	l.current = l.byPath[path]
+	if l.current == nil {
 		l.current = &sheet{path: path}
-		l.sheets, l.byPath[path] = append(l.sheets, l.current), l.current
+		l.sheets = append(l.sheets, l.current)
+		l.byPath[path] = l.current
 	}
 }
 
@@ -66,7 +68,8 @@ func (l *layout) add(p point) {
 // mark places a file mark and follows it, undoing what annotator.mark does.
 func (l *layout) mark(m *ast.FileMark, anno term) {
 	line, column, isGenerated := parseAnno(anno)
-	if m.Explicit = isGenerated && line > 0 && l.current != nil; m.Explicit {
+	m.Explicit = isGenerated && line > 0 && l.current != nil
+	if m.Explicit {
 		if line != l.resumed {
 			line -= l.shift
 		}
@@ -82,7 +85,8 @@ func (l *layout) mark(m *ast.FileMark, anno term) {
 
 // finish sets every position, and returns the files that they lie in.
 func (l *layout) finish() *source.FileSet {
-	files, room := new(source.FileSet), maxBlank
+	files := new(source.FileSet)
+	room := maxBlank
 	for _, s := range l.sheets {
 		slices.SortFunc(s.points, func(a, b point) int { return cmp.Or(a.line-b.line, a.column-b.column) })
 		var file *source.File
@@ -90,7 +94,8 @@ func (l *layout) finish() *source.FileSet {
 			file = l.source(s.path)
 		}
 		if file != nil {
-			s.path, s.points = file.Path, fit(s.points, file.Text, files.Add(file))
+			s.path = file.Path
+			s.points = fit(s.points, file.Text, files.Add(file))
 		}
 		if file == nil || len(s.points) > 0 {
 			text := blank(s.points, room)
@@ -116,7 +121,8 @@ func fit(points []point, text string, base source.Pos) (misfits []point) {
 		}
 		for line == p.line && offset < len(text) && text[offset] != '\n' && column < p.column {
 			_, size := utf8.DecodeRuneInString(text[offset:])
-			column, offset = column+1, offset+size
+			column++
+			offset += size
 		}
 		if line == p.line && column >= p.column {
 			*p.pos = base + source.Pos(offset)

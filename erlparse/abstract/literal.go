@@ -98,14 +98,16 @@ func (v *evaluator) pairs(m *ast.Map) term {
 	if m.Base != nil || slices.ContainsFunc(m.Fields, func(f *ast.MapField) bool { return f.Exact }) {
 		return v.reject()
 	}
-	pairs, index := etf.Map{}, map[string]int{}
+	pairs := etf.Map{}
+	index := map[string]int{}
 	for _, f := range m.Fields {
 		pair := etf.Pair{Key: v.value(f.Key), Value: v.value(f.Value)}
 		key := string(etf.Encode(pair.Key))
 		if i, ok := index[key]; ok {
 			pairs[i] = pair
 		} else {
-			index[key], pairs = len(pairs), append(pairs, pair)
+			index[key] = len(pairs)
+			pairs = append(pairs, pair)
 		}
 	}
 	return pairs
@@ -133,7 +135,8 @@ func (b *literalBuilder) exprs(ts []term, depth int) []ast.Expr {
 }
 
 func (b *literalBuilder) expr(t term, depth int) ast.Expr {
-	if depth++; depth > MaxDepth {
+	depth++
+	if depth > MaxDepth {
 		t = nil
 	}
 	switch t := t.(type) {

@@ -91,7 +91,8 @@ func (p *packer) value(v reflect.Value) {
 	case reflect.String:
 		p.string(v.String())
 	case reflect.Bool:
-		if p.int(0); v.Bool() {
+		p.int(0)
+		if v.Bool() {
 			p.data[len(p.data)-1] = 1
 		}
 	case reflect.Float64:
@@ -163,7 +164,8 @@ type unpacker struct {
 
 func (u *unpacker) require(ok bool) bool {
 	if !ok {
-		u.failed, u.data = true, nil
+		u.failed = true
+		u.data = nil
 	}
 	return ok
 }
@@ -243,7 +245,8 @@ func (u *unpacker) string() string {
 		return ""
 	}
 	s := string(u.data[:n])
-	u.strings, u.data = append(u.strings, s), u.data[n:]
+	u.strings = append(u.strings, s)
+	u.data = u.data[n:]
 	return s
 }
 

@@ -21,7 +21,8 @@ import (
 // compiler accepted them, no function is Broken.
 func Reconcile(parsed, built *ast.Module, transformed bool) *ast.Module {
 	files, relocate := mergeFiles(parsed.Files, built.Files)
-	twins, testOnly := map[string][]ast.Form{}, map[ast.FuncName]bool{}
+	twins := map[string][]ast.Form{}
+	testOnly := map[ast.FuncName]bool{}
 	for _, form := range parsed.Forms {
 		if key := outline(form, parsed.Files); key != "" {
 			twins[key] = append(twins[key], form)
@@ -36,13 +37,15 @@ func Reconcile(parsed, built *ast.Module, transformed bool) *ast.Module {
 	for _, form := range built.Forms {
 		key := outline(form, built.Files)
 		if queue := twins[key]; len(queue) > 0 {
-			shared[queue[0]], twins[key] = true, queue[1:]
+			shared[queue[0]] = true
+			twins[key] = queue[1:]
 			m.Forms = append(m.Forms, unbroken(withStrings(queue[0], form)))
 			continue
 		}
 		form = clone(form, relocate)
 		if f, ok := form.(*ast.Function); ok {
-			f.TestOnly, after = testOnly[f.FuncName], append(after, f)
+			f.TestOnly = testOnly[f.FuncName]
+			after = append(after, f)
 		}
 		m.Forms = append(m.Forms, form)
 	}
@@ -103,13 +106,15 @@ func stringsOf(form ast.Form) (found []*ast.String) {
 // and the function that moves those of built into it.
 func mergeFiles(parsed, built *source.FileSet) (*source.FileSet, func(source.Pos) source.Pos) {
 	type identity struct{ name, text string }
-	files, known := new(source.FileSet), map[identity]source.Pos{}
+	files := new(source.FileSet)
+	known := map[identity]source.Pos{}
 	for _, f := range parsed.Files() {
 		known[identity{filepath.Base(f.Path), f.Text}] = files.Add(f)
 	}
 	bases := map[*source.File]source.Pos{}
 	for _, f := range built.Files() {
-		if bases[f] = known[identity{filepath.Base(f.Path), f.Text}]; bases[f] == 0 {
+		bases[f] = known[identity{filepath.Base(f.Path), f.Text}]
+		if bases[f] == 0 {
 			bases[f] = files.Add(f)
 		}
 	}

@@ -90,7 +90,8 @@ func Decode(data []byte) (*ast.Module, error) {
 func unpack(data []byte) (*ast.Module, error) {
 	var s stored
 	u := unpacker{data: data, slots: len(data)}
-	if u.value(reflect.ValueOf(&s).Elem()); u.failed || len(u.data) > 0 {
+	u.value(reflect.ValueOf(&s).Elem())
+	if u.failed || len(u.data) > 0 {
 		return nil, errDamaged
 	}
 	m := &ast.Module{Name: s.Name, Release: s.Release, Forms: s.Forms, Files: new(source.FileSet), Lost: s.Lost}

@@ -38,7 +38,9 @@ func TestStoreLosesNothing(t *testing.T) {
 
 func TestStoreKeepsFlags(t *testing.T) {
 	m := parseText(t, "m.erl", "-module(m). -ifdef(TEST). f() -> ok. -endif.")
-	function(m, "f").Broken, m.Lost, m.Features = true, []string{"g"}, map[string]bool{"on": true, "off": false}
+	function(m, "f").Broken = true
+	m.Lost = []string{"g"}
+	m.Features = map[string]bool{"on": true, "off": false}
 	decoded, err := abstract.Decode(abstract.Encode(m))
 	require.NoError(t, err)
 	assert.True(t, function(decoded, "f").TestOnly)

@@ -51,7 +51,8 @@ func (w *writer) form(form ast.Form) term {
 	if mark, ok := form.(*ast.FileMark); ok {
 		return tuple{atom("attribute"), w.mark(mark), atom("file"), tuple{etf.String(mark.Path), int64(mark.Line)}}
 	}
-	w.enclosing, w.resumed = form.Where().At, 0
+	w.enclosing = form.Where().At
+	w.resumed = 0
 	anno := w.anno(form.Where().At)
 	if f, ok := form.(*ast.Function); ok {
 		return tuple{atom("function"), anno, atom(f.Name), int64(f.Arity), terms(w, f.Clauses)}
@@ -122,7 +123,8 @@ func either(condition bool, yes, no atom) atom {
 
 // expr converts any node below a form.
 func (w *writer) expr(n ast.Node) term {
-	at, outer := n.Where().At, w.enclosing
+	at := n.Where().At
+	outer := w.enclosing
 	if at != 0 {
 		w.enclosing = at
 	}
@@ -202,7 +204,8 @@ func (w *writer) cells(l *ast.List, a term) (cells term) {
 			a = w.anno(ast.FirstAt(elem))
 		}
 		cell := tuple{atom("cons"), a, w.expr(elem), nil}
-		*next, next = cell, &cell[3]
+		*next = cell
+		next = &cell[3]
 	}
 	switch {
 	case l.Tail != nil:
@@ -223,7 +226,8 @@ func (w *writer) segment(s *ast.Segment, a term) term {
 	if len(s.Types) > 0 {
 		specifiers := make(list, len(s.Types))
 		for i, t := range s.Types {
-			if specifiers[i] = atom(t.Name); t.HasValue {
+			specifiers[i] = atom(t.Name)
+			if t.HasValue {
 				specifiers[i] = tuple{atom(t.Name), int64(t.Value)}
 			}
 		}

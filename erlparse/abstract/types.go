@@ -30,7 +30,8 @@ func (w *writer) declaration(n ast.Node, a term) term {
 }
 
 func (w *writer) namedType(t *ast.NamedType, a term) term {
-	name, args := t.Name.Name, terms(w, t.Args)
+	name := t.Name.Name
+	args := terms(w, t.Args)
 	if t.Module != nil {
 		return tuple{atom("remote_type"), a, list{w.expr(t.Module), w.expr(t.Name), args}}
 	}

@@ -45,7 +45,8 @@ func Functions(files *source.FileSet, parsed, built []*ast.Function, transformed
 		if i < 0 && isUnread(f, written) {
 			continue
 		}
-		if b := compiled.plant(f); len(namesakes) > 0 {
+		b := compiled.plant(f)
+		if len(namesakes) > 0 {
 			namesakes[max(i, 0)].inPlace = b
 		}
 	}
@@ -66,7 +67,8 @@ func isUnread(f *ast.Function, written *forest) bool {
 			return other.Path == file.Path && strings.TrimSpace(other.Text) != ""
 		})
 	}
-	if at := lineOf(written.files, f.At); text[0] == '?' {
+	at := lineOf(written.files, f.At)
+	if text[0] == '?' {
 		return !slices.ContainsFunc(written.roots, func(p *node) bool { return p.line == at })
 	}
 	return strings.Contains(text, f.Name) && regexp.MustCompile(`(^|\.\s+)'?`+regexp.QuoteMeta(f.Name)+`'?\s*(\(|%|$)`).MatchString(text)

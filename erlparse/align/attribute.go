@@ -24,7 +24,8 @@ func attribute(written, compiled *forest, transformed bool) {
 			}
 			continue
 		}
-		if loc.Span = b.twin.Where().Span; b.line == b.twin.line {
+		loc.Span = b.twin.Where().Span
+		if b.line == b.twin.line {
 			loc.At = b.twin.Where().At
 		}
 		if f, ok := b.Node.(*ast.Function); ok {

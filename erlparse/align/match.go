@@ -52,14 +52,16 @@ func (m *matcher) best(p *node) (best *node) {
 		if m.sameHead(p, p.inPlace) { // its body may be further down, in a clause of the transform's
 			return p.inPlace
 		}
-		best, most = p.inPlace, m.compare(p, p.inPlace).score
+		best = p.inPlace
+		most = m.compare(p, p.inPlace).score
 	}
 	if p.isConstant() && !p.isStatement { // it has nothing to cover, and a transform's own would pass for it
 		return best
 	}
 	for _, b := range m.candidates(p) {
 		if l := m.compare(p, b); l.score > most && (l.whole || l.labels > 1) {
-			best, most = b, l.score
+			best = b
+			most = l.score
 		}
 	}
 	return best
@@ -99,7 +101,8 @@ func (m *matcher) pair(p, b *node) {
 		if other.twin == nil && m.compare(child, other).whole {
 			m.pair(child, other)
 		} else {
-			child.inPlace, other.reserved = other, child.key == other.key
+			child.inPlace = other
+			other.reserved = child.key == other.key
 		}
 	})
 }
@@ -118,9 +121,11 @@ func (m *matcher) compare(p, b *node) likeness {
 	if known {
 		return l
 	}
-	l.score, l.whole = 1, p.key == b.key && len(p.children) == len(b.children)
+	l.score = 1
+	l.whole = p.key == b.key && len(p.children) == len(b.children)
 	if p.label == b.label {
-		l.score, l.labels = l.score+2, 1
+		l.score += 2
+		l.labels = 1
 	}
 	if p.line == b.line {
 		l.score++
@@ -131,7 +136,9 @@ func (m *matcher) compare(p, b *node) likeness {
 	paired := 0
 	inPlace(p, b, func(child, other *node) {
 		part := m.compare(child, other)
-		l.score, l.labels, l.whole = l.score+part.score, l.labels+part.labels, l.whole && part.whole
+		l.score += part.score
+		l.labels += part.labels
+		l.whole = l.whole && part.whole
 		paired++
 	})
 	l.whole = l.whole && paired == len(p.children)

@@ -95,7 +95,8 @@ func (f *forest) grow(e ast.Node, parent *node, inTest bool) *node {
 		}
 		slot, isStatement := slots[child]
 		c := f.grow(child, n, tests[child] || inTest && slot == nil)
-		c.slot, c.isStatement = slot, isStatement
+		c.slot = slot
+		c.isStatement = isStatement
 		n.children = append(n.children, c)
 	}
 	ast.Children(e, add)
@@ -115,7 +116,8 @@ func isTailOf(list *ast.List, n ast.Node) bool {
 
 // roles returns the children that are statements, with their slots, and those that are tests.
 func roles(e ast.Node, inTest bool) (slots map[ast.Node]*ast.Expr, tests map[ast.Node]bool) {
-	slots, tests = map[ast.Node]*ast.Expr{}, map[ast.Node]bool{}
+	slots = map[ast.Node]*ast.Expr{}
+	tests = map[ast.Node]bool{}
 	body := func(statements []ast.Expr) {
 		for i, statement := range statements {
 			switch statement.(type) {
@@ -144,7 +146,8 @@ func roles(e ast.Node, inTest bool) (slots map[ast.Node]*ast.Expr, tests map[ast
 	case *ast.Comprehension:
 		body(e.Templates)
 		for _, qualifier := range e.Qualifiers {
-			slots[qualifier], tests[qualifier] = nil, true
+			slots[qualifier] = nil
+			tests[qualifier] = true
 		}
 	case *ast.Infix:
 		if e.ShortCircuits() && !inTest {

@@ -169,7 +169,8 @@ func (w *leftwardWalk) visit(n Node) {
 		w.steps = 0
 		return
 	}
-	w.at, w.steps = n.Where().At, w.steps-1
+	w.at = n.Where().At
+	w.steps--
 	Children(n, w.visit)
 }
 

@@ -76,7 +76,8 @@ func cutChunk(data []byte) (id string, body, rest []byte, ok bool) {
 		return "", nil, nil, false
 	}
 	size := int64(binary.BigEndian.Uint32(data[4:]))
-	if rest = data[8:]; size > int64(len(rest)) {
+	rest = data[8:]
+	if size > int64(len(rest)) {
 		return "", nil, nil, false
 	}
 	return string(data[:4]), rest[:size], rest[min((size+3)&^3, int64(len(rest))):], true

@@ -47,13 +47,15 @@ var errUnknownCode = errors.New("its code is damaged, or has an instruction of a
 // Functions returns the functions in the module's code.
 func (f *File) Functions() ([]Function, error) {
 	atoms := f.atoms()
-	imports, lines := f.imports(atoms), f.lines()
+	imports := f.imports(atoms)
+	lines := f.lines()
 	r := reader{data: f.chunks["Code"]}
 	r.take(r.word()) // the header
 
 	var functions []Function
 	var localCalls []localCall
-	owners, line := map[int]int{}, 0 // the function of each label
+	owners := map[int]int{}
+	line := 0 // the function of each label
 	for !r.failed {
 		opcode, operands := r.instruction()
 		last := len(functions) - 1
@@ -93,10 +95,13 @@ func at[T any](table []T, i int) (entry T) {
 
 // atoms returns the names of the atoms, which count from 1.
 func (f *File) atoms() []string {
-	r, atoms := reader{data: f.chunks["AtU8"]}, []string{""}
-	count, length := r.word(), r.byte
+	r := reader{data: f.chunks["AtU8"]}
+	atoms := []string{""}
+	count := r.word()
+	length := r.byte
 	if count < 0 { // from OTP 28 on
-		count, length = -count, r.operand
+		count = -count
+		length = r.operand
 	}
 	for len(atoms) <= count && !r.failed {
 		atoms = append(atoms, string(r.take(length())))
@@ -114,7 +119,8 @@ func (f *File) imports(atoms []string) (imports []Name) {
 
 // lines returns the lines of the locations, which count from 1.
 func (f *File) lines() []int {
-	r, lines := reader{data: f.chunks["Line"]}, []int{0}
+	r := reader{data: f.chunks["Line"]}
+	lines := []int{0}
 	r.take(12) // the version, the flags and the number of instructions
 	count := r.word()
 	r.word() // the number of files
@@ -134,10 +140,12 @@ type reader struct {
 
 func (r *reader) take(size int) (bytes []byte) {
 	if size < 0 || size > len(r.data) {
-		r.data, r.failed = nil, true
+		r.data = nil
+		r.failed = true
 		return nil
 	}
-	bytes, r.data = r.data[:size], r.data[size:]
+	bytes = r.data[:size]
+	r.data = r.data[size:]
 	return bytes
 }
 
@@ -158,7 +166,8 @@ func (r *reader) instruction() (opcode int, operands [3]int) {
 		return 0, operands
 	}
 	for i := range int(operandCounts[opcode-1] - '0') {
-		if value := r.operand(); i < len(operands) {
+		value := r.operand()
+		if i < len(operands) {
 			operands[i] = value
 		}
 	}
@@ -179,7 +188,8 @@ const (
 func (r *reader) operand() (value int) {
 	for left := 1; left > 0 && !r.failed; left-- {
 		var tag int
-		if tag, value = r.tagged(); tag != tagExtended {
+		tag, value = r.tagged()
+		if tag != tagExtended {
 			continue
 		}
 		_, first := r.tagged()

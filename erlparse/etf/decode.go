@@ -104,7 +104,8 @@ func (d *decoder) elements(n int) []Term {
 		d.slab = make([]Term, max(n, min(slabSize, d.slots)))
 	}
 	elems := d.slab[:n:n]
-	d.slab, d.slots = d.slab[n:], d.slots-n
+	d.slab = d.slab[n:]
+	d.slots -= n
 	return elems
 }
 
@@ -116,7 +117,8 @@ func (d *decoder) fill(elems []Term) []Term {
 }
 
 func (d *decoder) term(out *Term) {
-	if d.depth++; d.depth > MaxDepth {
+	d.depth++
+	if d.depth > MaxDepth {
 		d.fail("it is nested too deeply")
 	}
 	for out != nil {
@@ -126,11 +128,14 @@ func (d *decoder) term(out *Term) {
 		case largeTupleExt:
 			out = d.tuple(out, d.uint(4))
 		case listExt:
-			*out, out = d.list(), nil
+			*out = d.list()
+			out = nil
 		case mapExt:
-			*out, out = d.pairs(), nil
+			*out = d.pairs()
+			out = nil
 		default:
-			*out, out = d.leaf(tag), nil
+			*out = d.leaf(tag)
+			out = nil
 		}
 	}
 	d.depth--

@@ -18,7 +18,8 @@ func WriteList(w io.Writer, n int, terms iter.Seq[Term]) error {
 	const enough = 64 << 10
 	b := append32(append(make([]byte, 0, 2*enough), version), listExt, n)
 	for t := range terms {
-		if b = appendTerm(b, t); len(b) >= enough {
+		b = appendTerm(b, t)
+		if len(b) >= enough {
 			if _, err := w.Write(b); err != nil {
 				return err
 			}
@@ -42,7 +43,8 @@ func appendTerm(b []byte, t Term) []byte {
 		if len(tuple) == 0 {
 			return b
 		}
-		b, t = appendAll(b, tuple[:len(tuple)-1]), tuple[len(tuple)-1]
+		b = appendAll(b, tuple[:len(tuple)-1])
+		t = tuple[len(tuple)-1]
 	}
 }
 

@@ -45,7 +45,8 @@ func TestAgreesWithErlang(t *testing.T) {
 	var texts []string
 	var terms etf.List
 	for _, s := range samples {
-		texts, terms = append(texts, s.text), append(terms, s.term)
+		texts = append(texts, s.text)
+		terms = append(terms, s.term)
 	}
 	answer := erltest.Eval(t, "Terms = ["+strings.Join(texts, ", ")+`],
 		[Terms =:= In | [term_to_binary(Terms, Options)

@@ -25,7 +25,8 @@ func TestLiteralsAreWrittenAsByErlang(t *testing.T) {
 		names = append(names, string(c), "a"+string(c))
 	}
 	for _, name := range names {
-		terms, ours = append(terms, etf.Atom(name), etf.String(name)), append(ours, format.Atom(name), format.String(name))
+		terms = append(terms, etf.Atom(name), etf.String(name))
+		ours = append(ours, format.Atom(name), format.String(name))
 	}
 	floats := []float64{0, math.Copysign(0, -1), 100, 1000, 1200, 0.001, 0.0001, 0.00012, 1<<53 - 1, 1 << 53, math.MaxFloat64, 5e-324}
 	random := rand.New(rand.NewPCG(1, 2))
@@ -33,7 +34,8 @@ func TestLiteralsAreWrittenAsByErlang(t *testing.T) {
 		floats = append(floats, float64(random.Int64N(1<<random.IntN(62)))*math.Pow10(random.IntN(40)-20))
 	}
 	for _, f := range floats {
-		terms, ours = append(terms, f), append(ours, format.Float(f))
+		terms = append(terms, f)
+		ours = append(ours, format.Float(f))
 	}
 	theirs := erltest.Eval(t, `[lists:flatten(if is_list(T) -> io_lib:write_string(T); true -> io_lib:format("~tw", [T]) end)
 		|| T <- In]`, terms).(etf.List)

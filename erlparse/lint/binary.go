@@ -108,7 +108,8 @@ func (c *checker) bitTypes(s *ast.Segment) bool {
 func (c *checker) addBitType(s *ast.Segment, t ast.BitType, all *aspects) bool {
 	set, known := bitSpecifiers[t.Name]
 	if t.HasValue {
-		set, known = aspects{unitAspect: strconv.Itoa(t.Value)}, t.Name == "unit" && 0 < t.Value && t.Value <= maxUnit
+		set = aspects{unitAspect: strconv.Itoa(t.Value)}
+		known = t.Name == "unit" && 0 < t.Value && t.Value <= maxUnit
 	}
 	if !known {
 		name := format.Atom(t.Name)

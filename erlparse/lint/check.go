@@ -150,7 +150,8 @@ func (c *checker) checkOrder(form ast.Form) {
 	case c.stage == amongFunctions && name != "" && c.transform == "":
 		c.complain(form, "attribute %s after function definitions", format.Atom(name))
 	}
-	if c.stage = max(c.stage, amongAttributes); is[*ast.Function](form) {
+	c.stage = max(c.stage, amongAttributes)
+	if is[*ast.Function](form) {
 		c.stage = amongFunctions
 	}
 }

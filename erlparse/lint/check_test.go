@@ -93,7 +93,8 @@ func expand(random *rand.Rand, shape string, depth int) string {
 // After its first error in a function the compiler's recovery is arbitrary, so only verdicts are compared.
 func TestRandomScopes(t *testing.T) {
 	const functions = 4000
-	random, text := rand.New(rand.NewPCG(1, 2)), []byte("-module(random_scopes).\n")
+	random := rand.New(rand.NewPCG(1, 2))
+	text := []byte("-module(random_scopes).\n")
 	for i := range functions {
 		text = fmt.Appendf(text, "f%d(A, B) -> %s.\n", i, expand(random, "E, E, V", 1+i%3))
 	}
@@ -168,7 +169,8 @@ func library(t testing.TB) (modules []*ast.Module, diagnostics []source.Diagnost
 	require.NotEmpty(t, paths, "OTP's sources are installed")
 	for _, path := range paths {
 		m, found := erlparse.Parse(path, opts)
-		modules, diagnostics = append(modules, m), append(diagnostics, found...)
+		modules = append(modules, m)
+		diagnostics = append(diagnostics, found...)
 	}
 	return modules, diagnostics
 }

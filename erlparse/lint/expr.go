@@ -14,7 +14,8 @@ func (c *checker) body(es []ast.Expr) {
 // operand checks one of several expressions that do not see each other's bindings (S1).
 func (c *checker) operand(e ast.Expr) {
 	mark := len(c.trail)
-	if c.expr(e); len(c.trail) > mark {
+	c.expr(e)
+	if len(c.trail) > mark {
 		c.setAside(mark)
 	}
 }
@@ -187,7 +188,9 @@ func (c *checker) clause(clause *ast.Clause, mode patternMode) {
 
 // branches checks clauses of which one runs, or else the body of a timeout (S2).
 func (c *checker) branches(clauses []*ast.Clause, timeout []ast.Expr, in construct) {
-	mark, from, count := len(c.trail), len(c.pending), len(clauses)
+	mark := len(c.trail)
+	from := len(c.pending)
+	count := len(clauses)
 	for _, clause := range clauses {
 		c.clause(clause, matching)
 		c.setAside(mark)
@@ -201,7 +204,9 @@ func (c *checker) branches(clauses []*ast.Clause, timeout []ast.Expr, in constru
 }
 
 func (c *checker) try(e *ast.Try) {
-	mark, from, in := len(c.trail), len(c.pending), construct{"try", e.At}
+	mark := len(c.trail)
+	from := len(c.pending)
+	in := construct{"try", e.At}
 	c.body(e.Body)
 	afterBody := len(c.trail)
 	for _, clause := range e.Clauses {
@@ -239,7 +244,8 @@ func (c *checker) handler(clause *ast.Clause) {
 
 // enclosed checks a fun or a comprehension (S4).
 func (c *checker) enclosed(e ast.Expr) {
-	mark, outer := len(c.trail), c.inDefault
+	mark := len(c.trail)
+	outer := c.inDefault
 	c.inDefault = false
 	switch e := e.(type) {
 	case *ast.Fun:

@@ -48,7 +48,8 @@ func NewNames(m *ast.Module) *Names {
 			n.noteDefaults(decl)
 		}
 	}
-	n.exportAll, n.suppressAll = n.HasOption("export_all"), n.HasOption("no_auto_import")
+	n.exportAll = n.HasOption("export_all")
+	n.suppressAll = n.HasOption("no_auto_import")
 	for _, list := range n.OptionValues("no_auto_import") {
 		for _, f := range funcNames(list) {
 			n.suppressed[f] = true

@@ -46,7 +46,8 @@ func (c *checker) declareRecord(decl *ast.RecordDecl) {
 		}
 		r.fields[field.Name.Name] = field
 	}
-	r.broken, c.records[decl.Name] = c.broken, r
+	r.broken = c.broken
+	c.records[decl.Name] = r
 }
 
 // isConstant reports whether e, which may be absent, needs no variable, function or record.

@@ -120,7 +120,8 @@ func (s *scope) join(from, branches int, in construct) {
 		if b.v.branches > 0 && !b.v.tainted {
 			s.set(b.v, state{status: bound})
 		}
-		b.v.branches, b.v.tainted = 0, false
+		b.v.branches = 0
+		b.v.tainted = false
 	}
 	s.pending = s.pending[:from]
 }

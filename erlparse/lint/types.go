@@ -110,7 +110,8 @@ func (c *typeChecker) declaration(form ast.Form) {
 }
 
 func (c *typeChecker) spec(s *ast.Spec) {
-	what, name := "spec", format.FuncName(s.FuncName)
+	what := "spec"
+	name := format.FuncName(s.FuncName)
 	if s.Callback {
 		what = "callback"
 	}
@@ -125,9 +126,11 @@ func (c *typeChecker) spec(s *ast.Spec) {
 		c.complain(s, "spec for %s already defined", name)
 	}
 	for _, signature := range s.Signatures {
-		fun, constraints := signature, []ast.Type(nil)
+		fun := signature
+		constraints := []ast.Type(nil)
 		if signature.Shape == ast.BoundedFunType {
-			fun, constraints = signature.Args[0].(*ast.CompoundType), signature.Args[1:]
+			fun = signature.Args[0].(*ast.CompoundType)
+			constraints = signature.Args[1:]
 		}
 		if len(fun.Args[0].(*ast.CompoundType).Args) != s.Arity {
 			c.complain(fun, "%s has wrong arity", what)

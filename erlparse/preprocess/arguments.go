@@ -27,7 +27,8 @@ func (s *splitter) split(tokens []scan.Token) (call signature, length int, err *
 		if end == start || end == len(tokens) {
 			return call, end, syntax.ErrorAt(*name, "badly formed argument for macro '%s'", name.Text)
 		}
-		s.args, start = append(s.args, tokens[start:end]), end+1
+		s.args = append(s.args, tokens[start:end])
+		start = end + 1
 		if tokens[end].Kind == scan.RParen {
 			return signature{name.Text, len(s.args)}, start, nil
 		}

@@ -90,7 +90,8 @@ func (r *reader) conditional(name string, tokens []scan.Token) bool {
 func (r *reader) branch(s *section, tokens []scan.Token) (err *syntax.Error) {
 	keyword := tokens[1]
 	if s.keyword == "else" && s.build.reached {
-		if s.build.active = false; keyword.Text == "else" {
+		s.build.active = false
+		if keyword.Text == "else" {
 			return syntax.ErrorAt(keyword, "repeated '-else'")
 		}
 		return syntax.ErrorAt(keyword, "'elif' following 'else'")
@@ -163,11 +164,14 @@ const badCondition = "badly formed 'if'"
 // decideDefined returns a copy of the tokens, with true or false for each defined(Name).
 func (r *reader) decideDefined(tokens []scan.Token) (decided []scan.Token) {
 	for len(tokens) > 0 {
-		t, length := tokens[0], 1
+		t := tokens[0]
+		length := 1
 		if t.Text == "defined" && matches(tokens, scan.Atom, scan.LParen, anyName, scan.RParen) {
-			t.Text, length = strconv.FormatBool(r.lookup(tokens[2].Text) != nil), 4
+			t.Text = strconv.FormatBool(r.lookup(tokens[2].Text) != nil)
+			length = 4
 		}
-		decided, tokens = append(decided, t), tokens[length:]
+		decided = append(decided, t)
+		tokens = tokens[length:]
 	}
 	return decided
 }

@@ -20,7 +20,8 @@ import (
 // likeEpp holds that each text gives epp's forms and epp's messages, on epp's lines.
 func likeEpp(t *testing.T, headers map[string]string, texts ...string) {
 	t.Helper()
-	opts, dir := erltest.Options(t), t.TempDir()
+	opts := erltest.Options(t)
+	dir := t.TempDir()
 	for name, text := range headers {
 		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))
@@ -125,7 +126,8 @@ func conditional(random *rand.Rand, depth int) string {
 }
 
 func TestRandomConditionals(t *testing.T) {
-	random, texts := rand.New(rand.NewPCG(1, 2)), make([]string, 200)
+	random := rand.New(rand.NewPCG(1, 2))
+	texts := make([]string, 200)
 	for i := range texts {
 		texts[i] = conditional(random, 2)
 	}

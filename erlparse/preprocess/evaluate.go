@@ -159,7 +159,8 @@ func inspect(name string, x etf.Term) etf.Term {
 }
 
 func applyBinary(name string, x, y etf.Term) etf.Term {
-	switch order := compare(x, y, name == "=:=" || name == "=/="); name {
+	order := compare(x, y, name == "=:=" || name == "=/=")
+	switch name {
 	case "==", "=:=":
 		return boolean(order == 0)
 	case "/=", "=/=":
@@ -214,7 +215,8 @@ func arithmetic(op string, x, y etf.Term) etf.Term {
 	if rankOf(x) != numberRank || rankOf(y) != numberRank {
 		return nil
 	}
-	if a, b, operator := etf.BigInteger(x), etf.BigInteger(y), integerOperators[op]; a != nil && b != nil && operator != nil {
+	operator := integerOperators[op]
+	if a, b := etf.BigInteger(x), etf.BigInteger(y); a != nil && b != nil && operator != nil {
 		if b.Sign() == 0 && (op == "div" || op == "rem") {
 			return nil
 		}

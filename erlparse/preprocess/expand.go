@@ -119,7 +119,8 @@ func (e *expander) call(tokens []scan.Token) *syntax.Error {
 		return nil
 	}
 	call, length, err := e.split(tokens[1:])
-	if e.left -= length; err != nil {
+	e.left -= length
+	if err != nil {
 		return err
 	}
 	d, err := e.resolve(call, name)
@@ -133,7 +134,8 @@ func (e *expander) call(tokens []scan.Token) *syntax.Error {
 		e.head += 1 + length
 		site = siteOf(tokens[:1+length])
 	}
-	if e.substitute(d.macro, site); e.left < 0 {
+	e.substitute(d.macro, site)
+	if e.left < 0 {
 		return runaway(name)
 	}
 	e.push(e.body)
@@ -173,7 +175,8 @@ func (e *expander) resolve(call signature, name scan.Token) (*definition, *synta
 	case d.predefined && d.name == "FILE":
 		return &definition{macro: constant(d.name, scan.String, e.in.alias)}, nil
 	case d.next != nil || d.arity != noArguments:
-		if d = d.withArity(call.arity); d == nil {
+		d = d.withArity(call.arity)
+		if d == nil {
 			return nil, syntax.ErrorAt(name, "argument mismatch for macro '%s'", call.name)
 		}
 	}
@@ -215,21 +218,26 @@ func (e *expander) substitute(m *macro, site scan.Token) {
 		if quoted {
 			i += 2
 		}
-		t, param, isParam := m.body[i], 0, false
+		t := m.body[i]
+		param := 0
+		isParam := false
 		if t.Kind == scan.Var {
 			param, isParam = m.params[t.Text]
 		}
 		switch {
 		case isParam && !quoted:
 			for _, t := range e.args[param] {
-				t.Argument, site.At = true, t.At // epp annotates the rest of the body with the argument's last token
+				t.Argument = true
+				site.At = t.At // epp annotates the rest of the body with the argument's last token
 				e.emit(t)
 			}
 			continue
 		case isParam:
 			t = scan.Token{Kind: scan.String, Text: e.stringify(e.args[param])}
 		}
-		t.Span, t.At, t.Argument = site.Span, site.At, site.Argument
+		t.Span = site.Span
+		t.At = site.At
+		t.Argument = site.Argument
 		e.emit(t)
 	}
 }
@@ -243,7 +251,8 @@ func (e *expander) emit(t scan.Token) {
 func (e *expander) stringify(tokens []scan.Token) string {
 	words := make([]string, len(tokens))
 	for i, t := range tokens {
-		if words[i] = e.parser.Canonical(t); t.Kind == scan.Sigil { // to epp it is three tokens
+		words[i] = e.parser.Canonical(t)
+		if t.Kind == scan.Sigil { // to epp it is three tokens
 			words[i] = format.Atom(strings.Trim(string(rune(t.Prefix)), "\x00")) + " " + words[i] + " []"
 		}
 	}
@@ -256,7 +265,8 @@ func (e *expander) nameFunction() *syntax.Error {
 	if len(e.functionMacros) == 0 {
 		return nil
 	}
-	switch first := e.expanded[e.functionMacros[0]]; {
+	first := e.expanded[e.functionMacros[0]]
+	switch {
 	case e.functionMacros[0] == 0:
 		return syntax.ErrorAt(first, "?%s must not begin a form", first.Text)
 	case !matches(e.expanded, scan.Atom, scan.LParen):

@@ -29,10 +29,13 @@ func (r *reader) include(tokens []scan.Token) *syntax.Error {
 		return err
 	}
 	keyword, written := tokens[1], tokens[3]
-	name, isLib := r.expandVariable(written.Text), keyword.Text == "include_lib"
-	what, tooDeep := "file", written
+	name := r.expandVariable(written.Text)
+	isLib := keyword.Text == "include_lib"
+	what := "file"
+	tooDeep := written
 	if isLib {
-		what, tooDeep = "lib", keyword
+		what = "lib"
+		tooDeep = keyword
 	}
 	if r.in.depth >= maxIncludeDepth {
 		return syntax.ErrorAt(tooDeep, "%s too deep", keyword.Text)

@@ -76,8 +76,10 @@ func (r *reader) readInput() {
 	}
 	scanner := scan.Scanner{Text: in.Text, Base: in.base}
 	for !r.stopped() {
-		scanner.Dialect, scanner.Offset = r.parser.Dialect, in.offset
-		if r.scanned = scanner.Form(r.scanned[:0]); len(r.scanned) == 0 {
+		scanner.Dialect = r.parser.Dialect
+		scanner.Offset = in.offset
+		r.scanned = scanner.Form(r.scanned[:0])
+		if len(r.scanned) == 0 {
 			break
 		}
 		in.offset = scanner.Offset
@@ -88,7 +90,8 @@ func (r *reader) readInput() {
 
 // readScanned reads a header from the loader's cache, until a -feature changes its reserved words or a recovery its forms.
 func (r *reader) readScanned() {
-	in, dialect := r.in, r.parser.Dialect
+	in := r.in
+	dialect := r.parser.Dialect
 	for _, form := range in.forms(dialect) {
 		if r.parser.Dialect != dialect || r.stopped() {
 			return

@@ -43,7 +43,8 @@ func parseDefine(tokens []scan.Token) (*macro, *syntax.Error) {
 	if err := expect(tokens, scan.LParen, anyName); err != nil {
 		return nil, err
 	}
-	m, next := &macro{signature: signature{tokens[3].Text, noArguments}}, 4
+	m := &macro{signature: signature{tokens[3].Text, noArguments}}
+	next := 4
 	if matches(tokens[next:], scan.LParen) {
 		var err *syntax.Error
 		if next, err = m.parseParams(tokens, next+1); err != nil {
@@ -68,7 +69,8 @@ func parseDefine(tokens []scan.Token) (*macro, *syntax.Error) {
 
 // parseParams reads from the index next to the closing parenthesis, and returns the index after it.
 func (m *macro) parseParams(tokens []scan.Token, next int) (int, *syntax.Error) {
-	m.arity, m.params = 0, map[string]int{}
+	m.arity = 0
+	m.params = map[string]int{}
 	for ; !matches(tokens[next:], scan.RParen); next++ {
 		if m.arity > 0 {
 			if !matches(tokens[next:], scan.Comma, scan.Var) {
@@ -97,11 +99,13 @@ func (m *macro) withCalls() (*macro, *syntax.Error) {
 		if m.body[i].Kind != scan.Question {
 			continue
 		}
-		if i++; !isName(&m.body[i]) {
+		i++
+		if !isName(&m.body[i]) {
 			continue
 		}
 		call, length, err := splitter.split(m.body[i:])
-		if fuel -= length; err == nil && fuel < 0 {
+		fuel -= length
+		if err == nil && fuel < 0 {
 			err = runaway(m.body[i])
 		}
 		if err != nil {

@@ -107,7 +107,8 @@ func bitsOf(t etf.Term) (data []byte, bits int) {
 // sorted returns the keys of a map in order, and their values.
 func sorted(m etf.Map) (keys, values etf.Tuple) {
 	for _, pair := range slices.SortedFunc(slices.Values(m), func(a, b etf.Pair) int { return compare(a.Key, b.Key, true) }) {
-		keys, values = append(keys, pair.Key), append(values, pair.Value)
+		keys = append(keys, pair.Key)
+		values = append(values, pair.Value)
 	}
 	return keys, values
 }

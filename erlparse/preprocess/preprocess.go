@@ -255,15 +255,18 @@ func badlyFormed(tokens []scan.Token, index int) *syntax.Error {
 // joinStrings returns a copy of the tokens in which adjacent strings are one.
 func joinStrings(tokens []scan.Token) (joined []scan.Token) {
 	for len(tokens) > 0 {
-		t, n := tokens[0], 1
+		t := tokens[0]
+		n := 1
 		if t.Kind == scan.String {
 			text := []byte(t.Text)
 			for ; matches(tokens[n:], scan.String); n++ {
-				text, t.End = append(text, tokens[n].Text...), max(t.End, tokens[n].End)
+				text = append(text, tokens[n].Text...)
+				t.End = max(t.End, tokens[n].End)
 			}
 			t.Text = string(text)
 		}
-		joined, tokens = append(joined, t), tokens[n:]
+		joined = append(joined, t)
+		tokens = tokens[n:]
 	}
 	return joined
 }

@@ -21,7 +21,8 @@ type files = map[string]string
 
 // read reads m.erl among the files.
 func read(files files, opts preprocess.Options) (*ast.Module, []source.Diagnostic) {
-	opts.Release, opts.Files = 29, preprocess.MemoryLoader(files)
+	opts.Release = 29
+	opts.Files = preprocess.MemoryLoader(files)
 	return preprocess.Read("m.erl", opts)
 }
 

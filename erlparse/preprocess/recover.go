@@ -18,7 +18,8 @@ var formStart = regexp.MustCompile(`\n(?:-[a-z]|[a-z'][^\s(]* ?\()`)
 // readForm reads a form. If the form is broken and Recover finds another within
 // it, readForm moves the input back to there, and reports true.
 func (r *reader) readForm(tokens []scan.Token) (recovered bool) {
-	in, before := r.in, len(r.diagnostics)
+	in := r.in
+	before := len(r.diagnostics)
 	start := int(tokens[0].Start - in.base)
 	r.form(tokens)
 	isError := func(d source.Diagnostic) bool { return d.Severity == source.Error }
@@ -43,9 +44,11 @@ const maxHeadTokens = 500
 
 // head returns the name of the function that has a clause starting at an offset, if one has.
 func (r *reader) head(offset int) (name ast.FuncName, ok bool) {
-	seen, depth := 0, 0
+	seen := 0
+	depth := 0
 	for t := range scan.All(r.in.Text[offset:], r.parser.Dialect) {
-		switch seen++; {
+		seen++
+		switch {
 		case seen == 1:
 			name.Name = t.Text
 		case seen > maxHeadTokens:

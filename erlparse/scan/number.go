@@ -35,23 +35,30 @@ func (s *Scanner) digitsEnd(i, base int) int {
 
 func (s *Scanner) number(t *Token) {
 	start := s.Offset
-	kind, base, marker, end := Integer, 10, "", s.digitsEnd(start, 10)
+	kind := Integer
+	base := 10
+	marker := ""
+	end := s.digitsEnd(start, 10)
 	if s.at(end) == '#' {
-		written, digits := s.Text[start:end], end+1
+		written := s.Text[start:end]
+		digits := end + 1
 		base, _ = strconv.Atoi(plain(written))
 		if base < 2 || base > 36 {
 			s.Offset = s.nameEnd(digits)
 			s.reject(t, start, fmt.Sprintf("illegal base '%.20s'", written))
 			return
 		}
-		if marker, end = "#", s.digitsEnd(digits, base); end == digits {
+		marker = "#"
+		end = s.digitsEnd(digits, base)
+		if end == digits {
 			s.Offset = s.nameEnd(digits)
 			s.reject(t, start, "illegal integer")
 			return
 		}
 	}
 	if s.at(end) == '.' && digitValue(s.at(end+1)) < base && (marker == "" || s.Release >= 28) {
-		kind, end = Float, s.exponentEnd(s.digitsEnd(end+1, base), marker)
+		kind = Float
+		end = s.exponentEnd(s.digitsEnd(end+1, base), marker)
 	}
 	s.take(t, kind, end)
 	s.checkNumber(t, start)

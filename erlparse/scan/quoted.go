@@ -30,13 +30,17 @@ func (s *Scanner) char(t *Token) {
 		s.reject(t, start, "unterminated character")
 	case rest[0] == '\\':
 		r, size, ok := s.escape(rest)
-		t.Kind, t.Text, s.Offset = Char, string(r), start+1+size
+		t.Kind = Char
+		t.Text = string(r)
+		s.Offset = start + 1 + size
 		if !ok {
 			s.reject(t, start, illegalCharacter)
 		}
 	default:
 		_, size := utf8.DecodeRuneInString(rest)
-		t.Kind, t.Text, s.Offset = Char, rest[:size], start+1+size
+		t.Kind = Char
+		t.Text = rest[:size]
+		s.Offset = start + 1 + size
 	}
 }
 
@@ -103,7 +107,8 @@ func (s *Scanner) unescape(t *Token, buf []byte, start, end int) []byte {
 // delimited reads from the opening delimiter at s.Offset to the closing one.
 // The token keeps its kind unless it turns out Illegal.
 func (s *Scanner) delimited(t *Token, closer byte, escapes bool, what string) {
-	start, escaped := s.Offset+1, false
+	start := s.Offset + 1
+	escaped := false
 	end := start
 	for end < len(s.Text) && s.Text[end] != closer {
 		size := 1
@@ -221,7 +226,8 @@ func (s *Scanner) closingLine(offset int, quotes string) (line int, indent strin
 			break
 		}
 		line = offset + strings.LastIndexByte(s.Text[offset:offset+i], '\n') + 1
-		if indent = s.Text[line : offset+i]; strings.TrimLeftFunc(indent, isSpace) == "" {
+		indent = s.Text[line : offset+i]
+		if strings.TrimLeftFunc(indent, isSpace) == "" {
 			return line, indent, true
 		}
 		offset = s.lineEnd(offset+i) + 1
@@ -278,7 +284,8 @@ func (d Dialect) Canonical(t Token) string {
 	case Atom:
 		s := Scanner{Dialect: d, Text: t.Text}
 		var bare Token
-		if s.next(&bare); bare.Kind == Atom && bare.Text == t.Text {
+		s.next(&bare)
+		if bare.Kind == Atom && bare.Text == t.Text {
 			return t.Text
 		}
 		return quoted(t.Text, '\'')

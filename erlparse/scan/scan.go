@@ -33,7 +33,8 @@ func All(text string, d Dialect) iter.Seq[Token] {
 		s := Scanner{Dialect: d, Text: text, comments: true}
 		for {
 			var t Token
-			if s.next(&t); t.Kind == EOF || !yield(t) {
+			s.next(&t)
+			if t.Kind == EOF || !yield(t) {
 				return
 			}
 		}
@@ -97,7 +98,9 @@ func (s *Scanner) take(t *Token, kind Kind, end int) {
 // reject makes t Illegal for a fault at the given offset. The first fault stands.
 func (s *Scanner) reject(t *Token, offset int, message string) {
 	if t.Kind != Illegal {
-		t.Kind, t.Text, t.At = Illegal, message, s.Base+source.Pos(offset)
+		t.Kind = Illegal
+		t.Text = message
+		t.At = s.Base + source.Pos(offset)
 	}
 }
 
@@ -117,7 +120,8 @@ func (s *Scanner) lineEnd(offset int) int {
 }
 
 func (s *Scanner) skipSpace() int {
-	text, i := s.Text, s.Offset
+	text := s.Text
+	i := s.Offset
 	for i < len(text) {
 		switch c := text[i]; {
 		case c <= ' ':
@@ -157,7 +161,8 @@ var classes = func() (table [256]uint8) {
 	for c := range byte(10) {
 		table['0'+c] = digit | inName
 	}
-	table['_'], table['@'] = letter|inName, inName
+	table['_'] = letter | inName
+	table['@'] = inName
 	for _, c := range "(){}[],;!*" {
 		table[c] = lone
 	}

@@ -21,7 +21,8 @@ func TestAllGoesOnAfterFaults(t *testing.T) {
 	var texts []string
 	var kinds []scan.Kind
 	for token := range scan.All(text, newest) {
-		texts, kinds = append(texts, text[token.Start:token.End]), append(kinds, token.Kind)
+		texts = append(texts, text[token.Start:token.End])
+		kinds = append(kinds, token.Kind)
 	}
 	assert.Equal(t, []string{"f", "(", "λ", ",", "2#9", ")", "->", "% note", "~b[x]", `'a\x{'`, "maybe", ".", `"open`}, texts)
 	assert.Equal(t, []scan.Kind{
@@ -54,7 +55,8 @@ func value(token scan.Token) etf.Term {
 
 func TestRandomTextsScanAsInErlang(t *testing.T) {
 	pieces := append(strings.Fields(`0 1 16 36 _ # . e E f x z A @ é Ø λ $ \ \x \^ { } ( ) " ' """ - + = < > : / | & ? % 1.5 case`), " ", "\n", "\r\n")
-	dialect, random := scan.Dialect{Release: erltest.Release(t)}, rand.New(rand.NewPCG(1, 2))
+	dialect := scan.Dialect{Release: erltest.Release(t)}
+	random := rand.New(rand.NewPCG(1, 2))
 	var cases etf.List
 	for range 30_000 {
 		var text strings.Builder
@@ -85,7 +87,8 @@ func TestRandomTextsScanAsInErlang(t *testing.T) {
 func FuzzAll(f *testing.F) {
 	f.Add("f(X) when X >= 16#f.8#e1 -> [$\\x{41}, 'a\\'', ~S/b/ | \"\"\"\n  c\n  \"\"\"]. % d", uint8(4))
 	f.Fuzz(func(t *testing.T, text string, release uint8) {
-		text, dialect := strings.ToValidUTF8(text, "?"), scan.Dialect{Release: 25 + int(release%5)}
+		text = strings.ToValidUTF8(text, "?")
+		dialect := scan.Dialect{Release: 25 + int(release%5)}
 		isSpace := func(r rune) bool { return r <= ' ' || 0x80 <= r && r <= 0xA0 }
 		end := 0
 		for _, token := range slices.Collect(scan.All(text, dialect)) {

@@ -28,9 +28,11 @@ func (u Unit) width(r rune) int {
 
 // Column returns a column of code points in another unit.
 func (f *File) Column(line, column int, unit Unit) int {
-	converted, left := column, column-1
+	converted := column
+	left := column - 1
 	for _, r := range f.Line(line) {
-		if left--; left < 0 {
+		left--
+		if left < 0 {
 			break
 		}
 		converted += unit.width(r) - 1
@@ -45,9 +47,11 @@ func (f *File) Offset(line, column int, unit Unit) (offset int, ok bool) {
 	if line < 1 || line > len(starts) {
 		return 0, false
 	}
-	start, text := int(starts[line-1]), f.Line(line)
+	start := int(starts[line-1])
+	text := f.Line(line)
 	for i, r := range text {
-		if column -= unit.width(r); column < 1 {
+		column -= unit.width(r)
+		if column < 1 {
 			return start + i, true
 		}
 	}

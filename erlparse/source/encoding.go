@@ -20,16 +20,19 @@ func Decode(data string) (text string, invalid int) {
 	if !latin1 && utf8.ValidString(data) {
 		return data, -1
 	}
-	buf, invalid := make([]byte, 0, len(data)), -1
+	buf := make([]byte, 0, len(data))
+	invalid = -1
 	for len(data) > 0 {
 		r, size := utf8.DecodeRuneInString(data)
 		if latin1 || r == utf8.RuneError && size == 1 {
-			r, size = rune(data[0]), 1
+			r = rune(data[0])
+			size = 1
 			if !latin1 && invalid < 0 {
 				invalid = len(buf)
 			}
 		}
-		buf, data = utf8.AppendRune(buf, r), data[size:]
+		buf = utf8.AppendRune(buf, r)
+		data = data[size:]
 	}
 	return string(buf), invalid
 }

@@ -95,7 +95,8 @@ type FileSet struct {
 // Add puts f in the set and returns the position of its first byte.
 func (s *FileSet) Add(f *File) Pos {
 	base := s.last + 1
-	s.files, s.bases = append(s.files, f), append(s.bases, base)
+	s.files = append(s.files, f)
+	s.bases = append(s.bases, base)
 	s.last = base + Pos(len(f.Text)) // the end of a file is a position too
 	return base
 }

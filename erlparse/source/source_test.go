@@ -11,10 +11,12 @@ import (
 func TestPositionsCountCodePoints(t *testing.T) {
 	files := new(source.FileSet)
 	for _, f := range []*source.File{{Path: "m.erl", Text: "aλ\r\n\n\t😀é.b"}, {Path: "empty.hrl"}, {Path: "h.hrl", Text: "é\n"}} {
-		base, want := files.Add(f), source.Position{File: f.Path, Line: 1, Column: 1}
+		base := files.Add(f)
+		want := source.Position{File: f.Path, Line: 1, Column: 1}
 		for offset, r := range f.Text + "$" { // the end has a position too
 			assert.Equal(t, want, files.Position(base+source.Pos(offset)))
-			if want.Column++; r == '\n' {
+			want.Column++
+			if r == '\n' {
 				want.Line, want.Column = want.Line+1, 1
 			}
 		}

@@ -33,7 +33,8 @@ type slab[T any] struct {
 }
 
 func (s *slab[T]) refill(atLeast int) {
-	s.batch, s.used = make([]T, max(atLeast, min(2*len(s.batch)+8, 128))), 0
+	s.batch = make([]T, max(atLeast, min(2*len(s.batch)+8, 128)))
+	s.used = 0
 }
 
 func (s *slab[T]) new(value T) *T {

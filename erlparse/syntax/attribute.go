@@ -46,7 +46,8 @@ func (p *Parser) spec(callback bool) *ast.Spec {
 	spec := &ast.Spec{Callback: callback}
 	spec.Name = p.expect(scan.Atom).Text
 	if p.accept(scan.Colon) {
-		spec.Module, spec.Name = spec.Name, p.expect(scan.Atom).Text
+		spec.Module = spec.Name
+		spec.Name = p.expect(scan.Atom).Text
 	}
 	for more := true; more; more = p.accept(scan.Semicolon) {
 		signature, params := p.signature()
@@ -69,7 +70,8 @@ func (p *Parser) recordDecl() *ast.RecordDecl {
 		decl.Name = p.recordName().Text
 	} else {
 		name := as[*ast.Atom](p.expr(), bad)
-		if decl.Name = name.Name; !p.accept(scan.Comma) {
+		decl.Name = name.Name
+		if !p.accept(scan.Comma) {
 			failAt(name, bad)
 		}
 	}
@@ -86,9 +88,11 @@ func (p *Parser) recordDecl() *ast.RecordDecl {
 // fieldDecl = atom ["=" expr] ["::" topType]
 func (p *Parser) fieldDecl() *ast.FieldDecl {
 	first := p.next
-	name, field := p.expr(), new(ast.FieldDecl)
+	name := p.expr()
+	field := new(ast.FieldDecl)
 	if match, ok := name.(*ast.Match); ok {
-		name, field.Default = match.Pattern, match.Value
+		name = match.Pattern
+		field.Default = match.Value
 	}
 	field.Name = as[*ast.Atom](name, "bad record field")
 	if p.accept(scan.ColonColon) {
@@ -104,7 +108,8 @@ func (p *Parser) declaration(name *scan.Token, enclosed bool) ast.Form {
 	head := p.expr()
 	if enclosed && p.kind == scan.RParen && p.peek(1) != scan.Dot { // the parentheses were part of an expression
 		p.seek(first - 1)
-		head, enclosed = p.expr(), false
+		head = p.expr()
+		enclosed = false
 	}
 	if p.accept(scan.ColonColon) {
 		t := p.topType()
@@ -128,7 +133,8 @@ func (p *Parser) declaration(name *scan.Token, enclosed bool) ast.Form {
 	case name.Text == "import_record" && p.Release >= 29:
 		return &ast.ImportRecord{Module: as[*ast.Atom](head, bad).Name, Names: recordNames(exactly(2, args, bad)[1])}
 	case name.Text == "file":
-		path, line := as[*ast.String](head, bad), as[*ast.Integer](exactly(2, args, bad)[1], bad)
+		path := as[*ast.String](head, bad)
+		line := as[*ast.Integer](exactly(2, args, bad)[1], bad)
 		return &ast.FileMark{Path: path.Value, Line: countOf(line), Explicit: true}
 	case (name.Text == "doc" || name.Text == "moduledoc") && p.Release >= 27:
 		return &ast.Attribute{Name: name.Text, Value: documentation(exactly(1, args, "bad doc declaration")[0])}
@@ -167,7 +173,8 @@ func (p *Parser) typeDecl(kind *scan.Token, head ast.Expr, t ast.Type) *ast.Type
 func elements(e ast.Expr, message string) (elems []ast.Expr) {
 	for e != nil {
 		list := as[*ast.List](e, message)
-		elems, e = append(elems, list.Elems...), list.Tail
+		elems = append(elems, list.Elems...)
+		e = list.Tail
 	}
 	return elems
 }

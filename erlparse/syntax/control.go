@@ -172,7 +172,8 @@ func (p *Parser) maybeStep() ast.Expr {
 	if p.kind != scan.MaybeMatch {
 		return x
 	}
-	operator, value := p.take(), p.expr()
+	operator := p.take()
+	value := p.expr()
 	return &ast.MaybeMatch{Loc: p.since(first, operator.At), Pattern: x, Value: value}
 }
 

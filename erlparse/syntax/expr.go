@@ -91,7 +91,8 @@ func (p *Parser) operation(g grammar, lowest level) ast.Expr {
 	outer := p.descend()
 	x := p.operand(g)
 	for l := levels[p.kind]; l >= lowest && g.allows(p.kind); l = levels[p.kind] {
-		operator, right := p.take(), l
+		operator := p.take()
+		right := l
 		if l == compareLevel || l >= addLevel {
 			right++
 		}
@@ -112,7 +113,8 @@ func (p *Parser) operand(g grammar) ast.Expr {
 	first := p.next
 	switch {
 	case isPrefixOperator(p.kind):
-		operator, x := p.take(), p.operation(g, prefixLevel)
+		operator := p.take()
+		x := p.operation(g, prefixLevel)
 		return &ast.Unary{Loc: p.led(first), Op: operator.Text, X: x}
 	case g == ofPatterns:
 		return p.patternOperand()

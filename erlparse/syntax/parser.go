@@ -92,7 +92,9 @@ func parse[T any](p *Parser, tokens []scan.Token, rule func() T) (tree T, err *E
 			panic(r)
 		}
 	}()
-	p.tokens, p.depth, p.deepest = tokens, 0, 0
+	p.tokens = tokens
+	p.depth = 0
+	p.deepest = 0
 	p.seek(0)
 	return rule(), nil
 }
@@ -183,7 +185,8 @@ func (p *Parser) ascend(outer int) {
 // deepen accounts for a new node above all that this level has parsed, as in
 // A + B + C, where the tree grows although the parser does not recurse.
 func (p *Parser) deepen() {
-	if p.deepest++; p.deepest > MaxDepth {
+	p.deepest++
+	if p.deepest > MaxDepth {
 		p.tooDeep()
 	}
 }
@@ -216,7 +219,8 @@ func hull(tokens []scan.Token) source.Span {
 		span = union(span, tokens[i].Span)
 	}
 	for i := len(tokens) - 1; i >= max(0, len(tokens)-reach); i-- {
-		if span = union(span, tokens[i].Span); !tokens[i].Argument {
+		span = union(span, tokens[i].Span)
+		if !tokens[i].Argument {
 			break
 		}
 	}

@@ -47,9 +47,11 @@ func (p *Parser) binary() ast.Expr {
 
 // segment = [prefix] primary [":" primary] ["/" bitType {"-" bitType}]
 func (p *Parser) segment() *ast.Segment {
-	first, s := p.next, new(ast.Segment)
+	first := p.next
+	s := new(ast.Segment)
 	if isPrefixOperator(p.kind) {
-		operator, x := p.take(), p.segmentPart()
+		operator := p.take()
+		x := p.segmentPart()
 		s.Value = &ast.Unary{Loc: p.led(first), Op: operator.Text, X: x}
 	} else {
 		s.Value = p.segmentPart()
@@ -59,7 +61,8 @@ func (p *Parser) segment() *ast.Segment {
 	}
 	for more := p.accept(scan.Slash); more; more = p.accept(scan.Minus) {
 		t := ast.BitType{Name: p.expect(scan.Atom).Text}
-		if t.HasValue = p.accept(scan.Colon); t.HasValue {
+		t.HasValue = p.accept(scan.Colon)
+		if t.HasValue {
 			t.Value = p.count()
 		}
 		s.Types = append(s.Types, t)
@@ -161,7 +164,8 @@ func (p *Parser) mapExpr(first int, hash *scan.Token, base ast.Expr) ast.Expr {
 // mapField = key ("=>" | ":=") expr, where the key has been parsed.
 func (p *Parser) mapField(first int, key ast.Expr) *ast.MapField {
 	p.require(p.kind == scan.Assoc || p.kind == scan.Exact)
-	operator, value := p.take(), p.expr()
+	operator := p.take()
+	value := p.expr()
 	return &ast.MapField{Loc: p.since(first, operator.At), Key: key, Value: value, Exact: operator.Kind == scan.Exact}
 }
 
@@ -181,7 +185,8 @@ func (p *Parser) zip() ast.Expr {
 	if p.kind != scan.AmpAmp {
 		return q
 	}
-	zip, at := new(ast.Zip), q.Where().At
+	zip := new(ast.Zip)
+	at := q.Where().At
 	for {
 		generator, ok := q.(*ast.Generator)
 		if !ok {
@@ -203,7 +208,8 @@ func (p *Parser) zip() ast.Expr {
 // qualifier = expr | expr ("<-" | "<:-") expr | mapField ("<-" | "<:-") expr | binary ("<=" | "<:=") expr
 func (p *Parser) qualifier() ast.Expr {
 	first := p.next
-	x, kind := p.expr(), ast.OfList
+	x := p.expr()
+	kind := ast.OfList
 	switch p.kind {
 	case scan.From, scan.StrictFrom:
 	case scan.BitsFrom, scan.StrictBitsFrom:
@@ -212,12 +218,14 @@ func (p *Parser) qualifier() ast.Expr {
 		kind = ast.OfBinary
 	case scan.Exact:
 		p.require(p.Release >= 26)
-		x, kind = p.mapField(first, x), ast.OfMap
+		x = p.mapField(first, x)
+		kind = ast.OfMap
 		p.require(p.kind == scan.From || p.kind == scan.StrictFrom)
 	default:
 		return x
 	}
-	arrow, from := p.take(), p.expr()
+	arrow := p.take()
+	from := p.expr()
 	strict := arrow.Kind == scan.StrictFrom || arrow.Kind == scan.StrictBitsFrom
 	return &ast.Generator{Loc: p.since(first, arrow.At), Kind: kind, Strict: strict, Pattern: x, Source: from}
 }

@@ -17,7 +17,8 @@ func (p *Parser) topType() ast.Type {
 		return t
 	}
 	list := &p.nodes.exprLists
-	mark, at := list.begin(), ast.FirstAt(t)
+	mark := list.begin()
+	at := ast.FirstAt(t)
 	for p.accept(scan.Bar) {
 		list.add(t)
 		t = p.alternative()
@@ -48,7 +49,8 @@ func (p *Parser) alternative() ast.Type {
 
 func (p *Parser) annotatedType() *ast.AnnotatedType {
 	first := p.next
-	outer, v := p.descend(), p.variable()
+	outer := p.descend()
+	v := p.variable()
 	p.expect(scan.ColonColon)
 	t := p.topType()
 	p.ascend(outer)
@@ -94,7 +96,8 @@ func (p *Parser) namedType() ast.Type {
 	first := p.next
 	t := ast.NamedType{Name: p.atom()}
 	if p.accept(scan.Colon) {
-		t.Module, t.Name = t.Name, p.atom()
+		t.Module = t.Name
+		t.Name = p.atom()
 	} else if p.kind != scan.LParen {
 		return t.Name
 	}
@@ -110,7 +113,8 @@ func (p *Parser) listType() ast.Type {
 	if p.accept(scan.RBracket) {
 		return p.compound(p.led(first), ast.NilType, nil)
 	}
-	shape, elem := ast.ListType, p.topType()
+	shape := ast.ListType
+	elem := p.topType()
 	if p.accept(scan.Comma) {
 		p.expect(scan.Ellipsis)
 		shape = ast.NonemptyListType
@@ -128,7 +132,8 @@ func (p *Parser) binaryType() ast.Type {
 	more := p.kind != scan.RBinary
 	if more && (p.peek(2) != scan.Var || p.peek(3) != scan.Star) {
 		p.wildcard(scan.Colon)
-		base, more = p.operation(ofTypes, addLevel), p.accept(scan.Comma)
+		base = p.operation(ofTypes, addLevel)
+		more = p.accept(scan.Comma)
 	}
 	if more {
 		p.wildcard(scan.Colon)
@@ -165,12 +170,14 @@ func (p *Parser) hashedType() ast.Type {
 
 func (p *Parser) associationType() ast.Type {
 	first := p.next
-	key, shape := p.topType(), ast.AssocType
+	key := p.topType()
+	shape := ast.AssocType
 	if p.kind != scan.Assoc {
 		p.require(p.kind == scan.Exact)
 		shape = ast.ExactType
 	}
-	operator, value := p.take(), p.topType()
+	operator := p.take()
+	value := p.topType()
 	return p.compound(p.since(first, operator.At), shape, []ast.Type{key, value})
 }
 
@@ -184,7 +191,8 @@ func (p *Parser) fieldType() ast.Type {
 
 // funType = "(" ["..." | topTypes] ")" "->" topType
 func (p *Parser) funType() *ast.CompoundType {
-	first, shape := p.next, ast.ProductType
+	first := p.next
+	shape := ast.ProductType
 	var params []ast.Type
 	if p.kind == scan.LParen && p.peek(1) == scan.Ellipsis {
 		p.seek(first + 2)

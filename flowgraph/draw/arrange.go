@@ -54,9 +54,12 @@ func (v *View) arrange() *arrangement {
 			nodes[row.ID] = &v.Nodes[i]
 		}
 	}
-	leaving, entering, linked := map[*Node]int{}, map[*Node]int{}, map[*Node]int{}
+	leaving := map[*Node]int{}
+	entering := map[*Node]int{}
+	linked := map[*Node]int{}
 	for _, e := range v.Edges {
-		if from, to := nodes[e.From], nodes[e.To]; e.Kind == Neighborhood {
+		from, to := nodes[e.From], nodes[e.To]
+		if e.Kind == Neighborhood {
 			leaving[from]++
 			entering[to]++
 		} else {
@@ -64,16 +67,22 @@ func (v *View) arrange() *arrangement {
 			linked[to]++
 		}
 	}
-	placed, wired := map[*Node]bool{}, map[*Node]bool{}
+	placed := map[*Node]bool{}
+	wired := map[*Node]bool{}
 	for i := range v.Edges {
 		e := &v.Edges[i]
-		switch from, to := nodes[e.From], nodes[e.To]; {
+		from, to := nodes[e.From], nodes[e.To]
+		switch {
 		case e.Kind == Neighborhood && len(from.Rows) <= 1 && leaving[from] == 1 && entering[to] == 1 && from.Frame == to.Frame:
-			a.below[from], placed[to] = neighbor{to, e}, true
+			a.below[from] = neighbor{to, e}
+			placed[to] = true
 		case to.Kind == KindFunction && from.Frame != "" && from.ID == e.From && linked[from] == 1:
-			a.beside[from], placed[to] = neighbor{to, e}, true
+			a.beside[from] = neighbor{to, e}
+			placed[to] = true
 		default:
-			a.wires, wired[from], wired[to] = append(a.wires, wire{Edge: e}), true, true
+			a.wires = append(a.wires, wire{Edge: e})
+			wired[from] = true
+			wired[to] = true
 		}
 	}
 
@@ -100,7 +109,8 @@ func (a *arrangement) stack(first *Node, group int) {
 	var stack []*Node
 	cell := func(id, label string, height int) {
 		a.ports[id] = layout.Port{Box: len(a.Boxes), Cell: len(box.Cells)}
-		box.Cells, box.Width = append(box.Cells, height), max(box.Width, widthOf(label))
+		box.Cells = append(box.Cells, height)
+		box.Width = max(box.Width, widthOf(label))
 	}
 	for n := first; n != nil; n = a.below[n].Node {
 		if n != first {
@@ -115,7 +125,8 @@ func (a *arrangement) stack(first *Node, group int) {
 			box.Margin = max(box.Margin, gapWidth+widthOf(far.Label))
 		}
 	}
-	a.Boxes, a.stacks = append(a.Boxes, box), append(a.stacks, stack)
+	a.Boxes = append(a.Boxes, box)
+	a.stacks = append(a.stacks, stack)
 }
 
 func widthOf(label string) int {
@@ -132,13 +143,15 @@ func (a *arrangement) connect() {
 			}
 		}
 	}
-	visited, active := make([]bool, len(a.Boxes)), make([]bool, len(a.Boxes))
+	visited := make([]bool, len(a.Boxes))
+	active := make([]bool, len(a.Boxes))
 	var visit func(box int)
 	visit = func(box int) {
 		if visited[box] {
 			return
 		}
-		visited[box], active[box] = true, true
+		visited[box] = true
+		active[box] = true
 		for _, w := range leaving[box] {
 			to := a.ports[w.To].Box
 			w.backward = active[to]
@@ -169,7 +182,9 @@ func (a *arrangement) breadth() int {
 
 // route chooses the sides by which a wire leaves and enters.
 func (a *arrangement) route(w wire) layout.Wire {
-	from, to, weight := a.ports[w.From], a.ports[w.To], 1
+	from := a.ports[w.From]
+	to := a.ports[w.To]
+	weight := 1
 	if w.backward {
 		from, to = to, from
 	}

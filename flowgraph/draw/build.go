@@ -77,7 +77,8 @@ func (b *builder) box(f funcRef) bool {
 // title names a function, without its module if that is the view's own.
 func (b *builder) title(f funcRef) string {
 	m := b.program.Modules[f.Module]
-	fn, home := &m.Funcs[f.ID], b.Folded
+	fn := &m.Funcs[f.ID]
+	home := b.Folded
 	if len(b.Open) > 0 {
 		home = b.Open
 	}
@@ -103,7 +104,8 @@ func (b *builder) open(f funcRef) {
 	}
 	framed := map[flowgraph.FuncID]bool{}
 	for id := range m.Funcs[f.ID].Nodes.All() {
-		n, at := &m.Nodes[id], folds.at(id)
+		n := &m.Nodes[id]
+		at := folds.at(id)
 		if !at.shown && at.fold != id {
 			continue
 		}
@@ -117,8 +119,11 @@ func (b *builder) open(f funcRef) {
 		}
 		node := Node{ID: folds.standIn(id), Kind: KindFold, Frame: frameID(m, frame), Extent: ExtentOf(m, n.Span), Hidden: at.hides}
 		if at.shown {
-			node.Kind, node.Label, node.Tail = KindOf(m, id), label(m, id), n.Tail
-			node.State, node.Rows = b.state(nodeRef{Module: f.Module, ID: id}), b.rows(f.Module, id, folds)
+			node.Kind = KindOf(m, id)
+			node.Label = label(m, id)
+			node.Tail = n.Tail
+			node.State = b.state(nodeRef{Module: f.Module, ID: id})
+			node.Rows = b.rows(f.Module, id, folds)
 		} else {
 			node.Label = count(at.hides, "more step")
 		}
@@ -126,7 +131,8 @@ func (b *builder) open(f funcRef) {
 	}
 	for id := range m.Funcs[f.ID].Nodes.All() {
 		for edge := range successors(m, id) {
-			from, kind := folds.standIn(id), Neighborhood
+			from := folds.standIn(id)
+			kind := Neighborhood
 			if edge.Row != 0 && folds.at(id).shown {
 				from = folds.rowStandIn(edge.Row)
 			}
@@ -155,7 +161,8 @@ func (b *builder) rows(module flowgraph.ModuleID, id flowgraph.NodeID, folds *fo
 			row.Label = count(row.Hidden, "more clause")
 			continue
 		}
-		if row.Label = RowLabel(m, clause); b.Named {
+		row.Label = RowLabel(m, clause)
+		if b.Named {
 			row.Label = m.FormatRow(clause)
 		}
 		if b.Taken != nil && m.Measured(m.Clauses[clause].Node) {
@@ -224,7 +231,8 @@ func (b *builder) owner(ref nodeRef) funcRef {
 // holder returns the function that is open or folded for a node. A call of a fun
 // shows which fun, unless the function around that is in the view already.
 func (b *builder) holder(ref nodeRef) funcRef {
-	owner, n := b.owner(ref), &b.program.Modules[ref.Module].Nodes[ref.ID]
+	owner := b.owner(ref)
+	n := &b.program.Modules[ref.Module].Nodes[ref.ID]
 	if n.Kind == flowgraph.Import && b.opened[owner] == nil && !slices.Contains(b.Folded, owner) {
 		return funcRef{Module: ref.Module, ID: n.Func}
 	}
@@ -233,7 +241,8 @@ func (b *builder) holder(ref nodeRef) funcRef {
 
 func (b *builder) edgeOf(link Link) Edge {
 	end := func(ref nodeRef) (drawn, actual string) {
-		m, owner := b.program.Modules[ref.Module], b.holder(ref)
+		m := b.program.Modules[ref.Module]
+		owner := b.holder(ref)
 		if folds := b.opened[owner]; folds != nil {
 			return folds.standIn(ref.ID), NodeID(m, ref.ID)
 		}

@@ -26,7 +26,8 @@ func (v *View) DOT() []byte {
 	members := map[string][]*Node{}
 	for i := range v.Nodes {
 		n := &v.Nodes[i]
-		names[n.ID], members[n.Frame] = "n"+strconv.Itoa(i+1), append(members[n.Frame], n)
+		names[n.ID] = "n" + strconv.Itoa(i+1)
+		members[n.Frame] = append(members[n.Frame], n)
 		for j, row := range n.Rows {
 			names[row.ID] = fmt.Sprintf("%s:r%d:e", names[n.ID], j+1)
 		}

@@ -55,7 +55,8 @@ func loadFile(t *testing.T, path string) module {
 }
 
 func (m module) view(name string, arity int, options draw.Options) *draw.View {
-	options.Open, options.Links = []cfa.Func{{ID: m.Program.Modules[0].Lookup(name, arity)}}, m.links
+	options.Open = []cfa.Func{{ID: m.Program.Modules[0].Lookup(name, arity)}}
+	options.Links = m.links
 	return draw.New(m.Program, options)
 }
 
@@ -205,7 +206,9 @@ func TestFoldingLosesNothing(t *testing.T) {
 		options.Limits = draw.Limits{Function: small.Draw(t, "nodes"), Rows: small.Draw(t, "rows"), Links: small.Draw(t, "links"), Fan: 2}
 		options.Reveal = rapid.SliceOfN(rapid.SampledFrom(idsOf(&draw.View{Nodes: inside})), 0, 5).Draw(t, "reveal")
 		v := draw.New(m.Program, options)
-		ids, accounted, rowsFolded := idsOf(v), 0, false
+		ids := idsOf(v)
+		accounted := 0
+		rowsFolded := false
 		require.Subset(t, ids, options.Reveal)
 		require.Len(t, slices.Compact(slices.Sorted(slices.Values(ids))), len(ids))
 		for _, e := range v.Edges {
@@ -222,7 +225,8 @@ func TestFoldingLosesNothing(t *testing.T) {
 
 	slices.SortFunc(functions, func(a, b cfa.Func) int { return g.Funcs[b.ID].Nodes.Len() - g.Funcs[a.ID].Nodes.Len() })
 	for _, options := range []draw.Options{{Open: functions[:1]}, {Open: functions}, {Folded: functions}} {
-		options.Links, options.Limits = m.links, draw.Readable
+		options.Links = m.links
+		options.Limits = draw.Readable
 		v := draw.New(m.Program, options)
 		assert.Len(t, v.Edges, render(t, v).edges)
 	}

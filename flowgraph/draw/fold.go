@@ -78,12 +78,14 @@ func (f *folding) span() []flowgraph.NodeID {
 	next := 0
 	for root := range f.nodes.All() {
 		if f.at(root).entry.To == 0 {
-			f.at(root).entry.To, order = root, append(order, root)
+			f.at(root).entry.To = root
+			order = append(order, root)
 		}
 		for ; next < len(order); next++ {
 			for edge := range successors(f.m, order[next]) {
 				if p := f.at(edge.To); p.entry.To == 0 {
-					p.entry, order = edge, append(order, edge.To)
+					p.entry = edge
+					order = append(order, edge.To)
 				}
 			}
 		}
@@ -104,7 +106,8 @@ func (f *folding) want(text string) []flowgraph.NodeID {
 	for at := id; at != 0; at = f.at(at).entry.From {
 		f.wanted[f.at(at).entry.Row] = true
 	}
-	seeds, rows := []flowgraph.NodeID{id}, f.m.Nodes[id].Rows
+	seeds := []flowgraph.NodeID{id}
+	rows := f.m.Nodes[id].Rows
 	first, _ := strconv.Atoi(rowText)
 	last := first
 	if isFold {
@@ -112,7 +115,8 @@ func (f *folding) want(text string) []flowgraph.NodeID {
 	}
 	for i := first; i >= 1 && i <= min(last, rows.Len()); i++ {
 		row := rows.Start + flowgraph.ClauseID(i-1)
-		f.wanted[row], seeds = true, append(seeds, f.m.Clauses[row].Body)
+		f.wanted[row] = true
+		seeds = append(seeds, f.m.Clauses[row].Body)
 	}
 	return seeds
 }
@@ -140,7 +144,8 @@ func (f *folding) show(start flowgraph.NodeID, budget int) {
 
 // settle finds what stands for a node and its rows, once its parent is settled.
 func (f *folding) settle(id flowgraph.NodeID) {
-	p, n := f.at(id), &f.m.Nodes[id]
+	p := f.at(id)
+	n := &f.m.Nodes[id]
 	parent := &place{shown: true}
 	if p.entry.From != 0 {
 		parent = f.at(p.entry.From)
@@ -148,7 +153,8 @@ func (f *folding) settle(id flowgraph.NodeID) {
 	switch {
 	case p.shown:
 	case !parent.shown:
-		p.fold, p.row = parent.fold, parent.row
+		p.fold = parent.fold
+		p.row = parent.row
 	case f.rowFolds[p.entry.Row] != 0:
 		p.row = p.entry.Row
 	case n.Rows.Len() == 0 && n.Kind != flowgraph.Closure && (n.Tail || n.Next == 0 || f.at(n.Next).shown):

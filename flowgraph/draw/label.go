@@ -86,7 +86,9 @@ func RowLabel(m *flowgraph.Module, id flowgraph.ClauseID) string {
 	}
 	text := m.Files.Text(row.Span)
 	var words []string
-	end, depth, inName := 0, 0, n.Form == flowgraph.Head
+	end := 0
+	depth := 0
+	inName := n.Form == flowgraph.Head
 	for token := range scan.All(text, dialect) {
 		if token.Kind == scan.RParen {
 			depth--
@@ -97,12 +99,14 @@ func RowLabel(m *flowgraph.Module, id flowgraph.ClauseID) string {
 		case token.Kind == scan.Arrow && len(words) > 0:
 			return strings.TrimSpace(strings.Join(words, ""))
 		case framing:
-			inName, depth = inName && token.Kind != scan.LParen, 0
+			inName = inName && token.Kind != scan.LParen
+			depth = 0
 		case token.Kind != scan.Comment:
 			if int(token.Start) > end {
 				words = append(words, " ")
 			}
-			if words = append(words, text[token.Start:token.End]); token.Kind == scan.LParen {
+			words = append(words, text[token.Start:token.End])
+			if token.Kind == scan.LParen {
 				depth++
 			}
 		}
@@ -149,9 +153,11 @@ func shorten(text string, columns int) string {
 	if uniseg.StringWidth(text) <= columns {
 		return text
 	}
-	width, graphemes := 0, uniseg.NewGraphemes(text)
+	width := 0
+	graphemes := uniseg.NewGraphemes(text)
 	for graphemes.Next() {
-		if width += graphemes.Width(); width >= columns {
+		width += graphemes.Width()
+		if width >= columns {
 			break
 		}
 	}

@@ -71,7 +71,8 @@ func (v *View) SVG(ctx context.Context, engine *layout.Engine) ([]byte, error) {
 		c.edge(e, index[e], []layout.Point{from, middle, middle, to})
 	}
 	for i, stack := range a.stacks {
-		at, width := placed.Boxes[i], a.Boxes[i].Width
+		at := placed.Boxes[i]
+		width := a.Boxes[i].Width
 		for _, n := range stack {
 			c.node(n, at, width)
 			if far := a.beside[n]; far.Node != nil {
@@ -80,7 +81,8 @@ func (v *View) SVG(ctx context.Context, engine *layout.Engine) ([]byte, error) {
 				c.node(far.Node, layout.Point{X: x + gapWidth, Y: at.Y}, widthOf(far.Label))
 			}
 			at.Y += float64(nodeHeight + len(n.Rows)*rowHeight + gapHeight)
-			if next, x := a.below[n], at.X+float64(width/2); next.Node != nil {
+			if next := a.below[n]; next.Node != nil {
+				x := at.X + float64(width/2)
 				straight(next.edge, layout.Point{X: x, Y: at.Y - gapHeight}, layout.Point{X: x, Y: at.Y})
 			}
 		}
@@ -129,17 +131,19 @@ func (c *canvas) cell(row Row, part string, y, width, height int) {
 	c.printf(`<g class="cell %s%s%s" data-id="%s"><title>%s</title>`,
 		part, class(row.State != "", string(row.State)), class(row.Hidden > 0, "folded"), escape(row.ID), escape(row.Label))
 	c.printf(`<rect x="1" y="%d" width="%d" height="%d" rx="5" fill="none"/><text x="%d" y="%d">`, y+1, width-2, height-2, padding, y+height/2+4)
-	if text := shorten(row.Label, columns); row.Hidden > 0 {
+	text := shorten(row.Label, columns)
+	if row.Hidden > 0 {
 		c.WriteString(escape(text))
 	} else {
 		c.code(text)
 	}
 	c.printf("</text>")
-	switch x, y := width-markWidth-4, y+height/2; row.State {
+	x, middle := width-markWidth-4, y+height/2
+	switch row.State {
 	case Covered:
-		c.printf(`<path class="mark" d="M%d %dl3 3 5-6"/>`, x, y)
+		c.printf(`<path class="mark" d="M%d %dl3 3 5-6"/>`, x, middle)
 	case Missed:
-		c.printf(`<path class="mark" d="M%d %dl6 6m0-6l-6 6"/>`, x+1, y-3)
+		c.printf(`<path class="mark" d="M%d %dl6 6m0-6l-6 6"/>`, x+1, middle-3)
 	}
 	c.printf("</g>")
 }

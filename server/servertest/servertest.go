@@ -39,7 +39,8 @@ type Server struct {
 // Start starts a server. What config leaves out is made for the test.
 func Start(t testing.TB, config server.Config) *Server {
 	t.Helper()
-	config.Token, config.Log = Token, t.Output()
+	config.Token = Token
+	config.Log = t.Output()
 	config.Database = cmp.Or(config.Database, filepath.Join(t.TempDir(), "server.db"))
 	config.CacheDir = cmp.Or(config.CacheDir, CacheDir)
 	s, err := server.New(t.Context(), config)

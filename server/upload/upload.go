@@ -57,7 +57,8 @@ func (t *Tree) Add(name, content string) error {
 		return err
 	}
 	t.Remove(clean)
-	t.Files[clean], t.size = content, t.size+len(content)
+	t.Files[clean] = content
+	t.size += len(content)
 	switch {
 	case t.size > MaxBytes:
 		return errBytes
@@ -160,7 +161,8 @@ type metered struct {
 
 func (m metered) Read(p []byte) (int, error) {
 	n, err := m.Reader.Read(p)
-	if m.tree.unpacked += int64(n); m.tree.unpacked > MaxBytes {
+	m.tree.unpacked += int64(n)
+	if m.tree.unpacked > MaxBytes {
 		return 0, errBytes
 	}
 	return n, err

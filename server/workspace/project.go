@@ -43,7 +43,8 @@ func (p *Project) Current(ctx context.Context) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	kept, changed := p.state.Load(), row.Revision != p.stored || p.watch.changed()
+	kept := p.state.Load()
+	changed := row.Revision != p.stored || p.watch.changed()
 	if kept != nil && !changed {
 		return kept, nil
 	}
@@ -56,9 +57,11 @@ func (p *Project) Current(ctx context.Context) (*State, error) {
 	if p.Disk == nil {
 		p.revision = row.Revision
 	} else if changed {
-		p.revision, p.watch = began.UnixMicro(), newWatch(append(state.inputs(), p.Disk.Data), began)
+		p.revision = began.UnixMicro()
+		p.watch = newWatch(append(state.inputs(), p.Disk.Data), began)
 	}
-	state.Revision, p.stored = p.revision, row.Revision
+	state.Revision = p.revision
+	p.stored = row.Revision
 	p.state.Store(state)
 	return state, nil
 }

@@ -65,7 +65,8 @@ func (s *Session) Drop(path string) error {
 func (s *Session) edit(change func(map[string]string)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	buffers, size := maps.Clone(s.buffers), 0
+	buffers := maps.Clone(s.buffers)
+	size := 0
 	change(buffers)
 	for _, text := range buffers {
 		size += len(text)

@@ -35,15 +35,19 @@ type State struct {
 }
 
 func (s *State) index() {
-	s.files, s.readers, s.modules = map[string]*source.File{}, map[string]*snapshot.Module{}, map[string]*snapshot.Module{}
+	s.files = map[string]*source.File{}
+	s.readers = map[string]*snapshot.Module{}
+	s.modules = map[string]*snapshot.Module{}
 	for _, m := range slices.Backward(s.Source.Modules) {
 		ran := s.Coverage.Snapshot.Module(m.Name)
 		if ran == nil { // a diagnostic says why
 			continue
 		}
-		s.modules[entity.Prefix(m.Name)], s.modules[entity.Prefix(ran.Graph.Name)] = ran, ran
+		s.modules[entity.Prefix(m.Name)] = ran
+		s.modules[entity.Prefix(ran.Graph.Name)] = ran
 		for _, f := range m.Graph.Files.Files() {
-			s.files[f.Path], s.readers[f.Path] = f, ran
+			s.files[f.Path] = f
+			s.readers[f.Path] = ran
 		}
 	}
 }

@@ -48,7 +48,8 @@ func (w *watch) changed() bool {
 		return w.dirty
 	}
 	for path, before := range w.stamps {
-		if w.dirty = stampOf(path) != before; w.dirty {
+		w.dirty = stampOf(path) != before
+		if w.dirty {
 			break
 		}
 	}

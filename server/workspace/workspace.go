@@ -65,7 +65,8 @@ func (w *Workspace) Serve(ctx context.Context, disk Disk) (*Project, error) {
 		name = filepath.Base(given)
 	}
 	p := w.newProject(hex.EncodeToString(sum[:5]), name)
-	p.Disk, p.Root = &disk, root
+	p.Disk = &disk
+	p.Root = root
 	if err := w.db.AddProject(ctx, p.ID, p.Name, nil); err != nil {
 		return nil, err
 	}

@@ -71,7 +71,8 @@ func Cover(t testing.TB, files Files, calls ...string) *coverage.Coverage {
 		require.NoError(t, err)
 		run, err := measure.Run(t.Context(), s, measure.Tests{Calls: calls, Criteria: all})
 		require.NoError(t, err)
-		s, data = run.Snapshot, run.Data
+		s = run.Snapshot
+		data = run.Data
 	}
 	c, err := coverage.Join(t.Context(), s, data, "")
 	require.NoError(t, err)

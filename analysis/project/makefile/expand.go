@@ -47,7 +47,8 @@ func (m *Makefile) reference(text string) string {
 	case len(text) == 1:
 		return m.Value(text)
 	}
-	opener, body := text[0], text[1:len(text)-1]
+	opener := text[0]
+	body := text[1 : len(text)-1]
 	if name, args := cutWord(body); name != body && strings.HasPrefix(body, name) {
 		if result, ok := m.function(name, args, opener); ok {
 			return result

@@ -116,9 +116,11 @@ func (r *reader) statement(line string) {
 func (r *reader) define(modifiers assignment, heading string) {
 	a, hasOperator := parseAssignment(heading)
 	if !hasOperator {
-		a.name, a.operator = strings.TrimSpace(heading), "="
+		a.name = strings.TrimSpace(heading)
+		a.operator = "="
 	}
-	a.override, a.export = modifiers.override, modifiers.export
+	a.override = modifiers.override
+	a.export = modifiers.export
 	var body []string
 	for depth := 1; r.rest != "" && r.err == nil; {
 		line := r.nextLine()
@@ -131,7 +133,8 @@ func (r *reader) define(modifiers assignment, heading string) {
 		}
 		if depth == 0 {
 			if r.active() {
-				a.name, a.text = r.expand(a.name), strings.Join(body, "\n")
+				a.name = r.expand(a.name)
+				a.text = strings.Join(body, "\n")
 				r.assign(a)
 			}
 			return

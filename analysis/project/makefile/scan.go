@@ -68,7 +68,8 @@ func indexOutside(text, chars string) int {
 // splitArguments splits a text into at most limit parts, at the commas that are in no brackets of one kind.
 func splitArguments(text string, opener byte, limit int) (args []string) {
 	closer := closers[opener]
-	depth, start := 0, 0
+	depth := 0
+	start := 0
 	for i := range len(text) {
 		switch c := text[i]; {
 		case c == opener:

@@ -42,7 +42,8 @@ func (m *Makefile) apply(f textFunction, args []string) string {
 		m.fail("too few arguments to a function")
 		return ""
 	}
-	others, text := strings.Join(args[:f.arity-1], ""), args[f.arity-1]
+	others := strings.Join(args[:f.arity-1], "")
+	text := args[f.arity-1]
 	// The other arguments are used once for each word, or by subst for each occurrence.
 	uses := max(len(strings.Fields(text)), strings.Count(text, args[0]))
 	switch {

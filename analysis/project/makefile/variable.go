@@ -98,12 +98,14 @@ func (m *Makefile) assign(a assignment) {
 	}
 	switch a.operator {
 	case ":=", "::=", ":::=":
-		v.text, v.simple = m.expand(a.text), true
+		v.text = m.expand(a.text)
+		v.simple = true
 	case "!=":
 		v.text = m.shell(m.expand(a.text))
 	case "+=":
 		if old.simple {
-			v.text, v.simple = m.expand(a.text), true
+			v.text = m.expand(a.text)
+			v.simple = true
 		}
 		if old.text != "" && v.text != "" {
 			v.text = " " + v.text
@@ -135,7 +137,9 @@ func parseAssignment(line string) (a assignment, ok bool) {
 	if at == end && at > 0 && strings.ContainsAny(line[at-1:at], "+?!") {
 		at--
 	}
-	a.name, a.operator, a.text = strings.TrimSpace(line[:at]), line[at:end+1], trimLeft(line[end+1:])
+	a.name = strings.TrimSpace(line[:at])
+	a.operator = line[at : end+1]
+	a.text = trimLeft(line[end+1:])
 	return a, indexOutside(a.name, blanks) < 0
 }
 

@@ -83,7 +83,8 @@ func (e *Engine) Place(ctx context.Context, g *Graph) (*Placement, error) {
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.placed[key], e.order = p, append(e.order, key)
+	e.placed[key] = p
+	e.order = append(e.order, key)
 	if len(e.order) > kept {
 		delete(e.placed, e.order[0])
 		e.order = e.order[1:]
@@ -100,7 +101,8 @@ func (e *Engine) run(ctx context.Context, dot []byte) ([]byte, error) {
 	var complaint bytes.Buffer
 	child := exec.CommandContext(ctx, self)
 	child.Env = []string{dormant.Wake + "=1", "TMPDIR=" + e.dir, "GOGC=off", "GOMEMLIMIT=512MiB"}
-	child.Stdin, child.Stderr = bytes.NewReader(dot), &complaint
+	child.Stdin = bytes.NewReader(dot)
+	child.Stderr = &complaint
 	output, err := child.Output()
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)

@@ -189,7 +189,8 @@ func (w Wire) attach(from, to Point, curve []Point) []Point {
 }
 
 func (g *Graph) port(p *Placement, port Port) Point {
-	box, corner := &g.Boxes[port.Box], p.Boxes[port.Box]
+	box := &g.Boxes[port.Box]
+	corner := p.Boxes[port.Box]
 	width, height := float64(box.Width), float64(box.Cells[port.Cell])
 	centre := Point{corner.X + width/2, corner.Y + box.top(port.Cell) + height/2}
 	if port.Side == Left || port.Side == Right {

@@ -27,7 +27,10 @@ func TestPlace(t *testing.T) {
 	engine := NewEngine(dir)
 	p, err := engine.Place(t.Context(), pair(100))
 	require.NoError(t, err)
-	first, second, wire, group := p.Boxes[0], p.Boxes[1], p.Wires[0], p.Groups[0]
+	first := p.Boxes[0]
+	second := p.Boxes[1]
+	wire := p.Wires[0]
+	group := p.Groups[0]
 	assert.Greater(t, second.Y, first.Y+50)
 	assert.Equal(t, Point{first.X + 100, first.Y + 35}, wire[0])
 	assert.Equal(t, Point{second.X + 30, second.Y}, wire[len(wire)-1])

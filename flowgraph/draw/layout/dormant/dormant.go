@@ -33,6 +33,8 @@ var gvc initTask
 
 func init() {
 	if os.Getenv(Wake) == "" {
-		wasm.state, cgraph.state, gvc.state = done, done, done
+		wasm.state = done
+		cgraph.state = done
+		gvc.state = done
 	}
 }
