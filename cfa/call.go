@@ -5,14 +5,14 @@ import (
 	"erlflow/flowgraph"
 )
 
-// maxSpread is the longest argument list whose positions are told apart.
-const maxSpread = 24
+// maxListedArgs is the longest argument list whose positions are told apart.
+const maxListedArgs = 24
 
 // A site is a node whose edges depend on values.
 type site struct {
-	m    *module
-	node Node
-	why  Openness
+	module *module
+	node   Node
+	why    Openness
 	// What the text says of the callee, for the loose edges of a call.
 	callee *calleeHint
 }
@@ -25,28 +25,28 @@ type calleeHint struct {
 }
 
 func (s *solver) newSite(m *module, id flowgraph.NodeID) *site {
-	at := &site{m: m, node: Node{Module: m.id, ID: id}}
+	at := &site{module: m, node: Node{Module: m.id, ID: id}}
 	s.sites = append(s.sites, at)
 	return at
 }
 
-func (at *site) caller() Func { return at.m.function(at.m.Nodes[at.node.ID].Func) }
+func (at *site) caller() Func { return at.module.function(at.module.Nodes[at.node.ID].Func) }
 
 // A call joins the functions that a site may call with the argument lists that it may pass.
 type call struct {
 	*site
 	via    Via
-	result *place
+	result *setVar
 	child  *process // in which the callee runs, unless that is the caller's
 	remote bool     // the caller waits for the child
 	opened bool
 
 	waiting []Func // for an argument list of their arity
 
-	args    []*place // by position
+	args    []*setVar // by position
 	arities uint32
 	// anyArg is set once the length of the list is not known. It holds the elements.
-	anyArg *place
+	anyArg *setVar
 }
 
 func (s *solver) newCall(at *site, via Via) *call {
@@ -56,9 +56,10 @@ func (s *solver) newCall(at *site, via Via) *call {
 	return &call{site: at, via: via, result: s.union()}
 }
 
-func (s *solver) dynamicCall(m *module, id flowgraph.NodeID) *place {
+// dynamicCall finds the callees of a CallFun or a CallDynamic, and returns the set variable for its result (rule 7).
+func (s *solver) dynamicCall(m *module, id flowgraph.NodeID) *setVar {
 	n := &m.Nodes[id]
-	operands := make([]*place, n.Args.Len())
+	operands := make([]*setVar, n.Args.Len())
 	for i := range operands {
 		operands[i] = s.operand(m, n, i)
 	}
@@ -74,17 +75,20 @@ func (s *solver) dynamicCall(m *module, id flowgraph.NodeID) *place {
 }
 
 // pass gives a call its one list of arguments.
-func (c *call) pass(args []*place) { c.args, c.callee.arity = args, len(args) }
-
-func (c *call) accepts(arity int) bool {
-	return arity == c.callee.arity || c.anyArg != nil || arity <= maxSpread && c.arities&(1<<arity) != 0
+func (c *call) pass(args []*setVar) {
+	c.args = args
+	c.callee.arity = len(args)
 }
 
-// spread gives a call the elements of a list as its arguments.
-func (s *solver) spread(c *call, list *place) {
-	var rests [maxSpread + 1]*place // what may follow so many elements
-	var follow func(offset int, rest *place)
-	follow = func(offset int, rest *place) {
+func (c *call) accepts(arity int) bool {
+	return arity == c.callee.arity || c.anyArg != nil || arity <= maxListedArgs && c.arities&(1<<arity) != 0
+}
+
+// passList gives a call the elements of a list as its arguments.
+func (s *solver) passList(c *call, list *setVar) {
+	var rests [maxListedArgs + 1]*setVar // what may follow so many elements
+	var follow func(offset int, rest *setVar)
+	follow = func(offset int, rest *setVar) {
 		if rests[offset] != nil {
 			s.include(rests[offset], rest)
 			return
@@ -95,20 +99,20 @@ func (s *solver) spread(c *call, list *place) {
 			case v.shape == shape.Empty:
 				c.arities |= 1 << offset
 				s.linkAccepted(c)
-			case v.heads > 0 && offset+v.heads <= maxSpread:
+			case v.heads > 0 && offset+v.heads <= maxListedArgs:
 				for i := range v.heads {
 					s.include(s.position(c, offset+i), v.part(i+1))
 				}
 				follow(offset+v.heads, v.part(v.heads+1))
-			case v.isOpen() || s.shapes.Overlap(v.shape, shape.AnyCons):
-				s.spreadAnywhere(c, list)
+			case v.isTop() || s.shapes.Overlap(v.shape, shape.AnyCons):
+				s.passAnyList(c, list)
 			}
 		})
 	}
 	follow(0, list)
 }
 
-func (s *solver) spreadAnywhere(c *call, list *place) {
+func (s *solver) passAnyList(c *call, list *setVar) {
 	if c.anyArg == nil {
 		c.anyArg = s.elements(list)
 		for _, arg := range c.args {
@@ -118,7 +122,7 @@ func (s *solver) spreadAnywhere(c *call, list *place) {
 	}
 }
 
-func (s *solver) position(c *call, i int) *place {
+func (s *solver) position(c *call, i int) *setVar {
 	for len(c.args) <= i {
 		arg := s.union()
 		if c.anyArg != nil {
@@ -129,32 +133,34 @@ func (s *solver) position(c *call, i int) *place {
 	return c.args[i]
 }
 
-func (s *solver) callFun(c *call, fun *place) {
+func (s *solver) callFun(c *call, fun *setVar) {
 	s.watch(fun, funs, func(v *value) {
-		if v.isOpen() {
+		if v.isTop() {
 			s.openCall(c, v.id)
 		} else {
-			s.propose(c, v.fun)
+			s.addCallee(c, v.fun)
 		}
 	})
 }
 
-func (s *solver) callNamed(c *call, module, name *place) {
+func (s *solver) callNamed(c *call, module, name *setVar) {
 	if c.via != Child {
-		c.callee.byName, c.callee.module, c.callee.name = true, s.atomOf(module.knownShape()), s.atomOf(name.knownShape())
+		c.callee.byName = true
+		c.callee.module = s.atomOf(module.knownShape())
+		c.callee.name = s.atomOf(name.knownShape())
 	}
-	s.watchExports(module, name, func(id valueID) { s.openCall(c, id) }, func(f Func) { s.propose(c, f) })
+	s.watchExports(module, name, func(id valueID) { s.openCall(c, id) }, func(f Func) { s.addCallee(c, f) })
 }
 
 // watchExports finds the exported functions, of any arity, that have one of some modules and one of some names.
-func (s *solver) watchExports(modules, names *place, open func(valueID), found func(Func)) {
+func (s *solver) watchExports(modules, names *setVar, unresolved func(valueID), found func(Func)) {
 	var (
 		seenModules []*module
 		seenNames   []string
 	)
 	join := func(m *module, name string) {
 		if len(m.exports[name]) == 0 {
-			open(leaves)
+			unresolved(leaves)
 		}
 		for _, f := range m.exports[name] {
 			found(m.function(f))
@@ -163,10 +169,10 @@ func (s *solver) watchExports(modules, names *place, open func(valueID), found f
 	s.watch(modules, atoms, func(v *value) {
 		id, inScope := s.program.Module(s.atomOf(v.shape))
 		switch {
-		case v.isOpen():
-			open(v.id)
+		case v.isTop():
+			unresolved(v.id)
 		case !inScope:
-			open(leaves)
+			unresolved(leaves)
 		default:
 			seenModules = append(seenModules, s.modules[id])
 			for _, name := range seenNames {
@@ -175,8 +181,8 @@ func (s *solver) watchExports(modules, names *place, open func(valueID), found f
 		}
 	})
 	s.watch(names, atoms, func(v *value) {
-		if v.isOpen() {
-			open(v.id)
+		if v.isTop() {
+			unresolved(v.id)
 			return
 		}
 		seenNames = append(seenNames, s.atomOf(v.shape))
@@ -186,23 +192,24 @@ func (s *solver) watchExports(modules, names *place, open func(valueID), found f
 	})
 }
 
-// openCall notes that a call may run code that the solver does not see.
+// openCall notes that a call may run code that the solver does not see (rule 7).
 func (s *solver) openCall(c *call, id valueID) {
-	if c.why |= id.openness(); c.opened {
+	c.why |= id.openness()
+	if c.opened {
 		return
 	}
 	c.opened = true
 	s.include(c.result, s.unknown)
 	if c.child != nil {
-		s.include(c.child.inbox, s.open(shared))
+		s.include(c.child.receivers, s.top(shared))
 	}
 	if c.via.inProcess() {
-		s.include(s.inbox(c.caller()), s.open(shared))
+		s.include(s.receives(c.caller()), s.top(shared))
 	}
 }
 
-// propose adds a function that the call reaches if it has the right number of arguments. The function may be zero.
-func (s *solver) propose(c *call, f Func) {
+// addCallee adds a function that the call reaches if it has the right number of arguments. The function may be zero.
+func (s *solver) addCallee(c *call, f Func) {
 	switch {
 	case f.ID == 0:
 		s.openCall(c, leaves)
@@ -217,7 +224,7 @@ func (s *solver) linkAccepted(c *call) {
 	waiting := c.waiting
 	c.waiting = nil
 	for _, f := range waiting {
-		s.propose(c, f)
+		s.addCallee(c, f)
 	}
 }
 
@@ -239,11 +246,11 @@ func (s *solver) linkCall(c *call, f Func) {
 		s.calledRemotely = append(s.calledRemotely, f)
 	}
 	if c.via == Child {
-		s.include(s.self(f), s.open(shared)) // the supervisor's
+		s.include(s.self(f), s.top(shared)) // the supervisor's
 	}
 	if c.via.inProcess() {
 		s.include(s.self(f), s.self(c.caller()))
-		s.include(s.inbox(c.caller()), s.inbox(f))
+		s.include(s.receives(c.caller()), s.receives(f))
 		s.propagateExceptions(c.site, f)
 	}
 }

@@ -50,13 +50,13 @@ func (v Via) String() string {
 
 // Kind returns the kind of the edges that come about this way.
 func (v Via) Kind() Kind {
-	switch {
-	case v < Raise:
-		return Call
-	case v == Raise:
+	switch v {
+	case Raise:
 		return Throw
-	default:
+	case Send, Reply:
 		return Message
+	default:
+		return Call
 	}
 }
 

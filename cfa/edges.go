@@ -14,36 +14,36 @@ import (
 // Outside functions have no edges. A dead node has only that of a direct call.
 type Edges struct {
 	Program *flowgraph.Program
-	*findings
+	*solution
 }
 
-// findings do not depend on where the code is written.
-type findings struct {
+// A solution does not depend on where the code is written.
+type solution struct {
 	*linked // has the direct calls
 	throws  *throws
 	// The other firm edges, by source and by target.
 	forward, backward []Edge
 
-	sites     []siteFacts // in order
-	siteIndex map[Node]int32
-	roles     []role // by the index of a function
-	processes []Process
+	sites        []siteFacts // in order
+	siteIndex    map[Node]int32
+	otherCallers []otherCallers // by the index of a function
+	processes    []Process
 	looseIndex
 }
 
 // siteFacts is what is kept of a site.
 type siteFacts struct {
-	node   Node
-	edges  []Edge // a part of Edges.forward
-	why    Openness
-	callee *calleeHint
-	letter *letter
-	ends   Ends
-	starts []Node
+	node    Node
+	edges   []Edge // a part of Edges.forward
+	why     Openness
+	callee  *calleeHint
+	message *messageFacts
+	ends    Ends
+	starts  []Node
 }
 
 func (s *solver) finish(ctx context.Context) (*Edges, error) {
-	e := &Edges{Program: s.program, findings: &findings{linked: s.linked, siteIndex: make(map[Node]int32, len(s.sites))}}
+	e := &Edges{Program: s.program, solution: &solution{linked: s.linked, siteIndex: make(map[Node]int32, len(s.sites))}}
 	slices.SortFunc(s.sites, func(a, b *site) int { return flowgraph.CompareRefs(a.node, b.node) })
 	e.sites = make([]siteFacts, len(s.sites))
 	for i, at := range s.sites {
@@ -52,7 +52,7 @@ func (s *solver) finish(ctx context.Context) (*Edges, error) {
 	s.sealShapes()
 	for _, msg := range s.messages {
 		facts := e.site(msg.node)
-		facts.letter = s.settle(msg)
+		facts.message = s.finishMessage(msg)
 		facts.ends = s.ends(msg)
 		facts.starts = msg.startsOfReceivers()
 	}
@@ -70,17 +70,22 @@ func (s *solver) finish(ctx context.Context) (*Edges, error) {
 			n++
 		}
 		facts := &e.sites[i]
-		facts.node, facts.why, facts.callee, facts.edges, rest = at.node, at.why, at.callee, rest[:n], rest[n:]
+		facts.node = at.node
+		facts.why = at.why
+		facts.callee = at.callee
+		facts.edges = rest[:n]
+		rest = rest[n:]
 	}
-	e.roles = make([]role, len(s.functions))
+	e.otherCallers = make([]otherCallers, len(s.functions))
 	for i := range s.functions {
-		e.roles[i] = s.functions[i].role
+		e.otherCallers[i] = s.functions[i].otherCallers
 	}
-	e.processes = s.census()
-	var err error
-	if e.throws, err = s.traceThrows(ctx); err != nil {
+	e.processes = s.listProcesses()
+	throws, err := s.findThrows(ctx)
+	if err != nil {
 		return nil, err
 	}
+	e.throws = throws
 	return e, nil
 }
 
@@ -88,14 +93,14 @@ func bySource(a, b Edge) int {
 	return cmp.Or(flowgraph.CompareRefs(a.From, b.From), flowgraph.CompareRefs(a.To, b.To))
 }
 
-func (e *Edges) node(n Node) (*unit, *flowgraph.Node) {
-	u := e.units[n.Module]
-	return u, &u.Nodes[n.ID]
+func (e *Edges) node(n Node) (*linkedModule, *flowgraph.Node) {
+	m := e.linkedModules[n.Module]
+	return m, &m.Nodes[n.ID]
 }
 
 // site returns the facts of a node, which are empty unless it is a site.
 func (e *Edges) site(at Node) *siteFacts {
-	if u, n := e.node(at); u.isSite(n) {
+	if m, n := e.node(at); m.isSite(n) {
 		if i, ok := e.siteIndex[at]; ok {
 			return &e.sites[i]
 		}
@@ -105,14 +110,14 @@ func (e *Edges) site(at Node) *siteFacts {
 
 var noSite siteFacts
 
-// direct returns the edge of a call that names a function in scope.
+// direct returns the edge of a call that names a function in scope (rule 6).
 func (e *Edges) direct(from Node) (Edge, bool) {
-	u, n := e.node(from)
-	if n.Kind != flowgraph.Call || u.targets[n.Ref].ID == 0 || u.Funcs[n.Func].Outside {
+	m, n := e.node(from)
+	if n.Kind != flowgraph.Call || m.targets[n.Ref].ID == 0 || m.Funcs[n.Func].Outside {
 		return Edge{}, false
 	}
-	edge := Edge{From: from, To: e.importOf(u.targets[n.Ref]), Rows: AllRows, Via: Direct}
-	if u.models[n.Ref] != nil {
+	edge := Edge{From: from, To: e.importOf(m.targets[n.Ref]), Rows: AllRows, Via: Direct}
+	if m.models[n.Ref] != nil {
 		edge.Via = Modelled
 	}
 	return edge, true
@@ -123,9 +128,12 @@ func (e *Edges) From(from Node) iter.Seq[Edge] {
 	return func(yield func(Edge) bool) {
 		if _, n := e.node(from); n.Kind == flowgraph.Raise {
 			e.throws.from(from, yield)
-		} else if edge, ok := e.direct(from); !ok || yield(edge) {
-			slices.Values(e.site(from).edges)(yield)
+			return
 		}
+		if edge, ok := e.direct(from); ok && !yield(edge) {
+			return
+		}
+		slices.Values(e.site(from).edges)(yield)
 	}
 }
 
@@ -138,7 +146,8 @@ func (e *Edges) To(to Node) iter.Seq[Edge] {
 			return
 		case flowgraph.Import:
 			for _, c := range e.callersOf(Func{Module: to.Module, ID: n.Func}) {
-				if edge, _ := e.direct(Node{Module: c.module, ID: e.units[c.module].steps[c.step].node}); !yield(edge) {
+				from := Node{Module: c.module, ID: e.linkedModules[c.module].transfers[c.transfer].node}
+				if edge, _ := e.direct(from); !yield(edge) {
 					return
 				}
 			}
@@ -154,13 +163,13 @@ func (e *Edges) To(to Node) iter.Seq[Edge] {
 func (e *Edges) All(kinds ...Kind) iter.Seq[Edge] {
 	wanted := func(k Kind) bool { return len(kinds) == 0 || slices.Contains(kinds, k) }
 	return func(yield func(Edge) bool) {
-		for _, u := range e.units {
-			for id := range flowgraph.NodeID(len(u.Nodes)) {
-				kind := u.Nodes[id].Kind
+		for _, m := range e.linkedModules {
+			for id := range flowgraph.NodeID(len(m.Nodes)) {
+				kind := m.Nodes[id].Kind
 				if !kind.IsCall() && kind != flowgraph.Send && (kind != flowgraph.Raise || !wanted(Throw)) {
 					continue
 				}
-				for edge := range e.From(Node{Module: u.id, ID: id}) {
+				for edge := range e.From(Node{Module: m.id, ID: id}) {
 					if wanted(edge.Kind()) && !yield(edge) {
 						return
 					}
@@ -175,11 +184,12 @@ func (e *Edges) Count() map[Via]int {
 	counts := map[Via]int{Raise: e.throws.count()}
 	modelled := 0
 	for _, c := range e.calls {
-		if u := e.units[c.module]; u.models[u.steps[c.step].callee] != nil {
+		if m := e.linkedModules[c.module]; m.models[m.transfers[c.transfer].callee] != nil {
 			modelled++
 		}
 	}
-	counts[Direct], counts[Modelled] = len(e.calls)-modelled, modelled
+	counts[Direct] = len(e.calls) - modelled
+	counts[Modelled] = modelled
 	for _, edge := range e.forward {
 		counts[edge.Via]++
 	}
@@ -204,12 +214,12 @@ func (e *Edges) Open(from Node) bool { return e.Why(from) != 0 }
 
 // Why returns the reasons for which a node is open.
 func (e *Edges) Why(from Node) Openness {
-	switch u, n := e.node(from); {
+	switch m, n := e.node(from); {
 	case n.Kind == flowgraph.Raise:
 		if _, b, bit := e.throws.find(from); b.leaves&bit != 0 {
 			return Leaves
 		}
-	case n.Kind == flowgraph.Call && u.models[n.Ref] == nil && u.targets[n.Ref].ID == 0:
+	case n.Kind == flowgraph.Call && m.models[n.Ref] == nil && m.targets[n.Ref].ID == 0:
 		return Leaves
 	}
 	return e.site(from).why
@@ -219,8 +229,8 @@ func (e *Edges) Why(from Node) Openness {
 // a behaviour's start hands its message. It is nil if the message may go to any other process.
 func (e *Edges) Starts(from Node) []Node { return e.site(from).starts }
 
-// isEntered reports whether code outside the scope may call a function.
-func (e *Edges) isEntered(f Func) bool { return e.roles[e.index(f)].entered }
+// isExposed reports whether code outside the scope may call a function.
+func (e *Edges) isExposed(f Func) bool { return e.otherCallers[e.index(f)].exposed }
 
 // A Site is a node whose edges depend on values: a dynamic call, a call of a
 // function that takes a fun, a spawn, a send, a request or a reply.
@@ -238,12 +248,12 @@ func (e *Edges) Sites() iter.Seq[Site] {
 		for i := range e.sites {
 			at := &e.sites[i]
 			site := Site{Node: at.node, Edges: at.edges, Why: at.why, Ends: at.ends}
-			switch u, n := e.node(at.node); {
-			case at.letter != nil:
-				site.Via = at.letter.via()
+			switch m, n := e.node(at.node); {
+			case at.message != nil:
+				site.Via = at.message.via()
 			case at.callee != nil:
 				site.Via = at.callee.via
-			case u.modelOf(n).Message != nil:
+			case m.modelOf(n).Message != nil:
 				site.Via = Reply
 			default:
 				continue // it only registers a name, or enters a loop

@@ -160,7 +160,8 @@ func TestQueriesAgree(t *testing.T) {
 		assert.ElementsMatch(t, from, to)
 		assert.ElementsMatch(t, looseFrom, looseTo)
 
-		joined, counts := map[[2]cfa.Node]bool{}, edges.Count()
+		joined := map[[2]cfa.Node]bool{}
+		counts := edges.Count()
 		for _, edge := range from {
 			joined[[2]cfa.Node{edge.From, edge.To}] = true
 			counts[edge.Via]--
@@ -181,6 +182,7 @@ func TestQueriesAgree(t *testing.T) {
 	})
 }
 
+// Rule 6.
 func TestDirectCalls(t *testing.T) {
 	edges := solve(t, build(t, "m.erl", `-module(m). -export([f/0]).
 		f() -> g(), lists:reverse([]), elsewhere:f(), throw(x), g().
@@ -197,12 +199,13 @@ func TestDirectCalls(t *testing.T) {
 	assert.Len(t, open, 2, "the call of elsewhere:f/0, and the throw")
 }
 
+// Rule 16.
 func TestWideningOpensWhatItTouches(t *testing.T) {
 	sitesWith := func(funs int) []cfa.Site {
 		source := "-module(m). -export([f/0]).\nrun(F) -> F(fun a/0).\na() -> a.\nf() -> ok" + strings.Repeat(",\nrun(fun(G) -> G() end)", funs) + "."
 		return slices.Collect(solve(t, build(t, "m.erl", source)).Sites())
 	}
-	assert.Len(t, sitesWith(300)[0].Edges, 300, "a small program has roomy sets")
+	assert.Len(t, sitesWith(300)[0].Edges, 300, "a small program has the high limit")
 	sites := sitesWith(600)
 	require.Len(t, sites, 601)
 	assert.Equal(t, cfa.Widened, sites[0].Why)
@@ -211,6 +214,7 @@ func TestWideningOpensWhatItTouches(t *testing.T) {
 	}
 }
 
+// Rule 17.
 func TestHorizonOpensWhatItHides(t *testing.T) {
 	chain := func(length int) cfa.Site {
 		var source strings.Builder
@@ -228,6 +232,7 @@ func TestHorizonOpensWhatItHides(t *testing.T) {
 	assert.Equal(t, cfa.Widened, far.Why)
 }
 
+// Rules 8 and 9.
 func TestProcesses(t *testing.T) {
 	edges := solve(t, build(t, "m.erl", `-module(m). -export([start/0]).
 		start() -> register(sink, spawn(fun sink/0)), spawn(fun source/0).

@@ -28,31 +28,31 @@ func (s *solver) classesOf(m *module, row flowgraph.ClauseID) []exceptionClass {
 	return classes
 }
 
-// caught returns the place of the reasons that get to a handler. The runtime and plain code raise their own.
-func (s *solver) caught(m *module, handler flowgraph.NodeID, classes []exceptionClass) *place {
-	return s.ruled(func(c *cell) {
-		s.pull(c, s.unknown)
+// caught returns the set variable for the reasons that get to a handler. The runtime and plain code raise their own.
+func (s *solver) caught(m *module, handler flowgraph.NodeID, classes []exceptionClass) *setVar {
+	return s.lazy(func(q *query) {
+		s.pull(q, s.unknown)
 		for _, class := range classes {
-			s.pull(c, s.raised(m, m.protectedBy(handler), class))
+			s.pull(q, s.raised(m, m.protectedBy(handler), class))
 		}
 	})
 }
 
-// raised returns the place of the reasons of one class that leave a region.
-func (s *solver) raised(m *module, r region, class exceptionClass) *place {
+// raised returns the set variable for the reasons of one class that leave a region.
+func (s *solver) raised(m *module, r region, class exceptionClass) *setVar {
 	exceptions := &s.exceptions[m.base+int32(r)]
 	if exceptions.reasons[class] != nil {
 		return exceptions.reasons[class]
 	}
-	exceptions.reasons[class] = s.ruled(func(c *cell) {
-		steps := m.stepsIn(r)
-		for i := range steps {
-			if st := &steps[i]; st.region == r && !st.dead {
-				s.pullRaised(c, m, st, class)
+	exceptions.reasons[class] = s.lazy(func(q *query) {
+		transfers := m.transfersIn(r)
+		for i := range transfers {
+			if tr := &transfers[i]; tr.region == r && !tr.dead {
+				s.pullRaised(q, m, tr, class)
 			}
 		}
 		for _, f := range exceptions.callees {
-			s.pullFrom(c, s.raisedBy(f, class), 1)
+			s.pullFrom(q, s.raisedBy(f, class), 1)
 		}
 	})
 	return exceptions.reasons[class]
@@ -60,37 +60,37 @@ func (s *solver) raised(m *module, r region, class exceptionClass) *place {
 
 // regionExceptions is what is raised in one region.
 type regionExceptions struct {
-	reasons [exceptionClasses]*place
+	reasons [exceptionClasses]*setVar
 	callees []Func // of its dynamic calls
 }
 
-func (s *solver) raisedBy(f Func, class exceptionClass) *place {
+func (s *solver) raisedBy(f Func, class exceptionClass) *setVar {
 	return s.raised(s.modules[f.Module], region(f.ID), class)
 }
 
-func (s *solver) pullRaised(c *cell, m *module, st *step, class exceptionClass) {
-	switch st.kind {
+func (s *solver) pullRaised(q *query, m *module, tr *transfer, class exceptionClass) {
+	switch tr.kind {
 	case flowgraph.Call:
-		if f, ok := m.runs(st); ok {
-			s.pullFrom(c, s.raisedBy(f, class), 1)
+		if f, ok := m.runs(tr); ok {
+			s.pullFrom(q, s.raisedBy(f, class), 1)
 		}
 	case flowgraph.Raise:
-		if name, reason := m.Raised(&m.Nodes[st.node]); name == "" || name == classNames[class] {
-			s.pull(c, s.term(m, reason))
+		if name, reason := m.Raised(&m.Nodes[tr.node]); name == "" || name == classNames[class] {
+			s.pull(q, s.term(m, reason))
 		}
 	case flowgraph.Handler, flowgraph.Finally:
-		if _, sure := matchRows(s.matrix(m, st.node), s.classes[class], shape.Any, shape.Any); !sure {
-			s.pull(c, s.raised(m, m.protectedBy(st.node), class))
+		if _, sure := matchRows(s.matrix(m, tr.node), s.classes[class], shape.Any, shape.Any); !sure {
+			s.pull(q, s.raised(m, m.protectedBy(tr.node), class))
 		}
 	}
 }
 
 // propagateExceptions lets what a function raises come out of a site that calls it.
 func (s *solver) propagateExceptions(at *site, f Func) {
-	exceptions := &s.exceptions[at.m.base+int32(at.m.regionOf(&at.m.Nodes[at.node.ID]))]
+	exceptions := &s.exceptions[at.module.base+int32(at.module.regionOf(&at.module.Nodes[at.node.ID]))]
 	exceptions.callees = append(exceptions.callees, f)
 	for class, reasons := range exceptions.reasons {
-		if reasons != nil && reasons.cells != nil {
+		if reasons != nil && reasons.queries != nil {
 			s.include(reasons, s.raisedBy(f, exceptionClass(class)))
 		}
 	}

@@ -2,7 +2,7 @@ package cfa
 
 import "slices"
 
-// A sort is the kind of value that a question asks for.
+// A sort is the kind of value that a query asks for.
 type sort uint8
 
 const (
@@ -14,9 +14,9 @@ const (
 	receivers // the receives and callbacks of a process
 	// anything asks for a value as a whole, of whatever sort: a list is its first cell.
 	anything
-	// forms is like anything, but only to match patterns against. An open value
+	// shapesOnly is like anything, but only to match patterns against. A top value
 	// matches them all, so nothing more is asked once there is one.
-	forms
+	shapesOnly
 )
 
 // limit is the size past which a set is widened. Funs and receivers are edges themselves, so they get more room.
@@ -27,11 +27,11 @@ func (s sort) limit() int {
 	return 64
 }
 
-// roomyLimit takes the place of every limit while the solver has work to spare.
+// highLimit replaces every limit while the solver has work to spare.
 // A server with a large state has hundreds of versions of that record.
-const roomyLimit = 512
+const highLimit = 512
 
-// A valueID indexes solver.values. The first few are the open values: each
+// A valueID indexes solver.values. The first few are the top values: each
 // stands for the values, of whatever sort, that an Openness tells of.
 type valueID int32
 
@@ -40,11 +40,11 @@ const (
 	unknown
 	widened
 	shared
-	openValues
+	topValues
 )
 
 func (id valueID) openness() Openness {
-	if id < openValues {
+	if id < topValues {
 		return 1 << id
 	}
 	return 0
@@ -53,20 +53,20 @@ func (id valueID) openness() Openness {
 // A set is an element of the lattice: values in the order of their arrival.
 //
 // Its laws are that it has no repeats, that it never takes back a value that
-// it has published, and that it covers all that was added: by the value itself or by widened.
+// it has propagated, and that it covers all that was added: by the value itself or by widened.
 //
-// A set that overflows drops what it has not published, and takes no more. Such
+// A set that overflows drops what it has not propagated, and takes no more. Such
 // a set has mixed the values of unrelated callers, and any part of it would
 // only fill the sets downstream.
 type set struct {
-	ids       []valueID
-	filter    uint64 // bit id%64 of each
-	published int32
-	open      Openness
-	full      bool
+	ids        []valueID
+	bloom      uint64 // bit id%64 of each
+	propagated int32
+	tops       Openness
+	full       bool
 }
 
-// add joins a value to the set, and calls drop for each value that only widened now covers.
+// add joins a value to the set, and calls drop for each value that only widened now covers (rule 16).
 func (s *set) add(id valueID, limit int, drop func(valueID)) {
 	switch {
 	case s.has(id):
@@ -75,8 +75,9 @@ func (s *set) add(id valueID, limit int, drop func(valueID)) {
 	case len(s.ids) < limit:
 		s.append(id)
 	default:
-		dropped := append(slices.Clone(s.ids[s.published:]), id)
-		s.ids, s.full = s.ids[:s.published], true
+		dropped := append(slices.Clone(s.ids[s.propagated:]), id)
+		s.ids = s.ids[:s.propagated]
+		s.full = true
 		if !s.has(widened) {
 			s.append(widened)
 		}
@@ -88,15 +89,15 @@ func (s *set) add(id valueID, limit int, drop func(valueID)) {
 
 func (s *set) append(id valueID) {
 	s.ids = append(s.ids, id)
-	s.filter |= 1 << (id & 63)
-	s.open |= id.openness()
+	s.bloom |= 1 << (id & 63)
+	s.tops |= id.openness()
 }
 
-func (s *set) has(id valueID) bool { return s.filter&(1<<(id&63)) != 0 && slices.Contains(s.ids, id) }
+func (s *set) has(id valueID) bool { return s.bloom&(1<<(id&63)) != 0 && slices.Contains(s.ids, id) }
 
-// publish returns the values that have come since it was last called.
-func (s *set) publish() []valueID {
-	news := s.ids[s.published:]
-	s.published = int32(len(s.ids))
-	return news
+// takeDelta returns the values that have come since it was last called.
+func (s *set) takeDelta() []valueID {
+	delta := s.ids[s.propagated:]
+	s.propagated = int32(len(s.ids))
+	return delta
 }

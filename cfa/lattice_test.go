@@ -24,9 +24,9 @@ func TestSetLaws(t *testing.T) {
 				added = append(added, id)
 				s.add(id, limit, func(id valueID) { dropped = append(dropped, id) })
 			},
-			"publish": func(*rapid.T) { published = append(published, s.publish()...) },
+			"publish": func(*rapid.T) { published = append(published, s.takeDelta()...) },
 			"": func(t *rapid.T) {
-				require.True(t, slices.Equal(published, s.ids[:s.published]), "nothing published is taken back")
+				require.True(t, slices.Equal(published, s.ids[:s.propagated]), "nothing published is taken back")
 				require.Len(t, slices.Compact(slices.Sorted(slices.Values(s.ids))), len(s.ids), "no repeats")
 				require.LessOrEqual(t, len(s.ids), limit+1)
 				for _, id := range added {
@@ -40,45 +40,48 @@ func TestSetLaws(t *testing.T) {
 	})
 }
 
-// Whatever the order of constraints and questions, a cell ends with the values
+// Whatever the order of constraints and queries, a query ends with the values
 // that can reach it, or is widened and has some of them.
 func TestPropagationFindsTheLeastFixedPoint(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		const size = 12
 		s := newSolver(&linked{shapes: shape.NewTable()})
-		places, sources, seeds := make([]*place, size), make([][]int, size), make([][]valueID, size)
-		for i := range places {
-			places[i] = s.union()
+		setVars := make([]*setVar, size)
+		sources := make([][]int, size)
+		seeds := make([][]valueID, size)
+		for i := range setVars {
+			setVars[i] = s.union()
 		}
-		asked, budget := map[int]*cell{}, rapid.SampledFrom([]int{0, 1000}).Draw(t, "budget")
-		anyPlace := rapid.IntRange(0, size-1)
+		asked := map[int]*query{}
+		budget := rapid.SampledFrom([]int{0, 1000}).Draw(t, "budget")
+		anySetVar := rapid.IntRange(0, size-1)
 		t.Repeat(map[string]func(*rapid.T){
 			"seed": func(t *rapid.T) {
-				to := anyPlace.Draw(t, "to")
+				to := anySetVar.Draw(t, "to")
 				for range rapid.SampledFrom([]int{1, 1, 1, 40}).Draw(t, "values") {
 					v := s.newValue(value{sort: atoms})
-					s.include(places[to], &v.alone)
+					s.include(setVars[to], &v.singleton)
 					seeds[to] = append(seeds[to], v.id)
 				}
 			},
 			"include": func(t *rapid.T) {
-				to, from := anyPlace.Draw(t, "to"), anyPlace.Draw(t, "from")
-				s.include(places[to], places[from])
+				to, from := anySetVar.Draw(t, "to"), anySetVar.Draw(t, "from")
+				s.include(setVars[to], setVars[from])
 				sources[to] = append(sources[to], from)
 			},
 			"ask": func(t *rapid.T) {
-				i := anyPlace.Draw(t, "place")
-				asked[i] = s.ask(places[i], atoms, 0)
+				i := anySetVar.Draw(t, "place")
+				asked[i] = s.ask(setVars[i], atoms, 0)
 			},
 			"run": func(t *rapid.T) {
 				require.NoError(t, s.run(t.Context(), budget))
-				for i, c := range asked {
+				for i, q := range asked {
 					want := reaching(i, sources, seeds)
-					if c.has(widened) {
+					if q.has(widened) {
 						require.True(t, budget == 0 || len(want) > atoms.limit(), "widened without a cause")
-						require.Subset(t, append(want, widened), c.ids)
+						require.Subset(t, append(want, widened), q.ids)
 					} else {
-						require.ElementsMatch(t, want, c.ids)
+						require.ElementsMatch(t, want, q.ids)
 					}
 				}
 			},
@@ -87,7 +90,8 @@ func TestPropagationFindsTheLeastFixedPoint(t *testing.T) {
 }
 
 func reaching(to int, sources [][]int, seeds [][]valueID) (values []valueID) {
-	for next, seen := 0, []int{to}; next < len(seen); next++ {
+	seen := []int{to}
+	for next := 0; next < len(seen); next++ {
 		values = append(values, seeds[seen[next]]...)
 		for _, from := range sources[seen[next]] {
 			if !slices.Contains(seen, from) {

@@ -6,19 +6,19 @@ import (
 	"erlflow/flowgraph"
 )
 
-// An application is a model at one call site: the meaning of its algebra, over places.
-type application struct {
+// A modelCall is a model at one call: the meaning of its algebra, over set variables.
+type modelCall struct {
 	*solver
-	m    *module
-	node *flowgraph.Node
+	module *module
+	node   *flowgraph.Node
 
-	item, acc, returned, yielded *place
+	item, acc, returned, yielded *setVar
 	spawned                      *process
 }
 
-// modelled applies a model at a node, and returns the place of the result.
-func (s *solver) modelled(m *module, id flowgraph.NodeID, described *model.Model) *place {
-	a := &application{solver: s, m: m, node: &m.Nodes[id]}
+// applyModel applies a model at a node, and returns the set variable for the result (rule 5).
+func (s *solver) applyModel(m *module, id flowgraph.NodeID, described *model.Model) *setVar {
+	a := &modelCall{solver: s, module: m, node: &m.Nodes[id]}
 	if m.isSite(a.node) {
 		at := s.newSite(m, id)
 		switch {
@@ -42,7 +42,7 @@ func (s *solver) modelled(m *module, id flowgraph.NodeID, described *model.Model
 	return result
 }
 
-func (a *application) loop(at *site, l *model.Loop) {
+func (a *modelCall) loop(at *site, l *model.Loop) {
 	c := a.newCall(at, Looped)
 	a.returned = c.result
 	if l.Over != nil {
@@ -59,7 +59,7 @@ func (a *application) loop(at *site, l *model.Loop) {
 	a.callFun(c, a.arg(l.Fun))
 }
 
-func (a *application) apply(at *site, apply *model.Apply) {
+func (a *modelCall) apply(at *site, apply *model.Apply) {
 	c := a.newCall(at, viaOf(apply))
 	a.returned = c.result
 	switch c.via {
@@ -73,13 +73,13 @@ func (a *application) apply(at *site, apply *model.Apply) {
 	if c.remote {
 		// The library catches what the callee raises, and may run it in the caller's process.
 		a.include(c.result, a.unknown)
-		a.include(c.child.inbox, a.open(shared))
-		a.include(a.inbox(at.caller()), a.open(shared))
+		a.include(c.child.receivers, a.top(shared))
+		a.include(a.receives(at.caller()), a.top(shared))
 	}
 	if apply.Args == nil {
 		c.pass(nil)
 	} else {
-		a.spread(c, a.eval(apply.Args))
+		a.passList(c, a.eval(apply.Args))
 	}
 	if apply.Fun != nil {
 		a.callFun(c, a.eval(apply.Fun))
@@ -101,18 +101,18 @@ func viaOf(apply *model.Apply) Via {
 	return Spawn
 }
 
-func (a *application) arg(i int) *place { return a.operand(a.m, a.node, i) }
+func (a *modelCall) arg(i int) *setVar { return a.operand(a.module, a.node, i) }
 
-func (a *application) evalAll(values []*model.Value) []*place {
-	places := make([]*place, len(values))
+func (a *modelCall) evalAll(values []*model.Value) []*setVar {
+	setVars := make([]*setVar, len(values))
 	for i, v := range values {
-		places[i] = a.eval(v)
+		setVars[i] = a.eval(v)
 	}
-	return places
+	return setVars
 }
 
-func (a *application) eval(v *model.Value) *place {
-	var kids []*place
+func (a *modelCall) eval(v *model.Value) *setVar {
+	var kids []*setVar
 	if v.Op != model.Each { // which binds Item for its second kid
 		kids = a.evalAll(v.Kids)
 	}
@@ -138,7 +138,7 @@ func (a *application) eval(v *model.Value) *place {
 		return a.listOf(a.yielded)
 
 	case model.Self:
-		return a.self(a.m.function(a.node.Func))
+		return a.self(a.module.function(a.node.Func))
 	case model.Spawned:
 		return a.child().pid
 	case model.Whereis:
@@ -156,7 +156,7 @@ func (a *application) eval(v *model.Value) *place {
 		return a.listOf(a.element(kids[0], 0, shape.Any))
 	case model.FromElements:
 		elements := a.elements(kids[0])
-		return a.tuple(shape.AnyTuple, func(int) *place { return elements })
+		return a.tuple(shape.AnyTuple, func(int) *setVar { return elements })
 
 	case model.Cons:
 		return a.union(a.listOf(kids[0]), a.sublist(kids[1]))
@@ -194,7 +194,7 @@ func (a *application) eval(v *model.Value) *place {
 	panic(v.Op.Unread())
 }
 
-func (a *application) each(list, body *model.Value) *place {
+func (a *modelCall) each(list, body *model.Value) *setVar {
 	outer := a.item
 	a.item = a.elements(a.eval(list))
 	element := a.eval(body)
@@ -203,17 +203,17 @@ func (a *application) each(list, body *model.Value) *place {
 }
 
 // child returns the process that the call starts.
-func (a *application) child() *process {
+func (a *modelCall) child() *process {
 	if a.spawned == nil { // one that runs only the library's code, such as an event manager
 		a.spawned = a.newProcess(Node{})
-		a.include(a.spawned.inbox, a.open(shared))
-		a.include(a.spawned.handlers, a.open(shared))
+		a.include(a.spawned.receivers, a.top(shared))
+		a.include(a.spawned.callbacks, a.top(shared))
 	}
 	return a.spawned
 }
 
 // ordinal returns the position that a selector gives, or 0 if only a run knows it.
-func (a *application) ordinal(by model.Selector) int {
+func (a *modelCall) ordinal(by model.Selector) int {
 	if by.Kind == model.Const {
 		return by.Args[0]
 	}
@@ -226,7 +226,7 @@ func (a *application) ordinal(by model.Selector) int {
 // maxIndex keeps a huge constant in element/2 from making a table of parts as large.
 const maxIndex = 1 << 10
 
-func (a *application) key(by model.Selector) shape.ID {
+func (a *modelCall) key(by model.Selector) shape.ID {
 	if by.Kind == model.ConstKey {
 		return a.atom(by.Atom).knownShape()
 	}
@@ -234,7 +234,7 @@ func (a *application) key(by model.Selector) shape.ID {
 }
 
 // withKey narrows a list's elements to those that a search by key can find.
-func (a *application) withKey(elements *place, by model.Selector) *place {
+func (a *modelCall) withKey(elements *setVar, by model.Selector) *setVar {
 	if by.Kind != model.KeyPosition && by.Kind != model.Property {
 		return elements
 	}
@@ -243,9 +243,9 @@ func (a *application) withKey(elements *place, by model.Selector) *place {
 	if by.Kind == model.KeyPosition {
 		position = a.ordinal(model.Selector{Kind: model.Int, Args: [3]int{by.Args[1]}})
 	}
-	keyed := a.selection(elements, tuples, func(c *cell, v *value) {
+	keyed := a.projection(elements, tuples, func(q *query, v *value) {
 		if a.shapes.Overlap(key, a.shapes.Element(v.shape, position)) {
-			a.offer(c, v)
+			a.offer(q, v)
 		}
 	})
 	if by.Kind == model.Property { // an atom on its own is short for {Atom, true}
@@ -254,8 +254,8 @@ func (a *application) withKey(elements *place, by model.Selector) *place {
 	return keyed
 }
 
-func (s *solver) setElement(base *place, position int, element *place) *place {
-	return s.tuple(shape.AnyTuple, func(i int) *place {
+func (s *solver) setElement(base *setVar, position int, element *setVar) *setVar {
+	return s.tuple(shape.AnyTuple, func(i int) *setVar {
 		switch {
 		case i == 0 || position == 0:
 			return s.union(s.element(base, i, shape.Any), element)
@@ -267,17 +267,18 @@ func (s *solver) setElement(base *place, position int, element *place) *place {
 	})
 }
 
-// fromPairs returns the place of a map, with an entry for each kind of pair so that keys stay apart.
-func (s *solver) fromPairs(pairs *place) *place {
-	at, started := s.union(s.withEntry(s.nothing, s.nothing)), false
-	at.rule = func(*cell) {
+// fromPairs returns the set variable for a map, with an entry for each kind of pair so that keys stay apart.
+func (s *solver) fromPairs(pairs *setVar) *setVar {
+	at := s.union(s.withEntry(s.nothing, s.nothing))
+	started := false
+	at.expand = func(*query) {
 		if started {
 			return
 		}
 		started = true
 		s.watch(pairs, tuples, func(v *value) {
-			if v.isOpen() {
-				s.include(at, &v.alone)
+			if v.isTop() {
+				s.include(at, &v.singleton)
 			} else if s.mayHaveSize(v, 2) {
 				s.include(at, s.withEntry(v.part(1), v.part(2)))
 			}
@@ -286,16 +287,16 @@ func (s *solver) fromPairs(pairs *place) *place {
 	return at
 }
 
-func (s *solver) makeFun(module, name *place, arity shape.ID) *place {
+func (s *solver) makeFun(module, name *setVar, arity shape.ID) *setVar {
 	wanted, known := s.shapes.IntOf(arity)
-	return s.ruled(func(c *cell) {
-		if c.sort != funs {
-			s.pull(c, s.outsideFun) // as a whole, one fun is like another
+	return s.lazy(func(q *query) {
+		if q.sort != funs {
+			s.pull(q, s.outsideFun) // as a whole, one fun is like another
 			return
 		}
-		s.watchExports(module, name, func(id valueID) { s.pull(c, s.open(id)) }, func(f Func) {
+		s.watchExports(module, name, func(id valueID) { s.pull(q, s.top(id)) }, func(f Func) {
 			if !known || s.modules[f.Module].Funcs[f.ID].Arity == wanted {
-				s.pull(c, s.funOf(f))
+				s.pull(q, s.funOf(f))
 			}
 		})
 	})

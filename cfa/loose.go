@@ -16,32 +16,33 @@ type looseIndex struct {
 
 func (e *Edges) looseTargets(at *siteFacts) []Node {
 	e.once.Do(func() {
-		for _, u := range e.units {
-			for id := range flowgraph.NodeID(len(u.Nodes)) {
-				if !u.Measured(id) {
+		for _, m := range e.linkedModules {
+			for id := range flowgraph.NodeID(len(m.Nodes)) {
+				if !m.Measured(id) {
 					continue
 				}
-				node, n := Node{Module: u.id, ID: id}, &u.Nodes[id]
-				if n.Kind == flowgraph.Import && e.isEntered(Func{Module: u.id, ID: n.Func}) {
+				node := Node{Module: m.id, ID: id}
+				n := &m.Nodes[id]
+				if n.Kind == flowgraph.Import && e.isExposed(Func{Module: m.id, ID: n.Func}) {
 					e.imports = append(e.imports, node)
 				}
-				if e.receives(u, n) {
+				if e.isReceiver(m, n) {
 					e.receivers = append(e.receivers, node)
 				}
 			}
 		}
 	})
-	if at.letter != nil {
+	if at.message != nil {
 		return e.receivers
 	}
 	return e.imports
 }
 
-func (e *Edges) receives(u *unit, n *flowgraph.Node) bool {
-	return n.Kind == flowgraph.Receive || n.Kind == flowgraph.Import && e.roles[u.base+int32(n.Func)].callback
+func (e *Edges) isReceiver(m *linkedModule, n *flowgraph.Node) bool {
+	return n.Kind == flowgraph.Receive || n.Kind == flowgraph.Import && e.otherCallers[m.base+int32(n.Func)].callback
 }
 
-// LooseFrom yields the loose edges that leave a node, by target. They are computed as they are asked for.
+// LooseFrom yields the loose edges that leave a node, by target (rule 15). They are computed as they are asked for.
 //
 // A call whose callee is unknown or widened has one to each function that it
 // could name. A message whose destination is, or is crowded, has one to each receive or callback that can match.
@@ -62,7 +63,7 @@ func (e *Edges) LooseFrom(from Node) iter.Seq[Edge] {
 // LooseTo yields the loose edges that reach a node, by source. They are computed as they are asked for.
 func (e *Edges) LooseTo(to Node) iter.Seq[Edge] {
 	return func(yield func(Edge) bool) {
-		if !e.units[to.Module].Measured(to.ID) {
+		if !e.linkedModules[to.Module].Measured(to.ID) {
 			return
 		}
 		for i := range e.sites {
@@ -76,25 +77,27 @@ func (e *Edges) LooseTo(to Node) iter.Seq[Edge] {
 }
 
 func (at *siteFacts) isLoose() bool {
-	return at.why&(Unknown|Widened|Crowded) != 0 && (at.letter != nil || at.callee != nil)
+	return at.why&(Unknown|Widened|Crowded) != 0 && (at.message != nil || at.callee != nil)
 }
 
 func (e *Edges) loose(at *siteFacts, to Node) (Edge, bool) {
-	u, n := e.node(to)
+	m, n := e.node(to)
 	edge := Edge{From: at.node, To: to, Loose: true}
 	switch {
-	case at.letter != nil && e.receives(u, n):
-		edge.Via, edge.Rows = at.letter.via(), e.rowsAt(at.letter, to)
-	case at.letter == nil && n.Kind == flowgraph.Import && at.callee.allows(u, n.Func) && e.isEntered(Func{Module: u.id, ID: n.Func}):
-		edge.Via, edge.Rows = at.callee.via, AllRows
+	case at.message != nil && e.isReceiver(m, n):
+		edge.Via = at.message.via()
+		edge.Rows = e.rowsAt(at.message, to)
+	case at.message == nil && n.Kind == flowgraph.Import && at.callee.allows(m, n.Func) && e.isExposed(Func{Module: m.id, ID: n.Func}):
+		edge.Via = at.callee.via
+		edge.Rows = AllRows
 	}
 	return edge, edge.Rows != 0 && !e.Firm(at.node, to)
 }
 
-func (h *calleeHint) allows(u *unit, id flowgraph.FuncID) bool {
-	f := &u.Funcs[id]
+func (h *calleeHint) allows(m *linkedModule, id flowgraph.FuncID) bool {
+	f := &m.Funcs[id]
 	if h.arity >= 0 && h.arity != f.Arity {
 		return false
 	}
-	return !h.byName || f.Exported && (h.module == "" || h.module == u.Name) && (h.name == "" || h.name == f.Name)
+	return !h.byName || f.Exported && (h.module == "" || h.module == m.Name) && (h.name == "" || h.name == f.Name)
 }

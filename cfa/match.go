@@ -77,9 +77,9 @@ func (s *solver) matrix(m *module, id flowgraph.NodeID) *shape.Matrix {
 // Those are found on several cores, which may only read the shapes.
 func (s *solver) sealShapes() {
 	for _, m := range s.modules {
-		for _, st := range m.steps {
-			if st.kind == flowgraph.Receive || st.kind == flowgraph.Handler {
-				s.matrix(m, st.node)
+		for _, tr := range m.transfers {
+			if tr.kind == flowgraph.Receive || tr.kind == flowgraph.Handler {
+				s.matrix(m, tr.node)
 			}
 		}
 		for id, f := range m.Functions() {
@@ -97,13 +97,13 @@ func matchRows(matrix *shape.Matrix, subjects ...shape.ID) (rows Rows, sure bool
 	return rows, sure
 }
 
-// shapesIn returns the shapes of the values that a cell has found.
-func (s *solver) shapesIn(c *cell) []shape.ID {
-	if c.open != 0 {
+// shapesIn returns the shapes of the values that a query has found.
+func (s *solver) shapesIn(q *query) []shape.ID {
+	if q.tops != 0 {
 		return []shape.ID{shape.Any}
 	}
-	shapes := make([]shape.ID, len(c.ids))
-	for i, id := range c.ids {
+	shapes := make([]shape.ID, len(q.ids))
+	for i, id := range q.ids {
 		shapes[i] = s.values[id].shape
 	}
 	slices.Sort(shapes)
@@ -116,7 +116,7 @@ func (s *solver) mayHaveSize(tuple *value, wanted int) bool {
 	return !known || size == wanted
 }
 
-// atomOf returns the name of a value that is an atom, or else "".
+// atomOf returns the name of the atom that has a shape, or else "".
 func (s *solver) atomOf(id shape.ID) string {
 	name, _ := s.shapes.AtomOf(id)
 	return name

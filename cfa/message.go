@@ -8,44 +8,46 @@ import (
 // A message is a site that sends something.
 type message struct {
 	*site
-	channel   model.Channel
-	behaviour *model.Behaviour
-	payload   *place
-	forms     *cell // of the payload
+	channel       model.Channel
+	behaviour     *model.Behaviour
+	payload       *setVar
+	payloadShapes *query
 
-	receivers *place     // a place of its own, so that each is met once
+	receivers *setVar    // a set variable of its own, so that each is met once
 	reached   []*value   // the receivers, whether or not they match
 	to        []*process // the destinations that are known
 	starts    bool       // it is the first message of a process that its site starts
-	senders   *cell
+	senders   *query
 	toSelf    bool // its destination is self()
 	guessable bool // it is a request that may yet go to its own module, for want of a destination
 
-	from, reply *place // of a Call
+	from, reply *setVar // of a Call
 }
 
-func (a *application) message(at *site, described *model.Message) {
+func (a *modelCall) message(at *site, described *model.Message) {
 	payload := a.eval(described.Payload)
 	if described.Channel == model.Reply {
-		a.answer(at, a.eval(described.To), payload)
+		a.reply(at, a.eval(described.To), payload)
 		return
 	}
 	msg := a.newMessage(at, described, payload)
 	a.returned = msg.reply
-	var host *place // where a Start puts its callback module
+	var pids *setVar // where a Start puts its callback module
 	if described.To != nil {
 		to := a.eval(described.To)
-		host, msg.toSelf = a.pids(to), to == a.function(at.caller()).self
+		pids = a.pids(to)
+		msg.toSelf = to == a.function(at.caller()).self
 	} else {
-		a.spawned, msg.starts = a.newProcess(at.node), true
-		host = a.spawned.pid
+		a.spawned = a.newProcess(at.node)
+		msg.starts = true
+		pids = a.spawned.pid
 	}
 	if described.Module != nil {
-		a.toModules(msg, a.eval(described.Module), host)
+		a.toModules(msg, a.eval(described.Module), pids)
 		return
 	}
 	msg.guessable = described.Behaviour != nil
-	a.watch(host, anything, func(v *value) {
+	a.watch(pids, anything, func(v *value) {
 		msg.why |= v.id.openness()
 		if v.process != nil {
 			a.sendTo(msg, v.process)
@@ -53,10 +55,10 @@ func (a *application) message(at *site, described *model.Message) {
 	})
 }
 
-func (s *solver) newMessage(at *site, described *model.Message, payload *place) *message {
+func (s *solver) newMessage(at *site, described *model.Message, payload *setVar) *message {
 	msg := &message{
 		site: at, channel: described.Channel, behaviour: described.Behaviour,
-		payload: payload, forms: s.ask(payload, forms, 0), receivers: s.union(),
+		payload: payload, payloadShapes: s.ask(payload, shapesOnly, 0), receivers: s.union(),
 	}
 	if msg.channel != model.Start {
 		msg.senders = s.ask(s.self(at.caller()), anything, 0)
@@ -64,7 +66,7 @@ func (s *solver) newMessage(at *site, described *model.Message, payload *place) 
 	if msg.channel == model.Call {
 		msg.reply = s.union(s.unknown)
 		msg.from = s.tupleOf(s.self(at.caller()), s.unknown)
-		msg.from.sure.request = msg
+		msg.from.known.request = msg
 	}
 	s.messages = append(s.messages, msg)
 	s.watch(msg.receivers, receivers, func(v *value) { s.deliver(msg, v) })
@@ -74,21 +76,22 @@ func (s *solver) newMessage(at *site, described *model.Message, payload *place) 
 func (s *solver) sendTo(msg *message, p *process) {
 	msg.to = append(msg.to, p)
 	if msg.channel == model.Info {
-		s.include(msg.receivers, p.inbox)
+		s.include(msg.receivers, p.receivers)
 	} else {
-		s.include(msg.receivers, p.handlers)
+		s.include(msg.receivers, p.callbacks)
 	}
 }
 
-// deliver hands a message to one receiver. Which rows can match is settled at the end, when all its forms are known.
+// deliver hands a message to one receiver (rule 9). Which rows can match is decided at the end, when all its shapes are known.
 func (s *solver) deliver(msg *message, receiver *value) {
 	switch {
-	case receiver.isOpen():
+	case receiver.isTop():
 		msg.why |= receiver.id.openness()
 	case receiver.fun.ID != 0:
 		s.callBack(msg, receiver)
 	default:
-		m, id := s.modules[receiver.receive.Module], receiver.receive.ID
+		m := s.modules[receiver.receive.Module]
+		id := receiver.receive.ID
 		if rows, _ := matchRows(s.matrix(m, id), msg.payload.knownShape()); rows != 0 {
 			msg.reached = append(msg.reached, receiver)
 			s.include(s.mailbox(m, id), msg.payload)
@@ -96,19 +99,19 @@ func (s *solver) deliver(msg *message, receiver *value) {
 	}
 }
 
-// mailbox returns the place of the messages that get to a receive. Anyone may send one.
-func (s *solver) mailbox(m *module, receive flowgraph.NodeID) *place {
+// mailbox returns the set variable for the messages that get to a receive (rule 9). Anyone may send one.
+func (s *solver) mailbox(m *module, receive flowgraph.NodeID) *setVar {
 	if m.mailboxes[receive] == nil {
 		m.mailboxes[receive] = s.union(s.unknown)
 	}
 	return m.mailboxes[receive]
 }
 
-// answer sends a reply to the requests whose From a place holds.
-func (s *solver) answer(at *site, from, payload *place) {
+// reply sends a reply to the requests whose From a set variable holds (rule 11).
+func (s *solver) reply(at *site, from, payload *setVar) {
 	s.watch(from, tuples, func(v *value) {
 		switch {
-		case v.isOpen():
+		case v.isTop():
 			at.why |= v.id.openness()
 		case v.request == nil:
 			at.why |= Unknown // it may have been taken apart and put together

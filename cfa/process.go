@@ -9,89 +9,91 @@ import (
 // A process stands for all that one site starts, for all the servers of one
 // callback module, or for all in which outside code calls one function.
 type process struct {
-	pid      *place
-	inbox    *place // the receivers of its plain messages
-	handlers *place // the receivers of its requests
-	start    Node   // the site, if there is one
-	initial  []Func // none for a process of outside code
-	names    []string
+	pid       *setVar
+	receivers *setVar // the receivers of its plain messages
+	callbacks *setVar // the receivers of its requests
+	start     Node    // the site, if there is one
+	initial   []Func  // none for a process of outside code
+	names     []string
 }
 
 func (s *solver) newProcess(start Node) *process {
-	p := &process{inbox: s.union(), handlers: s.union(), start: start}
+	p := &process{receivers: s.union(), callbacks: s.union(), start: start}
 	p.pid = s.constant(value{sort: anything, shape: s.shapes.Of(shape.Handle), process: p})
 	s.processes = append(s.processes, p)
 	return p
 }
 
-// runIn makes f an initial function of a process.
+// runIn makes f an initial function of a process (rule 8).
 func (s *solver) runIn(p *process, f Func) {
 	if p.initial == nil {
-		s.include(p.handlers, s.unknown) // it may enter a behaviour's loop, or speak its protocol
+		s.include(p.callbacks, s.unknown) // it may enter a behaviour's loop, or speak its protocol
 	}
 	p.initial = append(p.initial, f)
 	s.include(s.self(f), p.pid)
-	s.include(p.inbox, s.inbox(f))
+	s.include(p.receivers, s.receives(f))
 }
 
-// self returns the place of the pids of the processes that may run a function.
-func (s *solver) self(f Func) *place {
-	fn, m := s.function(f), s.modules[f.Module]
+// self returns the set variable for the pids of the processes that may run a function.
+func (s *solver) self(f Func) *setVar {
+	fn := s.function(f)
+	m := s.modules[f.Module]
 	if fn.self != nil {
 		return fn.self
 	}
-	fn.self = s.ruled(func(c *cell) {
-		if c.sort < anything {
+	fn.self = s.lazy(func(q *query) {
+		if q.sort < anything {
 			return
 		}
-		if m.entered[f.ID] && !fn.callback {
-			s.pull(c, s.visitor(f).pid)
+		if m.exposed[f.ID] && !fn.callback {
+			s.pull(q, s.outsideProcess(f).pid)
 		}
-		s.eachCaller(f, func(m *module, call *flowgraph.Node) { s.pull(c, s.self(m.function(call.Func))) })
+		s.eachCaller(f, func(m *module, call *flowgraph.Node) { s.pull(q, s.self(m.function(call.Func))) })
 	})
 	return fn.self
 }
 
-// visitor returns the process in which outside code calls a function.
-func (s *solver) visitor(f Func) *process {
+// outsideProcess returns the process in which outside code calls a function.
+func (s *solver) outsideProcess(f Func) *process {
 	fn := s.function(f)
-	if fn.visitor == nil {
-		fn.visitor = s.newProcess(Node{})
-		s.include(fn.visitor.inbox, s.inbox(f))
-		s.include(fn.visitor.inbox, s.open(leaves))
-		s.include(fn.visitor.handlers, s.open(leaves))
+	if fn.outsideProcess == nil {
+		fn.outsideProcess = s.newProcess(Node{})
+		s.include(fn.outsideProcess.receivers, s.receives(f))
+		s.include(fn.outsideProcess.receivers, s.top(leaves))
+		s.include(fn.outsideProcess.callbacks, s.top(leaves))
 	}
-	return fn.visitor
+	return fn.outsideProcess
 }
 
-// inbox returns the place of the receives that a call of a function may run.
-func (s *solver) inbox(f Func) *place {
-	fn, m := s.function(f), s.modules[f.Module]
-	if fn.inbox != nil {
-		return fn.inbox
+// receives returns the set variable for the receives that a call of a function may run.
+func (s *solver) receives(f Func) *setVar {
+	fn := s.function(f)
+	m := s.modules[f.Module]
+	if fn.receives != nil {
+		return fn.receives
 	}
-	fn.inbox = s.ruled(func(c *cell) {
-		steps := m.stepsOf(f.ID)
-		for i := range steps {
-			st := &steps[i]
-			switch callee, runs := m.runs(st); {
+	fn.receives = s.lazy(func(q *query) {
+		transfers := m.transfersOf(f.ID)
+		for i := range transfers {
+			tr := &transfers[i]
+			switch callee, runs := m.runs(tr); {
 			case runs:
-				s.pull(c, s.inbox(callee))
-			case st.dead:
-			case st.kind == flowgraph.Receive:
-				s.offer(c, s.newValue(value{sort: receivers, receive: Node{Module: m.id, ID: st.node}}))
-			case st.kind == flowgraph.Call && m.mayReceive(st.callee):
-				s.pull(c, s.open(shared))
+				s.pull(q, s.receives(callee))
+			case tr.dead:
+			case tr.kind == flowgraph.Receive:
+				s.offer(q, s.newValue(value{sort: receivers, receive: Node{Module: m.id, ID: tr.node}}))
+			case tr.kind == flowgraph.Call && m.mayReceive(tr.callee):
+				s.pull(q, s.top(shared))
 			}
 		}
 	})
-	return fn.inbox
+	return fn.receives
 }
 
 // mayReceive reports whether a callee whose code the solver does not follow may take a message.
-func (u *unit) mayReceive(callee int32) bool {
-	described := u.models[callee]
-	if u.Callees[callee].Module == "erlang" && u.Callees[callee].Local == 0 {
+func (m *linkedModule) mayReceive(callee int32) bool {
+	described := m.models[callee]
+	if m.Callees[callee].Module == "erlang" && m.Callees[callee].Local == 0 {
 		return false
 	}
 	return described == nil || described.Enter != nil || described.Message != nil || described.Apply != nil && described.Apply.Where != model.Here
@@ -100,29 +102,29 @@ func (u *unit) mayReceive(callee int32) bool {
 // A name is a registered name: an atom, in the scope local, global or via.
 type name struct{ scope, atom string }
 
-// registry returns the place of the pids that have a name.
-func (s *solver) registry(n name) *place {
+// registry returns the set variable for the pids that have a name.
+func (s *solver) registry(n name) *setVar {
 	if s.names[n] == nil {
-		s.names[n] = s.union(s.open(shared))
+		s.names[n] = s.union(s.top(shared))
 	}
 	return s.names[n]
 }
 
-// watchNames finds the names in a place, in all of OTP's notations. What is no name goes to other.
-func (s *solver) watchNames(at *place, found func(name), other func(*value)) {
-	in := func(scope string, at *place) {
-		s.watch(at, anything, func(v *value) {
+// watchNames finds the names in a set variable, in all of OTP's notations. What is no name goes to other.
+func (s *solver) watchNames(x *setVar, found func(name), other func(*value)) {
+	in := func(scope string, x *setVar) {
+		s.watch(x, anything, func(v *value) {
 			switch {
 			case v.sort == atoms:
 				found(name{scope, s.atomOf(v.shape)})
-			case v.isOpen():
+			case v.isTop():
 				other(v)
 			default:
 				other(s.values[unknown])
 			}
 		})
 	}
-	s.watch(at, anything, func(v *value) {
+	s.watch(x, anything, func(v *value) {
 		if v.sort == atoms {
 			found(name{"local", s.atomOf(v.shape)})
 			return
@@ -155,7 +157,7 @@ func (s *solver) watchNames(at *place, found func(name), other func(*value)) {
 // to both registrations and sends, and would join the two. A send to one is open.
 var noNames = map[string]bool{"undefined": true, "true": true, "false": true}
 
-func (s *solver) register(names, pid *place) {
+func (s *solver) register(names, pid *setVar) {
 	s.watchNames(names, func(n name) {
 		if noNames[n.atom] {
 			return
@@ -169,13 +171,13 @@ func (s *solver) register(names, pid *place) {
 	}, func(*value) {})
 }
 
-// pids returns the place of the processes that some pids or names denote.
-func (s *solver) pids(destination *place) *place {
-	return s.ruled(func(c *cell) {
-		if c.sort >= anything {
-			s.watchNames(destination, func(n name) { s.pull(c, s.registry(n)) }, func(v *value) {
-				if v.isOpen() || v.process != nil {
-					s.offer(c, v)
+// pids returns the set variable for the processes that some pids or names denote.
+func (s *solver) pids(destination *setVar) *setVar {
+	return s.lazy(func(q *query) {
+		if q.sort >= anything {
+			s.watchNames(destination, func(n name) { s.pull(q, s.registry(n)) }, func(v *value) {
+				if v.isTop() || v.process != nil {
+					s.offer(q, v)
 				}
 			})
 		}

@@ -158,7 +158,7 @@ func BenchmarkSolveRelease(b *testing.B) {
 	}
 }
 
-// Each edit exports a function of gen_server, or takes that back, so that the last findings never do.
+// Each edit exports a function of gen_server, or takes that back, so that the last solution never does.
 func BenchmarkSolveStdlibAfterEdit(b *testing.B) {
 	_, program := installed(b, "stdlib")
 	id, _ := program.Module("gen_server")

@@ -18,17 +18,16 @@ func Solve(ctx context.Context, program *flowgraph.Program) (*Edges, error) {
 // A Cache keeps what Solve learns of each module on its own, so that solving again after an
 // edit reads only the modules that are new. The zero Cache is ready, and safe for concurrent use.
 type Cache struct {
-	mu        sync.Mutex
-	summaries map[*flowgraph.Module]*summary // replaced, and never changed
-	latest    atomic.Pointer[Edges]
+	mu     sync.Mutex
+	facts  map[*flowgraph.Module]*moduleFacts // replaced, and never changed
+	latest atomic.Pointer[Edges]
 }
 
 // Solve is like the function Solve. The cache then holds just this program's modules.
 // If the program is the last one with its code moved about, there is nothing to solve.
-func (c *Cache) Solve(ctx context.Context, program *flowgraph.Program) (edges *Edges, err error) {
-	if last := c.latest.Load(); last != nil && slices.EqualFunc(last.Program.Modules, program.Modules, flowgraph.SameCode) {
-		edges = &Edges{Program: program, findings: last.findings}
-	} else if edges, err = c.solve(ctx, program); err != nil {
+func (c *Cache) Solve(ctx context.Context, program *flowgraph.Program) (*Edges, error) {
+	edges, err := c.solve(ctx, program)
+	if err != nil {
 		return nil, err
 	}
 	c.latest.Store(edges)
@@ -36,6 +35,10 @@ func (c *Cache) Solve(ctx context.Context, program *flowgraph.Program) (edges *E
 }
 
 func (c *Cache) solve(ctx context.Context, program *flowgraph.Program) (*Edges, error) {
+	last := c.latest.Load()
+	if last != nil && slices.EqualFunc(last.Program.Modules, program.Modules, flowgraph.SameCode) {
+		return &Edges{Program: program, solution: last.solution}, nil
+	}
 	l, err := c.link(ctx, program)
 	if err != nil {
 		return nil, err
@@ -51,24 +54,24 @@ func (c *Cache) solve(ctx context.Context, program *flowgraph.Program) (*Edges, 
 
 func (c *Cache) link(ctx context.Context, program *flowgraph.Program) (*linked, error) {
 	c.mu.Lock()
-	known := c.summaries
+	known := c.facts
 	c.mu.Unlock()
-	l, err := link(ctx, program, func(m *flowgraph.Module) *summary {
-		if s := known[m]; s != nil {
-			return s
+	l, err := link(ctx, program, func(m *flowgraph.Module) *moduleFacts {
+		if facts := known[m]; facts != nil {
+			return facts
 		}
-		return summarize(m)
+		return readModule(m)
 	})
 	if err != nil {
 		return nil, err
 	}
-	summaries := make(map[*flowgraph.Module]*summary, len(l.units))
-	for _, u := range l.units {
-		summaries[u.Module] = u.summary
+	facts := make(map[*flowgraph.Module]*moduleFacts, len(l.linkedModules))
+	for _, m := range l.linkedModules {
+		facts[m.Module] = m.moduleFacts
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.summaries = summaries
+	c.facts = facts
 	return l, nil
 }
 
@@ -82,7 +85,7 @@ type solver struct {
 	modules    []*module
 	functions  []function         // by index
 	exceptions []regionExceptions // by index
-	names      map[name]*place
+	names      map[name]*setVar
 
 	sites     []*site
 	messages  []*message
@@ -95,55 +98,55 @@ type solver struct {
 
 // The budget grows with the program. The least is enough for most applications to be solved in full.
 const (
-	leastBudget  = 20_000
-	nodesPerCell = 5
+	leastBudget   = 20_000
+	nodesPerQuery = 5
 )
 
-// spareWork is what a program within the least budget may spend on roomy sets, whose cost can be cubic.
-const spareWork = 1 << 21
+// initialSpareWork is what a program within the least budget may spend on the high limit, whose cost can be cubic.
+const initialSpareWork = 1 << 21
 
-// budget is the number of cells past which the horizon stays where it is.
+// budget is the number of queries past which the horizon stays where it is.
 func (s *solver) budget() int {
 	nodes := 0
-	for _, u := range s.units {
-		nodes += len(u.Nodes)
+	for _, m := range s.linkedModules {
+		nodes += len(m.Nodes)
 	}
-	return max(leastBudget, nodes/nodesPerCell)
+	return max(leastBudget, nodes/nodesPerQuery)
 }
 
-// A module is a unit with its places.
+// A module is a linkedModule with its set variables.
 type module struct {
-	*unit
-	variables []*place
-	mailboxes map[flowgraph.NodeID]*place
-	pooled    map[int32]*place // by record: the one result of all its updates
-	server    *server
+	*linkedModule
+	variables     []*setVar
+	mailboxes     map[flowgraph.NodeID]*setVar
+	mergedUpdates map[int32]*setVar // by record: the one result of all its updates
+	server        *server
 
 	reader         *shape.Reader // nil until needed
 	variableShapes map[flowgraph.VarID]shape.ID
 }
 
-// newSolver poses the questions from which all others follow.
+// newSolver poses the queries from which all others follow.
 func newSolver(l *linked) *solver {
 	s := &solver{
-		linked: l, names: make(map[name]*place),
+		linked: l, names: make(map[name]*setVar),
 		functions: make([]function, l.regions), exceptions: make([]regionExceptions, l.regions),
 	}
-	s.lost = s.lose
+	s.dropped = s.expose
 	if s.budget() == leastBudget {
-		s.spare = spareWork
+		s.spareWork = initialSpareWork
 	}
 	s.makeConstants()
-	for _, u := range l.units {
-		m := &module{unit: u, mailboxes: make(map[flowgraph.NodeID]*place), pooled: make(map[int32]*place)}
+	for _, code := range l.linkedModules {
+		m := &module{linkedModule: code, mailboxes: make(map[flowgraph.NodeID]*setVar), mergedUpdates: make(map[int32]*setVar)}
 		s.modules = append(s.modules, m)
-		for f, entered := range u.entered {
-			s.functions[int(u.base)+f].entered = entered
+		for f, exposed := range m.exposed {
+			s.functions[int(m.base)+f].exposed = exposed
 		}
 	}
 	for _, m := range s.modules {
 		if m.behaviour != nil {
-			s.serve(m)
+			s.newServer(m)
 		}
 	}
 	for _, m := range s.modules {

@@ -10,9 +10,10 @@ import (
 // A server's state passes through all of its updates, so beyond a few they would only fill its sets.
 const maxUpdates = 6
 
-// term returns the place of an operand, or of the term of an Eval.
-func (s *solver) term(m *module, id flowgraph.TermID) *place {
-	t, kids := &m.Terms[id], m.Kids(id)
+// term returns the set variable for an operand, or for the term of an Eval.
+func (s *solver) term(m *module, id flowgraph.TermID) *setVar {
+	t := &m.Terms[id]
+	kids := m.Kids(id)
 	switch t.Kind {
 	case flowgraph.UseOf:
 		return s.variable(m, m.Uses[t.Ref].Var)
@@ -29,7 +30,7 @@ func (s *solver) term(m *module, id flowgraph.TermID) *place {
 	case flowgraph.String:
 		return s.someText
 	case flowgraph.Tuple:
-		return s.tuple(s.reader(m).Value(id), func(i int) *place { return s.term(m, kids[i-1]) })
+		return s.tuple(s.reader(m).Value(id), func(i int) *setVar { return s.term(m, kids[i-1]) })
 	case flowgraph.List:
 		return s.cons(m, id)
 	case flowgraph.Map:
@@ -52,11 +53,11 @@ func (s *solver) term(m *module, id flowgraph.TermID) *place {
 	}
 }
 
-func (s *solver) operand(m *module, n *flowgraph.Node, i int) *place {
+func (s *solver) operand(m *module, n *flowgraph.Node, i int) *setVar {
 	return s.term(m, m.List(n.Args)[i])
 }
 
-func (s *solver) mapTerm(m *module, of shape.ID, fields []flowgraph.TermID) *place {
+func (s *solver) mapTerm(m *module, of shape.ID, fields []flowgraph.TermID) *setVar {
 	return s.mapOf(of, func() []entry {
 		entries := make([]entry, len(fields))
 		for i, field := range fields {
@@ -67,27 +68,27 @@ func (s *solver) mapTerm(m *module, of shape.ID, fields []flowgraph.TermID) *pla
 	})
 }
 
-func (s *solver) updatedRecord(m *module, update flowgraph.TermID) *place {
+func (s *solver) updatedRecord(m *module, update flowgraph.TermID) *setVar {
 	ref := m.Terms[update].Ref
 	if len(m.updates[ref]) <= maxUpdates {
 		return s.updatedBy(m, &m.Records[ref], update)
 	}
-	if m.pooled[ref] == nil {
-		m.pooled[ref] = s.updatedBy(m, &m.Records[ref], m.updates[ref]...)
+	if m.mergedUpdates[ref] == nil {
+		m.mergedUpdates[ref] = s.updatedBy(m, &m.Records[ref], m.updates[ref]...)
 	}
-	return m.pooled[ref]
+	return m.mergedUpdates[ref]
 }
 
-// updatedBy returns the place of one record that stands for the results of some updates.
-func (s *solver) updatedBy(m *module, record *flowgraph.Record, updates ...flowgraph.TermID) *place {
-	bases := s.ruled(func(c *cell) {
+// updatedBy returns the set variable for one record that stands for the results of some updates.
+func (s *solver) updatedBy(m *module, record *flowgraph.Record, updates ...flowgraph.TermID) *setVar {
+	bases := s.lazy(func(q *query) {
 		for _, update := range updates {
-			s.pull(c, s.term(m, m.Kids(update)[0]))
+			s.pull(q, s.term(m, m.Kids(update)[0]))
 		}
 	})
 	of := s.tagged(recordTag(record))
-	return s.tuple(of, func(i int) *place {
-		var sources []*place
+	return s.tuple(of, func(i int) *setVar {
+		var sources []*setVar
 		for _, update := range updates {
 			for _, field := range m.Kids(update)[1:] {
 				if pair := m.Kids(field); int(m.Terms[pair[0]].Ref) == i {
@@ -104,7 +105,7 @@ func (s *solver) updatedBy(m *module, record *flowgraph.Record, updates ...flowg
 }
 
 // generated returns what pattern i of a generator is matched against.
-func (s *solver) generated(generator *flowgraph.Term, i int, source *place) *place {
+func (s *solver) generated(generator *flowgraph.Term, i int, source *setVar) *setVar {
 	switch over, _ := generator.Walks(); over {
 	case ast.OfList:
 		return s.elements(source)
@@ -118,14 +119,14 @@ func (s *solver) generated(generator *flowgraph.Term, i int, source *place) *pla
 	return s.valueAt(source, shape.Any)
 }
 
-// collected returns the place of a comprehension's result.
-func (s *solver) collected(m *module, collect flowgraph.NodeID) *place {
+// collected returns the set variable for a comprehension's result.
+func (s *solver) collected(m *module, collect flowgraph.NodeID) *setVar {
 	start := m.Nodes[collect].Partner
-	yielded := func(i int) *place {
-		return s.ruled(func(c *cell) {
+	yielded := func(i int) *setVar {
+		return s.lazy(func(q *query) {
 			for id := start; id < collect; id++ {
 				if n := &m.Nodes[id]; n.Kind == flowgraph.Yield && n.Partner == start {
-					s.pull(c, s.operand(m, n, i))
+					s.pull(q, s.operand(m, n, i))
 				}
 			}
 		})

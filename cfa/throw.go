@@ -11,53 +11,54 @@ import (
 	"erlflow/internal/parallel"
 )
 
-// A raise is a Raise node with the forms of its exception.
+// A raise is a Raise node with the shapes of its exception.
 type raise struct {
 	node    Node
 	classes []shape.ID
 	reasons []shape.ID
-	asked   *cell // until the solver is done, if the text does not show the reason
+	asked   *query // until the solver is done, if the text does not show the reason
 }
 
 // askReasons notes the raises of a module.
 func (s *solver) askReasons(m *module) {
 	start := len(s.raises)
-	for _, st := range m.steps {
-		if st.kind != flowgraph.Raise || st.dead {
+	for _, tr := range m.transfers {
+		if tr.kind != flowgraph.Raise || tr.dead {
 			continue
 		}
-		class, reason := m.Raised(&m.Nodes[st.node])
-		r := raise{node: Node{Module: m.id, ID: st.node}, classes: s.classes}
+		class, reason := m.Raised(&m.Nodes[tr.node])
+		r := raise{node: Node{Module: m.id, ID: tr.node}, classes: s.classes}
 		if i := slices.Index(classNames[:], class); i >= 0 {
 			r.classes = s.classes[i : i+1]
 		}
-		if form := s.reader(m).Value(reason); s.shapes.Kinds(form) != shape.AllKinds {
-			r.reasons = []shape.ID{form}
+		if known := s.reader(m).Value(reason); s.shapes.Kinds(known) != shape.AllKinds {
+			r.reasons = []shape.ID{known}
 		} else {
-			r.asked = s.ask(s.term(m, reason), forms, 0)
+			r.asked = s.ask(s.term(m, reason), shapesOnly, 0)
 		}
 		s.raises = append(s.raises, r)
 	}
 	slices.SortFunc(s.raises[start:], func(a, b raise) int { return flowgraph.CompareRefs(a.node, b.node) })
 }
 
-// meet returns the rows of a handler that can take the exception, and whether it may pass on.
-func (r *raise) meet(u *unit, handler flowgraph.NodeID) (rows Rows, passes bool) {
-	if u.Nodes[handler].Kind == flowgraph.Catch {
+// rowsAt returns the rows of a handler that can take the exception, and whether it may pass on.
+func (r *raise) rowsAt(m *linkedModule, handler flowgraph.NodeID) (rows Rows, passes bool) {
+	if m.Nodes[handler].Kind == flowgraph.Catch {
 		return AllRows, false
 	}
-	matrix := u.matrices[handler]
+	matrix := m.matrices[handler]
 	for _, class := range r.classes {
 		for _, reason := range r.reasons {
 			more, sure := matchRows(matrix, class, reason, shape.Any)
-			rows, passes = rows|more, passes || !sure
+			rows |= more
+			passes = passes || !sure
 		}
 	}
 	return rows, passes
 }
 
 // throws are the throw edges. An error in a common function can land in most
-// handlers of a release, so raises are traced and stored 64 at a time, one bit
+// handlers of a release, so raises are unwound and stored 64 at a time, one bit
 // each. Neighbours in the text have much the same callers.
 type throws struct {
 	*linked
@@ -72,6 +73,7 @@ type batch struct {
 	leaves   uint64    // the raises that may get to code outside the scope
 }
 
+// A landing is the raises of a batch that one handler may take.
 type landing struct {
 	handler Node
 	raises  uint64
@@ -84,18 +86,20 @@ type unwinding struct {
 	exposed  []bool    // the function may be called by code outside the scope
 }
 
-func (s *solver) traceThrows(ctx context.Context) (*throws, error) {
+// findThrows follows each raise outwards through the finished call graph (rule 14).
+func (s *solver) findThrows(ctx context.Context) (*throws, error) {
 	t := &throws{linked: s.linked, raises: s.raises, batches: make([]batch, (len(s.raises)+batchSize-1)/batchSize)}
 	for i := range t.raises {
 		if r := &t.raises[i]; r.asked != nil {
-			r.reasons, r.asked = s.shapesIn(r.asked), nil
+			r.reasons = s.shapesIn(r.asked)
+			r.asked = nil
 		}
 	}
 	graph := s.unwinding()
 	return t, parallel.PerCore(ctx, len(t.batches), func() parallel.Job {
-		tr := &tracer{throws: t, unwinding: graph, marks: make([]mark, s.regions)}
+		u := &unwinder{throws: t, unwinding: graph, progress: make([]progress, s.regions)}
 		return func(_ context.Context, batch int) error {
-			tr.trace(batch)
+			u.unwind(batch)
 			return nil
 		}
 	})
@@ -104,21 +108,24 @@ func (s *solver) traceThrows(ctx context.Context) (*throws, error) {
 func (s *solver) unwinding() *unwinding {
 	g := &unwinding{make([]Node, s.regions), make([][]int32, s.regions), make([]bool, s.regions)}
 	all := make([]int32, 0, len(s.calls))
-	for _, u := range s.units {
-		for f := range flowgraph.FuncID(len(u.Funcs)) {
-			start, i := len(all), u.base+int32(f)
-			for _, c := range s.callersOf(Func{Module: u.id, ID: f}) {
-				from := s.units[c.module]
-				if _, ok := from.runs(&from.steps[c.step]); ok {
-					all = append(all, from.base+int32(from.steps[c.step].region))
+	for _, m := range s.linkedModules {
+		for f := range flowgraph.FuncID(len(m.Funcs)) {
+			start := len(all)
+			i := m.base + int32(f)
+			for _, c := range s.callersOf(Func{Module: m.id, ID: f}) {
+				from := s.linkedModules[c.module]
+				if _, ok := from.runs(&from.transfers[c.transfer]); ok {
+					all = append(all, from.base+int32(from.transfers[c.transfer].region))
 				}
 			}
 			all = all[:start+len(slices.Compact(all[start:]))]
-			g.outer[i], g.exposed[i] = slices.Clip(all[start:]), s.functions[i].entered
+			g.outer[i] = slices.Clip(all[start:])
+			g.exposed[i] = s.functions[i].exposed
 		}
-		for _, id := range u.handlers {
-			i := u.base + int32(u.protectedBy(id))
-			g.handlers[i], g.outer[i] = Node{Module: u.id, ID: id}, []int32{u.base + int32(u.regionOf(&u.Nodes[id]))}
+		for _, id := range m.handlers {
+			i := m.base + int32(m.protectedBy(id))
+			g.handlers[i] = Node{Module: m.id, ID: id}
+			g.outer[i] = []int32{m.base + int32(m.regionOf(&m.Nodes[id]))}
 		}
 	}
 	for i := range s.exceptions {
@@ -132,71 +139,79 @@ func (s *solver) unwinding() *unwinding {
 	return g
 }
 
-// A tracer traces one batch after another.
-type tracer struct {
+// An unwinder unwinds one batch after another.
+type unwinder struct {
 	*throws
 	*unwinding
-	marks []mark  // by region
-	queue []int32 // it keeps all that was ever in it, to clear the marks
+	progress []progress // by region
+	queue    []int32    // it keeps all that was ever in it, to clear the progress
 }
 
-type mark struct{ reached, waiting, landed uint64 }
+// progress is how far the raises of a batch have come in one region.
+type progress struct {
+	reached uint64
+	waiting uint64 // those that have yet to go on from here
+	landed  uint64 // those that its handler may take
+}
 
-func (t *tracer) trace(index int) {
-	raises, b := t.raisesOf(index), &t.batches[index]
+func (u *unwinder) unwind(index int) {
+	raises := u.raisesOf(index)
+	b := &u.batches[index]
 	for i := range raises {
-		u := t.units[raises[i].node.Module]
-		t.reach(u.base+int32(u.regionOf(&u.Nodes[raises[i].node.ID])), 1<<i)
+		m := u.linkedModules[raises[i].node.Module]
+		u.reach(m.base+int32(m.regionOf(&m.Nodes[raises[i].node.ID])), 1<<i)
 	}
-	for next := 0; next < len(t.queue); next++ { //nolint:intrange // the queue grows
-		r := t.queue[next]
-		arrived := t.marks[r].waiting
-		t.marks[r].waiting = 0
-		if t.handlers[r].ID != 0 {
-			arrived = t.handle(r, raises, arrived)
-		} else if t.exposed[r] {
+	for next := 0; next < len(u.queue); next++ { //nolint:intrange // the queue grows
+		r := u.queue[next]
+		arrived := u.progress[r].waiting
+		u.progress[r].waiting = 0
+		if u.handlers[r].ID != 0 {
+			arrived = u.handle(r, raises, arrived)
+		} else if u.exposed[r] {
 			b.leaves |= arrived
 		}
-		for _, outer := range t.outer[r] {
-			t.reach(outer, arrived)
+		for _, outer := range u.outer[r] {
+			u.reach(outer, arrived)
 		}
 	}
-	for _, r := range t.queue {
-		if landed := t.marks[r].landed; landed != 0 {
-			b.landings = append(b.landings, landing{t.handlers[r], landed})
+	for _, r := range u.queue {
+		if landed := u.progress[r].landed; landed != 0 {
+			b.landings = append(b.landings, landing{u.handlers[r], landed})
 		}
-		t.marks[r] = mark{}
+		u.progress[r] = progress{}
 	}
-	t.queue = t.queue[:0]
+	u.queue = u.queue[:0]
 	slices.SortFunc(b.landings, func(a, b landing) int { return flowgraph.CompareRefs(a.handler, b.handler) })
 }
 
-func (t *tracer) reach(r int32, raises uint64) {
-	m := &t.marks[r]
-	if raises &^= m.reached; raises == 0 {
+func (u *unwinder) reach(r int32, raises uint64) {
+	p := &u.progress[r]
+	raises &^= p.reached
+	if raises == 0 {
 		return
 	}
-	if m.waiting == 0 {
-		t.queue = append(t.queue, r)
+	if p.waiting == 0 {
+		u.queue = append(u.queue, r)
 	}
-	m.reached, m.waiting = m.reached|raises, m.waiting|raises
+	p.reached |= raises
+	p.waiting |= raises
 }
 
 // handle lands exceptions in the handler of a region, and returns those that may pass on.
-func (t *tracer) handle(r int32, raises []raise, arrived uint64) (passed uint64) {
-	handler := t.handlers[r]
-	u := t.units[handler.Module]
-	switch u.Nodes[handler.ID].Kind {
+func (u *unwinder) handle(r int32, raises []raise, arrived uint64) (passed uint64) {
+	handler := u.handlers[r]
+	m := u.linkedModules[handler.Module]
+	switch m.Nodes[handler.ID].Kind {
 	case flowgraph.Finally:
 		return arrived
 	case flowgraph.Catch:
-		t.marks[r].landed |= arrived
+		u.progress[r].landed |= arrived
 		return 0
 	}
 	for i := range setBits(arrived) {
-		rows, passes := raises[i].meet(u, handler.ID)
+		rows, passes := raises[i].rowsAt(m, handler.ID)
 		if rows != 0 {
-			t.marks[r].landed |= 1 << i
+			u.progress[r].landed |= 1 << i
 		}
 		if passes {
 			passed |= 1 << i
@@ -236,7 +251,7 @@ func (b *batch) at(handler Node) uint64 {
 }
 
 func (t *throws) edge(r *raise, handler Node) Edge {
-	rows, _ := r.meet(t.units[handler.Module], handler.ID)
+	rows, _ := r.rowsAt(t.linkedModules[handler.Module], handler.ID)
 	return Edge{From: r.node, To: handler, Rows: rows, Via: Raise}
 }
 

@@ -2,10 +2,10 @@ package cfa
 
 import "erlflow/flowgraph"
 
-// variable returns the place of a definition or a merge. A copy has the place of its original.
-func (s *solver) variable(m *module, v flowgraph.VarID) *place {
+// variable returns the set variable for a definition or a merge. A copy shares that of its original.
+func (s *solver) variable(m *module, v flowgraph.VarID) *setVar {
 	if m.variables == nil {
-		m.variables = make([]*place, len(m.Vars))
+		m.variables = make([]*setVar, len(m.Vars))
 	}
 	if m.variables[v] == nil {
 		m.variables[v] = s.define(m, v)
@@ -13,14 +13,14 @@ func (s *solver) variable(m *module, v flowgraph.VarID) *place {
 	return m.variables[v]
 }
 
-func (s *solver) define(m *module, v flowgraph.VarID) *place {
+func (s *solver) define(m *module, v flowgraph.VarID) *setVar {
 	id := m.Vars[v].Node
 	n := &m.Nodes[id]
 	switch {
 	case id == 0:
-		return s.ruled(func(c *cell) {
+		return s.lazy(func(q *query) {
 			for _, definition := range m.Merged(v) {
-				s.pull(c, s.variable(m, definition))
+				s.pull(q, s.variable(m, definition))
 			}
 		})
 	case n.Dead:
@@ -44,7 +44,7 @@ func (s *solver) define(m *module, v flowgraph.VarID) *place {
 }
 
 // subject returns what pattern i of a row is matched against.
-func (s *solver) subject(m *module, row flowgraph.ClauseID, i int) *place {
+func (s *solver) subject(m *module, row flowgraph.ClauseID, i int) *setVar {
 	id := m.Clauses[row].Node
 	switch n := &m.Nodes[id]; {
 	case n.Kind == flowgraph.Receive:
@@ -62,11 +62,11 @@ func (s *solver) subject(m *module, row flowgraph.ClauseID, i int) *place {
 	}
 }
 
-// evaluate returns the place of a node's value, and sets up its edges if it is a site. It is called once for a node.
-func (s *solver) evaluate(m *module, id flowgraph.NodeID) *place {
+// evaluate returns the set variable for a node's value, and sets up its edges if it is a site. It is called once for a node.
+func (s *solver) evaluate(m *module, id flowgraph.NodeID) *setVar {
 	n := &m.Nodes[id]
 	if described := m.modelOf(n); described != nil {
-		return s.modelled(m, id, described)
+		return s.applyModel(m, id, described)
 	}
 	switch n.Kind {
 	case flowgraph.Eval:

@@ -34,7 +34,7 @@ type Options struct {
 	Budget int
 }
 
-// An Analysis answers questions about the flows of one scope. It works only
+// An Analysis answers queries about the flows of one scope. It works only
 // when asked, keeps what it has found, and is safe for concurrent use.
 type Analysis struct {
 	edges *cfa.Edges
@@ -45,8 +45,8 @@ type Analysis struct {
 	levels    [Full + 1]memo.Value[*Set] // each on its own, so that levels are solved in parallel
 	strongest memo.Value[*solution]
 
-	mu     sync.Mutex
-	partly *graph // what the slices have needed so far
+	mu      sync.Mutex
+	partial *graph // what the slices have needed so far
 }
 
 // Analyze prepares to analyze the program that has the given edges. It costs next to nothing.
@@ -67,14 +67,15 @@ func (a *Analysis) scope() []flowgraph.ModuleID {
 }
 
 func (a *Analysis) buildAll() *graph {
-	g, vars := newGraph(a.edges, a.opts), 0
+	g := newGraph(a.edges, a.opts)
+	vars := 0
 	for _, id := range a.scope() {
 		vars += len(g.module(id).Vars)
 	}
 	g.scoped = true
 	room := vars * 3 / 2
 	if g.follows(Result) {
-		room *= 2 // for the shortcuts
+		room *= 2 // for the summary edges
 	}
 	g.vertices, g.edges = slices.Grow(g.vertices, room), slices.Grow(g.edges, room)
 	for _, id := range a.scope() {
@@ -84,9 +85,10 @@ func (a *Analysis) buildAll() *graph {
 		}
 	}
 	for id := range g.edges {
-		g.resolve(edgeID(id))
+		g.summarizeCall(edgeID(id))
 	}
-	g.summaries, g.shortcuts = summaries{}, shortcuts{}
+	g.summaries = summaries{}
+	g.summaryEdges = summaryEdges{}
 	return g
 }
 
@@ -96,8 +98,9 @@ func (a *Analysis) At(ctx context.Context, level Level) (*Set, error) {
 }
 
 func (a *Analysis) find(ctx context.Context, level Level) (*Set, error) {
-	plain, weakened := a.plain(level), false
-	if plain == level {
+	effective := a.effective(level)
+	weakened := false
+	if effective == level {
 		solved, err := a.solveAll(ctx, level)
 		if err == nil {
 			return newSet(a, solved), nil
@@ -105,19 +108,21 @@ func (a *Analysis) find(ctx context.Context, level Level) (*Set, error) {
 		if !errors.Is(err, reach.ErrBudget) {
 			return nil, err
 		}
-		plain, weakened = level.weaker(), true
+		effective = level.weaker()
+		weakened = true
 	}
-	other, err := a.At(ctx, plain)
+	other, err := a.At(ctx, effective)
 	if err != nil {
 		return nil, err
 	}
 	set := *other
-	set.Level, set.weakened = level, weakened || other.weakened
+	set.Level = level
+	set.weakened = weakened || other.weakened
 	return &set, nil
 }
 
-// plain leaves out of a level the letters that no edge needs.
-func (a *Analysis) plain(level Level) Level { return level & (a.whole().needed | Alias) }
+// effective leaves out of a level the letters that no edge needs.
+func (a *Analysis) effective(level Level) Level { return level & (a.whole().needed | Alias) }
 
 // solve solves a slice.
 func (a *Analysis) solve(ctx context.Context, part *slice) (*solution, error) {

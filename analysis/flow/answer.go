@@ -6,7 +6,7 @@ import (
 	"sync"
 )
 
-// An Answer is the flows to or from one place, with their chains. It has a graph
+// An Answer is the flows to or from one definition or use, with their chains. It has a graph
 // of its own, so that what it finds does not depend on what was asked before.
 type Answer struct {
 	Flows    []Flow
@@ -22,56 +22,61 @@ type Query struct {
 	Exhaustive bool
 }
 
-// hurriedFuel is for a query that is not exhaustive. A slice that needs more tends to need far more.
-const hurriedFuel = sliceFuel * 2 / 5
+// quickFuel is for a query that is not exhaustive. A slice that needs more tends to need far more.
+const quickFuel = sliceFuel * 2 / 5
 
-func (a *Analysis) newSlice(p Query) *slice {
-	s := newSlice(newGraph(a.edges, a.opts), p.Level)
-	if !p.Exhaustive {
-		s.fuel = hurriedFuel
+func (a *Analysis) newSlice(q Query) *slice {
+	s := newSlice(newGraph(a.edges, a.opts), q.Level)
+	if !q.Exhaustive {
+		s.fuel = quickFuel
 	}
 	return s
 }
 
-// Destinations traces the flows from a definition.
-func (a *Analysis) Destinations(ctx context.Context, def Def, p Query) (*Answer, error) {
-	s := a.newSlice(p)
+// Destinations finds the flows from a definition.
+func (a *Analysis) Destinations(ctx context.Context, def Def, q Query) (*Answer, error) {
+	s := a.newSlice(q)
 	s.from(def)
-	if p.Exhaustive && !s.complete() {
-		return a.traceAll(ctx, p.Level, func(set *Set) []Flow { return slices.Collect(set.from(def)) })
+	if q.Exhaustive && !s.complete() {
+		return a.askAll(ctx, q.Level, func(set *Set) []Flow { return slices.Collect(set.from(def)) })
 	}
-	return &Answer{s.flowsFrom(def), s.complete(), a.solver(ctx, s)}, nil
+	return &Answer{s.flowsFrom(def), s.complete(), a.lazySolution(ctx, s)}, nil
 }
 
-// Origins traces the flows to a use.
-func (a *Analysis) Origins(ctx context.Context, use Use, p Query) (*Answer, error) {
-	return a.traceBack(ctx, p, func(s *slice) { s.to(use) }, func(s *solution) []Flow { return s.to(use) })
+// Origins finds the flows to a use.
+func (a *Analysis) Origins(ctx context.Context, use Use, q Query) (*Answer, error) {
+	return a.askBackward(ctx, q, func(s *slice) { s.to(use) }, func(s *solution) []Flow { return s.to(use) })
 }
 
-// OriginsOfDef traces the flows that bring values to a definition. Each ends at the last use before it.
-func (a *Analysis) OriginsOfDef(ctx context.Context, def Def, p Query) (*Answer, error) {
-	return a.traceBack(ctx, p, func(s *slice) { s.backward = true; s.from(def) }, func(s *solution) []Flow { return s.into(def) })
-}
-
-func (a *Analysis) traceBack(ctx context.Context, p Query, cut func(*slice), list func(*solution) []Flow) (*Answer, error) {
-	s := a.newSlice(p)
-	if cut(s); p.Exhaustive && !s.complete() {
-		return a.traceAll(ctx, p.Level, func(set *Set) []Flow { return list(set.solved) })
+// OriginsOfDef finds the flows that bring values to a definition. Each ends at the last use before it.
+func (a *Analysis) OriginsOfDef(ctx context.Context, def Def, q Query) (*Answer, error) {
+	walk := func(s *slice) {
+		s.backward = true
+		s.from(def)
 	}
-	t := &Answer{Complete: s.complete(), solved: a.solver(ctx, s)}
-	solved, err := t.solved()
+	return a.askBackward(ctx, q, walk, func(s *solution) []Flow { return s.into(def) })
+}
+
+func (a *Analysis) askBackward(ctx context.Context, q Query, walk func(*slice), list func(*solution) []Flow) (*Answer, error) {
+	s := a.newSlice(q)
+	walk(s)
+	if q.Exhaustive && !s.complete() {
+		return a.askAll(ctx, q.Level, func(set *Set) []Flow { return list(set.solved) })
+	}
+	answer := &Answer{Complete: s.complete(), solved: a.lazySolution(ctx, s)}
+	solved, err := answer.solved()
 	if err != nil {
 		return nil, err
 	}
-	t.Flows = list(solved)
-	return t, nil
+	answer.Flows = list(solved)
+	return answer, nil
 }
 
-func (a *Analysis) solver(ctx context.Context, s *slice) func() (*solution, error) {
+func (a *Analysis) lazySolution(ctx context.Context, s *slice) func() (*solution, error) {
 	return sync.OnceValues(func() (*solution, error) { return a.solve(ctx, s) })
 }
 
-func (a *Analysis) traceAll(ctx context.Context, level Level, list func(*Set) []Flow) (*Answer, error) {
+func (a *Analysis) askAll(ctx context.Context, level Level, list func(*Set) []Flow) (*Answer, error) {
 	set, err := a.At(ctx, level)
 	if err != nil {
 		return nil, err
@@ -80,8 +85,8 @@ func (a *Analysis) traceAll(ctx context.Context, level Level, list func(*Set) []
 }
 
 // Witness returns a shortest chain of one of the flows. It fails if the context of the query is cancelled.
-func (t *Answer) Witness(f Flow) (Chain, error) {
-	solved, err := t.solved()
+func (a *Answer) Witness(f Flow) (Chain, error) {
+	solved, err := a.solved()
 	if err != nil {
 		return nil, err
 	}
@@ -94,11 +99,11 @@ func (s *solution) into(def Def) (flows []Flow) {
 	if v == 0 {
 		return nil
 	}
-	t := s.tracer()
-	links := t.before(place{at: v})
+	p := s.provenance()
+	links := p.before(config{at: v})
 	for token := range s.at(s.origins, v).All() {
 		origin := s.defs[token]
-		i := slices.IndexFunc(links, func(l link) bool { return t.original(l.at) == origin || s.arrives(origin, l.at) })
+		i := slices.IndexFunc(links, func(l link) bool { return p.original(l.at) == origin || s.arrives(origin, l.at) })
 		if origin != v && i >= 0 {
 			flows = append(flows, Flow{s.def(origin), links[i].use})
 		}

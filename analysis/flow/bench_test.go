@@ -30,7 +30,8 @@ func installed(b *testing.B, folder string, selection project.Selection) *cfa.Ed
 
 // BenchmarkCountOTP counts the asf flows of each module of OTP, on one core.
 func BenchmarkCountOTP(b *testing.B) {
-	edges, flows := installed(b, "code:root_dir()", project.Selection{Generated: true}), 0
+	edges := installed(b, "code:root_dir()", project.Selection{Generated: true})
+	flows := 0
 	for b.Loop() {
 		flows = 0
 		for id := range edges.Program.Modules {
@@ -72,19 +73,23 @@ func BenchmarkEditor(b *testing.B) {
 	}
 	for _, level := range []flow.Level{flow.Ladder[3], flow.Full} {
 		b.Run(level.String(), func(b *testing.B) {
-			random, stopped := rand.New(rand.NewPCG(1, 1)), 0
+			random := rand.New(rand.NewPCG(1, 1))
+			stopped := 0
 			var times []time.Duration
 			for b.Loop() {
-				pair, a, start := pairs[random.IntN(len(pairs))], flow.Analyze(edges, flow.Options{}), time.Now()
-				var trace *flow.Answer
+				pair := pairs[random.IntN(len(pairs))]
+				a := flow.Analyze(edges, flow.Options{})
+				start := time.Now()
+				var answer *flow.Answer
 				var err error
 				if len(times)%2 == 0 {
-					trace, err = a.Destinations(b.Context(), pair.Def, flow.Query{Level: level})
+					answer, err = a.Destinations(b.Context(), pair.Def, flow.Query{Level: level})
 				} else {
-					trace, err = a.Origins(b.Context(), pair.Use, flow.Query{Level: level})
+					answer, err = a.Origins(b.Context(), pair.Use, flow.Query{Level: level})
 				}
 				require.NoError(b, err)
-				if times = append(times, time.Since(start)); !trace.Complete {
+				times = append(times, time.Since(start))
+				if !answer.Complete {
 					stopped++
 				}
 			}

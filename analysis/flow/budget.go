@@ -18,47 +18,47 @@ const (
 	mostBudget     = 1 << 30
 )
 
-// A retry cuts the heaviest modules: those that together hold a share of the sets, in per cent.
+// A retry prunes the heaviest modules: those that together hold a share of the sets, in per cent.
 type retry struct{ noJumps, noReturns int }
 
-// Each adds to the cuts of the last. If none is enough, a weaker level takes the place of the level.
+// Each adds to the prunings of the last. If none is enough, a weaker level takes the place of the level.
 var retries = []retry{{90, 50}, {90, 60}, {90, 90}, {90, 90}, {99, 99}}
 
-// A cut is what is left out of a module whose flows exceed the budget. Only
+// A pruning is what is left out of a module whose flows exceed the budget. Only
 // returns make that many: they tie all the trees of a program together.
-type cut uint8
+type pruning uint8
 
 const (
-	uncut     cut = iota
-	noJumps       // a value does not come back from a call whose summary is given up
-	noReturns     // no edge that needs Result leaves the module's vertices
+	unpruned  pruning = iota
+	noJumps           // a value does not come back from a call whose summary is given up
+	noReturns         // no edge that needs Result leaves the module's vertices
 )
 
-type cuts map[flowgraph.ModuleID]cut
+type prunings map[flowgraph.ModuleID]pruning
 
 // allows reports whether the solution has an edge.
 func (s *solution) allows(e *edge) bool {
-	return s.level.Allows(e.needs) && (s.cuts == nil || e.needs&Result == 0 || s.cuts[s.owner(e.from).module.id] != noReturns)
+	return s.level.Allows(e.needs) && (s.prunings == nil || e.needs&Result == 0 || s.prunings[s.owner(e.from).module.id] != noReturns)
 }
 
-// route returns the route that an edge has in the solution.
-func (s *solution) route(e *edge) route {
-	if e.givenUp() && s.cuts[s.owner(e.to).module.id] != uncut {
+// transition returns the transition that an edge has in the solution.
+func (s *solution) transition(e *edge) transition {
+	if e.givenUp() && s.prunings[s.owner(e.to).module.id] != unpruned {
 		return enter
 	}
-	return e.route
+	return e.transition
 }
 
-func (e *edge) givenUp() bool { return e.route == jump && e.site != 0 }
+func (e *edge) givenUp() bool { return e.transition == jump && e.callSite != 0 }
 
 func (a *Analysis) budget(s *solution) int {
 	return cmp.Or(a.opts.Budget, min(leastBudget+bytesPerVertex*s.size(), mostBudget))
 }
 
-// solveAll solves the whole graph. A level that exceeds the budget gets the cuts
+// solveAll solves the whole graph. A level that exceeds the budget gets the prunings
 // of the strongest, so that it has no flow which the strongest lacks.
 func (a *Analysis) solveAll(ctx context.Context, level Level) (*solution, error) {
-	if level == a.plain(Full) {
+	if level == a.effective(Full) {
 		return a.solveStrongest(ctx)
 	}
 	s, err := a.attempt(ctx, level, nil)
@@ -69,17 +69,17 @@ func (a *Analysis) solveAll(ctx context.Context, level Level) (*solution, error)
 	if err != nil {
 		return nil, err
 	}
-	return a.attempt(ctx, level, strongest.cuts)
+	return a.attempt(ctx, level, strongest.prunings)
 }
 
-// solveStrongest cuts the modules that exceed the budget until the rest fits.
+// solveStrongest prunes the modules that exceed the budget until the rest fits (rule 14).
 func (a *Analysis) solveStrongest(ctx context.Context) (*solution, error) {
 	s, err := a.strongest.Get(ctx, func() (*solution, error) {
-		level := a.plain(Full)
+		level := a.effective(Full)
 		s, err := a.attempt(ctx, level, nil)
 		for _, r := range retries {
 			if errors.Is(err, reach.ErrBudget) && level.Allows(Result) {
-				s, err = a.attempt(ctx, level, s.deeperCuts(r))
+				s, err = a.attempt(ctx, level, s.pruneMore(r))
 			}
 		}
 		if errors.Is(err, reach.ErrBudget) {
@@ -93,17 +93,17 @@ func (a *Analysis) solveStrongest(ctx context.Context) (*solution, error) {
 	return s, err
 }
 
-func (a *Analysis) attempt(ctx context.Context, level Level, cuts cuts) (*solution, error) {
-	s := &solution{graph: a.whole(), level: level, cuts: cuts, calls: a.calls}
+func (a *Analysis) attempt(ctx context.Context, level Level, prunings prunings) (*solution, error) {
+	s := &solution{graph: a.whole(), level: level, prunings: prunings, calls: a.calls}
 	return s, s.solve(ctx, a.budget(s))
 }
 
-// deeperCuts returns the cuts to try after a solution has exceeded the budget.
+// pruneMore returns the prunings to try after a solution has exceeded the budget.
 // A module loses its returns only if it has no jumps left to lose.
-func (s *solution) deeperCuts(r retry) cuts {
+func (s *solution) pruneMore(r retry) prunings {
 	jumps := make(map[flowgraph.ModuleID]bool)
 	for i := range s.edges {
-		if e := &s.edges[i]; e.givenUp() && s.route(e) == jump {
+		if e := &s.edges[i]; e.givenUp() && s.transition(e) == jump {
 			jumps[s.owner(e.to).module.id] = true
 		}
 	}
@@ -111,26 +111,29 @@ func (s *solution) deeperCuts(r retry) cuts {
 	heaviest := slices.SortedFunc(maps.Keys(weights), func(a, b flowgraph.ModuleID) int {
 		return cmp.Or(cmp.Compare(weights[b], weights[a]), cmp.Compare(a, b))
 	})
-	deeper, held := make(cuts), 0
-	maps.Copy(deeper, s.cuts)
+	more := make(prunings)
+	maps.Copy(more, s.prunings)
+	held := 0
 	for _, m := range heaviest {
 		switch share := 100 * held / total; {
 		case jumps[m] && share < r.noJumps:
-			deeper[m] = noJumps
+			more[m] = noJumps
 		case !jumps[m] && share < r.noReturns:
-			deeper[m] = noReturns
+			more[m] = noReturns
 		}
 		held += weights[m]
 	}
-	return deeper
+	return more
 }
 
-// weights returns the size of the sets in each module that can be cut further, and in them all.
+// weights returns the size of the sets in each module that can be pruned further, and in them all.
 func (s *solution) weights() (weights map[flowgraph.ModuleID]int, total int) {
 	weights = make(map[flowgraph.ModuleID]int)
 	for v := vertex(1); int(v) < len(s.vertices); v++ {
+		m := s.owner(v).module.id
+		words := len(s.at(cmp.Or(s.origins, s.carriers), v))
 		// One word is no sign of trouble, however many vertices have it.
-		if m, words := s.owner(v).module.id, len(s.at(cmp.Or(s.origins, s.carriers), v)); words > 1 && s.cuts[m] != noReturns {
+		if words > 1 && s.prunings[m] != noReturns {
 			weights[m] += words
 			total += words
 		}

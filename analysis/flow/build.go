@@ -6,7 +6,7 @@ import (
 	"erlflow/flowgraph"
 )
 
-// build adds the edges for a named function and its funs, unless they are there.
+// build adds the edges for a named function and its funs, unless they are there (rule 1).
 // It takes the nodes in order, so a variable has its shape before it is used.
 func (g *graph) build(f *function) {
 	if f.built || f.Outside {
@@ -16,7 +16,7 @@ func (g *graph) build(f *function) {
 	m := f.module
 	for v := range f.Vars.All() {
 		for _, def := range m.Merged(v) {
-			g.add(edge{from: f.variable(def), to: f.variable(v), how: reaches})
+			g.add(edge{from: f.variable(def), to: f.variable(v), edgeKind: reaches})
 		}
 	}
 	w := walker{builder: g.builder(f), first: f.Nodes.Start, reached: make([]bool, f.Nodes.Len())}
@@ -31,7 +31,7 @@ func (g *graph) build(f *function) {
 	}
 	if callback := f.callback(); callback != nil {
 		for _, in := range g.instances(m) {
-			turn{g.builder(f), in}.serve(callback)
+			loopBuilder{g.builder(f), in}.connectCallback(callback)
 		}
 	}
 }
@@ -54,7 +54,7 @@ func (w *walker) visit(id flowgraph.NodeID, n *flowgraph.Node) {
 		w.branch(id, n)
 		return
 	}
-	for e := range w.m.Edges(id) {
+	for e := range w.module.Edges(id) {
 		w.reach(e.To)
 	}
 	switch n.Kind {
@@ -69,16 +69,16 @@ func (w *walker) visit(id flowgraph.NodeID, n *flowgraph.Node) {
 			w.define(n, w.evaluate(n.Term, w.fn.variable(n.Result)))
 		}
 	case flowgraph.Match:
-		w.matchAlone(n.Term, 0, w.operand(w.m.List(n.Args)[0]))
+		w.matchAlone(n.Term, 0, w.operand(w.module.List(n.Args)[0]))
 	case flowgraph.Closure:
-		w.reach(w.m.Funcs[n.Ref].Import)
+		w.reach(w.module.Funcs[n.Ref].Import)
 		w.freeze(n)
 	case flowgraph.Builtin, flowgraph.Send, flowgraph.Call, flowgraph.CallFun, flowgraph.CallDynamic:
 		w.callNode(id, n)
 	case flowgraph.Receive:
-		t := w.table(n, 1)
+		t := w.matrix(n, 1)
 		for row := range n.Rows.All() {
-			w.matchRow(&t, row, []value{{at: w.box(w.fn, id)}})
+			w.matchRow(&t, row, []value{{at: w.inbound(w.fn, id)}})
 		}
 	case flowgraph.Raise:
 		w.raise(id, n)
@@ -98,7 +98,7 @@ func (w *walker) visit(id flowgraph.NodeID, n *flowgraph.Node) {
 func (b builder) result(id flowgraph.NodeID, n *flowgraph.Node) vertex {
 	switch {
 	case n.Tail:
-		return b.exitAt(id)
+		return b.resultAt(id)
 	case n.Result != 0:
 		return b.fn.variable(n.Result)
 	default:
@@ -117,42 +117,45 @@ func (w *walker) branch(id flowgraph.NodeID, n *flowgraph.Node) {
 	var subjects [4]value
 	var rows [8]flowgraph.ClauseID
 	values := w.operands(subjects[:0], n.Args)
-	var t table
+	var t matrix
 	if id == w.fn.Head {
-		t = *w.headTable()
+		t = *w.headMatrix()
 	} else {
-		t = w.table(n, len(values))
+		t = w.matrix(n, len(values))
 	}
 	for _, row := range t.feasible(rows[:0], values) {
-		w.reach(w.m.Clauses[row].Body)
+		w.reach(w.module.Clauses[row].Body)
 		w.matchRow(&t, row, values)
 	}
 }
 
 func (b builder) closureShape(fun flowgraph.FuncID) shape.ID {
-	return b.shapes.Intern(shape.Shape{Kinds: shape.Fun, Detail: int32(b.environment(b.function(b.m, fun)))})
+	return b.shapes.Intern(shape.Shape{Kinds: shape.Fun, Detail: int32(b.environment(b.function(b.module, fun)))})
 }
 
 // A closure is a carrier, with a field for each variable that it captures.
 var (
-	freezes = how{op: store, needs: Alias | Freeze, join: Capture}
-	thaws   = how{op: load, needs: Alias | Freeze, join: Capture}
+	freezes = edgeKind{op: store, needs: Alias | Freeze, join: Capture}
+	thaws   = edgeKind{op: load, needs: Alias | Freeze, join: Capture}
 )
 
+// freeze stores the variables that a fun captures in its closure (rule 5).
 func (b builder) freeze(n *flowgraph.Node) {
 	if n.Result == 0 {
 		return
 	}
 	closure := b.closureShape(flowgraph.FuncID(n.Ref))
 	b.define(n, closure)
-	for i, captured := range b.m.List(n.Args) {
+	for i, captured := range b.module.List(n.Args) {
 		b.connect(b.operand(captured), b.fn.variable(n.Result), freezes, label{closure, field(i + 1)})
 	}
 }
 
+// thaw loads them again, at the Context of the fun (rule 5).
 func (b builder) thaw() {
 	for i, captured := range b.fn.Captures {
-		l, v := label{b.closureShape(b.fn.id), field(i + 1)}, b.fn.variable(captured)
+		l := label{b.closureShape(b.fn.id), field(i + 1)}
+		v := b.fn.variable(captured)
 		b.connect(value{at: b.environment(b.fn)}, v, thaws, l)
 		if b.fn.Self != 0 {
 			b.connect(value{at: v}, b.fn.variable(b.fn.Self), freezes, l)
@@ -161,11 +164,12 @@ func (b builder) thaw() {
 }
 
 func (b builder) generate(n *flowgraph.Node) {
-	take, _, _ := b.m.Loop(n)
-	sources := b.m.List(b.m.Nodes[n.Partner].Args)
-	for i, generator := range b.m.List(b.m.Clauses[take].Patterns) {
-		source, patterns := b.operand(sources[i]), b.m.Kids(generator)
-		switch over, _ := b.m.Terms[generator].Walks(); over {
+	take, _, _ := b.module.Loop(n)
+	sources := b.module.List(b.module.Nodes[n.Partner].Args)
+	for i, generator := range b.module.List(b.module.Clauses[take].Patterns) {
+		source := b.operand(sources[i])
+		patterns := b.module.Kids(generator)
+		switch over, _ := b.module.Terms[generator].Walks(); over {
 		case ast.OfList:
 			b.matchPart(patterns[0], 0, b.repeat(source, loads), anyHead)
 		case ast.OfMap:
@@ -177,8 +181,9 @@ func (b builder) generate(n *flowgraph.Node) {
 }
 
 func (b builder) yield(n *flowgraph.Node) {
-	start := &b.m.Nodes[n.Partner]
-	to, args := b.result(start.Partner, &b.m.Nodes[start.Partner]), b.m.List(n.Args)
+	start := &b.module.Nodes[n.Partner]
+	to := b.result(start.Partner, &b.module.Nodes[start.Partner])
+	args := b.module.List(n.Args)
 	switch {
 	case to == 0:
 	case start.Form == flowgraph.ListOf:

@@ -10,37 +10,38 @@ import (
 )
 
 // A call that can take more rows than this is taken to reach them all.
-const maxPortRows = 32
+const maxVariantRows = 32
 
-// A boundary is the vertices through which values enter and leave a function. Most are 0 until needed.
-type boundary struct {
-	closure vertex // takes the closure that is called
-	raises  vertex // has the exceptions that leave
-	exits   vertex // has, for each row of the head, what that row returns
-	// heads is what the head's uses of the parameters read: the parameters, and their stand-ins in the ports.
-	heads vertex
+// formals is the vertices through which values enter and leave a function. Most are 0 until needed.
+type formals struct {
+	closure    vertex // takes the closure that is called
+	raises     vertex // has the exceptions that leave
+	rowResults vertex // has, for each row of the head, what that row returns
+	// subjects is what the head's uses of the parameters read: the parameters, and their copies in the variants.
+	subjects vertex
 
-	table *table
-	whole port
-	ports []*port
+	headMatrix *matrix
+	general    variant
+	variants   []*variant
 }
 
-// A port is a way through a function, for the calls that can take only some rows of its head.
-type port struct {
-	rows    []flowgraph.ClauseID // nil for all
-	inlets  vertex               // one for each parameter
-	outlet  vertex
-	replies vertex // of a behaviour's callback
+// A variant is a function as the calls see it that can take only some rows of its head (rule 9).
+// The variants share its body, but each has its own formal-in and formal-out vertices.
+type variant struct {
+	rows      []flowgraph.ClauseID // nil for all
+	formalIn  vertex               // one for each parameter
+	formalOut vertex
+	replies   vertex // of a behaviour's callback
 }
 
-type siteID int32
+type callSiteID int32
 
-// A site is a call of one function, which returns or raises to the caller.
-type site struct {
-	caller, callee  *function
-	outlet, raises  vertex // in the callee
-	result, handler vertex // in the caller
-	entries         flowgraph.Range[edgeID]
+// A callSite is a call of one function, which returns or raises to the caller.
+type callSite struct {
+	caller, callee    *function
+	formalOut, raises vertex // in the callee
+	result, handler   vertex // in the caller
+	entries           flowgraph.Range[edgeID]
 }
 
 func (g *graph) newExits(f *function, n int) vertex {
@@ -66,97 +67,98 @@ func (g *graph) raisesOf(f *function) vertex {
 	return f.raises
 }
 
-func (b builder) headTable() *table {
-	if b.fn.table == nil {
-		t := b.table(&b.m.Nodes[b.fn.Head], b.fn.Arity)
-		b.fn.table = &t
+func (b builder) headMatrix() *matrix {
+	if b.fn.headMatrix == nil {
+		t := b.matrix(&b.module.Nodes[b.fn.Head], b.fn.Arity)
+		b.fn.headMatrix = &t
 	}
-	return b.fn.table
+	return b.fn.headMatrix
 }
 
-// wholePort returns the port for the calls that can take any row.
-func (g *graph) wholePort(f *function) *port {
-	if f.whole.inlets != 0 {
-		return &f.whole
+// generalVariant returns the variant for the calls that can take any row.
+func (g *graph) generalVariant(f *function) *variant {
+	if f.general.formalIn != 0 {
+		return &f.general
 	}
-	f.whole.inlets = f.variable(f.Params.Start)
+	f.general.formalIn = f.variable(f.Params.Start)
 	if g.follows(Result) {
 		rows := f.module.Nodes[f.Head].Rows.Len()
-		f.exits = g.newExits(f, rows+1)
-		f.whole.outlet = f.exits + vertex(rows)
-		for exit := f.exits; exit < f.whole.outlet; exit++ {
-			g.add(edge{from: exit, to: f.whole.outlet, how: copies})
+		f.rowResults = g.newExits(f, rows+1)
+		f.general.formalOut = f.rowResults + vertex(rows)
+		for exit := f.rowResults; exit < f.general.formalOut; exit++ {
+			g.add(edge{from: exit, to: f.general.formalOut, edgeKind: copies})
 		}
 	}
-	return &f.whole
+	return &f.general
 }
 
-// exitAt returns the vertex for what the function returns from the row of its head that holds a node.
-func (b builder) exitAt(id flowgraph.NodeID) vertex {
-	if outlet := b.wholePort(b.fn).outlet; outlet == 0 || b.fn.Head == 0 {
-		return outlet
+// resultAt returns the vertex for what the function returns from the row of its head that holds a node.
+func (b builder) resultAt(id flowgraph.NodeID) vertex {
+	if formalOut := b.generalVariant(b.fn).formalOut; formalOut == 0 || b.fn.Head == 0 {
+		return formalOut
 	}
-	rows := b.m.Nodes[b.fn.Head].Rows
-	after := sort.Search(rows.Len(), func(i int) bool { return b.m.Clauses[int(rows.Start)+i].Body > id })
-	return b.fn.exits + vertex(after-1)
+	rows := b.module.Nodes[b.fn.Head].Rows
+	after := sort.Search(rows.Len(), func(i int) bool { return b.module.Clauses[int(rows.Start)+i].Body > id })
+	return b.fn.rowResults + vertex(after-1)
 }
 
 func (b builder) returns(n *flowgraph.Node) {
-	returned := b.operand(b.m.List(n.Args)[0])
+	returned := b.operand(b.module.List(n.Args)[0])
 	if returned.use == 0 {
 		return
 	}
-	for def := range b.m.Reaching(returned.use) {
-		b.copyTo(value{at: b.fn.variable(def), use: returned.use}, b.exitAt(b.m.Vars[def].Node))
+	for def := range b.module.Reaching(returned.use) {
+		b.copyTo(value{at: b.fn.variable(def), use: returned.use}, b.resultAt(b.module.Vars[def].Node))
 	}
 }
 
-// port returns the port for a call with the given arguments, which can take only the allowed rows.
-func (g *graph) port(f *function, args []value, allowed cfa.Rows) *port {
-	whole := g.wholePort(f)
+// variant returns the variant for a call with the given arguments, which can take only the allowed rows.
+func (g *graph) variant(f *function, args []value, allowed cfa.Rows) *variant {
+	general := g.generalVariant(f)
 	if f.Head == 0 || allowed == cfa.AllRows && !slices.ContainsFunc(args, func(v value) bool { return v.shape != shape.Any }) {
-		return whole
+		return general
 	}
 	b := g.builder(f)
-	t := b.headTable()
-	rows := slices.DeleteFunc(t.feasible(make([]flowgraph.ClauseID, 0, maxPortRows), args),
+	t := b.headMatrix()
+	rows := slices.DeleteFunc(t.feasible(make([]flowgraph.ClauseID, 0, maxVariantRows), args),
 		func(row flowgraph.ClauseID) bool { return !allowed.Has(int(row - t.Start)) })
-	if len(rows) == t.Len() || len(rows) > maxPortRows {
-		return whole
+	if len(rows) == t.Len() || len(rows) > maxVariantRows {
+		return general
 	}
-	for _, p := range f.ports {
-		if slices.Equal(p.rows, rows) {
-			return p
+	for _, callee := range f.variants {
+		if slices.Equal(callee.rows, rows) {
+			return callee
 		}
 	}
-	return b.newPort(append([]flowgraph.ClauseID{}, rows...))
+	return b.newVariant(append([]flowgraph.ClauseID{}, rows...))
 }
 
-// newPort gives each parameter a stand-in, which leads only to the given rows.
-func (b builder) newPort(rows []flowgraph.ClauseID) *port {
+// newVariant gives each parameter a copy, which leads only to the given rows.
+func (b builder) newVariant(rows []flowgraph.ClauseID) *variant {
 	f := b.fn
-	p := &port{rows: rows, inlets: b.newVertices(f, f.Arity)}
-	f.ports = append(f.ports, p)
-	subjects := b.operands(nil, b.m.Nodes[f.Head].Args)
+	callee := &variant{rows: rows, formalIn: b.newVertices(f, f.Arity)}
+	f.variants = append(f.variants, callee)
+	subjects := b.operands(nil, b.module.Nodes[f.Head].Args)
 	for i := range subjects {
-		inlet := p.inlets + vertex(i)
-		b.vertices[inlet].def, subjects[i].at = f.Params.Start+flowgraph.VarID(i), inlet
-		b.add(edge{from: inlet, to: f.heads + vertex(i), how: reaches})
+		formalIn := callee.formalIn + vertex(i)
+		b.vertices[formalIn].def = f.Params.Start + flowgraph.VarID(i)
+		subjects[i].at = formalIn
+		b.add(edge{from: formalIn, to: f.subjects + vertex(i), edgeKind: reaches})
 	}
-	if f.exits != 0 {
-		p.outlet = b.newExits(f, 1)
+	if f.rowResults != 0 {
+		callee.formalOut = b.newExits(f, 1)
 	}
 	for _, row := range rows {
-		b.matchRow(f.table, row, subjects)
-		b.add(edge{from: f.exits + vertex(row-f.table.Start), to: p.outlet, how: copies})
+		b.matchRow(f.headMatrix, row, subjects)
+		b.add(edge{from: f.rowResults + vertex(row-f.headMatrix.Start), to: callee.formalOut, edgeKind: copies})
 	}
-	return p
+	return callee
 }
 
 // read returns the vertex whose values a use of f sees.
 func (f *function) read(use *flowgraph.Use) vertex {
 	if use.Node == f.Head && use.Clause == 0 {
-		return f.heads + vertex(use.Var-f.Params.Start)
+		return f.subjects + vertex(use.Var-f.Params.Start)
 	}
 	return f.variable(use.Var)
 }
@@ -180,9 +182,9 @@ func (b builder) targets(targets []target, id flowgraph.NodeID) []target {
 }
 
 func (b builder) callNode(id flowgraph.NodeID, n *flowgraph.Node) {
-	described := b.m.model(n)
+	described := b.module.model(n)
 	if described != nil {
-		b.libraryCall(id, n, described)
+		b.applyModel(id, n, described)
 		return
 	}
 	if !n.Kind.IsCall() {
@@ -194,7 +196,8 @@ func (b builder) callNode(id flowgraph.NodeID, n *flowgraph.Node) {
 	if len(targets) == 0 {
 		return
 	}
-	args, closure := b.operands(operands[:0], n.Args), value{}
+	args := b.operands(operands[:0], n.Args)
+	var closure value
 	switch n.Kind {
 	case flowgraph.CallFun:
 		closure, args = args[0], args[1:]
@@ -208,36 +211,36 @@ func (b builder) callNode(id flowgraph.NodeID, n *flowgraph.Node) {
 }
 
 var (
-	enters  = how{route: enter, needs: Alias, join: Argument}
-	returns = how{route: leave, needs: Alias | Result, join: Return}
+	enters  = edgeKind{transition: enter, needs: Alias, join: Argument}
+	returns = edgeKind{transition: leave, needs: Alias | Result, join: Return}
 )
 
-// call makes the edges for a call of f. The result and the handler may be 0.
+// call makes the edges for a call of f (rule 3). The result and the handler may be 0.
 func (b builder) call(f *function, closure value, args []value, result, handler vertex) {
 	if len(args) == f.Arity {
-		b.callThrough(b.port(f, args, cfa.AllRows), f, closure, args, result, handler)
+		b.callThrough(b.variant(f, args, cfa.AllRows), f, closure, args, result, handler)
 	}
 }
 
-func (b builder) callThrough(p *port, f *function, closure value, args []value, result, handler vertex) {
-	var id siteID
-	if p.outlet != 0 && (result != 0 || handler != 0) {
-		id = siteID(len(b.sites))
-		b.sites = append(b.sites, site{caller: b.fn, callee: f, outlet: p.outlet, raises: b.raisesOf(f), result: result, handler: handler})
-		b.add(edge{from: p.outlet, to: result, site: id, how: returns})
-		b.add(edge{from: f.raises, to: handler, site: id, how: returns})
+func (b builder) callThrough(callee *variant, f *function, closure value, args []value, result, handler vertex) {
+	var id callSiteID
+	if callee.formalOut != 0 && (result != 0 || handler != 0) {
+		id = callSiteID(len(b.callSites))
+		b.callSites = append(b.callSites, callSite{caller: b.fn, callee: f, formalOut: callee.formalOut, raises: b.raisesOf(f), result: result, handler: handler})
+		b.add(edge{from: callee.formalOut, to: result, callSite: id, edgeKind: returns})
+		b.add(edge{from: f.raises, to: handler, callSite: id, edgeKind: returns})
 	}
 	first := edgeID(len(b.edges))
 	hand := func(v value, to vertex) {
-		b.add(edge{from: v.at, to: to, use: v.use, filter: v.filter, site: id, how: enters})
+		b.add(edge{from: v.at, to: to, use: v.use, filter: v.filter, callSite: id, edgeKind: enters})
 	}
 	for i, arg := range args {
-		hand(arg, p.inlets+vertex(i))
+		hand(arg, callee.formalIn+vertex(i))
 	}
 	if len(f.Captures) > 0 && b.follows(Freeze) {
 		hand(closure, b.environment(f))
 	}
 	if id != 0 {
-		b.sites[id].entries = flowgraph.Range[edgeID]{Start: first, End: edgeID(len(b.edges))}
+		b.callSites[id].entries = flowgraph.Range[edgeID]{Start: first, End: edgeID(len(b.edges))}
 	}
 }

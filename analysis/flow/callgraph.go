@@ -21,7 +21,8 @@ func newCallGraph(edges *cfa.Edges) *callGraph {
 	g := &callGraph{program: edges.Program}
 	functions := 0
 	for _, m := range g.program.Modules {
-		g.first, functions = append(g.first, int32(functions)), functions+len(m.Funcs)
+		g.first = append(g.first, int32(functions))
+		functions += len(m.Funcs)
 	}
 	callees := make([][]int32, functions)
 	for e := range edges.All() {
@@ -47,7 +48,7 @@ func (g *callGraph) at(node cfa.Node) int32 {
 	return g.first[node.Module] + int32(g.program.Modules[node.Module].Nodes[node.ID].Func)
 }
 
-func (g *callGraph) recursive(s *site) bool {
+func (g *callGraph) recursive(s *callSite) bool {
 	of := func(f *function) int32 { return g.component[g.first[f.module.id]+int32(f.id)] }
 	return of(s.caller) == of(s.callee)
 }
@@ -56,7 +57,7 @@ func (g *callGraph) heightOf(def Def) int32 {
 	return g.height[g.component[g.at(cfa.Node{Module: def.Module, ID: g.program.Modules[def.Module].Vars[def.ID].Node})]]
 }
 
-// cut returns the position of the definition at which next closes a cycle, or else len(passed).
+// cut returns the position of the definition at which next closes a cycle, by rule 17, or else len(passed).
 func (g *callGraph) cut(passed []Def, next Def) int {
 	height := g.heightOf(next)
 	for i, def := range slices.Backward(passed) {

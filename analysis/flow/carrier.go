@@ -6,90 +6,91 @@ import (
 	"erlflow/analysis/flow/internal/reach"
 )
 
-// Past these limits, a tracer takes it that a carrier may have left and entered any calls.
+// Past these limits, a provenance takes it that a carrier may have left and entered any calls.
 const (
-	maxCarriers      = 32  // that one load opens
-	maxCarrierPlaces = 256 // on their routes
-	maxNesting       = 3   // of carriers in carriers
+	maxCarriers       = 32  // that one load matches
+	maxCarrierConfigs = 256 // on their routes
+	maxNesting        = 3   // of carriers in carriers
 )
 
-// An opening is a load, and the calls that its result will leave.
-type opening struct {
+// A loadConfig is a load, and the calls that its result will leave.
+type loadConfig struct {
 	load    edgeID
 	calls   int32
 	nesting int32
 }
 
-// A crossing is a store, and the calls that what it holds will leave.
-type crossing struct {
+// A storeConfig is a store, and the calls that what it holds will leave.
+type storeConfig struct {
 	store reach.Token
 	calls int32
 }
 
-// opened returns the stores that a load opens, each once.
-func (t *tracer) opened(id edgeID) []reach.Token {
-	tokens, ok := t.stored[id]
+// matchingStores returns the stores that a load matches, each once.
+func (p *provenance) matchingStores(id edgeID) []reach.Token {
+	tokens, ok := p.matching[id]
 	if ok {
 		return tokens
 	}
 	var last edgeID
-	load := &t.edges[id]
-	for token := range t.at(t.carriers, load.from).All() {
-		if store := &t.stores[token]; store.edge != last && t.opens(load.label, store.label) {
-			tokens, last = append(tokens, token), store.edge
+	load := &p.edges[id]
+	for token := range p.at(p.carriers, load.from).All() {
+		if store := &p.stores[token]; store.edge != last && p.matches(load.label, store.label) {
+			tokens = append(tokens, token)
+			last = store.edge
 		}
 	}
-	t.stored[id] = tokens
+	p.matching[id] = tokens
 	return tokens
 }
 
-// crossings returns the stores from which a value can come to an opening.
-func (t *tracer) crossings(o opening) []crossing {
-	found, ok := t.crossed[o]
+// storesBefore returns the stores from which a value can come to a load.
+func (p *provenance) storesBefore(at loadConfig) []storeConfig {
+	found, ok := p.storesFor[at]
 	if ok {
 		return found
 	}
-	tokens := t.opened(o.load)
-	if t.matchesCalls && len(tokens) <= maxCarriers && o.nesting < maxNesting {
-		found, ok = t.followCarriers(o, tokens)
+	tokens := p.matchingStores(at.load)
+	if p.matchesCalls && len(tokens) <= maxCarriers && at.nesting < maxNesting {
+		found, ok = p.followCarriers(at, tokens)
 	}
 	if !ok {
 		for _, token := range tokens {
-			found = append(found, crossing{store: token})
+			found = append(found, storeConfig{store: token})
 		}
 	}
-	t.crossed[o] = found
+	p.storesFor[at] = found
 	return found
 }
 
-// followCarriers walks back from an opening to the stores, and matches the calls on the way.
-func (t *tracer) followCarriers(o opening, tokens []reach.Token) (found []crossing, ok bool) {
-	opens := &t.edges[o.load]
-	places := []place{{opens.from, o.calls}}
-	add := func(p place) {
-		if !slices.Contains(places, p) && slices.ContainsFunc(tokens, t.at(t.carriers, p.at).Has) {
-			places = append(places, p)
+// followCarriers walks back from a load to the stores, and matches the calls on the way.
+func (p *provenance) followCarriers(at loadConfig, tokens []reach.Token) (found []storeConfig, ok bool) {
+	loading := &p.edges[at.load]
+	configs := []config{{loading.from, at.calls}}
+	add := func(pos config) {
+		if !slices.Contains(configs, pos) && slices.ContainsFunc(tokens, p.at(p.carriers, pos.at).Has) {
+			configs = append(configs, pos)
 		}
 	}
-	for done := 0; done < len(places); {
-		p := places[done]
+	for done := 0; done < len(configs); {
+		pos := configs[done]
 		done++
-		for id, e := range t.in(p.at) {
-			switch calls := p.calls; {
-			case len(places) > maxCarrierPlaces:
+		for id, e := range p.in(pos.at) {
+			switch {
+			case len(configs) > maxCarrierConfigs:
 				return nil, false
-			case !t.allows(e):
+			case !p.allows(e):
 			case e.op == store:
-				if j := slices.IndexFunc(tokens, func(token reach.Token) bool { return t.stores[token].edge == id }); j >= 0 {
-					found = append(found, crossing{tokens[j], calls})
+				if j := slices.IndexFunc(tokens, func(token reach.Token) bool { return p.stores[token].edge == id }); j >= 0 {
+					found = append(found, storeConfig{tokens[j], pos.calls})
 				}
 			case e.op == load:
-				for _, outer := range t.crossings(opening{id, calls, o.nesting + 1}) {
-					add(place{t.edges[t.stores[outer.store].edge].from, outer.calls})
+				for _, outer := range p.storesBefore(loadConfig{id, pos.calls, at.nesting + 1}) {
+					add(config{p.edges[p.stores[outer.store].edge].from, outer.calls})
 				}
-			case t.mayAdmit(e.filter, opens.label):
-				if before, ok := t.unwind(calls, e); ok {
-					add(place{e.from, before})
+			case p.mayAdmit(e.filter, loading.label):
+				if before, ok := p.callsBefore(pos.calls, e); ok {
+					add(config{e.from, before})
 				}
 			}
 		}
@@ -97,9 +98,9 @@ func (t *tracer) followCarriers(o opening, tokens []reach.Token) (found []crossi
 	return found, true
 }
 
-// carried returns the uses on a shortest route of a bridge's carrier.
-func (t *tracer) carried(b bridge) []Use {
-	uses, ok := t.routes[b]
+// carried returns the uses on a shortest route of a match edge's carrier.
+func (p *provenance) carried(match matchEdge) []Use {
+	uses, ok := p.routes[match]
 	if ok {
 		return uses
 	}
@@ -107,33 +108,35 @@ func (t *tracer) carried(b bridge) []Use {
 		edge *edge
 		next int
 	}
-	start, trails := t.edges[t.stores[b.store].edge].to, []trail{{&t.edges[b.load], -1}}
+	start := p.edges[p.stores[match.store].edge].to
+	trails := []trail{{&p.edges[match.load], -1}}
 	seen := map[vertex]bool{trails[0].edge.from: true}
 	add := func(e *edge, next int) {
 		if !seen[start] && !seen[e.from] {
-			if seen[e.from] = true; t.at(t.carriers, e.from).Has(b.store) {
+			seen[e.from] = true
+			if p.at(p.carriers, e.from).Has(match.store) {
 				trails = append(trails, trail{e, next})
 			}
 		}
 	}
 	for i := 0; i < len(trails) && !seen[start]; i++ {
-		for id, e := range t.in(trails[i].edge.from) {
+		for id, e := range p.in(trails[i].edge.from) {
 			switch {
-			case !t.allows(e):
+			case !p.allows(e):
 			case e.op == load:
-				for _, token := range t.opened(id) {
-					add(&t.edges[t.stores[token].edge], i)
+				for _, token := range p.matchingStores(id) {
+					add(&p.edges[p.stores[token].edge], i)
 				}
-			case e.op == pass && t.admits(e.filter, t.stores[b.store].label):
+			case e.op == pass && p.admits(e.filter, p.stores[match.store].label):
 				add(e, i)
 			}
 		}
 	}
 	for i := len(trails) - 1; seen[start] && i >= 0; i = trails[i].next {
 		if e := trails[i].edge; e.use != 0 {
-			uses = append(uses, Use{Module: t.owner(e.from).module.id, ID: e.use})
+			uses = append(uses, Use{Module: p.owner(e.from).module.id, ID: e.use})
 		}
 	}
-	t.routes[b] = uses
+	p.routes[match] = uses
 	return uses
 }

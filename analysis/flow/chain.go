@@ -23,8 +23,12 @@ func (s *Set) CountChains(module flowgraph.ModuleID, budget int) (count ChainCou
 	if s.countModule(module) > budget {
 		return ChainCount{budget, true} // each flow has a chain
 	}
-	c := s.chains(func(*chains) bool { count.N++; return count.N <= budget })
-	if c.inModule(module, s.uses(module)); count.N > budget || c.exhausted() || s.lacks(module) {
+	c := s.chains(func(*chains) bool {
+		count.N++
+		return count.N <= budget
+	})
+	c.inModule(module, s.uses(module))
+	if count.N > budget || c.exhausted() || s.lacks(module) {
 		return ChainCount{max(count.N-1, 0), true}
 	}
 	return count
@@ -42,7 +46,8 @@ func (s *Set) ChainsInModule(module flowgraph.ModuleID) iter.Seq[Chain] {
 func (s *Set) Chains(f Flow) iter.Seq[Chain] {
 	return func(yield func(Chain) bool) {
 		c := s.chains(func(c *chains) bool { return c.defs[len(c.defs)-1] != f.Def || yield(c.chain()) })
-		if c.start = c.defines(f.Def); s.Has(f) {
+		c.start = c.defines(f.Def)
+		if s.Has(f) {
 			c.to(f.Use)
 		}
 	}
@@ -61,12 +66,12 @@ func (a *Analysis) Recommended(ctx context.Context, module flowgraph.ModuleID, b
 
 // chains enumerates chains from their ends. Routes that pass the same definitions are one chain.
 type chains struct {
-	*tracer
+	*provenance
 	found func(*chains) bool
 	start vertex // if not 0, the only definition from which chains are wanted
 	end   vertex
 
-	ordered map[place][]link // the links before each place, in order
+	ordered map[config][]link // the links before each config, in order
 
 	// The chain so far, the last du-pair first.
 	defs   []Def
@@ -76,7 +81,7 @@ type chains struct {
 }
 
 func (s *Set) chains(found func(*chains) bool) *chains {
-	c := &chains{tracer: s.solved.tracer(), found: found, ordered: make(map[place][]link), times: make(map[vertex]int)}
+	c := &chains{provenance: s.solved.provenance(), found: found, ordered: make(map[config][]link), times: make(map[vertex]int)}
 	c.matchesCalls = true
 	return c
 }
@@ -94,26 +99,27 @@ func (c *chains) to(use Use) bool {
 	return c.extend(c.order(slices.Clone(c.ends(use))))
 }
 
-// order brings the links from one definition together, and keeps one for each place.
+// order brings the links from one definition together, and keeps one for each config.
 func (c *chains) order(links []link) []link {
 	slices.SortStableFunc(links, func(a, b link) int {
 		return cmp.Or(cmp.Compare(c.original(a.at), c.original(b.at)), cmp.Compare(a.at, b.at), cmp.Compare(a.calls, b.calls))
 	})
-	return slices.CompactFunc(links, func(a, b link) bool { return a.place == b.place })
+	return slices.CompactFunc(links, func(a, b link) bool { return a.config == b.config })
 }
 
-// earlier returns, in order, the links before some places of one definition.
+// earlier returns, in order, the links before some configs of one definition.
 func (c *chains) earlier(same []link) []link {
-	links, known := c.ordered[same[0].place]
+	links, known := c.ordered[same[0].config]
 	if known && len(same) == 1 {
 		return links
 	}
 	var all []link
 	for _, l := range same {
-		all = append(all, c.before(l.place)...)
+		all = append(all, c.before(l.config)...)
 	}
-	if all = c.order(all); len(same) == 1 {
-		c.ordered[same[0].place] = all
+	all = c.order(all)
+	if len(same) == 1 {
+		c.ordered[same[0].config] = all
 	}
 	return all
 }
@@ -138,23 +144,30 @@ func (c *chains) extend(links []link) bool {
 func (c *chains) prepend(same []link) bool {
 	v := c.original(same[0].at)
 	wanted := c.start == 0 || c.start == v || slices.ContainsFunc(same, func(l link) bool { return c.arrives(c.start, l.at) })
-	if !wanted || !c.arrives(v, c.end) || c.times[v] > 0 && c.calls().cut(c.defs, c.def(v)) < len(c.defs) {
+	if !wanted || !c.arrives(v, c.end) || c.closesCycle(v) {
 		return true
 	}
-	c.defs, c.route = append(c.defs, c.def(v)), append(c.route, same[0])
+	c.defs = append(c.defs, c.def(v))
+	c.route = append(c.route, same[0])
 	earlier := c.earlier(same)
 	c.times[v]++
 	more := c.found(c) && c.extend(earlier)
 	c.times[v]--
-	c.defs, c.route = c.defs[:len(c.defs)-1], c.route[:len(c.route)-1]
+	c.defs = c.defs[:len(c.defs)-1]
+	c.route = c.route[:len(c.route)-1]
 	return more
+}
+
+func (c *chains) closesCycle(v vertex) bool {
+	return c.times[v] > 0 && c.calls().cut(c.defs, c.def(v)) < len(c.defs)
 }
 
 func (c *chains) chain() Chain {
 	c.buffer = c.buffer[:0]
 	join := Start
 	for i, l := range slices.Backward(c.route) {
-		c.buffer, join = append(c.buffer, Step{Join: join, Flow: Flow{c.defs[i], l.use}}), l.join
+		c.buffer = append(c.buffer, Step{Join: join, Flow: Flow{c.defs[i], l.use}})
+		join = l.join
 	}
 	return c.buffer
 }

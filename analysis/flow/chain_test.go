@@ -18,6 +18,7 @@ func (s subject) routes(level flow.Level, text string) (routes []string) {
 	return routes
 }
 
+// Rule 17.
 func TestChainsDifferByTheirDefinitions(t *testing.T) {
 	s := module(t,
 		"f(C, X) ->",
@@ -27,12 +28,15 @@ func TestChainsDifferByTheirDefinitions(t *testing.T) {
 	assert.ElementsMatch(t, []string{"start X@2, argument Z@5", "start X@2, copy Y@3, argument Z@5"}, s.routes(flow.Alias, "X@2 Z@5"))
 }
 
+// Rule 17.
 func TestRecursionIsCutFromChains(t *testing.T) {
 	s := module(t,
 		"f(X) -> loop(X).",
 		"loop(V) -> W = V, io:write(W), loop(W).")
 	assert.Equal(t, []string{"start X@2, argument V@3, copy W@3"}, s.routes(flow.Alias, "X@2 W@3"))
-	x, v, w := s.find("X@2 X@2").Def, s.find("V@3 V@3").Def, s.find("W@3 W@3").Def
+	x := s.find("X@2 X@2").Def
+	v := s.find("V@3 V@3").Def
+	w := s.find("W@3 W@3").Def
 	assert.Equal(t, 2, s.Cut([]flow.Def{x, v}, w))
 	assert.Equal(t, 1, s.Cut([]flow.Def{x, v, w}, v))
 }

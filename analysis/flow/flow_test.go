@@ -21,7 +21,8 @@ import (
 // sink/1 lists all the sources that reach it, each with its weakest levels.
 func TestExamples(t *testing.T) {
 	eachExample(t, func(t *testing.T, s subject, source string) {
-		m, found := s.code(0), map[int][]string{}
+		m := s.code(0)
+		found := map[int][]string{}
 		calls := func(id flowgraph.NodeID, name string) bool {
 			callee := m.Callee(&m.Nodes[id])
 			return callee != nil && callee.Name == name
@@ -75,7 +76,8 @@ func inModule(set *flow.Set, module flowgraph.ModuleID) []flow.Flow {
 
 func TestAFlowBelongsToItsUse(t *testing.T) {
 	s := twoModules(t)
-	set, g := s.at(flow.Alias), cfa.Func{Module: 1, ID: s.code(1).Lookup("g", 1)}
+	set := s.at(flow.Alias)
+	g := cfa.Func{Module: 1, ID: s.code(1).Lookup("g", 1)}
 	assert.Equal(t, []int{4, 1, 3}, []int{set.Count(), len(inModule(set, 0)), len(inModule(set, 1))})
 	across := s.find("X@2 Y@2")
 	assert.Equal(t, []flow.Flow{across, s.find("Y@2 Y@2")}, slices.Collect(set.InFunc(g)))
@@ -95,7 +97,8 @@ func TestScope(t *testing.T) {
 
 func TestLeavingOutJoinsChangesNoLevelThatLacksThem(t *testing.T) {
 	eachExample(t, func(t *testing.T, s subject, _ string) {
-		asf, light := flow.Ladder[3], s.with(flow.Options{Without: flow.Result | flow.Message})
+		asf := flow.Ladder[3]
+		light := s.with(flow.Options{Without: flow.Result | flow.Message})
 		assert.Equal(t, slices.Collect(s.at(asf).All()), slices.Collect(light.at(asf).All()))
 	})
 }
@@ -108,6 +111,7 @@ func relay(n int) (lines []string) {
 	return append(lines, fmt.Sprintf("f%d(X) -> X.", n))
 }
 
+// Rule 14.
 func TestOverBudget(t *testing.T) {
 	s := module(t, relay(100)...)
 	assert.Empty(t, s.at(flow.Full).Incomplete())
@@ -129,13 +133,16 @@ func walker(n int) string {
 	return strings.Join(lines, "\n")
 }
 
-func TestOnlyTheModuleThatExceedsTheBudgetIsCut(t *testing.T) {
+// Rule 14.
+func TestOnlyTheModuleThatExceedsTheBudgetIsPruned(t *testing.T) {
 	s := load(t, map[string]string{
 		"plain.erl":  "-module(plain). -export([f/1]).\nid(V) -> V.\nf(X) -> Y = id(X), self() ! Y,\nreceive Z -> io:write(Z) end.",
 		"walker.erl": walker(100),
 	})
 	require.Empty(t, s.at(flow.Full).Incomplete())
-	tight, asf, asrf := s, flow.Ladder[3], flow.Ladder[4]
+	tight := s
+	asf := flow.Ladder[3]
+	asrf := flow.Ladder[4]
 	for budget := 1 << 20; tight.at(flow.Full).Incomplete() == nil; budget = budget * 3 / 4 {
 		tight = s.with(flow.Options{Budget: budget})
 	}
@@ -188,13 +195,15 @@ func TestAWaiterCanGiveUp(t *testing.T) {
 	assert.ErrorIs(t, err, context.Canceled)
 }
 
+// Rule 15.
 func TestQuickAnswersSayWhenTheyStop(t *testing.T) {
 	s := module(t, relay(20_000)...)
 	first := flow.Def{ID: s.code(0).Funcs[1].Params.Start}
-	trace, err := s.Destinations(t.Context(), first, flow.Query{Level: flow.Alias})
+	answer, err := s.Destinations(t.Context(), first, flow.Query{Level: flow.Alias})
 	require.NoError(t, err)
-	assert.False(t, trace.Complete)
-	nearest, all := trace.Flows, s.From(first, flow.Alias)
+	assert.False(t, answer.Complete)
+	nearest := answer.Flows
+	all := s.From(first, flow.Alias)
 	require.Len(t, all, 20_002)
 	require.NotEmpty(t, nearest)
 	assert.Equal(t, all[:len(nearest)], nearest)
@@ -213,6 +222,7 @@ func (s subject) route(chain flow.Chain) string {
 	return strings.Join(steps, ", ")
 }
 
+// Rule 16.
 func TestWitnessIsShortest(t *testing.T) {
 	s := module(t,
 		"f(C, X) ->",
@@ -223,6 +233,7 @@ func TestWitnessIsShortest(t *testing.T) {
 	assert.Nil(t, s.Witness(s.find("X@2 Y@5"), flow.Pairs))
 }
 
+// Rules 11 and 16.
 func TestWitnessReturnsToItsOwnCall(t *testing.T) {
 	s := module(t,
 		"id(V) -> V.",
@@ -242,7 +253,8 @@ func TestWitnessShowsTheCarrier(t *testing.T) {
 
 func TestQuestionsMayComeAtOnce(t *testing.T) {
 	eachExample(t, func(t *testing.T, s subject, _ string) {
-		flows, shared := slices.Collect(s.at(flow.Full).All()), s.with(flow.Options{})
+		flows := slices.Collect(s.at(flow.Full).All())
+		shared := s.with(flow.Options{})
 		var group sync.WaitGroup
 		for _, level := range flow.Ladder {
 			group.Go(func() {

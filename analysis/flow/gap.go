@@ -19,12 +19,12 @@ type Coverage interface {
 	Used(use Use) bool
 }
 
-// A Gap is an uncovered flow whose ends have both run, with a chain of which every shorter part is covered.
+// A Gap is an uncovered flow whose ends have both run, with a chain of which every shorter part is covered (rule 18).
 // To ask that of all its chains would let the flows on a cycle hide each other.
 type Gap struct {
 	Flow
-	written bool // the source names the variables at both ends
-	worth   worth
+	written  bool // the source names the variables at both ends
+	priority priority
 }
 
 // A GapGroup is gaps that one new test is likely to close: their values leave
@@ -37,13 +37,14 @@ type GapGroup struct {
 
 // Gaps returns the groups of gaps, the most useful first. It fails only if ctx is cancelled.
 func (s *Set) Gaps(ctx context.Context, coverage Coverage) ([]GapGroup, error) {
-	f := gapFinder{tracer: s.solved.tracer(), Coverage: coverage, index: make(map[[2]cfa.Node]int), travelled: make(map[Def]bool)}
+	f := gapFinder{provenance: s.solved.provenance(), Coverage: coverage, index: make(map[[2]cfa.Node]int), moved: make(map[Def]bool)}
 	for _, module := range s.scope {
 		for id := range s.uses(module).All() {
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			if use := (Use{Module: module, ID: id}); f.reads(use) != 0 && coverage.Used(use) {
+			use := Use{Module: module, ID: id}
+			if f.reads(use) != 0 && coverage.Used(use) {
 				f.find(use)
 			}
 		}
@@ -53,12 +54,12 @@ func (s *Set) Gaps(ctx context.Context, coverage Coverage) ([]GapGroup, error) {
 }
 
 type gapFinder struct {
-	*tracer
+	*provenance
 	Coverage
 	groups []GapGroup
 	index  map[[2]cfa.Node]int // in groups, by the nodes of the first use and the last definition
-	// travelled has the definitions with a covered flow that is more than a du-pair.
-	travelled map[Def]bool
+	// moved has the definitions with a covered flow that is more than a du-pair.
+	moved map[Def]bool
 }
 
 // A hop is a use, and the definition that the value comes to next; 0 at the end of the chain.
@@ -81,11 +82,13 @@ func (f *gapFinder) find(use Use) {
 			hops[l.at] = append(hops[l.at], hop{l.use, to})
 		}
 	}
-	for add(f.ends(use), 0); len(queue) > 0; queue = queue[1:] {
+	add(f.ends(use), 0)
+	for ; len(queue) > 0; queue = queue[1:] {
 		v := queue[0]
-		if flow := (Flow{f.def(v), use}); f.Covered(flow) {
+		flow := Flow{f.def(v), use}
+		if f.Covered(flow) {
 			if hops[v][0].to != 0 {
-				f.travelled[flow.Def] = true
+				f.moved[flow.Def] = true
 			}
 			add(f.beforeAmong(v, origins), v)
 		} else if f.Defined(flow.Def) && f.has(flow) {
@@ -94,7 +97,8 @@ func (f *gapFinder) find(use Use) {
 	}
 	found := make(map[Def]bool)
 	for _, v := range uncovered {
-		def, seen := f.def(v), make(map[vertex]bool)
+		def := f.def(v)
+		seen := make(map[vertex]bool)
 		for _, first := range hops[v] {
 			if last := f.follow(def, v, first, hops, seen); last != 0 && !found[def] {
 				found[def] = true
@@ -107,7 +111,7 @@ func (f *gapFinder) find(use Use) {
 // beforeAmong returns the links before v, at least those from the origins. A helper's
 // parameter has a link from every caller, and a use of its result wants only one of them.
 func (f *gapFinder) beforeAmong(v vertex, origins reach.Set) []link {
-	links := f.before(place{at: v})
+	links := f.before(config{at: v})
 	if len(links) <= len(origins) || len(links) <= origins.Len() { // the first is quicker to tell
 		return links
 	}
@@ -151,7 +155,8 @@ func (f *gapFinder) report(flow Flow, first Use, last Def) {
 	}
 	i, ok := f.index[key]
 	if !ok {
-		i, f.groups = len(f.groups), append(f.groups, GapGroup{Where: last})
+		i = len(f.groups)
+		f.groups = append(f.groups, GapGroup{Where: last})
 		f.index[key] = i
 	}
 	f.groups[i].Gaps = append(f.groups[i].Gaps, Gap{Flow: flow, written: from.Kind == flowgraph.Named && to.Kind == flowgraph.Named})

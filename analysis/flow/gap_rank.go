@@ -7,30 +7,30 @@ import (
 	"erlflow/cfa/shape"
 )
 
-// A worth is a set of reasons to look at a gap. Each outweighs all those before it.
-type worth uint8
+// A priority is a set of reasons to look at a gap. Each outweighs all those before it.
+type priority uint8
 
 const (
-	stranded worth = 1 << iota // no test took the value beyond its own variable
-	written                    // the source names both variables
-	consumed                   // the use wants the value, and not only what is in it
-	fresh                      // the definition makes the value, and does not just rename one
+	unmoved  priority = 1 << iota // no test took the value beyond its own variable
+	written                       // the source names both variables
+	consumed                      // the use wants the value, and not only what is in it
+	fresh                         // the definition makes the value, and does not just rename one
 )
 
-func (f *gapFinder) worth(gap Gap) (w worth) {
-	if !f.travelled[gap.Def] {
-		w |= stranded
+func (f *gapFinder) priority(gap Gap) (p priority) {
+	if !f.moved[gap.Def] {
+		p |= unmoved
 	}
 	if gap.written {
-		w |= written
+		p |= written
 	}
-	if !f.onlyOpens(gap.Use) {
-		w |= consumed
+	if !f.onlyLoads(gap.Use) {
+		p |= consumed
 	}
 	if !f.renames(f.defines(gap.Def)) {
-		w |= fresh
+		p |= fresh
 	}
-	return w
+	return p
 }
 
 // renames reports whether the values of a definition have been those of another, but for an update.
@@ -39,38 +39,39 @@ func (f *gapFinder) renames(v vertex) bool {
 		return true
 	}
 	for _, e := range f.in(v) {
-		if f.filters.rebuilds(e.filter) && e.route == local {
+		if f.filters.rebuilds(e.filter) && e.transition == local {
 			return true
 		}
 	}
-	return len(f.before(place{at: v})) > 0
+	return len(f.before(config{at: v})) > 0
 }
 
-// onlyOpens reports whether a use does nothing but read or update the fields of a record, or some other tuple.
-func (f *gapFinder) onlyOpens(use Use) (opens bool) {
+// onlyLoads reports whether a use does nothing but read or update the fields of a record, or some other tuple.
+func (f *gapFinder) onlyLoads(use Use) (loads bool) {
 	for _, e := range f.out(f.reads(use)) {
-		if e.use == use.ID && e.route == local {
+		if e.use == use.ID && e.transition == local {
 			if !f.filters.rebuilds(e.filter) && (e.op != load || f.shapes.Kinds(e.shape) != shape.Tuple) {
 				return false
 			}
-			opens = true
+			loads = true
 		}
 	}
-	return opens
+	return loads
 }
 
-// rank orders the gaps and their groups. Among groups of equal worth, those
-// about definitions and places that have not come up yet go first.
+// rank orders the gaps and their groups. Among groups of equal priority, those
+// about definitions that have not come up yet go first.
 func (f *gapFinder) rank() {
 	for _, group := range f.groups {
 		for i, gap := range group.Gaps {
-			group.Gaps[i].worth = f.worth(gap)
+			group.Gaps[i].priority = f.priority(gap)
 		}
-		slices.SortFunc(group.Gaps, func(a, b Gap) int { return cmp.Or(cmp.Compare(b.worth, a.worth), compareFlows(a.Flow, b.Flow)) })
+		slices.SortFunc(group.Gaps, func(a, b Gap) int { return cmp.Or(cmp.Compare(b.priority, a.priority), compareFlows(a.Flow, b.Flow)) })
 	}
-	byWorth := func(a, b GapGroup) int { return cmp.Compare(b.Gaps[0].worth, a.Gaps[0].worth) }
-	slices.SortStableFunc(f.groups, byWorth)
-	repeats, seen := make(map[Flow]int), make(map[Def]int)
+	byPriority := func(a, b GapGroup) int { return cmp.Compare(b.Gaps[0].priority, a.Gaps[0].priority) }
+	slices.SortStableFunc(f.groups, byPriority)
+	repeats := make(map[Flow]int)
+	seen := make(map[Def]int)
 	for _, group := range f.groups {
 		top := group.Gaps[0]
 		repeats[top.Flow] = seen[top.Def] + seen[group.Where]
@@ -78,6 +79,6 @@ func (f *gapFinder) rank() {
 		seen[group.Where]++
 	}
 	slices.SortStableFunc(f.groups, func(a, b GapGroup) int {
-		return cmp.Or(byWorth(a, b), repeats[a.Gaps[0].Flow]-repeats[b.Gaps[0].Flow])
+		return cmp.Or(byPriority(a, b), repeats[a.Gaps[0].Flow]-repeats[b.Gaps[0].Flow])
 	})
 }

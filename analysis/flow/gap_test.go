@@ -26,6 +26,7 @@ func (s subject) gaps(calls ...string) (groups [][]string) {
 	return groups
 }
 
+// Rule 18.
 func TestOnlyTheShortestUncoveredFlowsAreGaps(t *testing.T) {
 	s := module(t,
 		"f(C, D) ->",

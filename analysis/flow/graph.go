@@ -11,7 +11,7 @@ import (
 )
 
 // A graph is the value-flow graph of a scope. It grows one named function at
-// a time, as far as the questions need. Row 0 of each table is a dummy.
+// a time, as far as the queries need. Row 0 of each table is a dummy.
 type graph struct {
 	cfa     *cfa.Edges
 	without Level
@@ -22,19 +22,19 @@ type graph struct {
 	functions []*function
 	vertices  []vertexInfo
 	edges     []edge
-	sites     []site
-	boxes     map[cfa.Node]vertex
+	callSites []callSite
+	inbounds  map[cfa.Node]vertex
 
-	// fuel is the work that a question may still cause, in units of about one edge.
+	// fuel is the work that a query may still cause, in units of about one edge.
 	fuel int
 
 	shapes  *shape.Table
 	filters filters
 	summaries
-	shortcuts
+	summaryEdges
 }
 
-// A vertex is a variable, or a place without a name that values pass.
+// A vertex is a variable, or an intermediate value that has no name.
 type vertex int32
 
 type vertexInfo struct {
@@ -53,18 +53,18 @@ type edge struct {
 	from, to        vertex
 	nextOut, nextIn edgeID
 	use             flowgraph.UseID // which reads from, if that is a variable
-	site            siteID          // of an edge that enters or leaves a call that returns
+	callSite        callSiteID      // of an edge that enters or leaves a call that returns
 	label                           // of a store or a load
 	filter          filter          // of a pass
-	how
+	edgeKind
 }
 
-// how says what an edge does.
-type how struct {
-	op    op
-	route route
-	needs Level
-	join  Join
+// edgeKind says what an edge does.
+type edgeKind struct {
+	op         op
+	transition transition
+	needs      Level
+	join       Join
 }
 
 type op uint8
@@ -75,23 +75,23 @@ const (
 	load            // what the field of a carrier holds comes out
 )
 
-// A route says what an edge does to the calls that a value has entered and not left.
-type route uint8
+// A transition says what an edge does to the calls that a value has entered and not left.
+type transition uint8
 
 const (
-	local    route = iota // nothing
-	shortcut              // nothing: it is part of a summary, and stands for a whole call
-	enter                 // it enters one more
-	leave                 // it may be taken only if there are none
-	jump                  // it forgets them
+	local      transition = iota // nothing
+	summarized                   // nothing: it is part of a summary, and stands for a whole call
+	enter                        // it enters one more
+	leave                        // it may be taken only if there are none
+	jump                         // it forgets them
 )
 
 // The commonest kinds of edge.
 var (
-	reaches = how{}
-	copies  = how{needs: Alias, join: Copy}
-	stores  = how{op: store, needs: Alias, join: Element}
-	loads   = how{op: load, needs: Alias | Structure, join: Element}
+	reaches = edgeKind{}
+	copies  = edgeKind{needs: Alias, join: Copy}
+	stores  = edgeKind{op: store, needs: Alias, join: Element}
+	loads   = edgeKind{op: load, needs: Alias | Structure, join: Element}
 )
 
 // A module is a module of the scope.
@@ -117,20 +117,20 @@ type function struct {
 	owner  *function
 
 	// Of a named function.
-	index         int32
-	vars          vertex // the vertex of a variable is this plus its VarID
-	built, linked bool
+	index             int32
+	vars              vertex // the vertex of a variable is this plus its VarID
+	built, hasCallers bool
 
-	boundary
+	formals
 }
 
 func newGraph(edges *cfa.Edges, opts Options) *graph {
 	g := &graph{
 		cfa: edges, without: opts.Without, modules: make(map[flowgraph.ModuleID]*module),
-		functions: make([]*function, 1), vertices: make([]vertexInfo, 1), edges: make([]edge, 1), sites: make([]site, 1),
-		boxes: make(map[cfa.Node]vertex), shapes: shape.NewTable(),
+		functions: make([]*function, 1), vertices: make([]vertexInfo, 1), edges: make([]edge, 1), callSites: make([]callSite, 1),
+		inbounds: make(map[cfa.Node]vertex), shapes: shape.NewTable(),
 		summaries: summaries{byEnds: make(map[[2]vertex]*summary)}, fuel: math.MaxInt,
-		shortcuts: shortcuts{loaded: make(map[prefix]vertex), stored: make(map[suffix]vertex)},
+		summaryEdges: summaryEdges{loaded: make(map[prefix]vertex), stored: make(map[suffix]vertex)},
 	}
 	for _, id := range opts.Scope {
 		g.module(id)
@@ -175,21 +175,23 @@ func (g *graph) function(m *module, id flowgraph.FuncID) *function {
 	}
 	f := &function{Func: &m.Funcs[id], module: m, id: id}
 	m.functions[id] = f
-	if f.owner = g.function(m, f.Owner); f.owner == f {
+	f.owner = g.function(m, f.Owner)
+	if f.owner == f {
 		g.declare(f)
 	}
 	if f.Head != 0 {
-		f.heads = g.newVertices(f, f.Arity)
+		f.subjects = g.newVertices(f, f.Arity)
 		for i := range vertex(f.Arity) {
-			g.add(edge{from: f.variable(f.Params.Start) + i, to: f.heads + i, how: reaches})
-			g.vertices[f.heads+i].entry = true
+			g.add(edge{from: f.variable(f.Params.Start) + i, to: f.subjects + i, edgeKind: reaches})
+			g.vertices[f.subjects+i].entry = true
 		}
 	}
 	return f
 }
 
 func (g *graph) declare(f *function) {
-	f.index, f.vars = int32(len(g.functions)), vertex(len(g.vertices))-vertex(f.Vars.Start)
+	f.index = int32(len(g.functions))
+	f.vars = vertex(len(g.vertices)) - vertex(f.Vars.Start)
 	g.functions = append(g.functions, f)
 	for v := f.Vars.Start; v < f.Vars.End; v++ {
 		info := vertexInfo{owner: f.index}
@@ -227,13 +229,13 @@ func (g *graph) newVertices(f *function, n int) vertex {
 	return vertex(len(g.vertices) - n)
 }
 
-// box returns the vertex at which messages or exceptions wait for a node of f.
-func (g *graph) box(f *function, id flowgraph.NodeID) vertex {
-	v, ok := g.boxes[f.node(id)]
+// inbound returns the vertex at which messages or exceptions wait for a node of f.
+func (g *graph) inbound(f *function, id flowgraph.NodeID) vertex {
+	v, ok := g.inbounds[f.node(id)]
 	if !ok {
 		v = g.newVertices(f, 1)
 		g.vertices[v].entry = f.module.Nodes[id].Kind == flowgraph.Receive || f.module.Nodes[id].Kind == flowgraph.Call
-		g.boxes[f.node(id)] = v
+		g.inbounds[f.node(id)] = v
 	}
 	return v
 }
@@ -246,10 +248,16 @@ func (g *graph) add(e edge) {
 	if e.from == 0 || e.to == 0 || !g.follows(e.needs) {
 		return
 	}
-	id, from, to := edgeID(len(g.edges)), &g.vertices[e.from], &g.vertices[e.to]
-	e.nextOut, from.out, e.nextIn, to.in = from.out, id, to.in, id
+	id := edgeID(len(g.edges))
+	from := &g.vertices[e.from]
+	to := &g.vertices[e.to]
+	e.nextOut = from.out
+	from.out = id
+	e.nextIn = to.in
+	to.in = id
 	g.edges = append(g.edges, e)
-	g.fuel, g.needed = g.fuel-2, g.needed|e.needs
+	g.fuel -= 2
+	g.needed |= e.needs
 }
 
 // out yields the edges that leave a vertex. The graph may grow meanwhile.
@@ -272,12 +280,12 @@ func (g *graph) in(v vertex) iter.Seq2[edgeID, *edge] {
 	}
 }
 
-// link builds all the code that can add edges to the vertices of a named function.
-func (g *graph) link(f *function) {
-	if f.linked || f.Outside {
+// buildWithCallers builds all the code that can add edges to the vertices of a named function.
+func (g *graph) buildWithCallers(f *function) {
+	if f.hasCallers || f.Outside {
 		return
 	}
-	f.linked = true
+	f.hasCallers = true
 	g.build(f)
 	m := f.module
 	for id := range f.Nodes.All() {
@@ -293,7 +301,7 @@ func (g *graph) link(f *function) {
 	if f.callback() != nil {
 		for id := range m.Functions() {
 			if m.server.Callback(m.Module, id) != nil {
-				g.link(g.function(m, id))
+				g.buildWithCallers(g.function(m, id))
 			}
 		}
 	}

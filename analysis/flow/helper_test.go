@@ -54,15 +54,15 @@ func module(t testing.TB, lines ...string) subject {
 }
 
 func (s subject) From(def flow.Def, level flow.Level) []flow.Flow {
-	trace, err := s.Destinations(s.t.Context(), def, flow.Query{Level: level, Exhaustive: true})
+	answer, err := s.Destinations(s.t.Context(), def, flow.Query{Level: level, Exhaustive: true})
 	require.NoError(s.t, err)
-	return trace.Flows
+	return answer.Flows
 }
 
 func (s subject) To(use flow.Use, level flow.Level) []flow.Flow {
-	trace, err := s.Origins(s.t.Context(), use, flow.Query{Level: level, Exhaustive: true})
+	answer, err := s.Origins(s.t.Context(), use, flow.Query{Level: level, Exhaustive: true})
 	require.NoError(s.t, err)
-	return trace.Flows
+	return answer.Flows
 }
 
 func (s subject) Levels(f flow.Flow) flow.Levels {
@@ -173,7 +173,8 @@ func (s subject) checkLaws() {
 func (s subject) checkQuestions(level flow.Level) {
 	from, to := map[flow.Def][]flow.Flow{}, map[flow.Use][]flow.Flow{}
 	for f := range s.at(level).All() {
-		from[f.Def], to[f.Use] = append(from[f.Def], f), append(to[f.Use], f)
+		from[f.Def] = append(from[f.Def], f)
+		to[f.Use] = append(to[f.Use], f)
 	}
 	for def, want := range from {
 		require.Equal(s.t, want, s.with(flow.Options{}).From(def, level), "from %s at %v", s.name(entity.OfDef(def)), level)

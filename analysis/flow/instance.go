@@ -7,7 +7,7 @@ import (
 	"erlflow/cfa/model"
 )
 
-// A module that is started in more places than this has one instance for them all.
+// A module that is started at more nodes than this has one instance for them all.
 const maxInstances = 16
 
 // A server is the callback module of a behaviour.
@@ -16,18 +16,18 @@ type server struct {
 	instances []*instance // nil until needed
 }
 
-// An instance is the servers that share a state: those that one node starts, or else all of a module.
+// An instance is the servers that share a state: those that one node starts, or else all of a module (rule 7).
 //
 // Instances share their code, so each calls the callbacks as any function would.
 // Summaries then take its state and its requests back to it alone.
 type instance struct {
-	start  cfa.Node            // zero if the module has no other instance
-	memory vertex              // the first of the things that it keeps; 0 until needed
-	gates  map[*function]*port // nil if the module has no other instance
+	start    cfa.Node               // zero if the module has no other instance
+	slots    vertex                 // the first of the things that it keeps; 0 until needed
+	wrappers map[*function]*variant // nil if the module has no other instance
 }
 
-// A turn builds what one instance does around one callback.
-type turn struct {
+// A loopBuilder builds what one instance does around one callback.
+type loopBuilder struct {
 	builder
 	*instance
 }
@@ -47,7 +47,7 @@ func (g *graph) instances(m *module) []*instance {
 			switch {
 			case g.cfa.Starts(e.From) == nil:
 			case e.Via == cfa.Start:
-				started = append(started, &instance{start: e.From, gates: make(map[*function]*port)})
+				started = append(started, &instance{start: e.From, wrappers: make(map[*function]*variant)})
 			default:
 				addressed = true
 			}
@@ -73,43 +73,44 @@ func (g *graph) addressed(m *module, from cfa.Node) (some []*instance) {
 	return some
 }
 
-// gate returns the way through the callback for any message, also one from outside the scope.
-func (b turn) gate() *port {
-	if b.gates == nil {
-		return b.wholePort(b.fn)
+// instanceVariant returns the way through the callback for any message, also one from outside the scope.
+func (b loopBuilder) instanceVariant() *variant {
+	if b.wrappers == nil {
+		return b.generalVariant(b.fn)
 	}
-	if b.gates[b.fn] == nil {
-		b.gates[b.fn] = b.proxy(b.wholePort(b.fn))
+	if b.wrappers[b.fn] == nil {
+		b.wrappers[b.fn] = b.wrapper(b.generalVariant(b.fn))
 	}
-	return b.gates[b.fn]
+	return b.wrappers[b.fn]
 }
 
-// admit returns the way through a port of the callback for one message.
-func (b turn) admit(p *port) *port {
-	if b.gates == nil {
-		return p
+// requestVariant returns the way through a variant of the callback for one message.
+func (b loopBuilder) requestVariant(callee *variant) *variant {
+	if b.wrappers == nil {
+		return callee
 	}
-	gate, way := b.gate(), b.proxy(p)
+	shared := b.instanceVariant()
+	request := b.wrapper(callee)
 	for i := range vertex(b.fn.Arity) {
-		b.copyTo(value{at: gate.inlets + i}, way.inlets+i)
+		b.copyTo(value{at: shared.formalIn + i}, request.formalIn+i)
 	}
-	b.copyTo(value{at: way.outlet}, gate.outlet)
-	return way
+	b.copyTo(value{at: request.formalOut}, shared.formalOut)
+	return request
 }
 
-// proxy returns a port that calls the function through another.
-func (b builder) proxy(p *port) *port {
-	proxy := &port{rows: p.rows, inlets: b.newJunctions(b.fn, b.fn.Arity), outlet: b.newJunctions(b.fn, 1)}
+// wrapper returns a variant that calls the function through another.
+func (b builder) wrapper(callee *variant) *variant {
+	wrapper := &variant{rows: callee.rows, formalIn: b.newEntryExits(b.fn, b.fn.Arity), formalOut: b.newEntryExits(b.fn, 1)}
 	args := make([]value, b.fn.Arity)
 	for i := range args {
-		args[i].at = proxy.inlets + vertex(i)
+		args[i].at = wrapper.formalIn + vertex(i)
 	}
-	b.callThrough(p, b.fn, value{}, args, proxy.outlet, 0)
-	return proxy
+	b.callThrough(callee, b.fn, value{}, args, wrapper.formalOut, 0)
+	return wrapper
 }
 
-// newJunctions returns the first of n vertices that other functions may add edges both to and from.
-func (g *graph) newJunctions(f *function, n int) vertex {
+// newEntryExits returns the first of n vertices that other functions may add edges both to and from.
+func (g *graph) newEntryExits(f *function, n int) vertex {
 	first := g.newExits(f, n)
 	for i := range vertex(n) {
 		g.vertices[first+i].entry = true

@@ -39,7 +39,8 @@ func (s Levels) Weakest() []Level {
 	var above Levels
 	for level := Pairs; level <= Full; level = (level + 1) | Alias {
 		if (s &^ above).Has(level) {
-			weakest, above = append(weakest, level), above|Needing(level)
+			weakest = append(weakest, level)
+			above |= Needing(level)
 		}
 	}
 	return weakest

@@ -8,8 +8,8 @@ import (
 	"erlflow/flowgraph"
 )
 
-// A library is one call of a modelled function, while its edges are made.
-type library struct {
+// A modelCall is one call of a modelled function, while its edges are made.
+type modelCall struct {
 	builder
 	id      flowgraph.NodeID
 	args    []value
@@ -19,14 +19,16 @@ type library struct {
 	results             sequence
 }
 
-func (b builder) libraryCall(id flowgraph.NodeID, n *flowgraph.Node, described *model.Model) {
-	c := library{builder: b, id: id}
+// applyModel makes the edges for a call of a library function (rule 8).
+func (b builder) applyModel(id flowgraph.NodeID, n *flowgraph.Node, described *model.Model) {
+	c := modelCall{builder: b, id: id}
 	to := b.result(id, n)
 	calls := described.Loop != nil || described.Apply != nil || described.Message != nil
 	if !calls && to == 0 {
 		return
 	}
-	if c.args = b.operands(make([]value, 0, n.Args.Len()), n.Args); calls {
+	c.args = b.operands(make([]value, 0, n.Args.Len()), n.Args)
+	if calls {
 		c.callees = b.targets(nil, id)
 	}
 	switch {
@@ -48,12 +50,13 @@ func (b builder) libraryCall(id flowgraph.NodeID, n *flowgraph.Node, described *
 }
 
 // loop calls the fun once for each element, where there are few, and else once for them all.
-func (c *library) loop(l *model.Loop, handler vertex) {
+func (c *modelCall) loop(l *model.Loop, handler vertex) {
 	over := sequence{items: []value{{}}, exact: true}
 	if l.Over != nil {
 		over = c.sequence(l.Over)
 	}
-	c.acc, c.results.exact = c.value(l.Init), over.exact
+	c.acc = c.value(l.Init)
+	c.results.exact = over.exact
 	if !over.exact {
 		over.items = []value{c.either(over.items...)}
 		if l.Next != nil {
@@ -62,7 +65,8 @@ func (c *library) loop(l *model.Loop, handler vertex) {
 			c.copyTo(init, c.acc.at)
 		}
 	}
-	for _, c.item = range over.items {
+	for _, item := range over.items {
+		c.item = item
 		args := make([]value, len(l.Args))
 		for i, arg := range l.Args {
 			args[i] = c.value(arg)
@@ -80,13 +84,13 @@ func (c *library) loop(l *model.Loop, handler vertex) {
 	}
 }
 
-func (c *library) newReturned() {
+func (c *modelCall) newReturned() {
 	if len(c.callees) > 0 && c.follows(Result) {
 		c.returned = value{at: c.newVertex()}
 	}
 }
 
-func (c *library) apply(a *model.Apply, handler vertex) {
+func (c *modelCall) apply(a *model.Apply, handler vertex) {
 	switch a.Where {
 	case model.Later:
 		return
@@ -100,19 +104,20 @@ func (c *library) apply(a *model.Apply, handler vertex) {
 	}
 	closure, list := c.value(a.Fun), c.value(a.Args)
 	for _, t := range c.callees {
-		c.call(t.function, closure, c.spread(list, t.Arity), c.returned.at, handler)
+		c.call(t.function, closure, c.arguments(list, t.Arity), c.returned.at, handler)
 	}
 }
 
-// spread returns the elements of an argument list. Handing them over needs no structure awareness.
-func (b builder) spread(list value, arity int) []value {
-	opens := how{op: load, needs: Alias, join: Argument}
+// arguments returns the elements of an argument list. Handing them over needs no structure awareness.
+func (b builder) arguments(list value, arity int) []value {
+	takes := edgeKind{op: load, needs: Alias, join: Argument}
 	args := make([]value, arity)
 	for i := range args {
-		args[i] = b.through(list, opens, anyHead)
+		args[i] = b.through(list, takes, anyHead)
 		args[i].shape = b.partShape(list.shape, head)
-		if rest := b.partShape(list.shape, tail); i+1 < arity {
-			list = b.through(list, opens, anyTail)
+		if i+1 < arity {
+			rest := b.partShape(list.shape, tail)
+			list = b.through(list, takes, anyTail)
 			list.shape = rest
 		}
 	}
@@ -120,7 +125,7 @@ func (b builder) spread(list value, arity int) []value {
 }
 
 // value makes the edges for an expression of the model's algebra, which may be nil.
-func (c *library) value(v *model.Value) value {
+func (c *modelCall) value(v *model.Value) value {
 	if v == nil {
 		return value{}
 	}
@@ -179,18 +184,19 @@ func (c *library) value(v *model.Value) value {
 }
 
 // choose makes the edges for the sides of an If that can be taken.
-func (c *library) choose(v *model.Value) value {
-	may, must := true, false
+func (c *modelCall) choose(v *model.Value) value {
+	may := true
+	must := false
 	//nolint:exhaustive // any other may go either way
 	switch by := v.By; by.Kind {
 	case model.Has:
-		key, known := c.args[by.Args[0]].shape, c.shapes.Get(c.args[by.Args[1]].shape)
+		key := c.args[by.Args[0]].shape
+		known := c.shapes.Get(c.args[by.Args[1]].shape)
 		must = c.shapes.Constant(key) && known.Kinds == shape.Map && slices.Contains(known.Kids[:], key)
 	case model.KeyPosition:
 		may, must = c.finds(by, c.args[by.Args[2]].shape)
 	case model.Property:
 		may, must = c.finds(by, c.args[by.Args[1]].shape)
-	default:
 	}
 	switch {
 	case must:
@@ -203,7 +209,7 @@ func (c *library) choose(v *model.Value) value {
 }
 
 // number returns the value of a selector, if the source tells it.
-func (c *library) number(by model.Selector) (n int, known bool) {
+func (c *modelCall) number(by model.Selector) (n int, known bool) {
 	//nolint:exhaustive // only a run knows any other
 	switch by.Kind {
 	case model.Const:
@@ -217,7 +223,7 @@ func (c *library) number(by model.Selector) (n int, known bool) {
 	}
 }
 
-func (c *library) position(by model.Selector) field {
+func (c *modelCall) position(by model.Selector) field {
 	if n, known := c.number(by); known {
 		return field(n)
 	}
@@ -225,15 +231,17 @@ func (c *library) position(by model.Selector) field {
 }
 
 // setElement moves the other elements to a tuple of unknown shape, as what the old shape told may be false now.
-func (c *library) setElement(old value, position field, element value) value {
-	result, rest := c.newVertex(), old
+func (c *modelCall) setElement(old value, position field, element value) value {
+	result := c.newVertex()
+	rest := old
 	c.connect(element, result, stores, label{shape.AnyTuple, position})
 	if position > shape.Width {
 		c.copyTo(c.rebuild(old, shape.AnyTuple, position), result)
 		return value{at: result}
 	}
 	for f := field(1); f <= maxUnrolled; f++ {
-		if l := (label{shape.AnyTuple, f}); f != position {
+		if f != position {
+			l := label{shape.AnyTuple, f}
 			c.connect(c.part(old, l), result, stores, l)
 		}
 		rest = c.rebuild(rest, shape.AnyTuple, f)
@@ -242,7 +250,7 @@ func (c *library) setElement(old value, position field, element value) value {
 	return value{at: result}
 }
 
-func (c *library) fromElements(s sequence) value {
+func (c *modelCall) fromElements(s sequence) value {
 	if s.exact {
 		return c.tuple(s.items...)
 	}
@@ -250,7 +258,7 @@ func (c *library) fromElements(s sequence) value {
 }
 
 // key returns the field of the one key that a selector names.
-func (c *library) key(by model.Selector) field {
+func (c *modelCall) key(by model.Selector) field {
 	//nolint:exhaustive // any other may name any key
 	switch by.Kind {
 	case model.Key:
@@ -262,7 +270,7 @@ func (c *library) key(by model.Selector) field {
 	}
 }
 
-func (c *library) fromPairs(pairs *model.Value) value {
+func (c *modelCall) fromPairs(pairs *model.Value) value {
 	result := c.newVertex()
 	for _, pair := range c.sequence(pairs).items {
 		c.put(result, shape.AnyMap, c.part(pair, label{shape.AnyTuple, 1}), c.part(pair, label{shape.AnyTuple, 2}))
@@ -270,7 +278,7 @@ func (c *library) fromPairs(pairs *model.Value) value {
 	return value{at: result, shape: shape.AnyMap}
 }
 
-func (c *library) mapPut(v *model.Value) value {
+func (c *modelCall) mapPut(v *model.Value) value {
 	old := c.value(v.Kids[0])
 	key := c.key(v.By)
 	result := c.newVertex()
@@ -279,11 +287,11 @@ func (c *library) mapPut(v *model.Value) value {
 	return value{at: result, shape: c.mapShape([]field{key})}
 }
 
-func (c *library) merge(older, newer value) value {
+func (c *modelCall) merge(older, newer value) value {
 	return c.either(c.rebuild(older, shape.AnyMap, c.knownKeys(newer.shape)...), c.rebuild(newer, shape.AnyMap))
 }
 
-func (c *library) knownKeys(id shape.ID) (fields []field) {
+func (c *modelCall) knownKeys(id shape.ID) (fields []field) {
 	if s := c.shapes.Get(id); s.Kinds == shape.Map {
 		for _, key := range s.Kids {
 			fields = append(fields, field(key))

@@ -8,25 +8,25 @@ import (
 )
 
 // How many rows of a node can keep values from later ones. It keeps huge functions linear.
-const maxShadowingRows = 64
+const maxDecisiveRows = 64
 
-// A table is the clause matrix of a Branch or a Receive.
-type table struct {
+// A matrix is the clause matrix of a Branch or a Receive.
+type matrix struct {
 	shape.Matrix
 	// decisive is the patterns that alone decide whether their row is taken.
-	decisive []cellOfTable
+	decisive []matrixEntry
 }
 
-type cellOfTable struct {
+type matrixEntry struct {
 	row    flowgraph.ClauseID
 	column int
 }
 
-func (b builder) table(n *flowgraph.Node, columns int) table {
-	t := table{Matrix: b.m.reader.Matrix(n, columns)}
-	for row := n.Rows.Start; row+1 < n.Rows.End && len(t.decisive) < maxShadowingRows; row++ {
-		if column, ok := onlyRefutable(t.Row(row)); ok && t.Decides(&b.m.Clauses[row]) {
-			t.decisive = append(t.decisive, cellOfTable{row, column})
+func (b builder) matrix(n *flowgraph.Node, columns int) matrix {
+	t := matrix{Matrix: b.module.reader.Matrix(n, columns)}
+	for row := n.Rows.Start; row+1 < n.Rows.End && len(t.decisive) < maxDecisiveRows; row++ {
+		if column, ok := onlyRefutable(t.Row(row)); ok && t.Decides(&b.module.Clauses[row]) {
+			t.decisive = append(t.decisive, matrixEntry{row, column})
 		}
 	}
 	return t
@@ -40,7 +40,7 @@ func onlyRefutable(patterns []shape.ID) (column int, ok bool) {
 }
 
 // feasible appends the rows that some subjects can take.
-func (t *table) feasible(rows []flowgraph.ClauseID, subjects []value) []flowgraph.ClauseID {
+func (t *matrix) feasible(rows []flowgraph.ClauseID, subjects []value) []flowgraph.ClauseID {
 	shapes := make([]shape.ID, 0, 8)
 	for _, subject := range subjects {
 		shapes = append(shapes, subject.shape)
@@ -49,19 +49,21 @@ func (t *table) feasible(rows []flowgraph.ClauseID, subjects []value) []flowgrap
 	return rows
 }
 
-// matchRow makes the edges from the subjects to the variables of a row.
-func (b builder) matchRow(t *table, row flowgraph.ClauseID, subjects []value) {
-	c := &b.m.Clauses[row]
-	for i, pattern := range b.m.List(c.Patterns) {
+// matchRow makes the edges from the subjects to the variables of a row (rule 9).
+func (b builder) matchRow(t *matrix, row flowgraph.ClauseID, subjects []value) {
+	c := &b.module.Clauses[row]
+	for i, pattern := range b.module.List(c.Patterns) {
 		if !b.binds(pattern) {
 			continue
 		}
-		subject, s := subjects[i], t.Row(row)[i]
+		subject := subjects[i]
+		s := t.Row(row)[i]
 		for _, earlier := range t.decisive {
 			if earlier.row >= row {
 				break
 			}
-			if taken := t.Row(earlier.row)[i]; earlier.column == i && !b.shapes.Get(taken).Inexact && b.shapes.Overlap(taken, s) {
+			taken := t.Row(earlier.row)[i]
+			if earlier.column == i && !b.shapes.Get(taken).Inexact && b.shapes.Overlap(taken, s) {
 				subject = b.narrow(subject, missed, int32(taken))
 			}
 		}
@@ -71,26 +73,27 @@ func (b builder) matchRow(t *table, row flowgraph.ClauseID, subjects []value) {
 
 // binds reports whether a pattern hands its subject, or a part of it, to a variable.
 func (b builder) binds(pattern flowgraph.TermID) bool {
-	switch t := &b.m.Terms[pattern]; t.Kind {
+	switch t := &b.module.Terms[pattern]; t.Kind {
 	case flowgraph.Bind:
 		return true
 	case flowgraph.Both, flowgraph.Tuple, flowgraph.List, flowgraph.Map, flowgraph.Native, flowgraph.Exact:
-		return !t.Ground && slices.ContainsFunc(b.m.List(t.Kids), b.binds)
+		return !t.Ground && slices.ContainsFunc(b.module.List(t.Kids), b.binds)
 	default:
 		return false
 	}
 }
 
-// matchAlone is match for a pattern that is not in a table.
+// matchAlone is match for a pattern that is not in a matrix.
 func (b builder) matchAlone(pattern, guard flowgraph.TermID, subject value) {
 	if b.binds(pattern) {
-		b.match(pattern, guard, b.m.reader.Pattern(pattern, guard), subject)
+		b.match(pattern, guard, b.module.reader.Pattern(pattern, guard), subject)
 	}
 }
 
 // match makes the edges from a subject to the variables of a pattern of the shape s.
 func (b builder) match(pattern, guard flowgraph.TermID, s shape.ID, subject value) {
-	t, kids := &b.m.Terms[pattern], b.m.Kids(pattern)
+	t := &b.module.Terms[pattern]
+	kids := b.module.Kids(pattern)
 	switch t.Kind {
 	case flowgraph.Bind:
 		to := b.fn.variable(flowgraph.VarID(t.Ref))
@@ -99,7 +102,7 @@ func (b builder) match(pattern, guard flowgraph.TermID, s shape.ID, subject valu
 		b.copyTo(subject, to)
 	case flowgraph.Both:
 		for _, kid := range kids {
-			if b.m.Terms[kid].Kind == flowgraph.Bind {
+			if b.module.Terms[kid].Kind == flowgraph.Bind {
 				b.match(kid, guard, s, subject)
 			} else {
 				b.matchAlone(kid, guard, subject)
@@ -107,7 +110,7 @@ func (b builder) match(pattern, guard flowgraph.TermID, s shape.ID, subject valu
 		}
 	case flowgraph.Tuple:
 		if subject.filter != 0 {
-			subject = b.settle(subject)
+			subject = b.materialize(subject)
 		}
 		for i, kid := range kids {
 			b.matchPart(kid, guard, subject, label{s, field(i + 1)})
@@ -115,16 +118,18 @@ func (b builder) match(pattern, guard flowgraph.TermID, s shape.ID, subject valu
 	case flowgraph.List:
 		last := len(kids) - 1
 		for i, kid := range kids[:last] {
-			if b.matchPart(kid, guard, subject, label{s, head}); i == last-1 {
+			b.matchPart(kid, guard, subject, label{s, head})
+			if i == last-1 {
 				b.matchPart(kids[last], guard, subject, label{s, tail})
 			} else {
-				subject, s = b.part(subject, label{s, tail}), b.partShape(s, tail)
+				subject = b.part(subject, label{s, tail})
+				s = b.partShape(s, tail)
 			}
 		}
 	case flowgraph.Map, flowgraph.Native:
 		for _, entry := range kids {
-			key := b.m.Kids(entry)[0]
-			b.matchPart(b.m.Kids(entry)[1], guard, subject, label{s, b.patternKey(key)})
+			key := b.module.Kids(entry)[0]
+			b.matchPart(b.module.Kids(entry)[1], guard, subject, label{s, b.patternKey(key)})
 		}
 	default:
 	}
@@ -132,20 +137,20 @@ func (b builder) match(pattern, guard flowgraph.TermID, s shape.ID, subject valu
 
 // patternKey knows only constants: a caller may ask for a head's edges before the variables have shapes.
 func (b builder) patternKey(key flowgraph.TermID) field {
-	if b.m.Terms[key].Ground {
+	if b.module.Terms[key].Ground {
 		return b.keyField(b.operand(key))
 	}
 	return anyField
 }
 
 func (b builder) matchPart(pattern, guard flowgraph.TermID, carrier value, l label) {
-	t := &b.m.Terms[pattern]
+	t := &b.module.Terms[pattern]
 	switch {
-	case t.Kind == flowgraph.Bind && b.m.reader.Pattern(pattern, guard) == shape.Any:
+	case t.Kind == flowgraph.Bind && b.module.reader.Pattern(pattern, guard) == shape.Any:
 		to := b.fn.variable(flowgraph.VarID(t.Ref))
 		b.vertices[to].shape = b.partShape(carrier.shape, l.field)
 		b.connect(carrier, to, loads, l)
 	case b.binds(pattern):
-		b.match(pattern, guard, b.m.reader.Pattern(pattern, guard), b.part(carrier, l))
+		b.match(pattern, guard, b.module.reader.Pattern(pattern, guard), b.part(carrier, l))
 	}
 }

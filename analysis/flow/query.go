@@ -11,9 +11,11 @@ func (a *Analysis) Levels(ctx context.Context, f Flow) (levels Levels, _ error) 
 		if levels.Has(level) {
 			continue
 		}
-		if holds, err := a.holds(ctx, f, level); err != nil {
+		holds, err := a.holds(ctx, f, level)
+		if err != nil {
 			return 0, err
-		} else if holds {
+		}
+		if holds {
 			levels = levels.Union(Needing(level))
 		}
 	}
@@ -23,7 +25,8 @@ func (a *Analysis) Levels(ctx context.Context, f Flow) (levels Levels, _ error) 
 func (a *Analysis) holds(ctx context.Context, f Flow, level Level) (bool, error) {
 	s, done := a.slice(level)
 	s.from(f.Def)
-	found, complete := s.carries(s.reads(f.Use)), s.complete()
+	found := s.carries(s.reads(f.Use))
+	complete := s.complete()
 	done()
 	if found || complete {
 		return found, nil
@@ -54,8 +57,8 @@ func (a *Analysis) Witness(ctx context.Context, f Flow, level Level) (chain Chai
 // slice returns an empty slice, whose graph is the caller's alone until it calls done.
 func (a *Analysis) slice(level Level) (s *slice, done func()) {
 	a.mu.Lock()
-	if a.partly == nil {
-		a.partly = newGraph(a.edges, a.opts)
+	if a.partial == nil {
+		a.partial = newGraph(a.edges, a.opts)
 	}
-	return newSlice(a.partly, level), a.mu.Unlock
+	return newSlice(a.partial, level), a.mu.Unlock
 }

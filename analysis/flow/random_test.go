@@ -55,7 +55,8 @@ func (g *generator) expression(depth int, scope []string) string {
 
 // program returns functions of two values that call only earlier ones, and run/0, which calls each.
 func (g *generator) program(helpers ...string) []string {
-	lines, calls := append(slices.Clip(helpers), "f0(X, _) -> X."), []string{"ok"}
+	lines := append(slices.Clip(helpers), "f0(X, _) -> X.")
+	calls := []string{"ok"}
 	for g.functions = 1; g.functions < 5; g.functions++ {
 		lines = append(lines, fmt.Sprintf("f%d(X, Y) ->\n Z = %s,\n %s.", g.functions, g.expression(2, []string{"X", "Y"}), g.expression(2, []string{"X", "Y", "Z", "Z"})))
 		for range 3 {

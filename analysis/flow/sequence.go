@@ -26,7 +26,8 @@ func (b builder) items(list value) sequence {
 	}
 	s := sequence{items: make([]value, n), exact: true}
 	for i := range n {
-		if s.items[i] = b.part(list, anyHead); i+1 < n {
+		s.items[i] = b.part(list, anyHead)
+		if i+1 < n {
 			list = b.part(list, anyTail)
 		}
 	}
@@ -50,14 +51,15 @@ func (b builder) onto(items []value, list value) value {
 
 // structural returns a list that counts as taken out of a structure, even where it has stayed as it was.
 func (b builder) structural(list value) value {
-	same := b.through(list, how{needs: loads.needs, join: Element}, label{})
+	same := b.through(list, edgeKind{needs: loads.needs, join: Element}, label{})
 	same.shape = list.shape
 	return same
 }
 
-func (c *library) appended(front *model.Value, rest value) value {
+func (c *modelCall) appended(front *model.Value, rest value) value {
 	s := c.sequence(front)
-	switch rest = c.structural(rest); {
+	rest = c.structural(rest)
+	switch {
 	case s.exact:
 		return c.onto(s.items, rest)
 	case c.hasElements(front):
@@ -67,14 +69,14 @@ func (c *library) appended(front *model.Value, rest value) value {
 }
 
 // hasElements reports whether a list is known not to be empty.
-func (c *library) hasElements(v *model.Value) bool {
+func (c *modelCall) hasElements(v *model.Value) bool {
 	if v.Op == model.Reverse {
 		v = v.Kids[0]
 	}
 	return v.Op == model.Arg && c.shapes.Kinds(c.args[v.N].shape) == shape.Cons
 }
 
-func (c *library) drop(list value, by model.Selector) value {
+func (c *modelCall) drop(list value, by model.Selector) value {
 	n, known := c.number(by)
 	if !known || n == 0 || n > maxUnrolled {
 		return c.repeat(c.structural(list), loads)
@@ -85,7 +87,7 @@ func (c *library) drop(list value, by model.Selector) value {
 	return list
 }
 
-func (c *library) nth(v *model.Value) value {
+func (c *modelCall) nth(v *model.Value) value {
 	if n, known := c.number(v.By); known && n >= 1 && n <= maxUnrolled {
 		list := c.value(v.Kids[0])
 		for range n - 1 {
@@ -98,7 +100,7 @@ func (c *library) nth(v *model.Value) value {
 		return c.either(s.items...)
 	}
 	var found []value
-	pattern := c.sought(v.By)
+	pattern := c.searchPattern(v.By)
 	for _, item := range s.items {
 		if c.shapes.Overlap(pattern, item.shape) {
 			found = append(found, c.matching(item, pattern))
@@ -110,9 +112,10 @@ func (c *library) nth(v *model.Value) value {
 	return c.either(found...)
 }
 
-// sought returns a pattern for the elements that a KeyPosition or a Property can find.
-func (c *library) sought(by model.Selector) shape.ID {
-	key, position := c.args[by.Args[0]].shape, 1
+// searchPattern returns a pattern for the elements that a KeyPosition or a Property can find.
+func (c *modelCall) searchPattern(by model.Selector) shape.ID {
+	key := c.args[by.Args[0]].shape
+	position := 1
 	s := shape.Shape{Kinds: shape.Tuple}
 	if by.Kind == model.KeyPosition {
 		position, _ = c.shapes.IntOf(c.args[by.Args[1]].shape)
@@ -127,8 +130,8 @@ func (c *library) sought(by model.Selector) shape.ID {
 }
 
 // finds reports whether a KeyPosition or a Property may, and must, find an element in a list.
-func (c *library) finds(by model.Selector, list shape.ID) (may, must bool) {
-	pattern := c.sought(by)
+func (c *modelCall) finds(by model.Selector, list shape.ID) (may, must bool) {
+	pattern := c.searchPattern(by)
 	for ; c.shapes.Kinds(list) == shape.Cons; list = c.partShape(list, tail) {
 		item := c.partShape(list, head)
 		if by.Kind == model.Property && !c.shapes.Covers(c.shapes.Tuple(2), item) {
@@ -144,7 +147,7 @@ func (c *library) finds(by model.Selector, list shape.ID) (may, must bool) {
 
 // sequence makes the edges for an expression of the model's algebra that is a list, and returns
 // its elements, which the caller may change.
-func (c *library) sequence(v *model.Value) sequence {
+func (c *modelCall) sequence(v *model.Value) sequence {
 	switch v.Op {
 	case model.Results:
 		return sequence{slices.Clone(c.results.items), c.results.exact}
@@ -181,7 +184,7 @@ func (c *library) sequence(v *model.Value) sequence {
 	panic(v.Op.Unread())
 }
 
-func (c *library) elements(tuple value) sequence {
+func (c *modelCall) elements(tuple value) sequence {
 	size, known := c.shapes.SizeOf(tuple.shape)
 	if !known || size > maxUnrolled {
 		return someOf(c.part(tuple, label{shape.AnyTuple, anyField}))
@@ -193,7 +196,7 @@ func (c *library) elements(tuple value) sequence {
 	return s
 }
 
-func (c *library) take(s sequence, by model.Selector) sequence {
+func (c *modelCall) take(s sequence, by model.Selector) sequence {
 	n, known := c.number(by)
 	if !s.exact || !known {
 		return someOf(s.items...)
@@ -202,7 +205,7 @@ func (c *library) take(s sequence, by model.Selector) sequence {
 	return s
 }
 
-func (c *library) concat(lists sequence) sequence {
+func (c *modelCall) concat(lists sequence) sequence {
 	all := sequence{exact: lists.exact}
 	for _, list := range lists.items {
 		inner := c.items(list)
@@ -212,7 +215,7 @@ func (c *library) concat(lists sequence) sequence {
 	return all
 }
 
-func (c *library) zip(left, right sequence) sequence {
+func (c *modelCall) zip(left, right sequence) sequence {
 	if !left.exact || !right.exact || len(left.items) != len(right.items) {
 		return someOf(c.tuple(c.either(left.items...), c.either(right.items...)))
 	}
@@ -222,7 +225,7 @@ func (c *library) zip(left, right sequence) sequence {
 	return left
 }
 
-func (c *library) each(s sequence, body *model.Value) sequence {
+func (c *modelCall) each(s sequence, body *model.Value) sequence {
 	outer := c.item
 	for i := range s.items {
 		c.item = s.items[i]

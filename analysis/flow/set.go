@@ -84,7 +84,8 @@ func (s *Set) from(def Def) iter.Seq[Flow] {
 		start := s.solved.defines(def)
 		for _, module := range s.scope {
 			for id := range s.uses(module).All() {
-				if use := (Use{Module: module, ID: id}); s.solved.arrives(start, s.solved.reads(use)) && !yield(Flow{def, use}) {
+				use := Use{Module: module, ID: id}
+				if s.solved.arrives(start, s.solved.reads(use)) && !yield(Flow{def, use}) {
 					return
 				}
 			}
@@ -116,7 +117,7 @@ func (s *Set) Incomplete() (names []string) {
 }
 
 func (s *Set) lacks(module flowgraph.ModuleID) bool {
-	return s.weakened || s.solved.cuts[module] != uncut
+	return s.weakened || s.solved.prunings[module] != unpruned
 }
 
 // Witness returns a shortest chain of a flow, or nil if the flow is not in the set.

@@ -5,11 +5,11 @@ import "slices"
 // The fuel for one slice, so that an editor gets its answer in time.
 const sliceFuel = 100_000
 
-// A slice is the vertices that can matter to one definition or use. Cutting it
+// A slice is the vertices that can matter to one definition or use (rule 15). Finding it
 // builds the graph that far.
 //
 // It follows the value, and from each store on, the carrier, until a load gives
-// the value back. Backwards the two change places, and since filters test the
+// the value back. Backwards the two are swapped, and since filters test the
 // store, it then has too many vertices, which solving the slice sorts out.
 type slice struct {
 	*graph
@@ -19,42 +19,42 @@ type slice struct {
 	members []vertex
 	index   map[vertex]int32 // in members
 
-	trips  []trip
-	byRoot map[root]tripID
-	seen   map[visit]struct{}
-	work   []visit // nearest first, in case the fuel runs out
+	subqueries []subquery
+	byKey      map[subqueryKey]subqueryID
+	seen       map[visit]struct{}
+	work       []visit // nearest first, in case the fuel runs out
 }
 
-// A spot is a vertex, and whether the walk is in a call that it may not come out of.
-type spot struct {
+// A walkState is a vertex, and whether the walk is in a call that it may not come out of.
+type walkState struct {
 	at     vertex
 	inCall bool
 }
 
-type tripID int32
+type subqueryID int32
 
-// A trip follows one carrier. Trip 0 follows the value itself.
-type trip struct {
+// A subquery follows one carrier. Subquery 0 follows the value itself.
+type subquery struct {
 	label
-	riders []tripID // the trips that have gone into the carrier
-	exits  []spot   // where they come out again
+	dependents []subqueryID // the subqueries that have gone into the carrier
+	results    []walkState  // where they come out again
 }
 
-type root struct {
-	spot
+type subqueryKey struct {
+	walkState
 	label
 }
 
 type visit struct {
-	spot
-	trip tripID
+	walkState
+	subquery subqueryID
 }
 
 func newSlice(g *graph, level Level) *slice {
 	g.fuel = sliceFuel
 	return &slice{
-		graph: g, level: level, trips: []trip{{label: label{field: itself}}},
-		index: make(map[vertex]int32), byRoot: make(map[root]tripID), seen: make(map[visit]struct{}),
+		graph: g, level: level, subqueries: []subquery{{label: label{field: itself}}},
+		index: make(map[vertex]int32), byKey: make(map[subqueryKey]subqueryID), seen: make(map[visit]struct{}),
 	}
 }
 
@@ -65,7 +65,7 @@ func (s *slice) from(def Def) {
 	if m := s.module(def.Module); m != nil && m.Vars[def.ID].Node != 0 {
 		f := s.function(m, m.Nodes[m.Vars[def.ID].Node].Func)
 		s.build(f.owner)
-		s.trips[0].shape = s.vertices[f.variable(def.ID)].shape
+		s.subqueries[0].shape = s.vertices[f.variable(def.ID)].shape
 		s.walk(f.variable(def.ID))
 	}
 }
@@ -79,7 +79,7 @@ func (s *slice) to(use Use) {
 }
 
 func (s *slice) walk(start vertex) {
-	s.add(visit{spot: spot{at: start}})
+	s.add(visit{walkState: walkState{at: start}})
 	for ; len(s.work) > 0 && s.fuel > 0; s.work = s.work[1:] {
 		if s.backward {
 			s.stepBack(s.work[0])
@@ -94,9 +94,11 @@ func (s *slice) add(v visit) {
 	if _, ok := s.seen[v]; ok {
 		return
 	}
-	s.seen[v], s.work = struct{}{}, append(s.work, v)
+	s.seen[v] = struct{}{}
+	s.work = append(s.work, v)
 	if _, ok := s.index[v.at]; !ok {
-		s.index[v.at], s.members = int32(len(s.members)), append(s.members, v.at)
+		s.index[v.at] = int32(len(s.members))
+		s.members = append(s.members, v.at)
 	}
 }
 
@@ -104,39 +106,39 @@ func (s *slice) step(v visit) {
 	s.build(s.owner(v.at))
 	if s.level.Allows(Result) {
 		if s.vertices[v.at].exit && !v.inCall {
-			s.link(s.owner(v.at))
+			s.buildWithCallers(s.owner(v.at))
 		}
 		for id := range s.out(v.at) {
-			s.resolve(id)
+			s.summarizeCall(id)
 		}
 	}
 	for _, e := range s.out(v.at) {
-		if (e.route != leave || !v.inCall) && s.admits(e.filter, s.trips[v.trip].label) {
-			s.cross(v.trip, e, spot{e.to, e.route == enter || v.inCall && e.route != jump})
+		if (e.transition != leave || !v.inCall) && s.admits(e.filter, s.subqueries[v.subquery].label) {
+			s.cross(v.subquery, e, walkState{e.to, e.transition == enter || v.inCall && e.transition != jump})
 		}
 	}
 }
 
 func (s *slice) stepBack(v visit) {
 	if f := s.owner(v.at); s.takesFromOthers(f, v.at) {
-		s.link(f)
+		s.buildWithCallers(f)
 	} else {
 		s.build(f)
 	}
 	for id, e := range s.in(v.at) {
 		switch {
 		case !s.level.Allows(Result):
-		case e.route == leave:
-			for entry := range s.sites[e.site].entries.All() {
-				s.resolve(entry)
+		case e.transition == leave:
+			for entry := range s.callSites[e.callSite].entries.All() {
+				s.summarizeCall(entry)
 			}
 		case v.inCall:
-			s.resolveIfGivenUp(id)
+			s.jumpIfGivenUp(id)
 		}
 	}
 	for _, e := range s.in(v.at) {
-		if (e.route != enter || !v.inCall) && s.mayAdmit(e.filter, s.trips[v.trip].label) {
-			s.cross(v.trip, e, spot{e.from, e.route == leave || v.inCall && e.route != jump})
+		if (e.transition != enter || !v.inCall) && s.mayAdmit(e.filter, s.subqueries[v.subquery].label) {
+			s.cross(v.subquery, e, walkState{e.from, e.transition == leave || v.inCall && e.transition != jump})
 		}
 	}
 }
@@ -151,41 +153,42 @@ func (s *slice) takesFromOthers(f *function, v vertex) bool {
 	return s.vertices[v].entry
 }
 
-// cross takes a trip over an edge.
-func (s *slice) cross(id tripID, e *edge, to spot) {
+// cross takes a subquery over an edge.
+func (s *slice) cross(id subqueryID, e *edge, to walkState) {
 	s.fuel--
 	switch {
 	case !s.level.Allows(e.needs):
 	case e.op == pass:
 		s.add(visit{to, id})
 	case (e.op == store) != s.backward:
-		s.board(id, root{to, e.label})
-	case id != 0 && s.opens(s.trips[id].label, e.label):
-		s.trips[id].exits = append(s.trips[id].exits, to)
-		for _, rider := range s.trips[id].riders {
-			s.add(visit{to, rider})
+		s.followCarrier(id, subqueryKey{to, e.label})
+	case id != 0 && s.matches(s.subqueries[id].label, e.label):
+		s.subqueries[id].results = append(s.subqueries[id].results, to)
+		for _, dependent := range s.subqueries[id].dependents {
+			s.add(visit{to, dependent})
 		}
 	}
 }
 
-// board puts a trip into a carrier.
-func (s *slice) board(rider tripID, r root) {
-	id, ok := s.byRoot[r]
+// followCarrier makes a subquery wait for that of the carrier into which its value has gone.
+func (s *slice) followCarrier(dependent subqueryID, key subqueryKey) {
+	id, ok := s.byKey[key]
 	if !ok {
-		id, s.trips = tripID(len(s.trips)), append(s.trips, trip{label: r.label})
-		s.byRoot[r] = id
-		s.add(visit{r.spot, id})
+		id = subqueryID(len(s.subqueries))
+		s.subqueries = append(s.subqueries, subquery{label: key.label})
+		s.byKey[key] = id
+		s.add(visit{key.walkState, id})
 	}
-	s.trips[id].riders = append(s.trips[id].riders, rider)
-	for _, exit := range s.trips[id].exits {
-		s.add(visit{exit, rider})
+	s.subqueries[id].dependents = append(s.subqueries[id].dependents, dependent)
+	for _, result := range s.subqueries[id].results {
+		s.add(visit{result, dependent})
 	}
 }
 
 // carries reports whether a forward walk has taken the value itself to a vertex.
 func (s *slice) carries(v vertex) bool {
-	_, free := s.seen[visit{spot: spot{v, false}}]
-	_, inCall := s.seen[visit{spot: spot{v, true}}]
+	_, free := s.seen[visit{walkState: walkState{v, false}}]
+	_, inCall := s.seen[visit{walkState: walkState{v, true}}]
 	return free || inCall
 }
 
@@ -199,7 +202,8 @@ func (s *slice) flowsFrom(def Def) (flows []Flow) {
 		}
 		scanned[f] = true
 		for id := range f.Uses.All() {
-			if use := (Use{Module: f.module.id, ID: id}); s.carries(s.reads(use)) {
+			use := Use{Module: f.module.id, ID: id}
+			if s.carries(s.reads(use)) {
 				flows = append(flows, Flow{def, use})
 			}
 		}

@@ -14,27 +14,27 @@ import (
 
 // A solution tells which stores and which definitions reach each vertex, at one level.
 //
-// Where values may leave calls, each vertex is two nodes of the network. At the
-// first, the value is in no call that it has entered; at the last, it may be.
+// Where values may leave calls, each vertex is two nodes of the network. At the first
+// it ascends: it is in no call that it has entered. At the last it descends, and may be in one.
 type solution struct {
 	*graph
-	level Level
-	slice *slice // nil for the whole graph
-	cuts  cuts
-	calls func() *callGraph
+	level    Level
+	slice    *slice // nil for the whole graph
+	prunings prunings
+	calls    func() *callGraph
 
 	phases  reach.Node
 	network *reach.Network
 
 	stores   []access // by token
-	carriers *reach.Spread
+	carriers *reach.Propagation
 
 	defs    []vertex      // by token
 	tokens  []reach.Token // by member, of one that is a definition
-	origins *reach.Spread
+	origins *reach.Propagation
 
-	mu      sync.Mutex
-	tracers [3]*tracer // for witnesses, which share most of their work
+	mu       sync.Mutex
+	searches [3]*provenance // for witnesses, which share most of their work
 }
 
 // An access is a store or a load between two nodes.
@@ -69,9 +69,9 @@ func (s *solution) number(v vertex) (i reach.Node, ok bool) {
 }
 
 // at returns the tokens that reach a vertex, in either phase.
-func (s *solution) at(spread *reach.Spread, v vertex) reach.Set {
-	if i, ok := s.number(v); ok && spread != nil {
-		return spread.At((i+1)*s.phases - 1)
+func (s *solution) at(propagation *reach.Propagation, v vertex) reach.Set {
+	if i, ok := s.number(v); ok && propagation != nil {
+		return propagation.At((i+1)*s.phases - 1)
 	}
 	return nil
 }
@@ -82,18 +82,19 @@ func (s *solution) solve(ctx context.Context, bytes int) error {
 		budget = math.MaxInt // there is nothing weaker to settle for
 	}
 	if loads := s.connect(); len(loads) > 0 && len(s.stores) > 0 {
-		if err := s.bridge(ctx, loads, budget); err != nil {
+		if err := s.matchFields(ctx, loads, budget); err != nil {
 			return err
 		}
 	}
-	err := s.spreadDefinitions(ctx, budget)
+	err := s.propagateDefinitions(ctx, budget)
 	s.network = nil
 	return err
 }
 
-// connect makes the network of the edges that pass values on. It notes the stores and returns the loads.
+// connect makes the network of the edges that pass values on (rule 12). It notes the stores and returns the loads.
 func (s *solution) connect() (loads []access) {
-	if s.phases = 1; s.level.Allows(Result) && s.follows(Result) {
+	s.phases = 1
+	if s.level.Allows(Result) && s.follows(Result) {
 		s.phases = 2
 	}
 	last := s.phases - 1
@@ -108,16 +109,18 @@ func (s *solution) connect() (loads []access) {
 			if !ok || !s.allows(e) {
 				continue
 			}
-			switch to *= s.phases; s.route(e) {
+			to *= s.phases
+			switch s.transition(e) {
 			case enter:
 				s.network.AddArc(from+last, to+last, reach.Filter(e.filter))
 			case leave:
 				s.network.AddArc(from, to, reach.Filter(e.filter))
 			case jump:
 				s.network.AddArc(from+last, to, reach.Filter(e.filter))
-			case local, shortcut:
+			case local, summarized:
 				for phase := range s.phases {
-					switch a := (access{e.label, from + phase, to + phase, id}); e.op {
+					a := access{e.label, from + phase, to + phase, id}
+					switch e.op {
 					case pass:
 						s.network.AddArc(a.from, a.to, reach.Filter(e.filter))
 					case store:
@@ -132,18 +135,18 @@ func (s *solution) connect() (loads []access) {
 	return loads
 }
 
-// isDefinition reports whether a vertex is that of a definition, and not a port's stand-in for one.
+// isDefinition reports whether a vertex is that of a definition, and not a variant's copy of one.
 func (g *graph) isDefinition(v vertex) bool {
 	info := &g.vertices[v]
 	return info.def != 0 && g.functions[info.owner].variable(info.def) == v
 }
 
-// spreadDefinitions sends each definition as a token wherever its values go.
+// propagateDefinitions sends each definition as a token wherever its values go.
 // The tokens are numbered by component, which keeps the sets dense.
-func (s *solution) spreadDefinitions(ctx context.Context, budget int) error {
-	spread := s.network.Spread(s.size())
-	component := func(i int) reach.Node { return spread.Component(reach.Node(i) * s.phases) }
-	ends := make([]reach.Token, spread.Components())
+func (s *solution) propagateDefinitions(ctx context.Context, budget int) error {
+	propagation := s.network.Propagate(s.size())
+	component := func(i int) reach.Node { return propagation.Component(reach.Node(i) * s.phases) }
+	ends := make([]reach.Token, propagation.Components())
 	for i := range s.size() {
 		if s.isDefinition(s.member(i)) {
 			ends[component(i)]++
@@ -152,23 +155,27 @@ func (s *solution) spreadDefinitions(ctx context.Context, budget int) error {
 	var count reach.Token
 	for c, n := range ends {
 		if n > 0 {
-			spread.Seed(reach.Node(c), count, count+n)
+			propagation.Seed(reach.Node(c), count, count+n)
 		}
-		ends[c], count = count, count+n
+		ends[c] = count
+		count += n
 	}
-	s.defs, s.tokens = make([]vertex, count), make([]reach.Token, s.size())
+	s.defs = make([]vertex, count)
+	s.tokens = make([]reach.Token, s.size())
 	shaped := make([]uint64, count/64+1)
 	for i := range s.size() {
 		if v := s.member(i); s.isDefinition(v) {
 			t := ends[component(i)]
 			ends[component(i)]++
-			if s.defs[t], s.tokens[i] = v, t; s.vertices[v].shape != shape.Any {
+			s.defs[t] = v
+			s.tokens[i] = t
+			if s.vertices[v].shape != shape.Any {
 				shaped[t/64] |= 1 << (t % 64)
 			}
 		}
 	}
-	var admitted verdicts[reach.Filter]
-	spread.Admit = func(f reach.Filter, w reach.Word) reach.Word {
+	var admitted tokenMemo[reach.Filter]
+	propagation.Admit = func(f reach.Filter, w reach.Word) reach.Word {
 		if s.filters.rebuilds(filter(f)) {
 			return reach.Word{}
 		}
@@ -177,8 +184,8 @@ func (s *solution) spreadDefinitions(ctx context.Context, budget int) error {
 		w.Bits &^= tested.Bits &^ passed.Bits
 		return w
 	}
-	s.origins = spread
-	return spread.Run(ctx, budget)
+	s.origins = propagation
+	return propagation.Run(ctx, budget)
 }
 
 // find returns the function of a node, if the graph has it.

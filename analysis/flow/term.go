@@ -9,17 +9,17 @@ import (
 
 // operand returns the value of a variable or a constant.
 func (b builder) operand(id flowgraph.TermID) value {
-	t := &b.m.Terms[id]
+	t := &b.module.Terms[id]
 	if t.Kind != flowgraph.UseOf {
-		return value{shape: b.m.reader.Value(id)}
+		return value{shape: b.module.reader.Value(id)}
 	}
-	at := b.fn.variable(b.m.Uses[t.Ref].Var)
+	at := b.fn.variable(b.module.Uses[t.Ref].Var)
 	return value{at: at, use: flowgraph.UseID(t.Ref), shape: b.vertices[at].shape}
 }
 
 // operands appends the values of some terms.
 func (b builder) operands(values []value, terms flowgraph.Terms) []value {
-	for _, id := range b.m.List(terms) {
+	for _, id := range b.module.List(terms) {
 		values = append(values, b.operand(id))
 	}
 	return values
@@ -27,7 +27,8 @@ func (b builder) operands(values []value, terms flowgraph.Terms) []value {
 
 // evaluate makes the edges by which the term of an Eval defines a variable, and returns its shape.
 func (b builder) evaluate(id flowgraph.TermID, to vertex) shape.ID {
-	t, kids := &b.m.Terms[id], b.m.Kids(id)
+	t := &b.module.Terms[id]
+	kids := b.module.Kids(id)
 	if t.Ground || t.Kind == flowgraph.UseOf {
 		v := b.operand(id)
 		b.copyTo(v, to)
@@ -37,7 +38,7 @@ func (b builder) evaluate(id flowgraph.TermID, to vertex) shape.ID {
 	case flowgraph.Tuple:
 		var storage [8]value
 		parts := b.operands(storage[:0], t.Kids)
-		return b.compose(to, b.m.reader.Tuple(t, func(i int) shape.ID { return parts[i].shape }), parts...).shape
+		return b.compose(to, b.module.reader.Tuple(t, func(i int) shape.ID { return parts[i].shape }), parts...).shape
 	case flowgraph.List:
 		list := b.operand(kids[len(kids)-1])
 		for _, kid := range slices.Backward(kids[1 : len(kids)-1]) {
@@ -54,10 +55,11 @@ func (b builder) evaluate(id flowgraph.TermID, to vertex) shape.ID {
 		b.copyTo(b.rebuild(b.operand(kids[0]), shape.AnyMap, set...), to)
 		return b.mapShape(set)
 	case flowgraph.Update:
-		carrier, set := b.recordShape(t.Ref), make([]field, 0, 4)
+		carrier := b.recordShape(t.Ref)
+		set := make([]field, 0, 4)
 		for _, entry := range kids[1:] {
-			l := b.recordLabel(carrier, b.m.Kids(entry)[0])
-			b.connect(b.operand(b.m.Kids(entry)[1]), to, stores, l)
+			l := b.recordLabel(carrier, b.module.Kids(entry)[0])
+			b.connect(b.operand(b.module.Kids(entry)[1]), to, stores, l)
 			set = append(set, l.field)
 		}
 		b.copyTo(b.rebuild(b.operand(kids[0]), carrier, set...), to)
@@ -75,8 +77,8 @@ func (b builder) evaluate(id flowgraph.TermID, to vertex) shape.ID {
 // putAll stores the entries of a map or a native record, and returns their fields.
 func (b builder) putAll(to vertex, carrier shape.ID, entries []flowgraph.TermID) (set []field) {
 	for _, entry := range entries {
-		key := b.operand(b.m.Kids(entry)[0])
-		b.put(to, carrier, key, b.operand(b.m.Kids(entry)[1]))
+		key := b.operand(b.module.Kids(entry)[0])
+		b.put(to, carrier, key, b.operand(b.module.Kids(entry)[1]))
 		set = append(set, b.keyField(key))
 	}
 	return set
@@ -92,7 +94,7 @@ func (b builder) mapShape(set []field) shape.ID {
 
 // recordShape tells only the name and the size, since an update may change all else.
 func (b builder) recordShape(ref int32) shape.ID {
-	record := &b.m.Records[ref]
+	record := &b.module.Records[ref]
 	if record.Native {
 		return shape.AnyNative
 	}
@@ -103,5 +105,5 @@ func (b builder) recordLabel(record shape.ID, key flowgraph.TermID) label {
 	if record == shape.AnyNative {
 		return label{record, b.keyField(b.operand(key))}
 	}
-	return label{record, field(b.m.Terms[key].Ref)}
+	return label{record, field(b.module.Terms[key].Ref)}
 }

@@ -8,8 +8,8 @@ import (
 // A builder adds the edges for the code of one function.
 type builder struct {
 	*graph
-	fn *function
-	m  *module
+	fn     *function
+	module *module
 }
 
 func (g *graph) builder(f *function) builder { return builder{g, f, f.module} }
@@ -26,36 +26,36 @@ type value struct {
 func (b builder) newVertex() vertex { return b.newVertices(b.fn, 1) }
 
 // connect adds an edge from a value to a vertex.
-func (b builder) connect(v value, to vertex, h how, l label) {
-	if v.filter != 0 && h.op != pass && to != 0 {
-		v = b.settle(v)
+func (b builder) connect(v value, to vertex, kind edgeKind, l label) {
+	if v.filter != 0 && kind.op != pass && to != 0 {
+		v = b.materialize(v)
 	}
-	b.add(edge{from: v.at, to: to, use: v.use, label: l, filter: v.filter, how: h})
+	b.add(edge{from: v.at, to: to, use: v.use, label: l, filter: v.filter, edgeKind: kind})
 }
 
 func (b builder) copyTo(v value, to vertex) { b.connect(v, to, copies, label{}) }
 
 // through returns a value after an edge to a new vertex.
-func (b builder) through(v value, h how, l label) value {
-	if v.at == 0 || !b.follows(h.needs) {
+func (b builder) through(v value, kind edgeKind, l label) value {
+	if v.at == 0 || !b.follows(kind.needs) {
 		return value{}
 	}
 	to := b.newVertex()
-	b.connect(v, to, h, l)
+	b.connect(v, to, kind, l)
 	return value{at: to}
 }
 
-// settle gives a value a vertex of its own.
-func (b builder) settle(v value) value {
-	settled := b.through(v, copies, label{})
-	settled.shape = v.shape
-	return settled
+// materialize gives a value a vertex of its own.
+func (b builder) materialize(v value) value {
+	own := b.through(v, copies, label{})
+	own.shape = v.shape
+	return own
 }
 
-// narrow returns the part of a value that passes a test.
-func (b builder) narrow(v value, kind testKind, arg int32) value {
+// narrow returns the part of a value that meets a condition.
+func (b builder) narrow(v value, kind conditionKind, arg int32) value {
 	if v.at != 0 {
-		v.filter = b.filters.with(v.filter, test{kind, arg})
+		v.filter = b.filters.with(v.filter, condition{kind, arg})
 	}
 	return v
 }
@@ -65,13 +65,14 @@ func (b builder) matching(v value, pattern shape.ID) value {
 	if pattern == shape.Any || pattern == shape.Unknown {
 		return v
 	}
-	if v = b.narrow(v, matched, int32(pattern)); v.shape == shape.Any {
+	v = b.narrow(v, matched, int32(pattern))
+	if v.shape == shape.Any {
 		v.shape = pattern
 	}
 	return v
 }
 
-// rebuild returns a new carrier of the given shape with the fields of an old one, but for some.
+// rebuild returns a new carrier of the given shape with the fields of an old one, but for some (rule 2).
 func (b builder) rebuild(old value, carrier shape.ID, except ...field) value {
 	old = b.narrow(old, rebuilt, int32(carrier))
 	for _, f := range except {
@@ -83,7 +84,7 @@ func (b builder) rebuild(old value, carrier shape.ID, except ...field) value {
 	return old
 }
 
-// part returns a field of a value.
+// part returns a field of a value (rule 2).
 func (b builder) part(v value, l label) value {
 	part := b.through(v, loads, l)
 	part.shape = b.partShape(v.shape, l.field)
@@ -109,7 +110,7 @@ func (b builder) either(values ...value) value {
 	return joined
 }
 
-// compose stores parts as the fields of a tuple or a list cell, at a given vertex or else, if need be, a new one.
+// compose stores parts as the fields of a tuple or a list cell, at a given vertex or else, if need be, a new one (rule 2).
 func (b builder) compose(to vertex, carrier shape.ID, parts ...value) value {
 	for i, part := range parts {
 		if part.at != 0 && to == 0 {
@@ -133,9 +134,9 @@ func (b builder) cons(to vertex, first, rest value) value {
 }
 
 // repeat returns a value after any number of loads or stores of a list's tail.
-func (b builder) repeat(v value, h how) value {
-	loop := b.through(v, how{route: h.route, needs: Alias, join: Copy}, label{})
-	b.connect(loop, loop.at, h, anyTail)
+func (b builder) repeat(v value, kind edgeKind) value {
+	loop := b.through(v, edgeKind{transition: kind.transition, needs: Alias, join: Copy}, label{})
+	b.connect(loop, loop.at, kind, anyTail)
 	return loop
 }
 

@@ -66,7 +66,8 @@ func listFunctions(t table) {
 	def("keymember", 3, fresh)
 
 	where := KeyPosition.of(a1, a2, a3)
-	found, missing := Nth.by(where, a3), atom("false")
+	found := Nth.by(where, a3)
+	missing := atom("false")
 	def("keyfind", 3, If.by(where, found, missing))
 	def("keysearch", 3, If.by(where, Tuple.of(atom("value"), found), missing))
 	def("keytake", 3, If.by(where, Tuple.of(atom("value"), found, Omit.by(where, a3)), missing))
@@ -123,8 +124,10 @@ func listLoops(t table) {
 
 func mapFunctions(t table) {
 	def := t.in("maps")
-	key, has := Key.of(a1), Has.of(a1, a2)
-	value, pairs := Get.by(key, a2), Pairs.by(Keys.of(a1), a1)
+	key := Key.of(a1)
+	has := Has.of(a1, a2)
+	value := Get.by(key, a2)
+	pairs := Pairs.by(Keys.of(a1), a1)
 	def("get", 2, value)
 	def("get", 3, If.by(has, value, a3))
 	def("find", 2, If.by(has, Tuple.of(atom("ok"), value), atom("error")))
@@ -142,7 +145,8 @@ func mapFunctions(t table) {
 	def("is_key", 2, fresh)
 	def("size", 1, fresh)
 
-	entry, order := []*Value{first(item), second(item)}, IteratedKeys.of(a2)
+	entry := []*Value{first(item), second(item)}
+	order := IteratedKeys.of(a2)
 	visit := func(name string, yield, result *Value) {
 		t.add("maps", name, Model{Result: result, Loop: &Loop{Over: Pairs.by(order, a2), Args: entry, Yield: yield}}, 2)
 	}

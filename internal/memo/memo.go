@@ -11,17 +11,17 @@ import (
 // whoever waits for it can give up. The zero Value is empty.
 type Value[T any] struct {
 	init  sync.Once
-	turn  chan struct{} // a lock
+	lock  chan struct{}
 	value T
 	done  bool
 }
 
 // Get returns the value, which it computes if no earlier call has.
 func (m *Value[T]) Get(ctx context.Context, compute func() (T, error)) (value T, err error) {
-	m.init.Do(func() { m.turn = make(chan struct{}, 1) })
+	m.init.Do(func() { m.lock = make(chan struct{}, 1) })
 	select {
-	case m.turn <- struct{}{}:
-		defer func() { <-m.turn }()
+	case m.lock <- struct{}{}:
+		defer func() { <-m.lock }()
 	case <-ctx.Done():
 		return value, ctx.Err()
 	}

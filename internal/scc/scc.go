@@ -6,11 +6,11 @@ package scc
 // An edge never leads to a component with a higher number.
 func Components[V ~int32](n int, successors func(V) []V) (component []int32, count int) {
 	type visit struct {
-		v     V
-		index int32
-		rest  []V
+		vertex V
+		index  int32
+		rest   []V
 	}
-	const open = -1
+	const unassigned = -1
 	component = make([]int32, n)
 	low := make([]int32, n) // 0 until visited
 	var (
@@ -20,8 +20,10 @@ func Components[V ~int32](n int, successors func(V) []V) (component []int32, cou
 	)
 	enter := func(v V) {
 		clock++
-		low[v], component[v] = clock, open
-		path, pending = append(path, visit{v, clock, successors(v)}), append(pending, v)
+		low[v] = clock
+		component[v] = unassigned
+		path = append(path, visit{v, clock, successors(v)})
+		pending = append(pending, v)
 	}
 	for root := range V(n) {
 		if low[root] == 0 {
@@ -35,16 +37,17 @@ func Components[V ~int32](n int, successors func(V) []V) (component []int32, cou
 					enter(next)
 					continue
 				}
-				if component[next] == open {
-					low[top.v] = min(low[top.v], low[next])
+				if component[next] == unassigned {
+					low[top.vertex] = min(low[top.vertex], low[next])
 				}
 				top.rest = top.rest[1:]
 				continue
 			}
-			if low[top.v] == top.index {
-				for component[top.v] == open {
+			if low[top.vertex] == top.index {
+				for component[top.vertex] == unassigned {
 					last := len(pending) - 1
-					component[pending[last]], pending = int32(count), pending[:last]
+					component[pending[last]] = int32(count)
+					pending = pending[:last]
 				}
 				count++
 			}

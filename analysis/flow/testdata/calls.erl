@@ -1,3 +1,4 @@
+%% Rules 3 to 6 and 11 to 13.
 -module(calls).
 -compile([export_all, nowarn_export_all]).
 

@@ -1,3 +1,4 @@
+%% Rule 7.
 -module(instances).
 -compile([export_all, nowarn_export_all]).
 

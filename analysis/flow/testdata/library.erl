@@ -1,3 +1,4 @@
+%% Rule 8.
 -module(library).
 -compile([export_all, nowarn_export_all]).
 

@@ -1,3 +1,4 @@
+%% Rules 6 and 7.
 -module(machine).
 -compile([export_all, nowarn_export_all]).
 

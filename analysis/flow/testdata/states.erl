@@ -1,3 +1,4 @@
+%% Rule 7.
 -module(states).
 -export([callback_mode/0, init/1, one/3, two/3, terminate/3]).
 

@@ -1,3 +1,4 @@
+%% Rules 1, 2, 9 and 10.
 -module(structures).
 -compile([export_all, nowarn_export_all]).
 -record(r, {mode = idle, left, right}).

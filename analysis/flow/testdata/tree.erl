@@ -1,3 +1,4 @@
+%% Rules 7 and 8.
 -module(tree).
 -behaviour(supervisor).
 -compile([export_all, nowarn_export_all]).

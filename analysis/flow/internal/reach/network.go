@@ -20,7 +20,7 @@ type Node int32
 // A Filter names a test that the tokens on an arc must pass. Filter 0 passes all.
 type Filter int32
 
-// A Network is a directed graph. Spreads collapse its cycles in place, each going on from the last.
+// A Network is a directed graph. Propagations collapse its cycles in place, each going on from the last.
 type Network struct {
 	component []Node  // of each node; nil before the first collapse
 	first     []int32 // of each component, the last arc added, or 0
@@ -38,14 +38,14 @@ func NewNetwork(nodes, arcs int) *Network {
 	return &Network{first: make([]int32, nodes), arcs: make([]arc, 1, arcs+1)}
 }
 
-// AddArc adds an arc. Once a Spread has the network, only that may add more.
+// AddArc adds an arc. Once a Propagation has the network, only that may add more.
 func (n *Network) AddArc(from, to Node, filter Filter) {
-	n.arcs = append(roomy(n.arcs), arc{to, n.first[from], filter})
+	n.arcs = append(withRoom(n.arcs), arc{to, n.first[from], filter})
 	n.first[from] = int32(len(n.arcs) - 1)
 }
 
-// roomy doubles a full slice. Append grows a long one by a quarter, and so copies it many times over.
-func roomy[T any](s []T) []T {
+// withRoom doubles a full slice. Append grows a long one by a quarter, and so copies it many times over.
+func withRoom[T any](s []T) []T {
 	if len(s) < cap(s) {
 		return s
 	}
@@ -83,7 +83,8 @@ func (n *Network) condense() (now []Node) {
 	for _, c := range slices.Backward(of) {
 		o.visit(Node(c))
 	}
-	n.first, n.arcs = n.first[:count], condensed.arcs
+	n.first = n.first[:count]
+	n.arcs = condensed.arcs
 	for c, rank := range o.rank {
 		n.first[rank-1] = condensed.first[c]
 	}
@@ -94,7 +95,8 @@ func (n *Network) condense() (now []Node) {
 	for v, c := range of {
 		now[v] = o.rank[c] - 1
 	}
-	if n.component = slices.Clone(n.component); n.component == nil { // an earlier Spread still reads the old
+	n.component = slices.Clone(n.component) // an earlier Propagation still reads the old
+	if n.component == nil {
 		n.component = now
 		return now
 	}

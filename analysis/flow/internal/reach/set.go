@@ -84,7 +84,8 @@ func (a *arena) reserve(n int) Set {
 }
 
 func (a *arena) keep(s Set) Set {
-	a.free, a.made = a.free[len(s):], a.made+len(s)
+	a.free = a.free[len(s):]
+	a.made += len(s)
 	return slices.Clip(s)
 }
 
@@ -105,7 +106,8 @@ func (a *arena) take(old Set) Set {
 	s := a.reserve(len(a.touched))
 	for _, i := range a.touched {
 		if a.dense[i] != 0 {
-			s, a.dense[i] = append(s, Word{i, a.dense[i]}), 0
+			s = append(s, Word{i, a.dense[i]})
+			a.dense[i] = 0
 		}
 	}
 	a.touched = a.touched[:0]
@@ -117,7 +119,8 @@ func (a *arena) extend(x, y Set) Set {
 	if len(x) == 0 {
 		return y
 	}
-	n, i := len(x), 0
+	n := len(x)
+	i := 0
 	for _, w := range y {
 		for i < len(x) && x[i].Index < w.Index {
 			i++
@@ -135,11 +138,15 @@ func (a *arena) extend(x, y Set) Set {
 		n--
 		switch w := y[len(y)-1]; {
 		case i >= 0 && x[i].Index > w.Index:
-			union[n], i = x[i], i-1
+			union[n] = x[i]
+			i--
 		case i >= 0 && x[i].Index == w.Index:
-			union[n], i, y = Word{w.Index, w.Bits | x[i].Bits}, i-1, y[:len(y)-1]
+			union[n] = Word{w.Index, w.Bits | x[i].Bits}
+			i--
+			y = y[:len(y)-1]
 		default:
-			union[n], y = w, y[:len(y)-1]
+			union[n] = w
+			y = y[:len(y)-1]
 		}
 	}
 	return union

@@ -17,7 +17,7 @@ type Process struct {
 // Processes returns the processes, ordered by initial function.
 func (e *Edges) Processes() []Process { return e.processes }
 
-func (s *solver) census() []Process {
+func (s *solver) listProcesses() []Process {
 	var all []Process
 	for _, p := range s.processes {
 		for _, f := range p.initial {
@@ -42,7 +42,8 @@ func (s *solver) census() []Process {
 			merged = append(merged, Process{Initial: p.Initial})
 		}
 		last := &merged[len(merged)-1]
-		last.Starts, last.Names = append(last.Starts, p.Starts...), append(last.Names, p.Names...)
+		last.Starts = append(last.Starts, p.Starts...)
+		last.Names = append(last.Names, p.Names...)
 	}
 	for i := range merged {
 		p := &merged[i]
@@ -75,5 +76,5 @@ func (s *solver) ends(msg *message) Ends {
 	}
 	slices.SortFunc(from, flowgraph.CompareRefs)
 	slices.SortFunc(to, flowgraph.CompareRefs)
-	return Ends{slices.Compact(from), slices.Compact(to), msg.senders.open&Widened != 0, msg.toSelf}
+	return Ends{slices.Compact(from), slices.Compact(to), msg.senders.tops&Widened != 0, msg.toSelf}
 }
