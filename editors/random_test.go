@@ -131,7 +131,7 @@ func (e *editor) bareSession() (*workspace.Session, *workspace.State) {
 func TestAnEditCancelsStaleWork(t *testing.T) {
 	e := serve(t, copyMail(t))
 	session, state := e.bareSession()
-	err := session.Ask(t.Context(), state, func(ctx context.Context, _ *workspace.View) error {
+	err := session.Ask(t.Context(), state, func(ctx context.Context, _ *workspace.Overlay) error {
 		require.NoError(t, session.Put(filepath.Join(e.root, mail), "-module(mail)."))
 		<-ctx.Done()
 		return ctx.Err()
@@ -145,7 +145,7 @@ func TestAnEditRedoesOnlyWhatItTouches(t *testing.T) {
 	last := state.Source
 	redone := func(file string) (names []string) {
 		require.NoError(t, session.Put(filepath.Join(e.root, file), "%\n"+e.saved(file)))
-		require.NoError(t, session.Ask(t.Context(), state, func(_ context.Context, view *workspace.View) error {
+		require.NoError(t, session.Ask(t.Context(), state, func(_ context.Context, view *workspace.Overlay) error {
 			for _, m := range view.Modules {
 				if m.Code != last.Module(m.Name).Code {
 					names = append(names, m.Name)

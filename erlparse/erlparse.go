@@ -54,7 +54,7 @@ func Parse(path string, opts Options) (*ast.Module, []source.Diagnostic) {
 // ParseExprs parses expressions that commas separate, with or without a final
 // dot. Their positions lie in the returned set, in a file of the given name.
 func ParseExprs(name, text string) ([]ast.Expr, *source.FileSet, error) {
-	files, scanner := open(name, text, scan.Dialect{Release: NewestRelease, Maybe: true})
+	files, scanner := newScanner(name, text, scan.Dialect{Release: NewestRelease, Maybe: true})
 	tokens := scanner.Form(nil)
 	tokens = scanner.Form(tokens) // whatever follows a dot is an error
 	if len(tokens) == 0 {
@@ -71,7 +71,7 @@ func ParseExprs(name, text string) ([]ast.Expr, *source.FileSet, error) {
 // ParseTerms parses literal terms that each end in a dot, as file:consult
 // does. It returns the well-formed ones, and an error for the first that is not.
 func ParseTerms(name, text string) (terms []ast.Expr, first error) {
-	files, scanner := open(name, text, scan.Dialect{Release: NewestRelease})
+	files, scanner := newScanner(name, text, scan.Dialect{Release: NewestRelease})
 	if offset, cause := source.Garbled(scanner.Text); cause != "" {
 		at := scanner.Base + source.Pos(offset)
 		first = files.Diagnose(source.Span{Start: at, End: at}, source.Error, cause)
@@ -87,7 +87,7 @@ func ParseTerms(name, text string) (terms []ast.Expr, first error) {
 	return terms, first
 }
 
-func open(name, text string, dialect scan.Dialect) (*source.FileSet, *scan.Scanner) {
+func newScanner(name, text string, dialect scan.Dialect) (*source.FileSet, *scan.Scanner) {
 	text, _ = source.Decode(text)
 	files := new(source.FileSet)
 	return files, &scan.Scanner{Dialect: dialect, Text: text, Base: files.Add(&source.File{Path: name, Text: text})}

@@ -148,7 +148,7 @@ func FuzzParse(f *testing.F) {
 		for _, form := range m.Forms {
 			requireNested(t, m.Files, form)
 		}
-		abstract.To(m)
+		erltest.Forms(m)
 		_, err := abstract.Decode(abstract.Encode(m))
 		require.NoError(t, err)
 	})

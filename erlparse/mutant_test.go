@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"erlflow/erlparse"
-	"erlflow/erlparse/abstract"
 	"erlflow/erlparse/etf"
 	"erlflow/erlparse/scan"
 	"erlflow/erlparse/source"
@@ -68,7 +67,7 @@ func TestMutantsGetTheCompilersVerdict(t *testing.T) {
 			m, diagnostics := erlparse.Parse(path, opts)
 			var forms etf.List
 			if firstError(diagnostics).Message == "" {
-				forms = abstract.To(m)
+				forms = erltest.Forms(m)
 			}
 			file := m.Files.Files()[0]
 			cases = append(cases, etf.Tuple{etf.String(path), etf.String(file.Line(file.LineOf(offset))), errorTerms(diagnostics), forms})

@@ -10,7 +10,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"erlflow/erlparse"
-	"erlflow/erlparse/abstract"
 	"erlflow/erlparse/etf"
 	"erlflow/internal/erltest"
 )
@@ -50,7 +49,7 @@ func TestOTPIsReadAsEppReadsIt(t *testing.T) {
 	for _, j := range jobs {
 		opts.Includes = j.includes
 		m, diagnostics := erlparse.Parse(j.path, opts)
-		result := etf.Tuple{etf.String(firstError(diagnostics).Message), abstract.To(m)}
+		result := etf.Tuple{etf.String(firstError(diagnostics).Message), erltest.Forms(m)}
 		require.NoError(t, os.WriteFile(filepath.Join(dir, filepath.Base(j.path)), etf.Encode(result), 0o600))
 	}
 	assert.Empty(t, erltest.Text(t, erltest.Eval(t, `{Dir, Jobs} = In, Compare = `+erltest.Compare+`,

@@ -136,7 +136,7 @@ func (b *builder) attempt(id FuncID, decl *ast.Function) (refused *refusal) {
 	b.temps = 0
 	b.scratch = b.scratch[:0]
 	b.defaultDepth = 0
-	b.cursor = cursor{exits: b.exits[:0], loose: b.loose[:0]}
+	b.cursor = cursor{exits: b.exits[:0], unattached: b.unattached[:0]}
 	b.siblings = b.siblings[:0]
 	b.optional = false
 	b.inDeclaration = false

@@ -111,7 +111,7 @@ func (b *builder) filter(l *loop, e ast.Expr) {
 	}
 	b.next(l, b.rowExit(row+1))
 	b.endPath(l)
-	b.open(b.rowExit(row))
+	b.startPath(b.rowExit(row))
 }
 
 func (b *builder) generators(l *loop, at *ast.Loc, zipped ...*ast.Generator) {
@@ -145,7 +145,7 @@ func (b *builder) generators(l *loop, at *ast.Loc, zipped ...*ast.Generator) {
 	b.next(l, b.rowExit(done))
 	b.endPath(l)
 	l.generate = node
-	b.openRow(take, at.Span, b.list(patterns...))
+	b.enterRow(take, at.Span, b.list(patterns...))
 }
 
 // maySkip reports whether a generator may pass over an element.

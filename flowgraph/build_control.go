@@ -59,11 +59,11 @@ func (b *builder) rowExit(row ClauseID) exit {
 	return exit{row: row, live: !b.m.Nodes[b.m.Clauses[row].Node].Dead}
 }
 
-// openRow sets the patterns of a row and moves the cursor into it.
-func (b *builder) openRow(row ClauseID, span source.Span, patterns Terms) {
+// enterRow sets the patterns of a row and moves the cursor into it.
+func (b *builder) enterRow(row ClauseID, span source.Span, patterns Terms) {
 	b.m.Clauses[row].Span = span
 	b.m.Clauses[row].Patterns = patterns
-	b.open(b.rowExit(row))
+	b.startPath(b.rowExit(row))
 }
 
 // clauses lowers the rows and arms of the node that was just emitted.
@@ -77,7 +77,7 @@ func (b *builder) clauses(node NodeID, clauses []*ast.Clause, d *dest) {
 	chooses := len(clauses) > 1 || b.m.Nodes[node].Kind == Handler
 	for _, clause := range clauses {
 		b.optional = clause.Synthetic() && (optional || chooses)
-		b.openClause(row, clause, b.m.Nodes[node].Form == Head)
+		b.enterClause(row, clause, b.m.Nodes[node].Form == Head)
 		b.body(clause.Body, d)
 		if b.m.Nodes[node].Form == Head {
 			b.leave(mark)
@@ -91,8 +91,8 @@ func (b *builder) clauses(node NodeID, clauses []*ast.Clause, d *dest) {
 	b.export(&bound, b.m.Nodes[node].Span)
 }
 
-// openClause lowers a clause's patterns and guard, and moves the cursor into it.
-func (b *builder) openClause(row ClauseID, clause *ast.Clause, shadowing bool) {
+// enterClause lowers a clause's patterns and guard, and moves the cursor into it.
+func (b *builder) enterClause(row ClauseID, clause *ast.Clause, shadowing bool) {
 	node := b.m.Clauses[row].Node
 	from := b.pending()
 	top := len(b.scratch)
@@ -107,7 +107,7 @@ func (b *builder) openClause(row ClauseID, clause *ast.Clause, shadowing bool) {
 	c.Guard = guard
 	c.At = clause.At
 	c.HeadEnd = headEnd(clause)
-	b.openRow(row, clause.Span, patterns)
+	b.enterRow(row, clause.Span, patterns)
 }
 
 func headEnd(clause *ast.Clause) source.Pos {
@@ -121,9 +121,9 @@ func headEnd(clause *ast.Clause) source.Pos {
 	return head[len(head)-1].Where().End
 }
 
-// placeOf returns the place for a row that stands for a part of a construct.
+// locOf returns the place for a row that stands for a part of a construct.
 // The row is the user's if the construct is, whoever wrote the part.
-func placeOf(part, construct ast.Expr) ast.Loc {
+func locOf(part, construct ast.Expr) ast.Loc {
 	at := *part.Where()
 	if whole := construct.Where(); whole.Synthetic() || at.Synthetic() {
 		at.Span = whole.Span
@@ -138,19 +138,19 @@ func (b *builder) shortCircuit(e *ast.Infix, form Form, d *dest) {
 	base := b.base
 	mark := len(b.bindings)
 	optional := b.optional
-	left, right := placeOf(e.X, e), placeOf(e.Y, e)
+	left, right := locOf(e.X, e), locOf(e.Y, e)
 	row := b.addRows(node, 2)
 	b.m.Nodes[node].Slot = d.template.Slot
 	for _, truth := range []string{"true", "false"} {
 		if (truth == "true") == (form == AndAlso) {
-			b.openRow(row, right.Span, b.list(b.atom(truth)))
+			b.enterRow(row, right.Span, b.list(b.atom(truth)))
 			b.optional = e.Synthetic()
 			b.begin(e.Y)
 			b.statement(e.Y, d)
 			b.leave(mark)
 			b.optional = optional
 		} else {
-			b.openRow(row, left.Span, b.list(b.atom(truth)))
+			b.enterRow(row, left.Span, b.list(b.atom(truth)))
 			b.eval(b.pending(), &left, b.atom(truth), d)
 		}
 		row++
@@ -164,7 +164,7 @@ func (b *builder) receive(e *ast.Receive, d *dest) {
 	clauses := e.Clauses
 	if e.Timeout != nil {
 		n.Args = b.list(b.operand(e.Timeout))
-		after := &ast.Clause{Loc: placeOf(e.Timeout, e), Body: e.After}
+		after := &ast.Clause{Loc: locOf(e.Timeout, e), Body: e.After}
 		after.End = max(after.End, e.After[len(e.After)-1].Where().End)
 		clauses = append(slices.Clip(clauses), after)
 	}
@@ -198,7 +198,7 @@ func (b *builder) catch(e *ast.Catch, d *dest) {
 	mark := len(b.bindings)
 	try := b.protect(&e.Loc, d, func() { b.statement(e.X, d) })
 	b.leave(mark)
-	b.open(exit{})
+	b.startPath(exit{})
 	b.define(d, b.partner(try, &e.Loc, Node{Kind: Catch}))
 	b.join(base)
 }
@@ -242,7 +242,7 @@ func (b *builder) tryCatch(e *ast.Try, d *dest) {
 	if try != 0 {
 		b.leave(mark)
 		b.m.Nodes[try].Slot = d.template.Slot
-		b.open(exit{})
+		b.startPath(exit{})
 		at := hull(e.Handlers[0], e.Handlers[len(e.Handlers)-1])
 		b.clauses(b.partner(try, &at, Node{Kind: Handler}), e.Handlers, d)
 		b.join(base)
@@ -284,11 +284,11 @@ func (b *builder) maybe(e *ast.Maybe, d *dest) {
 		if len(e.Else) > 0 {
 			toElse = append(toElse, b.rowExit(row+1))
 		} else {
-			b.open(b.rowExit(row + 1))
+			b.startPath(b.rowExit(row + 1))
 			from := b.pending()
 			b.eval(from, at, b.use(other, at.Span), d)
 		}
-		b.openClause(row, &ast.Clause{Loc: match.Loc, Patterns: []ast.Expr{match.Pattern}}, false)
+		b.enterClause(row, &ast.Clause{Loc: match.Loc, Patterns: []ast.Expr{match.Pattern}}, false)
 		if to == d {
 			from := b.pending()
 			b.eval(from, &match.Loc, b.again(b.m.List(b.m.Nodes[node].Args)[0]), d)
@@ -296,7 +296,7 @@ func (b *builder) maybe(e *ast.Maybe, d *dest) {
 	}
 	b.leave(mark)
 	if len(toElse) > 0 { // without a ?=, nothing leads to the else section
-		b.open(exit{})
+		b.startPath(exit{})
 		b.exits = append(b.exits, toElse...)
 		at := hull(e.Else[0], e.Else[len(e.Else)-1])
 		at.At = e.ElseAt

@@ -11,10 +11,10 @@ import (
 type cursor struct {
 	// The edges that have no target yet. Those from base on lead to the next
 	// node; those below it wait for the end of some construct.
-	exits []exit
-	base  int
-	try   NodeID  // the start of the innermost protected region
-	loose []UseID // operands whose node comes later
+	exits      []exit
+	base       int
+	try        NodeID  // the start of the innermost protected region
+	unattached []UseID // operands whose node comes later
 }
 
 // An exit is the Next of a node, or the Body of a row.
@@ -37,13 +37,13 @@ func (c *cursor) live() bool {
 	return slices.ContainsFunc(c.exits[c.base:], func(e exit) bool { return e.live })
 }
 
-// open starts a new path at e. The exits of the current one wait until join.
-func (c *cursor) open(e exit) {
+// startPath starts a new path at e. The exits of the current one wait until join.
+func (c *cursor) startPath(e exit) {
 	c.base = len(c.exits)
 	c.exits = append(c.exits, e)
 }
 
-// join makes all the paths that were opened since base meet at the next node.
+// join makes all the paths that were started since base meet at the next node.
 func (c *cursor) join(base int) { c.base = base }
 
 // suspend and resume set the cursor aside for the body of a fun.
@@ -83,9 +83,9 @@ func (m *Module) continues(id NodeID) bool {
 }
 
 // A pending marks where the operands of a node begin.
-type pending struct{ loose, siblings int }
+type pending struct{ unattached, siblings int }
 
-func (b *builder) pending() pending { return pending{len(b.loose), len(b.siblings)} }
+func (b *builder) pending() pending { return pending{len(b.unattached), len(b.siblings)} }
 
 // consume emits the node that uses the operands lowered since from.
 func (b *builder) consume(from pending, at *ast.Loc, n Node) NodeID {
@@ -96,7 +96,7 @@ func (b *builder) consume(from pending, at *ast.Loc, n Node) NodeID {
 
 // attach gives the uses lowered since from to a node, or to a row of it.
 func (b *builder) attach(from pending, node NodeID, row ClauseID) {
-	for _, use := range b.loose[from.loose:] {
+	for _, use := range b.unattached[from.unattached:] {
 		b.m.Uses[use].Node = node
 		b.m.Uses[use].Clause = row
 	}
@@ -105,13 +105,13 @@ func (b *builder) attach(from pending, node NodeID, row ClauseID) {
 			b.bindings[i].sibling = false
 		}
 	}
-	b.loose = b.loose[:from.loose]
+	b.unattached = b.unattached[:from.unattached]
 	b.siblings = b.siblings[:from.siblings]
 }
 
 // use returns an operand that reads v.
 func (b *builder) use(v VarID, span source.Span) TermID {
-	b.loose = append(b.loose, UseID(len(b.m.Uses)))
+	b.unattached = append(b.unattached, UseID(len(b.m.Uses)))
 	return b.newUse(Use{Var: v, Span: span})
 }
 

@@ -28,7 +28,7 @@ func (b *builder) function(id FuncID, self string, clauses []*ast.Clause) {
 	b.fn = &function{id: id, parent: b.fn, self: self}
 
 	head := ast.Loc{Span: headSpan(&decl, firstWritten(clauses)), At: decl.At}
-	b.open(exit{live: !m.Nodes[decl.Origin].Dead})
+	b.startPath(exit{live: !m.Nodes[decl.Origin].Dead})
 	imported := b.emit(&head, Node{Kind: Import})
 	context := b.emit(&head, Node{Kind: Context})
 	m.Funcs[id].Import = imported

@@ -47,5 +47,5 @@
 //     the only edges that lead backwards are those of comprehensions.
 //   - A Module is immutable, and holds no syntax trees.
 //
-// [Module.Verify] checks them.
+// The tests check them on all of OTP; see verify_test.go.
 package flowgraph

@@ -34,12 +34,12 @@ func SameCode(a, b *Module) bool {
 }
 
 // sameTable compares two large tables without their positions, and drops both.
-func sameTable[T comparable](a, b *[]T, unplace func(*T)) bool {
+func sameTable[T comparable](a, b *[]T, clearPositions func(*T)) bool {
 	var x, y T
 	same := slices.EqualFunc(*a, *b, func(p, q T) bool {
 		x, y = p, q
-		unplace(&x)
-		unplace(&y)
+		clearPositions(&x)
+		clearPositions(&y)
 		return x == y
 	})
 	*a, *b = nil, nil

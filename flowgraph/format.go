@@ -140,7 +140,7 @@ func (l *lister) try(id NodeID, n *Node) NodeID {
 		l.node(end)
 		return m.Nodes[end].Next
 	}
-	if of := m.OfSection(id); of != 0 {
+	if of := m.ofSection(id); of != 0 {
 		l.block(n.Next, of)
 		l.add("on success", 0, 0)
 		l.block(of, partner.Next)

@@ -118,8 +118,8 @@ var (
 	}
 )
 
-func (p *printer) vars(open string, vars []VarID) {
-	p.text(open)
+func (p *printer) vars(opener string, vars []VarID) {
+	p.text(opener)
 	for i, v := range slices.DeleteFunc(vars, func(v VarID) bool { return v == 0 }) {
 		if i > 0 {
 			p.text(", ")

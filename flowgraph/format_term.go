@@ -29,8 +29,8 @@ func (p *printer) text(parts ...string) {
 }
 
 // terms writes a sequence between two marks.
-func (p *printer) terms(open string, terms []TermID, separator, end string) {
-	p.text(open)
+func (p *printer) terms(opener string, terms []TermID, separator, end string) {
+	p.text(opener)
 	for i, t := range terms {
 		if i > 0 {
 			p.text(separator)

@@ -162,15 +162,15 @@ func (m *Module) IsChoice(n *Node) bool {
 // Exhaustive reports whether some row of the node is sure to match.
 func (m *Module) Exhaustive(n *Node) bool {
 	for row := range n.Rows.All() {
-		if m.Irrefutable(&m.Clauses[row]) {
+		if m.irrefutable(&m.Clauses[row]) {
 			return true
 		}
 	}
 	return false
 }
 
-// Irrefutable reports whether a clause matches everything.
-func (m *Module) Irrefutable(c *Clause) bool {
+// irrefutable reports whether a clause matches everything.
+func (m *Module) irrefutable(c *Clause) bool {
 	return c.Guard == 0 && !slices.ContainsFunc(m.List(c.Patterns), m.Refutable)
 }
 
@@ -203,8 +203,8 @@ func (m *Module) validTimeout(id TermID) bool {
 	return name == "infinity" || m.Terms[id].Kind == Int && m.Terms[id].Ref >= 0
 }
 
-// OfSection returns the Branch that takes the value of a Try's region, or 0 if there is no of section.
-func (m *Module) OfSection(try NodeID) NodeID {
+// ofSection returns the Branch that takes the value of a Try's region, or 0 if there is no of section.
+func (m *Module) ofSection(try NodeID) NodeID {
 	t := &m.Nodes[try]
 	for id := try + 1; id < t.Partner; id++ {
 		if n := &m.Nodes[id]; n.Form == TryOf && n.Func == t.Func && n.Handler == t.Handler {

@@ -1,8 +1,9 @@
 package flowgraph
 
-import "cmp"
-
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // A ModuleID indexes Program.Modules.
 type ModuleID int32
@@ -39,9 +40,9 @@ func (p *Program) Module(name string) (ModuleID, bool) {
 	return id, ok
 }
 
-// Exported returns the function that a remote call reaches, unless it is
+// exported returns the function that a remote call reaches, unless it is
 // missing, private or Outside.
-func (p *Program) Exported(name MFA) (Ref[FuncID], bool) {
+func (p *Program) exported(name MFA) (Ref[FuncID], bool) {
 	module, ok := p.byName[name.Module]
 	if !ok {
 		return Ref[FuncID]{}, false
@@ -58,7 +59,7 @@ func (p *Program) Exported(name MFA) (Ref[FuncID], bool) {
 // that is outside the program.
 func (p *Program) Resolve(from ModuleID, callee *Callee) (Ref[FuncID], bool) {
 	if callee.Local == 0 {
-		return p.Exported(callee.MFA)
+		return p.exported(callee.MFA)
 	}
 	if p.Modules[from].Funcs[callee.Local].Outside {
 		return Ref[FuncID]{}, false

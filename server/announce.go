@@ -19,7 +19,7 @@ func (s *Server) Announce(url string) (withdraw func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	path := AnnouncementFile(s.config.CacheDir, s.Home.Root)
+	path := announcementFile(s.config.CacheDir, s.Home.Root)
 	text, _ := json.Marshal(wire.Announcement{Version: 1, URL: url, Token: s.config.Token, Project: s.Home.ID, Root: s.Home.Root, Dir: dir, PID: os.Getpid()}) // it is plain data
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
@@ -35,8 +35,8 @@ func (s *Server) Announce(url string) (withdraw func(), err error) {
 	}, os.Rename(draft, path)
 }
 
-// AnnouncementFile returns where the server of the project in a folder, given by its absolute path, announces itself.
-func AnnouncementFile(cacheDir, root string) string {
+// announcementFile returns where the server of the project in a folder, given by its absolute path, announces itself.
+func announcementFile(cacheDir, root string) string {
 	if target, err := filepath.EvalSymlinks(root); err == nil { // an editor may have come by other links
 		root = target
 	}

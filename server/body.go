@@ -13,19 +13,19 @@ import (
 
 const (
 	largeBody    = 1 << 20
-	bodiesAtOnce = 4 * MaxRequestBytes
+	bodiesAtOnce = 4 * maxRequestBytes
 	// mostValues is far more than any request needs. Decoded and checked, a value takes a hundred times its text.
 	mostValues = 100_000
 	// mostCauses is how many bad fields an error names.
 	mostCauses = 10
 )
 
-// weigh bounds the large bodies that are in memory, since a body is read before its request comes to a gate.
-func (s *Server) weigh(next http.Handler) http.Handler {
+// limitBodies bounds the large bodies that are in memory, since a body is read before its request comes to a limiter.
+func (s *Server) limitBodies(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		size := r.ContentLength
 		if size < 0 {
-			size = MaxRequestBytes
+			size = maxRequestBytes
 		}
 		if size > largeBody {
 			if !s.bodies.TryAcquire(size) {

@@ -70,7 +70,7 @@ func (s *Server) editBuffer(ctx context.Context, in OneBuffer, edit func(*worksp
 	if err != nil {
 		return nil, err
 	}
-	path := spell(state, in.File)
+	path := projectPath(state, in.File)
 	if ext := filepath.Ext(path); ext != ".erl" && ext != ".hrl" && state.Reader(path) == nil {
 		return nil, invalid(fmt.Errorf("%s is neither a module nor a header", in.File))
 	}
@@ -90,8 +90,8 @@ func (s *Server) dropBuffer(ctx context.Context, in *OneBuffer) (*nothing, error
 	return s.editBuffer(ctx, *in, (*workspace.Session).Drop)
 }
 
-// spell returns the path by which a project knows a file, or would know it.
-func spell(state *workspace.State, path string) string {
+// projectPath returns the path by which a project knows a file, or would know it.
+func projectPath(state *workspace.State, path string) string {
 	path = filepath.Clean(path)
 	if state.Reader(path) != nil || state.Project.Disk == nil {
 		return path
@@ -115,7 +115,7 @@ func (in InFile) inFile() InFile { return in }
 
 // A document is the file that a query is about.
 type document struct {
-	*workspace.View
+	*workspace.Overlay
 	module *snapshot.Module // the one in the file or, for a header, the first that includes it
 	file   *source.File
 	unit   source.Unit
@@ -132,9 +132,9 @@ func ask[In interface {
 		if err != nil {
 			return out, err
 		}
-		err = session.Ask(ctx, state, func(ctx context.Context, view *workspace.View) (err error) {
-			doc := document{View: view, unit: named.Columns}
-			doc.module, doc.file = view.Reader(spell(state, named.File))
+		err = session.Ask(ctx, state, func(ctx context.Context, view *workspace.Overlay) (err error) {
+			doc := document{Overlay: view, unit: named.Columns}
+			doc.module, doc.file = view.Reader(projectPath(state, named.File))
 			if doc.module == nil {
 				return invalid(fmt.Errorf("no module of the project reads %s", named.File))
 			}

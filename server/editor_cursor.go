@@ -65,7 +65,7 @@ type valueInput struct {
 
 // A direction is the way in which a value is followed.
 type direction struct {
-	trace  func(context.Context, *snapshot.Unit, entity.Ref, flow.Query) ([]*flow.Answer, error)
+	search func(context.Context, *snapshot.Unit, entity.Ref, flow.Query) ([]*flow.Answer, error)
 	farEnd func(flow.Flow) entity.Ref
 }
 
@@ -77,12 +77,12 @@ func destinations(ctx context.Context, doc document, in valueInput) (*wire.Value
 	return doc.follow(ctx, in, direction{ide.Destinations, func(f flow.Flow) entity.Ref { return entity.OfUse(f.Use) }})
 }
 
-// A traced flow has the keys by which it is ordered.
-type traced struct {
+// A rankedFlow has the keys by which it is ordered.
+type rankedFlow struct {
 	flow.Flow
-	trace *flow.Answer
-	end   entity.Ref
-	rank  int
+	answer *flow.Answer
+	end    entity.Ref
+	rank   int
 }
 
 func (doc document) follow(ctx context.Context, in valueInput, way direction) (*wire.ValueFlows, error) {
@@ -92,31 +92,31 @@ func (doc document) follow(ctx context.Context, in valueInput, way direction) (*
 	if note != "" {
 		return result, nil
 	}
-	var all []traced
+	var all []rankedFlow
 	result.Note = "there is no variable here, and no expression whose value is kept"
 	for _, r := range cursor.Value() {
 		r.Module = module
-		traces, err := way.trace(ctx, u, r, flow.Query{Level: in.level(), Exhaustive: in.Exhaustive})
+		answers, err := way.search(ctx, u, r, flow.Query{Level: in.level(), Exhaustive: in.Exhaustive})
 		if err != nil {
 			return nil, err
 		}
 		result.Subject = doc.subject(u, r)
-		for _, trace := range traces {
+		for _, trace := range answers {
 			result.Complete = result.Complete && trace.Complete
 			for _, f := range trace.Flows {
-				all = append(all, traced{f, trace, way.farEnd(f), rank(u, way.farEnd(f), module)})
+				all = append(all, rankedFlow{f, trace, way.farEnd(f), rank(u, way.farEnd(f), module)})
 			}
 		}
 	}
-	slices.SortStableFunc(all, func(a, b traced) int {
+	slices.SortStableFunc(all, func(a, b rankedFlow) int {
 		return cmp.Or(a.rank-b.rank, cmp.Compare(a.end.Module, b.end.Module), cmp.Compare(a.end.ID, b.end.ID))
 	})
 	var err error
-	result.Page = page(in.Paging, slices.Values(all), func(t traced) wire.ValueFlow {
+	result.Page = page(in.Paging, slices.Values(all), func(t rankedFlow) wire.ValueFlow {
 		row := doc.describeFlow(u, t.Flow, in.level())
 		if err = cmp.Or(err, ctx.Err()); in.Chains && err == nil {
 			var chain flow.Chain
-			chain, err = t.trace.Witness(t.Flow)
+			chain, err = t.answer.Witness(t.Flow)
 			row.Steps = describeChain(u, chain, doc.unitRef)
 		}
 		return row

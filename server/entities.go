@@ -24,7 +24,7 @@ func (s *Server) entityRoutes(a api) {
 
 var entityKinds = map[entity.Kind]string{entity.Node: "node", entity.Row: "row", entity.Def: "def", entity.Use: "use"}
 
-// mostVariables bounds Site.Variables.
+// mostVariables bounds Entity.Variables.
 const mostVariables = 200
 
 func getEntity(_ context.Context, state *workspace.State, in struct {
@@ -34,7 +34,7 @@ func getEntity(_ context.Context, state *workspace.State, in struct {
 	Line   int    `query:"line" minimum:"1"`
 	Column int    `query:"column" default:"1" minimum:"1" doc:"In code points, from 1"`
 }) (*wire.Entity, error) {
-	var at found
+	var at foundEntity
 	var err error
 	switch {
 	case in.ID != "":
@@ -131,10 +131,10 @@ func variablesOf(g *flowgraph.Module, of entity.Ref) iter.Seq[entity.Ref] {
 }
 
 // entityAt returns the written variable at a position, or else the smallest row or node around it.
-func entityAt(state *workspace.State, at source.Position) (found, error) {
+func entityAt(state *workspace.State, at source.Position) (foundEntity, error) {
 	m := state.Reader(at.File)
 	if m == nil {
-		return found{}, notFound("no module reads the file %q", at.File)
+		return foundEntity{}, notFound("no module reads the file %q", at.File)
 	}
 	g := m.Graph
 	covers := func(span source.Span) bool {
@@ -159,7 +159,7 @@ func entityAt(state *workspace.State, at source.Position) (found, error) {
 		}
 		return locate(state, m, best), nil
 	}
-	return found{}, notFound("there is no function at %s:%d:%d", at.File, at.Line, at.Column)
+	return foundEntity{}, notFound("there is no function at %s:%d:%d", at.File, at.Line, at.Column)
 }
 
 // edgeUnit returns the unit that has a module's edges, and its ID there. Edges cross applications, wherever flows end.

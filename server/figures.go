@@ -40,7 +40,7 @@ func (in Narrowing) part(state *workspace.State) (p part, err error) {
 		}
 		p.unit, _ = state.Coverage.Unit(p.module)
 		if p.unit == nil {
-			err = notFound("the module %s is not measured: it is %s code", in.Module, p.module.Choice.Module)
+			err = notFound("the module %s is not measured: it is %s code", in.Module, p.module.Omissions.Module)
 		}
 	} else if in.Unit != "" {
 		i := slices.IndexFunc(state.Coverage.Units, func(u *coverage.Unit) bool { return u.Name == in.Unit })

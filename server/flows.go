@@ -14,6 +14,7 @@ import (
 	"erlflow/analysis/wire"
 	"erlflow/cfa"
 	"erlflow/flowgraph"
+	"erlflow/internal/distinct"
 	"erlflow/server/workspace"
 )
 
@@ -71,10 +72,8 @@ func listFlows(ctx context.Context, state *workspace.State, in flowsInput) (*wir
 	return result, nil
 }
 
-func (in flowsInput) flows(ctx context.Context, at found) (all iter.Seq[flow.Flow], complete bool, err error) {
-	g := at.module.Graph
+func (in flowsInput) flows(ctx context.Context, at foundEntity) (all iter.Seq[flow.Flow], complete bool, err error) {
 	level := in.level()
-	node, _ := at.Locate(g)
 	switch {
 	case in.Function == "" && at.Kind != entity.Def && at.Kind != entity.Use:
 		return nil, false, invalid(errors.New("into and out_of take the ID of a definition or a use"))
@@ -85,16 +84,16 @@ func (in flowsInput) flows(ctx context.Context, at found) (all iter.Seq[flow.Flo
 		if err != nil {
 			return nil, false, err
 		}
-		return set.InFunc(cfa.Func{Module: at.Module, ID: g.Owner(node)}), true, nil
+		return set.InFunc(cfa.Func{Module: at.Module, ID: at.Owner(at.module.Graph)}), true, nil
 	}
 	follow := ide.Origins
 	if in.OutOf != "" {
 		follow = ide.Destinations
 	}
-	traces, err := follow(ctx, at.unit.Unit, at.Ref, flow.Query{Level: level, Exhaustive: !in.Quick})
+	answers, err := follow(ctx, at.unit.Unit, at.Ref, flow.Query{Level: level, Exhaustive: !in.Quick})
 	var flows []flow.Flow
 	complete = true
-	for _, trace := range traces {
+	for _, trace := range answers {
 		flows = append(flows, trace.Flows...)
 		complete = complete && trace.Complete
 	}
@@ -166,9 +165,7 @@ const gapsOfGroup = 20
 // homesOf returns the names of the modules and the IDs of the functions in which a group's first gap starts and ends.
 func homesOf(group coverage.GapGroup) []string {
 	from, to := group.Gaps[0].From, group.Gaps[0].To
-	homes := []string{from.Module.Name, to.Module.Name, from.Function, to.Function}
-	slices.Sort(homes)
-	return slices.Compact(homes)
+	return distinct.Sorted([]string{from.Module.Name, to.Module.Name, from.Function, to.Function})
 }
 
 func gapsIn(ctx context.Context, state *workspace.State, in Narrowing, level flow.Level) ([]coverage.GapGroup, error) {

@@ -20,21 +20,21 @@ func (s *Server) graphRoutes(a api) {
 
 type graphInput struct {
 	InProject
-	Functions []string `query:"function,explode" maxItems:"32" doc:"A function to draw node by node; repeatable"`
-	Module    string   `query:"module" doc:"A module whose other functions are drawn folded"`
-	Reveal    []string `query:"reveal,explode" maxItems:"64" doc:"The ID of a node, row or fold to show whatever the limits; repeatable"`
-	Hide      []string `query:"hide,explode" enum:"call,throw,message" doc:"A kind of edge to leave out; repeatable"`
-	Named     bool     `query:"named" doc:"Label nodes in the named-definition form"`
+	Functions []string        `query:"function,explode" maxItems:"32" doc:"A function to draw node by node; repeatable"`
+	Module    string          `query:"module" doc:"A module whose other functions are drawn folded"`
+	Reveal    []string        `query:"reveal,explode" maxItems:"64" doc:"The ID of a node, row or fold to show whatever the limits; repeatable"`
+	Hide      []draw.EdgeKind `query:"hide,explode" enum:"call,throw,message" doc:"A kind of edge to leave out; repeatable"`
+	Named     bool            `query:"named" doc:"Label nodes in the named-definition form"`
 }
 
 func (s *Server) getGraph(ctx context.Context, state *workspace.State, in graphInput) (*wire.Graph, error) {
-	var open, folded []function
+	var expanded, folded []function
 	for _, id := range in.Functions {
 		m, f, err := findFunction(state, id)
 		if err != nil {
 			return nil, err
 		}
-		open = append(open, function{m, f})
+		expanded = append(expanded, function{m, f})
 	}
 	if in.Module != "" {
 		m, err := findModule(state, in.Module)
@@ -48,10 +48,10 @@ func (s *Server) getGraph(ctx context.Context, state *workspace.State, in graphI
 				}
 			}
 		}
-	} else if len(open) == 0 {
+	} else if len(expanded) == 0 {
 		return nil, invalid(errors.New("give a function or a module to draw"))
 	}
-	view, err := drawView(ctx, state, open, folded, in)
+	view, err := drawView(ctx, state, expanded, folded, in)
 	if err != nil {
 		return nil, err
 	}
@@ -62,10 +62,9 @@ func (s *Server) getGraph(ctx context.Context, state *workspace.State, in graphI
 	return &wire.Graph{View: *view, SVG: string(svg)}, err
 }
 
-func drawView(ctx context.Context, state *workspace.State, open, folded []function, in graphInput) (*draw.View, error) {
-	c := state.Coverage
+func drawView(ctx context.Context, state *workspace.State, expanded, folded []function, in graphInput) (*draw.View, error) {
 	options := draw.Options{Reveal: in.Reveal, Named: in.Named, Limits: draw.Readable}
-	all := slices.Concat(open, folded)
+	all := slices.Concat(expanded, folded)
 	if len(all) == 0 {
 		return draw.New(flowgraph.NewProgram(), options), nil
 	}
@@ -78,25 +77,6 @@ func drawView(ctx context.Context, state *workspace.State, open, folded []functi
 		}
 		return refs
 	}
-	options.Open, options.Folded = refs(open), refs(folded)
-
-	links, err := ide.Links(ctx, unit)
-	if err != nil {
-		return nil, err
-	}
-	options.Links = func(f cfa.Func) []draw.Link {
-		return slices.DeleteFunc(links(f), func(link draw.Link) bool { return slices.Contains(in.Hide, string(link.Kind)) })
-	}
-	if c.HasData && all[0].module.Measured() {
-		options.Ran = func(n cfa.Node) bool {
-			u, module := c.Unit(unit.Modules[n.Module])
-			return u.Node(cfa.Node{Module: module, ID: n.ID}).Hits > 0
-		}
-		options.Taken = func(row flowgraph.Ref[flowgraph.ClauseID]) bool {
-			u, module := c.Unit(unit.Modules[row.Module])
-			row.Module = module
-			return u.Row(row).Hits > 0
-		}
-	}
-	return draw.New(unit.Program, options), nil
+	options.Expanded, options.Folded = refs(expanded), refs(folded)
+	return ide.View(ctx, state.Coverage, unit, options, in.Hide...)
 }

@@ -21,8 +21,7 @@ var entityID = regexp.MustCompile(`^(?s)(.+/\d+)(?:(#|~d|~u)(\d+)(?:\.(\d+))?)?$
 
 func idOf(m *snapshot.Module, r entity.Ref) string {
 	g := m.Graph
-	node, _ := r.Locate(g)
-	owner := g.Owner(node)
+	owner := r.Owner(g)
 	f := &g.Funcs[owner]
 	switch r.Kind {
 	case entity.Def:
@@ -32,7 +31,7 @@ func idOf(m *snapshot.Module, r entity.Ref) string {
 	case entity.Row:
 		return draw.RowID(g, flowgraph.ClauseID(r.ID))
 	default:
-		return draw.NodeID(g, node)
+		return draw.NodeID(g, flowgraph.NodeID(r.ID))
 	}
 }
 
@@ -56,15 +55,15 @@ func findFunction(state *workspace.State, id string) (*snapshot.Module, flowgrap
 	return nil, 0, notFound("the project has no function %q", id)
 }
 
-// A found entity has the Module of its unit's program.
-type found struct {
+// A foundEntity has the Module of its unit's program.
+type foundEntity struct {
 	entity.Ref
 	module *snapshot.Module
 	unit   *coverage.Unit // for a module that is not measured, one of it alone
 }
 
-func locate(state *workspace.State, m *snapshot.Module, r entity.Ref) found {
-	f := found{Ref: r, module: m}
+func locate(state *workspace.State, m *snapshot.Module, r entity.Ref) foundEntity {
+	f := foundEntity{Ref: r, module: m}
 	f.unit, f.Module = state.Coverage.Unit(m)
 	if f.unit == nil {
 		f.unit = state.Alone(m)
@@ -73,14 +72,14 @@ func locate(state *workspace.State, m *snapshot.Module, r entity.Ref) found {
 }
 
 // findEntity returns the entity with an ID. That of a function is its import node.
-func findEntity(state *workspace.State, id string) (found, error) {
+func findEntity(state *workspace.State, id string) (foundEntity, error) {
 	parts := entityID.FindStringSubmatch(id)
 	if parts == nil {
-		return found{}, notFound("%q is not the ID of a site", id)
+		return foundEntity{}, notFound("%q is not the ID of a site", id)
 	}
 	m, function, err := findFunction(state, parts[1])
 	if err != nil {
-		return found{}, err
+		return foundEntity{}, err
 	}
 	f := &m.Graph.Funcs[function]
 	var r entity.Ref
@@ -100,7 +99,7 @@ func findEntity(state *workspace.State, id string) (found, error) {
 		}
 	}
 	if r.ID == 0 {
-		return found{}, notFound("%s has no %q: it has errors, or has changed", parts[1], id)
+		return foundEntity{}, notFound("%s has no %q: it has errors, or has changed", parts[1], id)
 	}
 	return locate(state, m, r), nil
 }
@@ -114,7 +113,7 @@ func nth[ID ~int32](r flowgraph.Range[ID], ordinal string) int32 {
 	return int32(r.Start) + int32(n) - 1
 }
 
-// longestCode is the most of a line that a Spot quotes, in bytes.
+// longestCode is the most of a line that a PlaceRef quotes, in bytes.
 const longestCode = 400
 
 func refOf(m *snapshot.Module, r entity.Ref) wire.PlaceRef {
@@ -128,7 +127,7 @@ func refOf(m *snapshot.Module, r entity.Ref) wire.PlaceRef {
 
 func unitRef(u *snapshot.Unit, r entity.Ref) wire.PlaceRef { return refOf(u.Modules[r.Module], r) }
 
-// nodeRef returns the spot of a place, which goes by the ID of its node.
+// nodeRef returns a place, with the ID of its node as its own.
 func nodeRef(p snapshot.Place) wire.PlaceRef {
 	id := draw.NodeID(p.Module.Graph, p.Node)
 	code := p.SourceLine()

@@ -23,14 +23,14 @@ import (
 
 // runLimits are the interpreter's own, but for the output, which is stored, and the memory: the runs share a quarter of the server's.
 func (s *Server) runLimits() interp.Limits {
-	return interp.Limits{Memory: s.config.Memory / 4 / RunningRuns, Output: 1 << 20}
+	return interp.Limits{Memory: s.config.Memory / 4 / runningRuns, Output: 1 << 20}
 }
 
-// A runner holds the runs that have not ended.
-type runner struct {
-	gate *gate
-	mu   sync.Mutex
-	jobs []*job
+// A jobQueue holds the runs that have not ended.
+type jobQueue struct {
+	limiter *limiter
+	mu      sync.Mutex
+	jobs    []*job
 }
 
 // A job is a run in progress. It is an io.Writer for the program's output.
@@ -44,13 +44,13 @@ type job struct {
 	output strings.Builder
 }
 
-func (r *runner) of(project string) []*job {
+func (r *jobQueue) of(project string) []*job {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(r.jobs), func(j *job) bool { return j.project != project })
 }
 
-func (r *runner) find(in InRun) *job {
+func (r *jobQueue) find(in InRun) *job {
 	for _, j := range r.of(in.Project) {
 		if j.id == in.Run {
 			return j
@@ -62,10 +62,10 @@ func (r *runner) find(in InRun) *job {
 // start queues a run, unless too many wait.
 func (s *Server) start(p *workspace.Project, request wire.RunRequest) (*job, error) {
 	r := &s.runs
-	if err := r.gate.admit(); err != nil {
+	if err := r.limiter.admit(); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancel(s.life)
+	ctx, cancel := context.WithCancel(s.lifetime)
 	j := &job{id: newID(), project: p.ID, cancel: cancel, done: make(chan struct{})}
 	j.run = wire.Run{ID: j.id, Request: request, State: wire.Waiting, Started: time.Now().UTC()}
 	r.mu.Lock()
@@ -73,7 +73,7 @@ func (s *Server) start(p *workspace.Project, request wire.RunRequest) (*job, err
 	r.jobs = append(r.jobs, j)
 	s.background.Go(func() {
 		var coverage bytes.Buffer
-		err := r.gate.pass(ctx, func() error { return s.execute(ctx, j, p, &coverage) })
+		err := r.limiter.run(ctx, func() error { return s.execute(ctx, j, p, &coverage) })
 		run := j.conclude(ctx, err)
 		stored := db.Run{ID: j.id, Coverage: coverage.Bytes()}
 		stored.Entry, _ = json.Marshal(entryOf(run)) // it is plain data
@@ -94,7 +94,7 @@ func (s *Server) start(p *workspace.Project, request wire.RunRequest) (*job, err
 func (s *Server) execute(ctx context.Context, j *job, p *workspace.Project, coverage *bytes.Buffer) error {
 	j.update(func(run *wire.Run) { run.State = wire.Running })
 	var state *workspace.State
-	err := s.warden.oversee(ctx, func(ctx context.Context) (err error) {
+	err := s.memory.track(ctx, func(ctx context.Context) (err error) {
 		state, err = p.Current(ctx)
 		return err
 	})
@@ -102,7 +102,7 @@ func (s *Server) execute(ctx context.Context, j *job, p *workspace.Project, cove
 		return err
 	}
 	request := j.report().Request
-	recorded, err := criteria.Choose(request.Criteria)
+	recorded, err := criteria.ParseRecording(request.Criteria)
 	if err != nil {
 		return err
 	}

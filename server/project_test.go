@@ -96,7 +96,7 @@ func TestRunsQueueAndAreCancelled(t *testing.T) {
 	s := start(t)
 	p := s.Upload(map[string]string{"sign.erl": sign})
 	var ids []string
-	for range server.RunningRuns + server.WaitingRuns {
+	for range server.AdmittedRuns {
 		ids = append(ids, servertest.Ask[wire.Run](s, http.MethodPost, servertest.Path(p.ID, "runs"), call("sign:of_number(1), sign:spin()")).ID)
 	}
 	s.Refuses(429, "busy", "POST", servertest.Path(p.ID, "runs"), call("ok"))

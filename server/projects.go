@@ -66,7 +66,7 @@ func describeProject(state *workspace.State) *wire.Project {
 		p.Units = append(p.Units, unit)
 	}
 	for _, m := range c.Snapshot.Modules {
-		if !m.Measured() && m.Choice.Module != project.TestCode {
+		if !m.Measured() && m.Omissions.Module != project.TestCode {
 			p.Omitted = append(p.Omitted, m.Name)
 		}
 	}

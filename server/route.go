@@ -30,7 +30,7 @@ type api struct {
 type operation struct {
 	id, route, summary string // the route is a method and a path, as "GET /projects"
 	status             int    // 0 for 200
-	light              bool   // it solves nothing, and so need not wait at a gate
+	light              bool   // it solves nothing, and so need not wait at a limiter
 	upload             bool   // it takes files, and waits with the other uploads
 	idle               bool   // it is light and may rest for long, which says nothing of its memory
 }
@@ -64,10 +64,10 @@ func register[In, Out any](a api, op operation, handler func(context.Context, *I
 	method, path, _ := strings.Cut(op.route, " ")
 	described := huma.Operation{
 		OperationID: op.id, Method: method, Path: path, Summary: op.summary, DefaultStatus: op.status,
-		MaxBodyBytes: MaxRequestBytes, BodyReadTimeout: RequestTimeout,
+		MaxBodyBytes: maxRequestBytes, BodyReadTimeout: requestTimeout,
 	}
 	huma.Register(a.API, described, func(ctx context.Context, in *In) (out *Out, err error) {
-		ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
+		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()
 		err = a.server.perform(ctx, op, func(ctx context.Context) (err error) {
 			out, err = handler(ctx, in)
@@ -79,20 +79,20 @@ func register[In, Out any](a api, op operation, handler func(context.Context, *I
 
 // perform does the work of an operation, when its turn has come.
 func (s *Server) perform(ctx context.Context, op operation, work func(context.Context) error) error {
-	overseen := func() error { return s.warden.oversee(ctx, work) }
+	tracked := func() error { return s.memory.track(ctx, work) }
 	g := s.queries
 	switch {
 	case op.idle:
-		return contained(func() error { return work(ctx) })
+		return recovering(func() error { return work(ctx) })
 	case op.light:
-		return contained(overseen)
+		return recovering(tracked)
 	case op.upload:
 		g = s.uploads
 	}
 	if err := g.admit(); err != nil {
 		return err
 	}
-	return g.pass(ctx, overseen)
+	return g.run(ctx, tracked)
 }
 
 // explain gives an error its status.
@@ -106,7 +106,7 @@ func (s *Server) explain(err error) error {
 	case errors.Is(err, upload.ErrTooLarge):
 		return huma.NewError(http.StatusRequestEntityTooLarge, err.Error())
 	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, context.Canceled):
-		return huma.Error503ServiceUnavailable(fmt.Sprintf("the work was cancelled, or took more than %v", RequestTimeout))
+		return huma.Error503ServiceUnavailable(fmt.Sprintf("the work was cancelled, or took more than %v", requestTimeout))
 	case errors.Is(err, workspace.ErrUnreadable):
 		return huma.Error409Conflict(err.Error())
 	}

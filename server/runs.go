@@ -35,15 +35,15 @@ func checkRequest(r wire.RunRequest) error {
 	if len(r.Calls) == 0 && !r.EUnit {
 		return errors.New("there is nothing to run: give calls, or set eunit")
 	}
-	if len(strings.Join(r.Calls, "")) > MaxCallBytes {
-		return fmt.Errorf("%w: the calls of a run may have %d KiB; put the rest in a module", upload.ErrTooLarge, MaxCallBytes>>10)
+	if len(strings.Join(r.Calls, "")) > maxCallBytes {
+		return fmt.Errorf("%w: the calls of a run may have %d KiB; put the rest in a module", upload.ErrTooLarge, maxCallBytes>>10)
 	}
 	for i, call := range r.Calls {
 		if _, _, err := erlparse.ParseExprs(fmt.Sprint("call ", i+1), call); err != nil {
 			return err
 		}
 	}
-	_, err := criteria.Choose(r.Criteria)
+	_, err := criteria.ParseRecording(r.Criteria)
 	return err
 }
 

@@ -9,9 +9,9 @@
 //   - A request for the API has the token, and names this server as its Host and Origin.
 //   - Uploaded code is read from memory and run in the embedded interpreter, and never meets the disk or a VM.
 //   - No request names a file for the server to read: it gets only what the analysis has read.
-//   - Work waits at a gate, is refused when too much waits, and ends with its request.
-//     Uploads, queries and runs have a gate each, so that no kind holds up another.
-//   - The warden keeps the memory within its limit, by forgetting analyses and then by stopping work.
+//   - Work waits at a limiter, is refused when too much waits, and ends with its request.
+//     Uploads, queries and runs have a limiter each, so that no kind holds up another.
+//   - A monitor keeps the memory within its limit, by forgetting analyses and then by stopping work.
 package server
 
 import (
@@ -43,15 +43,15 @@ import (
 // The limits on requests and runs.
 const (
 	DefaultMemory   = 4 << 30
-	MaxRequestBytes = 32 << 20
-	MaxCallBytes    = 256 << 10 // of all the calls of a run
-	RequestTimeout  = 5 * time.Minute
-	RunningQueries  = 16 // of those that analyze
-	WaitingQueries  = 64
-	RunningUploads  = 4
-	WaitingUploads  = 64
-	RunningRuns     = 2
-	WaitingRuns     = 8
+	maxRequestBytes = 32 << 20
+	maxCallBytes    = 256 << 10 // of all the calls of a run
+	requestTimeout  = 5 * time.Minute
+	runningQueries  = 16 // of those that analyze
+	waitingQueries  = 64
+	runningUploads  = 4
+	waitingUploads  = 64
+	runningRuns     = 2
+	waitingRuns     = 8
 )
 
 // A Config says what to serve, and to whom.
@@ -76,14 +76,14 @@ type Server struct {
 	db        *db.DB
 	workspace *workspace.Workspace
 	layouts   *layout.Engine
-	queries   *gate
-	uploads   *gate
+	queries   *limiter
+	uploads   *limiter
 	bodies    *semaphore.Weighted // the bytes of large requests
-	warden    warden
-	runs      runner
+	memory    memoryMonitor
+	runs      jobQueue
 	sessions  workspace.Sessions
 
-	life       context.Context // of the work that outlasts a request
+	lifetime   context.Context // of the work that outlasts a request
 	stop       context.CancelFunc
 	background sync.WaitGroup
 }
@@ -101,20 +101,20 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	}
 	s := &Server{
 		config: config, db: store, workspace: workspace.New(store), layouts: layout.NewEngine(config.CacheDir),
-		queries: newGate("queries", RunningQueries, WaitingQueries),
-		uploads: newGate("uploads", RunningUploads, WaitingUploads),
+		queries: newLimiter("queries", runningQueries, waitingQueries),
+		uploads: newLimiter("uploads", runningUploads, waitingUploads),
 		bodies:  semaphore.NewWeighted(bodiesAtOnce),
-		runs:    runner{gate: newGate("runs", RunningRuns, WaitingRuns)},
+		runs:    jobQueue{limiter: newLimiter("runs", runningRuns, waitingRuns)},
 	}
-	s.life, s.stop = context.WithCancel(ctx)
+	s.lifetime, s.stop = context.WithCancel(ctx)
 	s.Handler = s.routes()
-	s.warden.limit, s.warden.forget = uint64(config.Memory), func(all bool) {
+	s.memory.limit, s.memory.forget = uint64(config.Memory), func(all bool) {
 		s.workspace.Forget(all)
 		s.sessions.Forget()
 	}
-	s.background.Go(func() { s.warden.patrol(s.life) })
+	s.background.Go(func() { s.memory.run(s.lifetime) })
 	// The first layout compiles Graphviz, which nobody should wait for. A fault shows again at the next.
-	s.background.Go(func() { _, _ = s.layouts.Place(s.life, &layout.Graph{}) })
+	s.background.Go(func() { _, _ = s.layouts.LayOut(s.lifetime, &layout.Graph{}) })
 	if config.Disk != nil {
 		s.Home, err = s.workspace.Serve(ctx, *config.Disk)
 	} else {
@@ -124,8 +124,8 @@ func New(ctx context.Context, config Config) (*Server, error) {
 		return nil, errors.Join(err, s.Close())
 	}
 	s.background.Go(func() { // a head start; the first request meets any fault again
-		_ = s.warden.oversee(s.life, func(ctx context.Context) error {
-			return contained(func() error {
+		_ = s.memory.track(s.lifetime, func(ctx context.Context) error {
+			return recovering(func() error {
 				_, err := s.Home.Current(ctx)
 				return err
 			})
@@ -143,7 +143,7 @@ func (s *Server) Close() error {
 
 func (s *Server) routes() http.Handler {
 	router := chi.NewRouter()
-	router.Use(s.guard, s.weigh, middleware.GetHead)
+	router.Use(s.authorize, s.limitBodies, middleware.GetHead)
 
 	config := huma.DefaultConfig("erlflow", cmp.Or(s.config.Version, "devel"))
 	config.Info.Description = "Flow graphs and data-flow test coverage for Erlang."

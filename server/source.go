@@ -37,7 +37,7 @@ func listFiles(_ context.Context, state *workspace.State, in struct {
 		files[path] = wire.File{Path: path}
 	}
 	for _, m := range state.Coverage.Snapshot.Modules {
-		files[m.Path] = wire.File{Path: m.Path, Module: m.Name, Omitted: string(m.Choice.Module)}
+		files[m.Path] = wire.File{Path: m.Path, Module: m.Name, Omitted: string(m.Omissions.Module)}
 	}
 	for _, u := range state.Coverage.Units {
 		for _, m := range u.Modules {

@@ -153,7 +153,4 @@ func (c *cache) put(report *wire.Release) {
 }
 
 // touched reports whether a file was written during the run, so that its digest may not be of what was read.
-func (c *cache) touched(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.ModTime().After(c.start) && !info.ModTime().After(time.Now())
-}
+func (c *cache) touched(path string) bool { return source.WrittenSince(c.start, path) }

@@ -47,7 +47,7 @@ func (c *Coverage) Collected(name string) bool { return slices.Contains(c.collec
 
 // noteUnderstated names what only some runs of the layers have recorded.
 func (c *Coverage) noteUnderstated(layers []*store.Layer) {
-	everything := criteria.Choice{Criteria: criteria.All, Processes: true}
+	everything := criteria.Recording{Criteria: criteria.All, Processes: true}
 	names := slices.DeleteFunc(everything.Names(), func(name string) bool {
 		return !c.Collected(name) || !slices.ContainsFunc(layers, func(l *store.Layer) bool { return !slices.Contains(l.Always, name) })
 	})
@@ -66,21 +66,21 @@ type Stale struct {
 // A Unit is the coverage of one unit, by the IDs of its program. It is a criteria.Tallies.
 type Unit struct {
 	*snapshot.Unit
-	nodes, rows [][]store.Tally // by module
-	edges       map[[2]cfa.Node]store.Tally
-	made        []madeFlow
-	madeIndex   map[flow.Flow]int32
-	others      map[string]map[string]Met // by the name of a criterion, and then by entity.Key
-	marks       *infeasible.Marks
+	nodes, rows   [][]store.Tally // by module
+	edges         map[[2]cfa.Node]store.Tally
+	observed      []observedFlow
+	observedIndex map[flow.Flow]int32
+	others        map[string]map[string]Met // by the name of a criterion, and then by entity.Key
+	marks         *infeasible.Marks
 }
 
-// A madeFlow is a flow that some value made.
-type madeFlow struct {
+// A observedFlow is a flow that some value made.
+type observedFlow struct {
 	flow.Flow
-	arrivals []arrival
-	covered  flow.Levels
-	loose    flow.Levels // by a route with a step that the analysis does not demand
-	foreseen flow.Levels // by any other, in a run of just the code at hand, so that the analysis must list it
+	arrivals  []arrival
+	covered   flow.Levels
+	loose     flow.Levels // by a route with a step that the analysis does not demand
+	predicted flow.Levels // by any other, in a run of just the code at hand, so that the analysis must list it
 }
 
 // An arrival is the times that a value made a flow by routes that need the same joins.
@@ -90,22 +90,22 @@ type arrival struct {
 }
 
 // lookup returns the zero madeFlow for a flow that no value made.
-func (u *Unit) lookup(f flow.Flow) madeFlow {
-	if i, ok := u.madeIndex[f]; ok {
-		return u.made[i]
+func (u *Unit) lookup(f flow.Flow) observedFlow {
+	if i, ok := u.observedIndex[f]; ok {
+		return u.observed[i]
 	}
-	return madeFlow{}
+	return observedFlow{}
 }
 
 // arrive notes an arrival.
-func (u *Unit) arrive(f flow.Flow, a arrival) *madeFlow {
-	i, ok := u.madeIndex[f]
+func (u *Unit) arrive(f flow.Flow, a arrival) *observedFlow {
+	i, ok := u.observedIndex[f]
 	if !ok {
-		i = int32(len(u.made))
-		u.madeIndex[f] = i
-		u.made = append(u.made, madeFlow{Flow: f})
+		i = int32(len(u.observed))
+		u.observedIndex[f] = i
+		u.observed = append(u.observed, observedFlow{Flow: f})
 	}
-	m := &u.made[i]
+	m := &u.observed[i]
 	m.arrivals = append(m.arrivals, a)
 	m.covered = m.covered.Union(flow.Needing(a.needs))
 	return m
@@ -128,7 +128,7 @@ type Met struct {
 
 // Uncovered returns the coverage of a unit in which nothing has run.
 func Uncovered(u *snapshot.Unit) *Unit {
-	c := &Unit{Unit: u, edges: map[[2]cfa.Node]store.Tally{}, madeIndex: map[flow.Flow]int32{}, others: map[string]map[string]Met{}}
+	c := &Unit{Unit: u, edges: map[[2]cfa.Node]store.Tally{}, observedIndex: map[flow.Flow]int32{}, others: map[string]map[string]Met{}}
 	for _, m := range u.Modules {
 		c.nodes = append(c.nodes, make([]store.Tally, len(m.Graph.Nodes)))
 		c.rows = append(c.rows, make([]store.Tally, len(m.Graph.Clauses)))
@@ -149,11 +149,6 @@ func (c *Coverage) Unit(m *snapshot.Module) (*Unit, flowgraph.ModuleID) {
 
 // Node says how often a node was begun.
 func (u *Unit) Node(n cfa.Node) store.Tally { return u.nodes[n.Module][n.ID] }
-
-// Row says how often a row was taken.
-func (u *Unit) Row(r flowgraph.Ref[flowgraph.ClauseID]) store.Tally {
-	return u.rows[r.Module][r.ID]
-}
 
 // Entity says how often a node was begun, or a row taken.
 func (u *Unit) Entity(r entity.Ref) store.Tally {

@@ -7,8 +7,8 @@ const (
 	Functions = "functions" // the named functions
 )
 
-// Familiar lists those criteria.
-var Familiar = []string{Lines, Branches, Functions}
+// Conventional lists those criteria.
+var Conventional = []string{Lines, Branches, Functions}
 
 // A Count says how many requirements of a level or a criterion there are, and how many are met.
 type Count struct {

@@ -10,6 +10,7 @@ import (
 	"erlflow/analysis/flow"
 	"erlflow/analysis/snapshot"
 	"erlflow/analysis/store"
+	"erlflow/flowgraph"
 	"erlflow/internal/parallel"
 )
 
@@ -31,27 +32,27 @@ type Flow struct {
 	set *flow.Set // that listed it, if one did
 }
 
-// Describe returns the row of a flow at a level.
+// Describe returns a flow with its places, and its coverage at a level.
 func (u *Unit) Describe(f flow.Flow, level flow.Level) Flow {
-	row := Flow{From: u.Place(entity.OfDef(f.Def)), To: u.Place(entity.OfUse(f.Use)), Unit: u, ID: f, Level: level}
+	listed := Flow{From: u.Place(entity.OfDef(f.Def)), To: u.Place(entity.OfUse(f.Use)), Unit: u, ID: f, Level: level}
 	for _, a := range u.lookup(f).arrivals {
 		if level.Allows(a.needs) {
-			row.Covered = true
-			row.Hits += a.Hits
+			listed.Covered = true
+			listed.Hits += a.Hits
 		}
 	}
-	row.Infeasible = reasonOf(row.Covered, u.marks.Flow(f))
-	return row
+	listed.Infeasible = reasonOf(listed.Covered, u.marks.Flow(f))
+	return listed
 }
 
 // Tally says how often a value made the flow at its level, and in which tests.
 func (f Flow) Tally() store.Tally { return f.Unit.Flow(f.ID, f.Level) }
 
-// listed returns the row of one of a set's flows.
+// listed is Describe for one of a set's flows.
 func (u *Unit) listed(set *flow.Set, f flow.Flow) Flow {
-	row := u.Describe(f, set.Level)
-	row.set = set
-	return row
+	listed := u.Describe(f, set.Level)
+	listed.set = set
+	return listed
 }
 
 // sets returns the flows of each unit at a level.
@@ -71,9 +72,9 @@ func (c *Coverage) Flows(ctx context.Context, level flow.Level, filter snapshot.
 				}
 			}
 			for _, f := range u.unlisted(sets[i], looseLevels) {
-				row := u.Describe(f, level)
-				row.Loose = true
-				if filters.AdmitsFlow(f) && !yield(row) {
+				listed := u.Describe(f, level)
+				listed.Loose = true
+				if filters.AdmitsFlow(f) && !yield(listed) {
 					return
 				}
 			}
@@ -97,26 +98,25 @@ func (c *Coverage) Unpredicted(ctx context.Context, level flow.Level) ([]Flow, e
 	return rows, nil
 }
 
-func looseLevels(m *madeFlow) flow.Levels { return m.loose }
+func looseLevels(m *observedFlow) flow.Levels { return m.loose }
 
 // unpredicted spares a set that says itself that it lacks flows.
 func (u *Unit) unpredicted(set *flow.Set) []flow.Flow {
 	if len(set.Incomplete()) > 0 {
 		return nil
 	}
-	return u.unlisted(set, func(m *madeFlow) flow.Levels { return m.foreseen })
+	return u.unlisted(set, func(m *observedFlow) flow.Levels { return m.predicted })
 }
 
 // unlisted returns, in order, the flows that a set lacks although their levels have its own.
-func (u *Unit) unlisted(set *flow.Set, levels func(*madeFlow) flow.Levels) (found []flow.Flow) {
-	for i := range u.made {
-		if m := &u.made[i]; levels(m).Has(set.Level) && !set.Has(m.Flow) {
+func (u *Unit) unlisted(set *flow.Set, levels func(*observedFlow) flow.Levels) (found []flow.Flow) {
+	for i := range u.observed {
+		if m := &u.observed[i]; levels(m).Has(set.Level) && !set.Has(m.Flow) {
 			found = append(found, m.Flow)
 		}
 	}
 	slices.SortFunc(found, func(a, b flow.Flow) int {
-		return cmp.Or(cmp.Compare(a.Use.Module, b.Use.Module), cmp.Compare(a.Use.ID, b.Use.ID),
-			cmp.Compare(a.Def.Module, b.Def.Module), cmp.Compare(a.Def.ID, b.Def.ID))
+		return cmp.Or(flowgraph.CompareRefs(a.Use, b.Use), flowgraph.CompareRefs(a.Def, b.Def))
 	})
 	return found
 }
@@ -162,7 +162,7 @@ func Steps(u *snapshot.Unit, chain flow.Chain) (steps []Step) {
 	return steps
 }
 
-// FlowsBetween returns the flows of a level from a definition at one spot to a use at another.
+// FlowsBetween returns the flows of a level from a definition at one place to a use at another.
 func (c *Coverage) FlowsBetween(ctx context.Context, from, to snapshot.PlacePattern, level flow.Level) ([]Flow, error) {
 	flows, err := c.Flows(ctx, level, snapshot.Filter{})
 	if err != nil {

@@ -71,7 +71,7 @@ type levelCoverage struct {
 
 func (u *Unit) at(level flow.Level) levelCoverage {
 	c := levelCoverage{u, level, map[flow.Def]bool{}}
-	for _, f := range u.made {
+	for _, f := range u.observed {
 		c.defined[f.Def] = true
 	}
 	return c
@@ -87,17 +87,17 @@ func (c levelCoverage) Defined(def flow.Def) bool {
 	g := c.u.Program.Modules[def.Module]
 	v := &g.Vars[def.ID]
 	n := &g.Nodes[v.Node]
-	for row := range n.Rows.All() {
-		if binds(g, row, def.ID) {
-			return c.u.rows[def.Module][row].Hits > 0
+	for listed := range n.Rows.All() {
+		if binds(g, listed, def.ID) {
+			return c.u.rows[def.Module][listed].Hits > 0
 		}
 	}
 	return c.u.Node(cfa.Node{Module: def.Module, ID: v.Node}).Hits > 0 && (n.Tail || c.u.nodes[def.Module][n.Next].Hits > 0)
 }
 
 // binds reports whether the patterns of a row define a variable.
-func binds(g *flowgraph.Module, row flowgraph.ClauseID, v flowgraph.VarID) (found bool) {
-	for _, pattern := range g.List(g.Clauses[row].Patterns) {
+func binds(g *flowgraph.Module, listed flowgraph.ClauseID, v flowgraph.VarID) (found bool) {
+	for _, pattern := range g.List(g.Clauses[listed].Patterns) {
 		g.Walk(pattern, func(_ flowgraph.TermID, t *flowgraph.Term) {
 			found = found || t.Kind == flowgraph.Bind && flowgraph.VarID(t.Ref) == v
 		})

@@ -243,7 +243,7 @@ func (j *joiner) flowCreditor(needs flow.Level, loose bool, scope snapshot.Scope
 		if loose {
 			m.loose = m.loose.Union(flow.Needing(needs))
 		} else if j.exact {
-			m.foreseen = m.foreseen.Union(flow.Needing(needs))
+			m.predicted = m.predicted.Union(flow.Needing(needs))
 		}
 		return nil
 	}

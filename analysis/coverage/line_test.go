@@ -47,9 +47,9 @@ func TestLinesAreThoseOfCover(t *testing.T) {
 	for _, result := range results {
 		path := string(result.(etf.Tuple)[0].(etf.Binary))
 		want := map[int]bool{}
-		for _, row := range result.(etf.Tuple)[1].(etf.List) {
-			line := int(row.(etf.Tuple)[0].(int64))
-			want[line] = want[line] || row.(etf.Tuple)[1].(int64) > 0
+		for _, listed := range result.(etf.Tuple)[1].(etf.List) {
+			line := int(listed.(etf.Tuple)[0].(int64))
+			want[line] = want[line] || listed.(etf.Tuple)[1].(int64) > 0
 		}
 		got := linesRun(t, path)
 		if filepath.Base(path) == "comprehension_binaries.erl" {

@@ -71,10 +71,10 @@ type Mark struct {
 
 // Marks checks each of the project's marks against the code and the tests.
 func (c *Coverage) Marks(ctx context.Context) ([]Mark, error) {
-	rows := []Mark{}
+	marks := []Mark{}
 	required := requiredSets{}
 	for _, mark := range c.marks {
-		row := Mark{ID: mark.ID(), Criterion: mark.Criterion, Reason: mark.Reason, Line: mark.Line, Standing: MarkUnmatched}
+		checked := Mark{ID: mark.ID(), Criterion: mark.Criterion, Reason: mark.Reason, Line: mark.Line, Standing: MarkUnmatched}
 		if i := slices.IndexFunc(c.Units, func(u *Unit) bool { return u.marks.Entities(mark) != nil }); i >= 0 {
 			u := c.Units[i]
 			entities := u.marks.Entities(mark)
@@ -82,20 +82,20 @@ func (c *Coverage) Marks(ctx context.Context) ([]Mark, error) {
 			if err != nil {
 				return nil, err
 			}
-			row.Places = placesOf(u.Unit, entities)
+			checked.Places = placesOf(u.Unit, entities)
 			if tally.Hits > 0 {
-				row.Standing = MarkCovered
-				row.Tests = c.TestNames(tally)
+				checked.Standing = MarkCovered
+				checked.Tests = c.TestNames(tally)
 			} else if listed {
-				row.Standing = MarkHolds
+				checked.Standing = MarkHolds
 			}
 		}
-		if row.Standing == MarkUnmatched && c.outOfSight(mark) {
-			row.Standing = MarkUnchecked
+		if checked.Standing == MarkUnmatched && c.outOfSight(mark) {
+			checked.Standing = MarkUnchecked
 		}
-		rows = append(rows, row)
+		marks = append(marks, checked)
 	}
-	return rows, nil
+	return marks, nil
 }
 
 // MarkFaults returns a diagnostic for each mark that is malformed, and for each of the given ones that is covered or unmatched.

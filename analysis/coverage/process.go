@@ -26,8 +26,8 @@ var ProcessCriteria = []string{"all-nodes", allBlocks, "all-decisions"}
 
 const allBlocks = "all-blocks"
 
-// Processes returns the counts per process, the busiest group first. There are none unless a run recorded them.
-func (c *Coverage) Processes(ctx context.Context, filter snapshot.Filter) ([]ProcessGroup, error) {
+// processGroups returns the counts per process, the busiest group first. There are none unless a run recorded them.
+func (c *Coverage) processGroups(ctx context.Context, filter snapshot.Filter) ([]ProcessGroup, error) {
 	var groups []ProcessGroup
 	for _, name := range distinct.Sorted(slices.Clone(c.collected)) {
 		if group, ok := criteria.GroupOf(name); ok {

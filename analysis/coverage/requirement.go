@@ -81,10 +81,12 @@ func placesOf(u *snapshot.Unit, entities []entity.Ref) []snapshot.Place {
 	for i, r := range entities {
 		g := u.Modules[r.Module].Graph
 		places[i] = u.Place(r)
-		if r.Kind == entity.Node {
+		switch r.Kind {
+		case entity.Node:
 			places[i].Text = nodeText(g, &g.Nodes[r.ID])
-		} else if r.Kind == entity.Row {
+		case entity.Row:
 			places[i].Text = rowText(g, flowgraph.ClauseID(r.ID))
+		default:
 		}
 	}
 	return places
@@ -110,8 +112,8 @@ func nodeText(g *flowgraph.Module, n *flowgraph.Node) string {
 
 // rowText names a row by its clause or, where the source has none, by the outcome that it stands for.
 func rowText(g *flowgraph.Module, id flowgraph.ClauseID) string {
-	row := &g.Clauses[id]
-	n := &g.Nodes[row.Node]
+	listed := &g.Clauses[id]
+	n := &g.Nodes[listed.Node]
 	isFirst := id == n.Rows.Start
 	whole := draw.Excerpt(g, n.Span)
 	either := func(first, second string) string {
@@ -132,7 +134,7 @@ func rowText(g *flowgraph.Module, id flowgraph.ClauseID) string {
 	case n.Form == flowgraph.Maybe:
 		return either("match ", "no match ") + whole
 	}
-	head, _, _ := strings.Cut(draw.Excerpt(g, row.Span), " ->")
+	head, _, _ := strings.Cut(draw.Excerpt(g, listed.Span), " ->")
 	return "clause " + head
 }
 

@@ -103,7 +103,7 @@ type Request struct {
 func (c *Coverage) Summary(ctx context.Context, request Request) (*Summary, error) {
 	s := &Summary{
 		Coverage: c, Filter: request.Filter, Level: request.Level, Levels: slices.Clone(flow.Ladder),
-		Criteria: slices.Clone(Familiar), Figures: Figures{}, Unread: unreadFiles(c.Snapshot, request.Filter),
+		Criteria: slices.Clone(Conventional), Figures: Figures{}, Unread: unreadFiles(c.Snapshot, request.Filter),
 	}
 	levels := append([]flow.Level{request.Level}, request.Also...)
 	if request.Bare {
@@ -129,7 +129,7 @@ func (c *Coverage) Summary(ctx context.Context, request Request) (*Summary, erro
 		return nil, err
 	}
 	s.MarkFaults = c.MarkFaults(marks)
-	if s.Processes, err = c.Processes(ctx, request.Filter); err != nil {
+	if s.Processes, err = c.processGroups(ctx, request.Filter); err != nil {
 		return nil, err
 	}
 	summaries := map[*snapshot.Module]*ModuleSummary{}
@@ -147,7 +147,7 @@ func (c *Coverage) Summary(ctx context.Context, request Request) (*Summary, erro
 			s.Figures.addAll(summary.Figures)
 			_, nonTrivial := m.Graph.CountPairs()
 			s.NonTrivialPairs += nonTrivial
-		} else if !m.Measured() && m.Choice.Module != project.TestCode {
+		} else if !m.Measured() && m.Omissions.Module != project.TestCode {
 			s.Omitted = append(s.Omitted, m)
 		}
 	}
@@ -195,11 +195,12 @@ func (s *Summary) count(ctx context.Context, u *Unit, request Request) (*counter
 }
 
 func (c *counter) countCriteria(ctx context.Context, request Request) error {
-	_, err := parallel.Map(ctx, c.modules, func(ctx context.Context, m *moduleCounter) (none struct{}, _ error) {
+	return parallel.For(ctx, len(c.modules), func(ctx context.Context, i int) error {
+		m := c.modules[i]
 		for _, criterion := range request.Criteria {
 			l, err := c.require(ctx, criterion, m.id, c.filters)
 			if err != nil {
-				return none, err
+				return err
 			}
 			for _, r := range l.Requirements {
 				node, _ := r.Home().Locate(m.Graph)
@@ -214,17 +215,16 @@ func (c *counter) countCriteria(ctx context.Context, request Request) error {
 			}
 		}
 		if !request.Recommend {
-			return none, nil
+			return nil
 		}
 		flows, err := c.Flows(ctx)
 		if err != nil {
-			return none, err
+			return err
 		}
 		level, err := flows.Recommended(ctx, m.id, flow.ChainBudget)
 		m.recommended = level.String()
-		return none, err
+		return err
 	})
-	return err
 }
 
 // countFlows counts a level's flows by use. It lists them only if it must look at each.
@@ -250,7 +250,7 @@ func (c *counter) countFlows(set *flow.Set, main, unfiltered bool) {
 			}
 		}
 	}
-	for _, f := range c.made {
+	for _, f := range c.observed {
 		if !f.covered.Has(set.Level) || !c.filters.AdmitsFlow(f.Flow) {
 			continue
 		}

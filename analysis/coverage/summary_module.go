@@ -115,17 +115,17 @@ func (m *moduleCounter) branchesOf(id flowgraph.NodeID) (rows []entity.Ref, star
 	n := &m.Graph.Nodes[id]
 	whole := entity.Ref{Kind: entity.Node, ID: int32(id)}
 	hasText := n.Kind != flowgraph.Handler && n.Form != flowgraph.Head && n.Form != flowgraph.Else
-	if hasText && m.Choice.Excludes(n.Span.Start) {
+	if hasText && m.Omissions.Excludes(n.Span.Start) {
 		return nil, 0
 	}
 	allPass := hasText && m.Passes(whole)
 	if m.Passes(whole) && m.Counts(whole) {
 		start = n.Span.Start
 	}
-	for row := range n.Rows.All() {
-		if r := (entity.Ref{Module: m.id, Kind: entity.Row, ID: int32(row)}); m.Counts(r) && (allPass || m.Passes(r)) {
+	for listed := range n.Rows.All() {
+		if r := (entity.Ref{Module: m.id, Kind: entity.Row, ID: int32(listed)}); m.Counts(r) && (allPass || m.Passes(r)) {
 			rows = append(rows, r)
-			start = cmp.Or(start, m.Graph.Clauses[row].Span.Start)
+			start = cmp.Or(start, m.Graph.Clauses[listed].Span.Start)
 		}
 	}
 	return rows, start

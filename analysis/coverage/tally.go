@@ -26,7 +26,7 @@ func (c *Coverage) Met(ctx context.Context, name string, filter snapshot.Filter)
 	if level, err := flow.ParseLevel(name); err == nil {
 		for _, u := range c.Units {
 			filters := u.filter(filter)
-			for f := range u.madeIndex {
+			for f := range u.observedIndex {
 				if filters.AdmitsFlow(f) {
 					add(u.Flow(f, level))
 				}
@@ -34,7 +34,7 @@ func (c *Coverage) Met(ctx context.Context, name string, filter snapshot.Filter)
 		}
 		return met, nil
 	}
-	if slices.Contains(Familiar, name) {
+	if slices.Contains(Conventional, name) {
 		for _, u := range c.Units {
 			for id, f := range u.filter(filter) {
 				for _, tally := range newModuleCounter(u, flowgraph.ModuleID(id), f).tallies(name) {
@@ -46,7 +46,7 @@ func (c *Coverage) Met(ctx context.Context, name string, filter snapshot.Filter)
 	}
 	criterion, err := criteria.Named(name)
 	if err != nil {
-		return nil, fmt.Errorf("%w, %s or a level", err, strings.Join(Familiar, ", "))
+		return nil, fmt.Errorf("%w, %s or a level", err, strings.Join(Conventional, ", "))
 	}
 	if criterion.Recorded && !c.Collected(criterion.Name) {
 		return nil, fmt.Errorf("no run has recorded %s: give cover --criteria %s", name, name)

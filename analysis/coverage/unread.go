@@ -28,7 +28,7 @@ func lacksCode(c *snapshot.Code) bool {
 		return false
 	}
 	for _, f := range c.Graph.Functions() {
-		if f.Import == 0 && c.Choice.Functions[ast.FuncName{Name: f.Name, Arity: f.Arity}] == "" {
+		if f.Import == 0 && c.Omissions.Functions[ast.FuncName{Name: f.Name, Arity: f.Arity}] == "" {
 			return true
 		}
 	}

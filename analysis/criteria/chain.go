@@ -70,8 +70,8 @@ func TallyChain(t Tallies, r Requirement, level flow.Level) (sum Tally) {
 	return sum
 }
 
-// A cutter is the part of a flow.Analysis that finds cycles.
-type cutter interface {
+// A cycleFinder is the part of a flow.Analysis that finds cycles.
+type cycleFinder interface {
 	Cut(passed []flow.Def, next flow.Def) int
 }
 
@@ -82,49 +82,49 @@ type cutter interface {
 // Ways can be exponentially many. Each time they have used up an allowance, the
 // ceiling comes down the ladder, and the chains that need more are let go.
 type chains struct {
-	cutterOf  func(*replay.Coverage) cutter
+	cyclesOf  func(*replay.Coverage) cycleFinder
 	ceiling   flow.Level
 	allowance int
 	spent     int
 
-	links    []link // link 0 is the empty chain
-	linked   map[link]linkID
-	extended map[scopedLink]linkID // with cycles cut
-	ways     [][]strand            // way 0 has none
+	cells    []cell // cell 0 is the empty chain
+	interned map[cell]cellID
+	extended map[unitCell]cellID // with cycles cut
+	sets     [][]leveledChain    // by way; way 0 has none
 	numbered map[string]uint32
 }
 
-// chainAllowance is counted in links and strands, and comes to some 50 MB.
+// chainAllowance is counted in cells and leveled chains, and comes to some 50 MB.
 const chainAllowance = 1 << 21
 
-type linkID uint32
+type cellID uint32
 
-// A link is a chain, as a shorter one and one more definition.
-type link struct {
-	before linkID
+// A cell is a chain as a linked list: a shorter one and one more definition.
+type cell struct {
+	before cellID
 	def    flow.Def
 }
 
-type scopedLink struct {
-	scope *replay.Coverage
-	link
+type unitCell struct {
+	unit *replay.Coverage
+	cell
 }
 
-// A strand is a chain that a value is on, and the lowest level of the ladder that its route fits.
-type strand struct {
-	chain linkID
+// A leveledChain is a chain that a value is on, and the lowest level of the ladder that its route fits.
+type leveledChain struct {
+	chain cellID
 	level flow.Level
 }
 
-func newChains(ceiling flow.Level, allowance int, cutterOf func(*replay.Coverage) cutter) *chains {
+func newChains(ceiling flow.Level, allowance int, cyclesOf func(*replay.Coverage) cycleFinder) *chains {
 	return &chains{
-		cutterOf: cutterOf, ceiling: ceiling, allowance: allowance, links: make([]link, 1), ways: make([][]strand, 1),
-		linked: map[link]linkID{}, extended: map[scopedLink]linkID{}, numbered: map[string]uint32{},
+		cyclesOf: cyclesOf, ceiling: ceiling, allowance: allowance, cells: make([]cell, 1), sets: make([][]leveledChain, 1),
+		interned: map[cell]cellID{}, extended: map[unitCell]cellID{}, numbered: map[string]uint32{},
 	}
 }
 
-// rung returns the lowest level of the ladder, above pairs, that allows some joins.
-func rung(joins flow.Level) flow.Level {
+// ladderLevel returns the lowest level of the ladder, above pairs, that allows some joins.
+func ladderLevel(joins flow.Level) flow.Level {
 	return flow.Ladder[slices.IndexFunc(flow.Ladder, func(level flow.Level) bool { return level.Allows(joins | flow.Alias) })]
 }
 
@@ -134,73 +134,75 @@ func (c *chains) Extend(scope *replay.Coverage, way uint32, def flow.Def, joins 
 		c.ceiling = flow.Ladder[slices.Index(flow.Ladder, c.ceiling)-1]
 		c.spent = 0
 	}
-	strands := []strand{{c.link(link{0, def}), flow.Alias}}
-	for _, s := range c.ways[way] {
-		if level := rung(s.level | joins); c.ceiling.Allows(level) {
-			strands = append(strands, strand{c.extend(scopedLink{scope, link{s.chain, def}}), level})
+	set := []leveledChain{{c.intern(cell{0, def}), flow.Alias}}
+	for _, s := range c.sets[way] {
+		if level := ladderLevel(s.level | joins); c.ceiling.Allows(level) {
+			set = append(set, leveledChain{c.extend(unitCell{scope, cell{s.chain, def}}), level})
 		}
 	}
-	slices.SortFunc(strands, func(a, b strand) int { return cmp.Or(cmp.Compare(a.chain, b.chain), cmp.Compare(a.level, b.level)) })
-	return c.number(slices.CompactFunc(strands, func(a, b strand) bool { return a.chain == b.chain }))
+	slices.SortFunc(set, func(a, b leveledChain) int {
+		return cmp.Or(cmp.Compare(a.chain, b.chain), cmp.Compare(a.level, b.level))
+	})
+	return c.number(slices.CompactFunc(set, func(a, b leveledChain) bool { return a.chain == b.chain }))
 }
 
-func (c *chains) link(l link) linkID {
-	id, known := c.linked[l]
+func (c *chains) intern(l cell) cellID {
+	id, known := c.interned[l]
 	if !known {
-		id = linkID(len(c.links))
-		c.links = append(c.links, l)
-		c.linked[l] = id
+		id = cellID(len(c.cells))
+		c.cells = append(c.cells, l)
+		c.interned[l] = id
 	}
 	return id
 }
 
-func (c *chains) extend(l scopedLink) linkID {
+func (c *chains) extend(l unitCell) cellID {
 	id, known := c.extended[l]
 	if !known {
 		passed := c.defs(l.before)
 		kept := l.before
-		for range len(passed) - c.cutterOf(l.scope).Cut(passed, l.def) {
-			kept = c.links[kept].before
+		for range len(passed) - c.cyclesOf(l.unit).Cut(passed, l.def) {
+			kept = c.cells[kept].before
 		}
-		id = c.link(link{kept, l.def})
+		id = c.intern(cell{kept, l.def})
 		c.extended[l] = id
-		c.spent += 4 // a link and its entries are the size of four strands and their keys
+		c.spent += 4 // a cell and its entries are the size of four leveled chains and their keys
 	}
 	return id
 }
 
-func (c *chains) defs(id linkID) []flow.Def {
+func (c *chains) defs(id cellID) []flow.Def {
 	var defs []flow.Def
-	for ; id != 0; id = c.links[id].before {
-		defs = append(defs, c.links[id].def)
+	for ; id != 0; id = c.cells[id].before {
+		defs = append(defs, c.cells[id].def)
 	}
 	slices.Reverse(defs)
 	return defs
 }
 
-func (c *chains) number(strands []strand) uint32 {
+func (c *chains) number(set []leveledChain) uint32 {
 	var key []byte
-	for _, s := range strands {
+	for _, s := range set {
 		key = append(binary.LittleEndian.AppendUint32(key, uint32(s.chain)), byte(s.level))
 	}
 	way, known := c.numbered[string(key)]
 	if !known {
-		way = uint32(len(c.ways))
-		c.ways = append(c.ways, strands)
+		way = uint32(len(c.sets))
+		c.sets = append(c.sets, set)
 		c.numbered[string(key)] = way
-		c.spent += len(strands)
+		c.spent += len(set)
 	}
 	return way
 }
 
 func (c *chains) appendMet(all []Met, coverage *replay.Coverage, p *flowgraph.Program) []Met {
 	type arrival struct {
-		strand
+		leveledChain
 		use flow.Use
 	}
 	index := map[arrival]int{}
 	for way, tally := range coverage.Chains {
-		for _, s := range c.ways[way.ID] {
+		for _, s := range c.sets[way.ID] {
 			if !c.ceiling.Allows(s.level) {
 				continue
 			}
@@ -217,8 +219,7 @@ func (c *chains) appendMet(all []Met, coverage *replay.Coverage, p *flowgraph.Pr
 			m := &all[i]
 			m.Hits += tally.Hits
 			m.Tests = append(m.Tests, tally.Tests...)
-			slices.Sort(m.Tests)
-			m.Tests = slices.Compact(m.Tests)
+			m.Tests = distinct.Sorted(m.Tests)
 		}
 	}
 	return all

@@ -26,13 +26,13 @@ func (repeats) Cut(passed []flow.Def, next flow.Def) int {
 func TestChainsStayBoundedByLoweringTheCeiling(t *testing.T) {
 	for joins, ceiling := range map[flow.Level]flow.Level{flow.Result: flow.Ladder[3], flow.Structure: flow.Alias, flow.Alias: flow.Pairs} {
 		const allowance = 1000
-		c := newChains(flow.Full, allowance, func(*replay.Coverage) cutter { return repeats{} })
+		c := newChains(flow.Full, allowance, func(*replay.Coverage) cycleFinder { return repeats{} })
 		random := rand.New(rand.NewPCG(1, 1))
 		way := uint32(0)
 		for range 50_000 {
 			way = c.Extend(nil, way, flow.Def{ID: flowgraph.VarID(random.IntN(30))}, joins, false)
 		}
 		assert.Equal(t, ceiling, c.ceiling)
-		assert.Less(t, len(c.ways)+len(c.links), len(flow.Ladder)*allowance)
+		assert.Less(t, len(c.sets)+len(c.cells), len(flow.Ladder)*allowance)
 	}
 }

@@ -109,15 +109,15 @@ func names() []string {
 	return names
 }
 
-// A Choice is what a run records beyond what it always tallies. The zero value is nothing.
-type Choice struct {
+// A Recording is what a run records beyond what it always tallies. The zero value is nothing.
+type Recording struct {
 	Criteria  []*Criterion // each is Recorded
 	Processes bool
 }
 
-// Choose reads the names of criteria, Chains, Processes and "all". It passes
+// ParseRecording reads the names of criteria, Chains, Processes and "all". It passes
 // over the criteria that every run has. Chains of a level bring the levels below.
-func Choose(wanted []string) (Choice, error) {
+func ParseRecording(wanted []string) (Recording, error) {
 	var chains flow.Level
 	for _, name := range wanted {
 		switch c, err := Named(name); {
@@ -126,29 +126,29 @@ func Choose(wanted []string) (Choice, error) {
 		case name == "all":
 			chains = flow.Full
 		case name != Processes:
-			return Choice{}, fmt.Errorf("%w, %s or all", err, Processes)
+			return Recording{}, fmt.Errorf("%w, %s or all", err, Processes)
 		}
 	}
 	has := func(name string) bool { return slices.Contains(wanted, name) || slices.Contains(wanted, "all") }
-	choice := Choice{Processes: has(Processes)}
+	recording := Recording{Processes: has(Processes)}
 	for _, c := range All {
 		if c.ofPaths() && has(c.Name) || c.Level != flow.Pairs && chains.Allows(c.Level) {
-			choice.Criteria = append(choice.Criteria, c)
+			recording.Criteria = append(recording.Criteria, c)
 		}
 	}
-	return choice, nil
+	return recording, nil
 }
 
 // chainLevel returns the highest level whose chains are wanted.
-func (c Choice) chainLevel() (level flow.Level, wanted bool) {
+func (c Recording) chainLevel() (level flow.Level, wanted bool) {
 	for _, criterion := range c.Criteria {
 		level |= criterion.Level
 	}
 	return level, level != flow.Pairs
 }
 
-// Names returns the names of what is chosen.
-func (c Choice) Names() []string {
+// Names returns the names of what is recorded.
+func (c Recording) Names() []string {
 	var names []string
 	for _, criterion := range c.Criteria {
 		names = append(names, criterion.Name)

@@ -31,6 +31,6 @@
 //
 // # Invariants
 //
-//   - A list of requirements is complete or absent: past the [Budget] there is no list.
+//   - A list of requirements is complete or absent: past the budget there is no list.
 //   - A Recorder's memory depends on the program and on its live processes, not on the length of the run.
 package criteria

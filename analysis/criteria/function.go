@@ -21,9 +21,9 @@ type function struct {
 }
 
 type vertex struct {
-	next    []entity.Ref
-	inflow  int  // the number of edges that lead here
-	unwinds bool // a Finally that only an exception reaches
+	next     []entity.Ref
+	inDegree int  // the number of edges that lead here
+	unwinds  bool // a Finally that only an exception reaches
 }
 
 func newFunction(u *Unit, ref cfa.Func) *function {
@@ -36,7 +36,7 @@ func newFunction(u *Unit, ref cfa.Func) *function {
 		if n.Func != ref.ID || n.Dead {
 			continue
 		}
-		if n.Kind == flowgraph.Finally && f.at(here).inflow == 0 {
+		if n.Kind == flowgraph.Finally && f.at(here).inDegree == 0 {
 			f.at(here).unwinds = true
 			f.link(f.node(n.Partner), here)
 		}
@@ -62,7 +62,7 @@ func newFunction(u *Unit, ref cfa.Func) *function {
 func (f *function) link(from, to entity.Ref) {
 	v := f.at(from)
 	v.next = append(v.next, to)
-	f.at(to).inflow++
+	f.at(to).inDegree++
 }
 
 // index numbers the function's nodes and then its rows, from 0.
@@ -97,7 +97,7 @@ func (f *function) follower(r entity.Ref) (entity.Ref, bool) {
 	if len(next) != 1 || f.kind(r) == flowgraph.Try {
 		return entity.Ref{}, false
 	}
-	return next[0], f.at(next[0]).inflow == 1 && f.kind(next[0]) != flowgraph.Finally
+	return next[0], f.at(next[0]).inDegree == 1 && f.kind(next[0]) != flowgraph.Finally
 }
 
 // stretches divides the vertices into the longest runs in which each follows the

@@ -26,7 +26,7 @@ func (g *graph) associations() ([]path, bool) {
 				}
 			}
 		}
-		if len(all) > Budget {
+		if len(all) > budget {
 			return nil, false
 		}
 	}
@@ -36,28 +36,28 @@ func (g *graph) associations() ([]path, bool) {
 // A search lists paths depth first, until it has more than the budget.
 type search struct {
 	*graph
-	found []*trail // they share their starts, so a search past the budget has copied nothing
-	trail *trail   // the path so far
+	found  []*prefix // they share their starts, so a search past the budget has copied nothing
+	prefix *prefix   // the path so far
 }
 
 // from searches the paths that go on through b. Of the last block of each, judge
 // says whether the path is wanted and whether a longer one may be.
 func (s *search) from(b blockID, judge func(blockID) (wanted, onward bool)) {
 	wanted, onward := judge(b)
-	s.trail = &trail{block: b, before: s.trail}
+	s.prefix = &prefix{block: b, before: s.prefix}
 	if wanted {
-		s.found = append(s.found, s.trail)
+		s.found = append(s.found, s.prefix)
 	}
 	for _, next := range s.blocks[b].next {
-		if onward && len(s.found) <= Budget {
+		if onward && len(s.found) <= budget {
 			s.from(next, judge)
 		}
 	}
-	s.trail = s.trail.before
+	s.prefix = s.prefix.before
 }
 
 func (s *search) result() ([]path, bool) {
-	if len(s.found) > Budget {
+	if len(s.found) > budget {
 		return nil, false
 	}
 	paths := make([]path, len(s.found))
@@ -76,7 +76,7 @@ func (g *graph) potentialDuPaths() ([]path, bool) {
 	for origin := range blockID(len(g.blocks)) {
 		if g.blocks[origin].defines {
 			s.from(origin, func(b blockID) (wanted, onward bool) {
-				return true, s.trail == nil || !g.redefines(origin, b) && s.trail.upTo(b) == nil
+				return true, s.prefix == nil || !g.redefines(origin, b) && s.prefix.upTo(b) == nil
 			})
 		}
 	}
@@ -105,7 +105,7 @@ func (g *graph) duPaths() ([]path, bool) {
 	for _, origin := range slices.Sorted(maps.Keys(users)) {
 		leads := g.leadsTo(users[origin])
 		s.from(origin, func(b blockID) (wanted, onward bool) {
-			forward := s.trail == nil || s.trail.block < b
+			forward := s.prefix == nil || s.prefix.block < b
 			return forward && users[origin][b], forward && leads(b)
 		})
 	}

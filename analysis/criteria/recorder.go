@@ -12,30 +12,30 @@ import (
 
 // A Recorder watches a replay for what the tallies of every run do not tell.
 type Recorder struct {
-	choice    Choice
-	scopes    map[*replay.Coverage]*scope
+	recording Recording
+	units     map[*replay.Coverage]*recordedUnit
 	chains    *chains // nil unless they are wanted
 	processes *processes
 }
 
-// A scope is what is recorded of one unit.
-type scope struct {
+// A recordedUnit is what is recorded of one unit.
+type recordedUnit struct {
 	*Unit
 	trackers [][]*tracker // by module and function; made when the function is first entered
 }
 
-// NewRecorder makes a replay, which has had no event yet, record a choice.
-// With the zero Choice the replay is as fast as without a recorder.
-func NewRecorder(choice Choice, r *replay.Replay) *Recorder {
-	rec := &Recorder{choice: choice, scopes: map[*replay.Coverage]*scope{}}
-	if choice.Processes {
+// NewRecorder makes a replay, which has had no event yet, record what is asked for.
+// With the zero Recording the replay is as fast as without a recorder.
+func NewRecorder(recording Recording, r *replay.Replay) *Recorder {
+	rec := &Recorder{recording: recording, units: map[*replay.Coverage]*recordedUnit{}}
+	if recording.Processes {
 		rec.processes = newProcesses()
 	}
-	if choice.Processes || slices.ContainsFunc(choice.Criteria, (*Criterion).ofPaths) {
+	if recording.Processes || slices.ContainsFunc(recording.Criteria, (*Criterion).ofPaths) {
 		r.Paths = pathObserver{rec}
 	}
-	if level, wanted := choice.chainLevel(); wanted {
-		rec.chains = newChains(level, chainAllowance, func(c *replay.Coverage) cutter { return rec.scopes[c].Flows })
+	if level, wanted := recording.chainLevel(); wanted {
+		rec.chains = newChains(level, chainAllowance, func(c *replay.Coverage) cycleFinder { return rec.units[c].Flows })
 		r.Chains = rec.chains
 	}
 	return rec
@@ -44,10 +44,10 @@ func NewRecorder(choice Choice, r *replay.Replay) *Recorder {
 // Add takes a unit, with the coverage that the replay gave for it, before its
 // first event. It takes it again whenever the replay is extended by more modules.
 func (rec *Recorder) Add(coverage *replay.Coverage, u *Unit) {
-	if rec.scopes[coverage] == nil {
-		rec.scopes[coverage] = new(scope)
+	if rec.units[coverage] == nil {
+		rec.units[coverage] = new(recordedUnit)
 	}
-	s := rec.scopes[coverage]
+	s := rec.units[coverage]
 	s.Unit = u
 	for _, m := range u.Program.Modules[len(s.trackers):] {
 		s.trackers = append(s.trackers, make([]*tracker, len(m.Funcs)))
@@ -73,9 +73,9 @@ func (rec *Recorder) Met(coverage *replay.Coverage) []Met {
 	var all []Met
 	for d, tally := range coverage.Decisions {
 		def, row := entity.Ref{Module: d.Module, Kind: entity.Def, ID: int32(d.Def)}, entity.Ref{Module: d.Module, Kind: entity.Row, ID: int32(d.Row)}
-		all = append(all, Met{Choices, []entity.Ref{def, row}, *tally})
+		all = append(all, Met{choices, []entity.Ref{def, row}, *tally})
 	}
-	for _, t := range slices.Concat(rec.scopes[coverage].trackers...) {
+	for _, t := range slices.Concat(rec.units[coverage].trackers...) {
 		if t == nil {
 			continue
 		}
@@ -85,7 +85,7 @@ func (rec *Recorder) Met(coverage *replay.Coverage) []Met {
 		}
 	}
 	if rec.chains != nil {
-		all = rec.chains.appendMet(all, coverage, rec.scopes[coverage].Program)
+		all = rec.chains.appendMet(all, coverage, rec.units[coverage].Program)
 	}
 	return all
 }
@@ -112,10 +112,10 @@ type activation struct {
 }
 
 func (o pathObserver) Enter(at replay.Where, f cfa.Func, _ any) any {
-	s := o.scopes[at.Coverage]
+	s := o.units[at.Coverage]
 	t := &s.trackers[f.Module][f.ID]
 	if *t == nil {
-		*t = newTracker(newGraph(newFunction(s.Unit, f)), o.choice.Criteria)
+		*t = newTracker(newGraph(newFunction(s.Unit, f)), o.recording.Criteria)
 	}
 	a := &activation{tracker: *t}
 	if o.processes != nil {

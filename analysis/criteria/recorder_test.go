@@ -98,9 +98,9 @@ func TestACriterionThatOnlySomeRunsRecordedIsNamed(t *testing.T) {
 	caveats := func(runs ...string) []string {
 		var sum store.Data
 		for _, names := range runs {
-			choice, err := criteria.Choose(strings.Fields(names))
+			recording, err := criteria.ParseRecording(strings.Fields(names))
 			require.NoError(t, err)
-			run, err := measure.Run(t.Context(), s, measure.Tests{Calls: []string{"m:f(1)"}, Criteria: choice})
+			run, err := measure.Run(t.Context(), s, measure.Tests{Calls: []string{"m:f(1)"}, Criteria: recording})
 			require.NoError(t, err)
 			sum.Add(run.Data)
 		}
@@ -130,11 +130,11 @@ func TestChoose(t *testing.T) {
 		"processes,all-du-paths":           {"all-du-paths", "processes"},
 		"all-chains/as,all-potential-uses": {"all-potential-uses", "all-chains/a", "all-chains/as"},
 	} {
-		choice, err := criteria.Choose(strings.Split(wanted, ","))
+		recording, err := criteria.ParseRecording(strings.Split(wanted, ","))
 		require.NoError(t, err)
-		assert.Equal(t, names, choice.Names())
+		assert.Equal(t, names, recording.Names())
 	}
-	_, err := criteria.Choose([]string{"all", "all-paths"})
+	_, err := criteria.ParseRecording([]string{"all", "all-paths"})
 	require.ErrorContains(t, err, `no such criterion "all-paths"`)
 }
 
@@ -149,19 +149,19 @@ func BenchmarkRecording(b *testing.B) {
 		insert(_, Tree) -> Tree.
 		size_of(nil) -> 0;
 		size_of({_, L, R}) -> 1 + lists:sum([size_of(T) || T <- [L, R]]).`))
-	took := func(choice criteria.Choice) time.Duration {
+	took := func(recording criteria.Recording) time.Duration {
 		start := time.Now()
-		_, err := measure.Run(b.Context(), s, measure.Tests{Calls: []string{"m:main(20000, nil)"}, Criteria: choice})
+		_, err := measure.Run(b.Context(), s, measure.Tests{Calls: []string{"m:main(20000, nil)"}, Criteria: recording})
 		require.NoError(b, err)
 		return time.Since(start)
 	}
 	for _, name := range []string{"all-potential-uses", criteria.Chains, criteria.Processes, "all"} {
 		b.Run(name, func(b *testing.B) {
-			choice, err := criteria.Choose([]string{name})
+			recording, err := criteria.ParseRecording([]string{name})
 			require.NoError(b, err)
 			var with, without time.Duration
 			for b.Loop() {
-				with, without = with+took(choice), without+took(criteria.Choice{})
+				with, without = with+took(recording), without+took(criteria.Recording{})
 			}
 			b.ReportMetric(with.Seconds()/without.Seconds(), "x-default")
 		})

@@ -11,8 +11,8 @@ import (
 	"erlflow/flowgraph"
 )
 
-// Budget is the most paths or potential associations that are listed for one function or fun.
-const Budget = 10_000
+// budget is the most paths or potential associations that are listed for one function or fun.
+const budget = 10_000
 
 // A Unit is the code within which requirements are followed. It is safe for concurrent use.
 type Unit struct {
@@ -61,9 +61,9 @@ type Excess struct {
 // A Tally says how often something happened, and in which tests. It is covered if it has hits.
 type Tally = store.Tally
 
-// Choices is the name under which a run stores, as the entities def and row, the
+// choices is the name under which a run stores, as the entities def and row, the
 // rows that were taken while one of a merge's definitions was being tested.
-const Choices = "choices"
+const choices = "choices"
 
 // Tallies is what runs have met in a unit.
 type Tallies interface {
@@ -73,7 +73,7 @@ type Tallies interface {
 	Edge(from, to cfa.Node) Tally
 	// Pair returns the tally of a flow at the level pairs.
 	Pair(flow.Flow) Tally
-	// Stored returns a tally that was stored under the name of a criterion, or under Choices.
+	// Stored returns a tally that was stored under the name of a criterion, or under choices.
 	Stored(name string, entities []entity.Ref) Tally
 }
 
@@ -96,7 +96,7 @@ func (c *Criterion) Require(ctx context.Context, u *Unit, module flowgraph.Modul
 		g := newGraph(f)
 		paths, within := c.paths(g)
 		if !within {
-			listing.Exceeded = append(listing.Exceeded, Excess{id, Budget})
+			listing.Exceeded = append(listing.Exceeded, Excess{id, budget})
 		}
 		for _, p := range paths {
 			listing.Requirements = append(listing.Requirements, g.requirement(p))

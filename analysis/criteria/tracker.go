@@ -12,27 +12,27 @@ import (
 type tracker struct {
 	*graph
 	required []*Met
-	roots    []*trail // by block
-	reached  map[[3]blockID]*goals
+	roots    []*prefix // by block
+	reached  map[[3]blockID]*matches
 }
 
-// A trail is a path without cycles. Those that start some required path form a
+// A prefix is a path without cycles. Those of the required paths form a
 // tree under each root. Any other is held only by the walks that are on it.
-type trail struct {
+type prefix struct {
 	block    blockID
 	length   int32
-	before   *trail
-	branches []*trail
-	goals
+	before   *prefix
+	branches []*prefix
+	matches
 }
 
-// goals are the requirements that some walk meets.
-type goals struct {
+// matches are the requirements that some walk meets.
+type matches struct {
 	direct []*Met // if it went round no cycle
 	cyclic []*Met // in any case
 }
 
-func (g *goals) add(c *Criterion, m *Met) {
+func (g *matches) add(c *Criterion, m *Met) {
 	if c.cyclic {
 		g.cyclic = append(g.cyclic, m)
 	} else {
@@ -40,7 +40,7 @@ func (g *goals) add(c *Criterion, m *Met) {
 	}
 }
 
-func (g *goals) hit(direct bool, test trace.TestID) {
+func (g *matches) hit(direct bool, test trace.TestID) {
 	for _, m := range g.cyclic {
 		m.hit(test)
 	}
@@ -52,9 +52,9 @@ func (g *goals) hit(direct bool, test trace.TestID) {
 }
 
 func newTracker(g *graph, wanted []*Criterion) *tracker {
-	t := &tracker{graph: g, roots: make([]*trail, len(g.blocks)), reached: map[[3]blockID]*goals{}}
+	t := &tracker{graph: g, roots: make([]*prefix, len(g.blocks)), reached: map[[3]blockID]*matches{}}
 	for b := range t.roots {
-		t.roots[b] = &trail{block: blockID(b), length: 1}
+		t.roots[b] = &prefix{block: blockID(b), length: 1}
 	}
 	for _, c := range wanted {
 		if !c.ofPaths() {
@@ -70,11 +70,11 @@ func newTracker(g *graph, wanted []*Criterion) *tracker {
 	return t
 }
 
-func (t *tracker) goalsOf(c *Criterion, p path) *goals {
+func (t *tracker) goalsOf(c *Criterion, p path) *matches {
 	if c.ends && len(p) > 1 {
 		key := [3]blockID(p)
 		if t.reached[key] == nil {
-			t.reached[key] = new(goals)
+			t.reached[key] = new(matches)
 		}
 		return t.reached[key]
 	}
@@ -86,7 +86,7 @@ func (t *tracker) goalsOf(c *Criterion, p path) *goals {
 		}
 		at = next
 	}
-	return &at.goals
+	return &at.matches
 }
 
 func (t *tracker) appendMet(all []Met) []Met {
@@ -98,18 +98,18 @@ func (t *tracker) appendMet(all []Met) []Met {
 	return all
 }
 
-// then returns the trail that goes on to a block.
-func (t *trail) then(b blockID) *trail {
+// then returns the prefix that goes on to a block.
+func (t *prefix) then(b blockID) *prefix {
 	for _, next := range t.branches {
 		if next.block == b {
 			return next
 		}
 	}
-	return &trail{block: b, length: t.length + 1, before: t}
+	return &prefix{block: b, length: t.length + 1, before: t}
 }
 
-// upTo returns the start of the trail that ends in a block, or nil.
-func (t *trail) upTo(b blockID) *trail {
+// upTo returns the start of the prefix that ends in a block, or nil.
+func (t *prefix) upTo(b blockID) *prefix {
 	for t != nil && t.block != b {
 		t = t.before
 	}
@@ -119,36 +119,36 @@ func (t *trail) upTo(b blockID) *trail {
 // A walk is the way that an activation has gone since a definition, with its cycles cut out.
 type walk struct {
 	origin blockID
-	trail  *trail
-	cut    int32 // the length of the trail at the first cycle, or 0
+	prefix *prefix
+	cut    int32 // the length of the prefix at the first cycle, or 0
 }
 
 // finish extends each walk by a block that has reached its last node, and starts one there if it defines.
 func (a *activation) finish(b blockID, test trace.TestID) {
 	alive := a.walks[:0]
 	for _, w := range a.walks {
-		next := w.trail.then(b)
+		next := w.prefix.then(b)
 		next.hit(w.cut == 0, test)
-		if association := a.reached[[3]blockID{w.origin, w.trail.block, b}]; association != nil {
+		if association := a.reached[[3]blockID{w.origin, w.prefix.block, b}]; association != nil {
 			association.hit(w.cut == 0, test)
 		}
 		if a.redefines(w.origin, b) {
 			continue
 		}
 		if a.kind(a.blocks[b].last) == flowgraph.Generate {
-			if earlier := w.trail.upTo(b); earlier != nil {
+			if earlier := w.prefix.upTo(b); earlier != nil {
 				next = earlier
 				if w.cut == 0 || w.cut > next.length {
 					w.cut = next.length
 				}
 			}
 		}
-		w.trail = next
+		w.prefix = next
 		alive = append(alive, w)
 	}
 	if a.blocks[b].defines {
 		a.roots[b].hit(true, test)
-		alive = append(alive, walk{origin: b, trail: a.roots[b]})
+		alive = append(alive, walk{origin: b, prefix: a.roots[b]})
 	}
 	a.walks = alive
 }
@@ -157,9 +157,9 @@ func (a *activation) finish(b blockID, test trace.TestID) {
 func (a *activation) unwind(try blockID) {
 	alive := a.walks[:0]
 	for _, w := range a.walks {
-		w.trail = w.trail.upTo(try)
-		if w.trail != nil {
-			if w.cut > w.trail.length {
+		w.prefix = w.prefix.upTo(try)
+		if w.prefix != nil {
+			if w.cut > w.prefix.length {
 				w.cut = 0
 			}
 			alive = append(alive, w)

@@ -141,7 +141,7 @@ func tallyUse(u *Unit, t Tallies, r Requirement) Tally {
 		return t.Pair(flow.Flow{Def: r[0].Def(), Use: r[1].Use()})
 	}
 	if m := u.Program.Modules[r[1].Module]; m.Uses[r[1].ID].Var != flowgraph.VarID(r[0].ID) {
-		return t.Stored(Choices, []entity.Ref{r[0], r[2]})
+		return t.Stored(choices, []entity.Ref{r[0], r[2]})
 	}
 	return t.Entity(r[2]) // no other definition reaches the use
 }

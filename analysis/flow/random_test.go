@@ -151,7 +151,7 @@ func TestEveryListedFlowHappens(t *testing.T) {
 }
 
 func TestEveryChainThatHappensIsListed(t *testing.T) {
-	chains, err := criteria.Choose([]string{criteria.Chains})
+	chains, err := criteria.ParseRecording([]string{criteria.Chains})
 	require.NoError(t, err)
 	checked := 0
 	for seed := range uint64(*programs / 2) {

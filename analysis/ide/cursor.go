@@ -82,16 +82,16 @@ func Origins(ctx context.Context, u *snapshot.Unit, r entity.Ref, p flow.Query) 
 	if err != nil {
 		return nil, err
 	}
-	var trace *flow.Answer
+	var answer *flow.Answer
 	if r.Kind == entity.Use {
-		trace, err = a.Origins(ctx, r.Use(), p)
+		answer, err = a.Origins(ctx, r.Use(), p)
 	} else {
-		trace, err = a.OriginsOfDef(ctx, r.Def(), p)
+		answer, err = a.OriginsOfDef(ctx, r.Def(), p)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return []*flow.Answer{trace}, nil
+	return []*flow.Answer{answer}, nil
 }
 
 // Destinations traces where it goes. A use has a trace for each definition that reaches it.
@@ -104,13 +104,13 @@ func Destinations(ctx context.Context, u *snapshot.Unit, r entity.Ref, p flow.Qu
 	if r.Kind == entity.Use {
 		defs = slices.Collect(u.Program.Modules[r.Module].Reaching(flowgraph.UseID(r.ID)))
 	}
-	traces := make([]*flow.Answer, len(defs))
+	answers := make([]*flow.Answer, len(defs))
 	for i, def := range defs {
-		if traces[i], err = a.Destinations(ctx, flow.Def{Module: r.Module, ID: def}, p); err != nil {
+		if answers[i], err = a.Destinations(ctx, flow.Def{Module: r.Module, ID: def}, p); err != nil {
 			return nil, err
 		}
 	}
-	return traces, nil
+	return answers, nil
 }
 
 // A Relation is one kind of edge, seen from one of its ends.

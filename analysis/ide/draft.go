@@ -36,19 +36,19 @@ func NewDraft(ctx context.Context, s *snapshot.Snapshot, buffers map[string]stri
 	if err != nil {
 		return nil, err
 	}
-	donors := []*Draft{{Snapshot: s}}
+	reusable := []*Draft{{Snapshot: s}}
 	if earlier != nil && earlier.Saved == s {
-		donors = append(donors, earlier)
+		reusable = append(reusable, earlier)
 	}
-	edited := make([][]string, len(donors))
-	for i, donor := range donors {
-		edited[i] = editedNames(donor.buffers, d.buffers)
+	edited := make([][]string, len(reusable))
+	for i, candidate := range reusable {
+		edited[i] = editedNames(candidate.buffers, d.buffers)
 	}
-	d.Snapshot, err = donors[len(donors)-1].Derive(ctx, p, func(file *project.Module) (*snapshot.Module, []source.Diagnostic) {
+	d.Snapshot, err = reusable[len(reusable)-1].Derive(ctx, p, func(file *project.Module) (*snapshot.Module, []source.Diagnostic) {
 		options := file.Options()
 		options.Recover = true
-		for i, donor := range donors {
-			old := donor.Module(file.Name)
+		for i, candidate := range reusable {
+			old := candidate.Module(file.Name)
 			if old != nil && old.Path == file.Path && old.Test == file.Test && old.WasReadWith(options) && survives(old, edited[i]) {
 				return &snapshot.Module{Module: file, Code: old.Code}, old.Diagnostics
 			}

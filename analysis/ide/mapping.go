@@ -17,7 +17,7 @@ import (
 type Mapping struct {
 	draft    *Draft
 	coverage *coverage.Coverage
-	matches  sync.Map // from a module's name to its func() []twin
+	matches  sync.Map // from a module's name to its func() []match
 }
 
 // A match is a named function of a saved module, and what has become of it.
@@ -26,7 +26,7 @@ type match struct {
 	was, is      draw.Extent
 }
 
-// MapCoverage returns the carrier for coverage that was laid over d.Saved.
+// MapCoverage returns the mapping for coverage that was laid over d.Saved.
 func (d *Draft) MapCoverage(c *coverage.Coverage) *Mapping { return &Mapping{draft: d, coverage: c} }
 
 func (c *Mapping) matchesIn(module string) []match {
@@ -127,7 +127,7 @@ func sameEntity(from, to *snapshot.Module, r entity.Ref) (entity.Ref, bool) {
 	return to.Entities().Find(from.Entities().Name(r))
 }
 
-// renumber takes an entity from a function to its twin.
+// renumber takes an entity from a function to its match in the draft, or back.
 func renumber(r entity.Ref, from, to *flowgraph.Func) entity.Ref {
 	r.ID += map[entity.Kind]int32{
 		entity.Def: int32(to.Vars.Start - from.Vars.Start), entity.Use: int32(to.Uses.Start - from.Uses.Start),

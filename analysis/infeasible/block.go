@@ -12,9 +12,9 @@ func (all *Marks) block(m *flowgraph.Module, dead entity.Ref, mark *Mark) {
 	at := func(kind entity.Kind, id int32) entity.Ref {
 		return entity.Ref{Module: dead.Module, Kind: kind, ID: id}
 	}
-	open := func(kind entity.Kind, id int32) bool { return all.blocked[at(kind, id)] == nil }
-	shut := func(kind entity.Kind, id int32) {
-		if open(kind, id) {
+	feasible := func(kind entity.Kind, id int32) bool { return all.blocked[at(kind, id)] == nil }
+	block := func(kind entity.Kind, id int32) {
+		if feasible(kind, id) {
 			all.blocked[at(kind, id)] = mark
 		}
 	}
@@ -24,12 +24,12 @@ func (all *Marks) block(m *flowgraph.Module, dead entity.Ref, mark *Mark) {
 	reached := map[flowgraph.NodeID]bool{f.Import: true}
 	for id := range f.Nodes.All() { // edges lead onward, or back to a node that is reached already
 		n := &m.Nodes[id]
-		if !reached[id] || !open(entity.Node, int32(id)) {
-			shut(entity.Node, int32(id))
+		if !reached[id] || !feasible(entity.Node, int32(id)) {
+			block(entity.Node, int32(id))
 			continue
 		}
 		for e := range m.Edges(id) {
-			reached[e.To] = reached[e.To] || open(entity.Row, int32(e.Row))
+			reached[e.To] = reached[e.To] || feasible(entity.Row, int32(e.Row))
 		}
 		switch n.Kind {
 		case flowgraph.Try:
@@ -42,26 +42,26 @@ func (all *Marks) block(m *flowgraph.Module, dead entity.Ref, mark *Mark) {
 
 	for row := range f.Clauses.All() {
 		c := &m.Clauses[row]
-		if open(entity.Node, int32(c.Node)) && open(entity.Row, int32(row)) {
+		if feasible(entity.Node, int32(c.Node)) && feasible(entity.Row, int32(row)) {
 			continue
 		}
-		shut(entity.Row, int32(row))
+		block(entity.Row, int32(row))
 		for _, pattern := range m.List(c.Patterns) {
 			m.Walk(pattern, func(_ flowgraph.TermID, t *flowgraph.Term) {
 				if t.Kind == flowgraph.Bind {
-					shut(entity.Def, t.Ref)
+					block(entity.Def, t.Ref)
 				}
 			})
 		}
 	}
 	for def := range f.Vars.All() {
-		if !open(entity.Node, int32(m.Vars[def].Node)) {
-			shut(entity.Def, int32(def))
+		if !feasible(entity.Node, int32(m.Vars[def].Node)) {
+			block(entity.Def, int32(def))
 		}
 	}
 	for id := range f.Uses.All() {
-		if use := &m.Uses[id]; !open(entity.Node, int32(use.Node)) || !open(entity.Row, int32(use.Clause)) {
-			shut(entity.Use, int32(id))
+		if use := &m.Uses[id]; !feasible(entity.Node, int32(use.Node)) || !feasible(entity.Row, int32(use.Clause)) {
+			block(entity.Use, int32(id))
 		}
 	}
 }

@@ -139,15 +139,15 @@ func parseTitle(line string) (*Mark, error) {
 	return m, m.check()
 }
 
-// ErrNoReason reports a mark that does not say why.
-var ErrNoReason = errors.New("a mark needs a reason")
+// errNoReason reports a mark that does not say why.
+var errNoReason = errors.New("a mark needs a reason")
 
 func (m *Mark) check() error {
 	if _, err := criteria.Named(m.Criterion); err != nil && m.Criterion != Flow {
 		return fmt.Errorf("%w, or %s", err, Flow)
 	}
 	if strings.TrimSpace(m.Reason) == "" {
-		return ErrNoReason
+		return errNoReason
 	}
 	return nil
 }

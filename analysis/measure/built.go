@@ -38,9 +38,9 @@ func asBuilt(m *snapshot.Module, b beam.Built) (*snapshot.Module, error) {
 	if source.HasErrors(faults) {
 		return nil, errors.New(faults[0].String())
 	}
-	choice, warnings := m.Choose(tree)
-	choice.Module = m.Choice.Module
-	return snapshot.Lower(m.Module, tree, choice, warnings), nil
+	omissions, warnings := m.OmissionsIn(tree)
+	omissions.Module = m.Omissions.Module
+	return snapshot.Lower(m.Module, tree, omissions, warnings), nil
 }
 
 // asWritten returns a reading of the source that has all the functions that were built. Ours may lack some: the
@@ -110,20 +110,20 @@ func (b builtFiles) find(path string) *source.File {
 // the signs are those that they do not give: the function's name is not at its
 // place, or the function has the same shape with other words.
 func outdated(parsed, built *ast.Module) *ast.Function {
-	matches := map[ast.FuncName]*ast.Function{}
+	namesakes := map[ast.FuncName]*ast.Function{}
 	for _, form := range parsed.Forms {
 		if f, ok := form.(*ast.Function); ok {
-			matches[f.FuncName] = f
+			namesakes[f.FuncName] = f
 		}
 	}
 	for _, form := range built.Forms {
 		f, ok := form.(*ast.Function)
-		if !ok || matches[f.FuncName] == nil || f.At == 0 {
+		if !ok || namesakes[f.FuncName] == nil || f.At == 0 {
 			continue
 		}
 		at := built.Files.Position(f.At)
-		if twin := matches[f.FuncName]; at.Line == parsed.Files.Position(twin.At).Line {
-			if reworded(parsed.Files, twin, f) {
+		if written := namesakes[f.FuncName]; at.Line == parsed.Files.Position(written.At).Line {
+			if reworded(parsed.Files, written, f) {
 				return f
 			}
 		} else if line := parsed.Files.Files()[0].Line(at.Line); at.File == parsed.Files.Files()[0].Path && !strings.Contains(line, f.Name) && !strings.Contains(line, "?") {

@@ -41,7 +41,7 @@ type Tests struct {
 	Command []string
 
 	Scope    snapshot.Scope // "" for AppScope
-	Criteria criteria.Choice
+	Criteria criteria.Recording
 
 	// For Embedded; see interp.Config.
 	Schedules int

@@ -2,7 +2,6 @@ package measure
 
 import (
 	"context"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -78,7 +77,7 @@ func (r *runSources) final() (*snapshot.Snapshot, map[string]string) {
 			continue
 		}
 		found[rel] = ""
-		if m := r.current.Module(file.Name); m != nil && m.Measured() && writtenSince(r.began, file.Path) {
+		if m := r.current.Module(file.Name); m != nil && m.Measured() && source.WrittenSince(r.began, file.Path) {
 			found[rel], _ = p.ReadFile(file.Path) // without it the module counts only where it is built
 		}
 	}
@@ -86,13 +85,7 @@ func (r *runSources) final() (*snapshot.Snapshot, map[string]string) {
 }
 
 func (r *runSources) isRewritten(m *snapshot.Module) bool {
-	return !r.fixed && slices.ContainsFunc(m.Tree.Files.Files(), func(f *source.File) bool { return writtenSince(r.readAt, f.Path) })
-}
-
-// writtenSince takes no time that lies ahead for a sign, since a clock may be wrong.
-func writtenSince(then time.Time, path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.ModTime().After(then) && !info.ModTime().After(time.Now())
+	return !r.fixed && slices.ContainsFunc(m.Tree.Files.Files(), func(f *source.File) bool { return source.WrittenSince(r.readAt, f.Path) })
 }
 
 func (r *runSources) readAgain() {

@@ -28,18 +28,18 @@ func (p *Project) WithBuffers(buffers map[string]string) (*Project, error) {
 	}
 	apps := map[*App]*App{}
 	for _, app := range p.Apps {
-		twin := *app
-		twin.project = next
-		twin.Modules = nil
-		apps[app] = &twin
-		next.Apps = append(next.Apps, &twin)
+		copied := *app
+		copied.project = next
+		copied.Modules = nil
+		apps[app] = &copied
+		next.Apps = append(next.Apps, &copied)
 	}
 	next.Modules = slices.Clone(p.Modules)
 	for i, m := range p.Modules {
-		twin := *m
-		twin.App = apps[m.App]
-		next.Modules[i] = &twin
-		twin.App.Modules = append(twin.App.Modules, &twin)
+		copied := *m
+		copied.App = apps[m.App]
+		next.Modules[i] = &copied
+		copied.App.Modules = append(copied.App.Modules, &copied)
 	}
 	return next, nil
 }

@@ -16,7 +16,7 @@ var directive = regexp.MustCompile(`%+[ \t]*erlflow:[ \t]*(ignore[\w-]*).*`)
 //	% erlflow:ignore          its line; alone on a line, the function, clause or expression that follows
 //	% erlflow:ignore-start    all up to the next ignore-end
 //	% erlflow:ignore-module   the module
-func (c *Choice) readComments(tree *ast.Module) (warnings []source.Diagnostic) {
+func (c *Omissions) readComments(tree *ast.Module) (warnings []source.Diagnostic) {
 	warn := func(span source.Span, message string) {
 		warnings = append(warnings, tree.Files.Diagnose(span, source.Warning, message))
 	}
@@ -26,7 +26,7 @@ func (c *Choice) readComments(tree *ast.Module) (warnings []source.Diagnostic) {
 		if !strings.Contains(file.Text, "erlflow:") {
 			continue
 		}
-		var open source.Span // the ignore-start that waits for its end
+		var ignoreStart source.Span // the ignore-start that waits for its end
 		for _, match := range directive.FindAllStringSubmatchIndex(file.Text, -1) {
 			comment := source.Span{Start: base + source.Pos(match[0]), End: base + source.Pos(match[1])}
 			lineStart := strings.LastIndexByte(file.Text[:match[0]], '\n') + 1
@@ -35,11 +35,11 @@ func (c *Choice) readComments(tree *ast.Module) (warnings []source.Diagnostic) {
 			case quoted:
 			case name == "ignore-module":
 				c.Module = Excluded
-			case name == "ignore-start" && open.Start == 0:
-				open = comment
-			case name == "ignore-end" && open.Start != 0:
-				c.Spans = append(c.Spans, source.Span{Start: open.Start, End: comment.End})
-				open = source.Span{}
+			case name == "ignore-start" && ignoreStart.Start == 0:
+				ignoreStart = comment
+			case name == "ignore-end" && ignoreStart.Start != 0:
+				c.Spans = append(c.Spans, source.Span{Start: ignoreStart.Start, End: comment.End})
+				ignoreStart = source.Span{}
 			case name != "ignore":
 				warn(comment, "erlflow:"+name+" means nothing here")
 			case strings.TrimSpace(file.Text[lineStart:match[0]]) != "":
@@ -48,8 +48,8 @@ func (c *Choice) readComments(tree *ast.Module) (warnings []source.Diagnostic) {
 				c.Spans = append(c.Spans, next.Where().Span)
 			}
 		}
-		if open.Start != 0 {
-			warn(open, "erlflow:ignore-start has no erlflow:ignore-end, and excludes nothing")
+		if ignoreStart.Start != 0 {
+			warn(ignoreStart, "erlflow:ignore-start has no erlflow:ignore-end, and excludes nothing")
 		}
 	}
 	return warnings

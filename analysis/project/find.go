@@ -19,11 +19,11 @@ const StateDir = ".erlflow"
 // A finder adds the modules at each path to a project.
 type finder struct {
 	*Project
-	layouts map[string]*layout // by the identity of the application's folder
-	order   []*layout
-	loose   *App            // the modules that belong to no application
-	added   map[string]bool // by absolute path
-	version string          // of the installation being read
+	layouts    map[string]*layout // by the identity of the application's folder
+	order      []*layout
+	standalone *App            // the modules that belong to no application
+	added      map[string]bool // by absolute path
+	version    string          // of the installation being read
 
 	builds      map[string]*build // by absolute folder
 	environment map[string]string
@@ -70,8 +70,8 @@ func (f *finder) addFile(path string) {
 		f.addTo(l, path)
 		return
 	}
-	f.setLooseRoot(dir)
-	f.addModule(&Module{App: f.looseApp(dir), Path: path, Test: f.isTestModule(path)})
+	f.setStandaloneRoot(dir)
+	f.addModule(&Module{App: f.standaloneApp(dir), Path: path, Test: f.isTestModule(path)})
 }
 
 func (f *finder) addFolder(dir string) {
@@ -80,7 +80,7 @@ func (f *finder) addFolder(dir string) {
 	case f.files.isInstallation(dir):
 		f.Root = cmp.Or(f.Root, ".")
 	case l == nil:
-		f.setLooseRoot(dir)
+		f.setStandaloneRoot(dir)
 	case f.files.absolute(l.Dir) == f.files.absolute(dir):
 		f.setRoot(l)
 	default:
@@ -125,11 +125,11 @@ func (f *finder) addBelow(top string) {
 		inTests := slices.ContainsFunc(strings.Split(f.files.rel(top, dir), "/"), isTestDir)
 		for _, name := range moduleFiles(entries) {
 			path := filepath.Join(dir, name)
-			f.addModule(&Module{App: f.looseApp(top), Path: path, Test: inTests || f.isTestModule(path)})
+			f.addModule(&Module{App: f.standaloneApp(top), Path: path, Test: inTests || f.isTestModule(path)})
 		}
 		if slices.ContainsFunc(entries, func(e entry) bool { return filepath.Ext(e.name) == ".hrl" }) {
-			loose := f.looseApp(top)
-			loose.build.includes = append(loose.build.includes, dir)
+			standalone := f.standaloneApp(top)
+			standalone.build.includes = append(standalone.build.includes, dir)
 		}
 		return true
 	}))
@@ -249,13 +249,13 @@ func (f *finder) addModule(m *Module) {
 	}
 }
 
-func (f *finder) looseApp(dir string) *App {
-	if f.loose == nil {
-		f.loose = &App{Name: strings.TrimPrefix(f.files.name(dir), "/"), Dir: dir, project: f.Project}
-		f.loose.Name = cmp.Or(f.loose.Name, "app")
-		f.loose.build.includes = []string{"."}
+func (f *finder) standaloneApp(dir string) *App {
+	if f.standalone == nil {
+		f.standalone = &App{Name: strings.TrimPrefix(f.files.name(dir), "/"), Dir: dir, project: f.Project}
+		f.standalone.Name = cmp.Or(f.standalone.Name, "app")
+		f.standalone.build.includes = []string{"."}
 	}
-	return f.loose
+	return f.standalone
 }
 
 func (f *finder) setRoot(l *layout) {
@@ -265,9 +265,9 @@ func (f *finder) setRoot(l *layout) {
 	f.Root = cmp.Or(f.Root, l.root)
 }
 
-// setLooseRoot chooses the root for modules with no build. It is the working
+// setStandaloneRoot chooses the root for modules with no build. It is the working
 // folder where that holds them, so that later commands find their coverage with no path given.
-func (f *finder) setLooseRoot(dir string) {
+func (f *finder) setStandaloneRoot(dir string) {
 	if f.files.holds(".", dir) && !f.files.exists(dir, StateDir) {
 		dir = "."
 	}

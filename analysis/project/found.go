@@ -51,7 +51,7 @@ func (f *finder) addFoundFile(path string) {
 		l = f.layouts[f.files.identity(f.Root)]
 	}
 	if l == nil {
-		m.App = f.looseApp(f.Root)
+		m.App = f.standaloneApp(f.Root)
 	} else {
 		m.App = l.App
 		m.Test = f.isTestCode(l, path)

@@ -88,12 +88,12 @@ func withoutBraces(pattern string) (plain []string) {
 			plain = append(plain, next)
 			continue
 		}
-		for choice := range strings.SplitSeq(next[at[0]+1:at[1]-1], ",") {
+		for omissions := range strings.SplitSeq(next[at[0]+1:at[1]-1], ",") {
 			left -= len(next)
 			if left < 0 {
 				return []string{"**"} // more folders, rather than fewer
 			}
-			queue = append(queue, next[:at[0]]+choice+next[at[1]:])
+			queue = append(queue, next[:at[0]]+omissions+next[at[1]:])
 		}
 	}
 	return plain

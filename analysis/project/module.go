@@ -6,15 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"runtime"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
 
 	"erlflow/erlparse"
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/source"
 	"erlflow/internal/distinct"
+	"erlflow/internal/parallel"
 )
 
 // A Module is a file that holds one module: its source or, failing that, its beam.
@@ -95,23 +93,18 @@ func Each(ctx context.Context, modules []*Module, work func(i int, m *Module) []
 	slices.SortStableFunc(order, func(i, j int) int { return cmp.Compare(modules[j].Size, modules[i].Size) })
 
 	reports := make([][]source.Diagnostic, len(modules))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, i := range order {
-		group.Go(func() error {
-			defer func() {
-				if fault := recover(); fault != nil {
-					message := fmt.Sprintf("erlflow failed on this module, and left it out: %v", fault)
-					reports[i] = []source.Diagnostic{FileDiagnostic(modules[i].Path, source.Error, message)}
-				}
-			}()
-			if ctx.Err() == nil {
-				reports[i] = work(i, modules[i])
+	err := parallel.For(ctx, len(order), func(_ context.Context, rank int) error {
+		i := order[rank]
+		defer func() {
+			if fault := recover(); fault != nil {
+				message := fmt.Sprintf("erlflow failed on this module, and left it out: %v", fault)
+				reports[i] = []source.Diagnostic{FileDiagnostic(modules[i].Path, source.Error, message)}
 			}
-			return ctx.Err()
-		})
-	}
-	if err := group.Wait(); err != nil {
+		}()
+		reports[i] = work(i, modules[i])
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
 	return distinct.Stable(slices.Concat(reports...)), nil

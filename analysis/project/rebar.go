@@ -7,6 +7,7 @@ import (
 
 	"erlflow/erlparse"
 	"erlflow/erlparse/ast"
+	"erlflow/internal/distinct"
 )
 
 const rebarConfigFile = "rebar.config"
@@ -186,8 +187,7 @@ func (c rebarConfig) folders(key, appDir string) (dirs []folder) {
 			names = append(names, filepath.Clean(name))
 		}
 	}
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
+	for _, name := range distinct.Sorted(names) {
 		dirs = append(dirs, folder{dir: below(appDir, name), recursive: c.descendsInto(name)})
 	}
 	return dirs

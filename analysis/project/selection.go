@@ -37,8 +37,8 @@ const (
 	Excluded      Reason = "excluded"
 )
 
-// A Choice is what is left out of one module.
-type Choice struct {
+// Omissions are what is left out of one module.
+type Omissions struct {
 	Module    Reason
 	Functions map[ast.FuncName]Reason
 	Spans     []source.Span // the lines that comments exclude
@@ -64,17 +64,17 @@ func (m *Module) isExcluded(test func(Pattern) bool) bool {
 	return slices.ContainsFunc(s.Exclude, test) || !s.Everything && slices.ContainsFunc(m.App.excluded, test)
 }
 
-// Choose returns what is left out of the module, given its tree, and warns of comments that it cannot follow.
-func (m *Module) Choose(tree *ast.Module) (Choice, []source.Diagnostic) {
+// OmissionsIn returns what is left out of the module, given its tree, and warns of comments that it cannot follow.
+func (m *Module) OmissionsIn(tree *ast.Module) (Omissions, []source.Diagnostic) {
 	p := m.App.project
-	choice := Choice{Module: m.Omitted(), Functions: map[ast.FuncName]Reason{}}
+	omissions := Omissions{Module: m.Omitted(), Functions: map[ast.FuncName]Reason{}}
 	// Whoever asks about one module alone wants it, whatever wrote it.
-	if choice.Module == "" && !p.selection.Generated && len(p.Modules) > 1 && m.IsGenerated(tree) {
-		choice.Module = GeneratedCode
+	if omissions.Module == "" && !p.selection.Generated && len(p.Modules) > 1 && m.IsGenerated(tree) {
+		omissions.Module = GeneratedCode
 	}
 	var warnings []source.Diagnostic
 	if !p.selection.Everything {
-		warnings = choice.readComments(tree)
+		warnings = omissions.readComments(tree)
 	}
 	isTest := m.testFunctions(tree)
 	for _, form := range tree.Forms {
@@ -86,16 +86,16 @@ func (m *Module) Choose(tree *ast.Module) (Choice, []source.Diagnostic) {
 		holds := func(s source.Span) bool { return s.Start <= f.Start && f.End <= s.End }
 		switch s := &p.selection; {
 		case isTest(f):
-			choice.Functions[f.FuncName] = TestCode
-		case len(s.Only) > 0 && !slices.ContainsFunc(s.Only, names), m.isExcluded(names), slices.ContainsFunc(choice.Spans, holds):
-			choice.Functions[f.FuncName] = Excluded
+			omissions.Functions[f.FuncName] = TestCode
+		case len(s.Only) > 0 && !slices.ContainsFunc(s.Only, names), m.isExcluded(names), slices.ContainsFunc(omissions.Spans, holds):
+			omissions.Functions[f.FuncName] = Excluded
 		}
 	}
-	return choice, warnings
+	return omissions, warnings
 }
 
 // Excludes reports whether a comment excludes the position.
-func (c *Choice) Excludes(pos source.Pos) bool {
+func (c *Omissions) Excludes(pos source.Pos) bool {
 	return slices.ContainsFunc(c.Spans, func(s source.Span) bool { return s.Contains(pos) })
 }
 

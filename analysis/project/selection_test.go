@@ -52,14 +52,14 @@ func measured(t *testing.T, archive string, selection project.Selection) string 
 	var names []string
 	for _, m := range p.Modules {
 		tree, _ := m.Parse()
-		choice, warnings := m.Choose(tree)
+		omissions, warnings := m.OmissionsIn(tree)
 		require.Empty(t, warnings)
-		if choice.Module != "" {
+		if omissions.Module != "" {
 			continue
 		}
 		names = append(names, m.Name)
 		for _, form := range tree.Forms {
-			if f, ok := form.(*ast.Function); ok && choice.Functions[f.FuncName] == "" {
+			if f, ok := form.(*ast.Function); ok && omissions.Functions[f.FuncName] == "" {
 				names = append(names, format.FuncName(f.FuncName))
 			}
 		}
@@ -153,16 +153,16 @@ last() -> in.
 		p, err := project.FromFiles(map[string]string{"m.erl": strings.ReplaceAll(text, "\n", ending)}, project.Config{})
 		require.NoError(t, err)
 		tree, _ := p.Modules[0].Parse()
-		choice, warnings := p.Modules[0].Choose(tree)
-		assert.Empty(t, choice.Module)
-		assert.Equal(t, map[ast.FuncName]project.Reason{{Name: "dump"}: project.Excluded}, choice.Functions)
+		omissions, warnings := p.Modules[0].OmissionsIn(tree)
+		assert.Empty(t, omissions.Module)
+		assert.Equal(t, map[ast.FuncName]project.Reason{{Name: "dump"}: project.Excluded}, omissions.Functions)
 		assert.Equal(t, "[m.erl:18:1: Warning: erlflow:ignore-end means nothing here "+
 			"m.erl:19:1: Warning: erlflow:ignore-start has no erlflow:ignore-end, and excludes nothing]", fmt.Sprint(warnings))
 		marks := 0
 		for _, form := range tree.Forms {
 			ast.Walk(form, func(n ast.Node) bool {
 				if atom, ok := n.(*ast.Atom); ok && (atom.Name == "in" || atom.Name == "out") {
-					assert.Equal(t, atom.Name == "out", choice.Excludes(atom.Start), tree.Files.Position(atom.Start))
+					assert.Equal(t, atom.Name == "out", omissions.Excludes(atom.Start), tree.Files.Position(atom.Start))
 					marks++
 				}
 				return true

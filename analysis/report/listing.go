@@ -88,7 +88,7 @@ func abbreviate(n uint64) string {
 	unit := ""
 	for _, next := range []string{"k", "M", "G", "T"} {
 		if n >= 1000 {
-			n = n / 1000
+			n /= 1000
 			unit = next
 		}
 	}

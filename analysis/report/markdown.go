@@ -111,9 +111,9 @@ func markdownTable(w io.Writer, s *coverage.Summary, functions bool) {
 	}
 }
 
-// markdownCriteria gives the totals of the criteria that were counted beside the familiar ones.
+// markdownCriteria gives the totals of the criteria that were counted beside the conventional ones.
 func markdownCriteria(w io.Writer, s *coverage.Summary) {
-	names := s.Criteria[len(coverage.Familiar):]
+	names := s.Criteria[len(coverage.Conventional):]
 	if len(names) == 0 {
 		return
 	}

@@ -121,7 +121,7 @@ func omissions(s *coverage.Summary) (sentences []string) {
 	var reasons []string
 	names := map[string][]string{}
 	for _, m := range s.Omitted {
-		reason := string(m.Choice.Module)
+		reason := string(m.Omissions.Module)
 		if names[reason] == nil {
 			reasons = append(reasons, reason)
 		}

@@ -23,8 +23,8 @@ type Filter struct {
 // PassesAll reports whether the filter narrows nothing.
 func (f Filter) PassesAll() bool { return len(f.Code) == 0 && f.Changes == nil }
 
-// Names reports whether the filter's patterns name a function, or the one around a fun.
-func (f Filter) Names(m *Module, id flowgraph.FuncID) bool {
+// names reports whether the filter's patterns name a function, or the one around a fun.
+func (f Filter) names(m *Module, id flowgraph.FuncID) bool {
 	name := m.Graph.MFA(id)
 	return len(f.Code) == 0 || slices.ContainsFunc(f.Code, func(p project.Pattern) bool {
 		return p.MatchesFunction(m.Module, ast.FuncName{Name: name.Name, Arity: name.Arity})
@@ -44,7 +44,7 @@ type ModuleFilter struct {
 func (f Filter) ForModule(m *Module) *ModuleFilter {
 	s := &ModuleFilter{Module: m, functions: make([]bool, len(m.Graph.Funcs))}
 	for id := 1; id < len(s.functions); id++ {
-		s.functions[id] = f.Names(m, flowgraph.FuncID(id))
+		s.functions[id] = f.names(m, flowgraph.FuncID(id))
 	}
 	if f.Changes != nil {
 		s.changed = map[*source.File]func(revision.Lines) bool{}
@@ -134,14 +134,14 @@ func (s *Snapshot) Functions(f Filter) ([]Function, error) {
 	var found []Function
 	for _, m := range s.Modules {
 		for id, function := range m.Graph.Functions() {
-			if function.Import != 0 && f.Names(m, id) {
+			if function.Import != 0 && f.names(m, id) {
 				found = append(found, Function{m, id})
 			}
 		}
 	}
 	for _, p := range f.Code {
 		alone := Filter{Code: []project.Pattern{p}}
-		if !slices.ContainsFunc(found, func(f Function) bool { return alone.Names(f.Module, f.ID) }) {
+		if !slices.ContainsFunc(found, func(f Function) bool { return alone.names(f.Module, f.ID) }) {
 			return nil, fmt.Errorf("the pattern %s matches no function", p)
 		}
 	}

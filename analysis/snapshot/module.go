@@ -26,9 +26,9 @@ type Module struct {
 
 // Code is one version of a module. Snapshots share it for as long as it is current.
 type Code struct {
-	Tree   *ast.Module
-	Graph  *flowgraph.Module // what Choice leaves out is Outside
-	Choice project.Choice
+	Tree      *ast.Module
+	Graph     *flowgraph.Module // what Omissions has is Outside
+	Omissions project.Omissions
 
 	ReadWith    erlparse.Options
 	Diagnostics []source.Diagnostic
@@ -45,7 +45,7 @@ type Code struct {
 var serials atomic.Uint64
 
 // Measured reports whether the module counts: it is not test code, generated or excluded.
-func (c *Code) Measured() bool { return c.Choice.Module == "" }
+func (c *Code) Measured() bool { return c.Omissions.Module == "" }
 
 // HasErrors reports whether some of the module could not be read or lowered.
 func (c *Code) HasErrors() bool { return source.HasErrors(c.Diagnostics) }
@@ -53,7 +53,7 @@ func (c *Code) HasErrors() bool { return source.HasErrors(c.Diagnostics) }
 // Counts reports whether an entity counts: the user wrote it, it can run, and neither its function nor its line is left out.
 func (c *Code) Counts(r entity.Ref) bool {
 	node, span := r.Locate(c.Graph)
-	return !span.Synthetic() && c.Graph.Measured(node) && !c.Choice.Excludes(span.Start)
+	return !span.Synthetic() && c.Graph.Measured(node) && !c.Omissions.Excludes(span.Start)
 }
 
 // CountsAll reports whether every measured entity counts, whatever has run.
@@ -106,14 +106,14 @@ func parse(ctx context.Context, file *project.Module, options erlparse.Options) 
 	if tree == nil {
 		return nil, faults
 	}
-	choice, warnings := file.Choose(tree)
-	m := lower(file, tree, choice, append(faults, warnings...))
+	omissions, warnings := file.OmissionsIn(tree)
+	m := lower(file, tree, omissions, append(faults, warnings...))
 	return m, m.Diagnostics
 }
 
 // Lower makes a module of a tree, which had the given faults.
-func Lower(file *project.Module, tree *ast.Module, choice project.Choice, faults []source.Diagnostic) *Module {
-	m := lower(file, tree, choice, faults)
+func Lower(file *project.Module, tree *ast.Module, omissions project.Omissions, faults []source.Diagnostic) *Module {
+	m := lower(file, tree, omissions, faults)
 	m.digestFiles()
 	return m
 }
@@ -124,16 +124,16 @@ func (m *Module) digestFiles() {
 	}
 }
 
-func lower(file *project.Module, tree *ast.Module, choice project.Choice, faults []source.Diagnostic) *Module {
-	outside := func(f *ast.Function) bool { return choice.Module != "" || choice.Functions[f.FuncName] != "" }
+func lower(file *project.Module, tree *ast.Module, omissions project.Omissions, faults []source.Diagnostic) *Module {
+	outside := func(f *ast.Function) bool { return omissions.Module != "" || omissions.Functions[f.FuncName] != "" }
 	graph, refusals := flowgraph.Build(tree, outside)
-	if followed := excludedCallbacks(tree, graph, choice); len(followed) > 0 {
+	if followed := excludedCallbacks(tree, graph, omissions); len(followed) > 0 {
 		graph, refusals = flowgraph.Build(tree, func(f *ast.Function) bool { return outside(f) && !slices.Contains(followed, f) })
 		for _, f := range followed {
-			choice.Spans = append(slices.Clip(choice.Spans), f.Span)
+			omissions.Spans = append(slices.Clip(omissions.Spans), f.Span)
 		}
 	}
-	c := &Code{Tree: tree, Graph: graph, Choice: choice, serial: serials.Add(1), Diagnostics: slices.Concat(faults, refusals)}
+	c := &Code{Tree: tree, Graph: graph, Omissions: omissions, serial: serials.Add(1), Diagnostics: slices.Concat(faults, refusals)}
 	c.hashOnce = sync.OnceValue(func() string {
 		sum := abstract.Hash(c.Tree)
 		return hex.EncodeToString(sum[:])
@@ -141,14 +141,14 @@ func lower(file *project.Module, tree *ast.Module, choice project.Choice, faults
 	c.index = sync.OnceValue(func() *entity.Index { return entity.NewIndex(graph) })
 	c.statements = sync.OnceValue(c.findStatements)
 	c.functionNames = sync.OnceValue(c.nameFunctions)
-	c.allCount = sync.OnceValue(func() bool { return len(choice.Spans) == 0 && !hasSyntheticCode(graph) })
+	c.allCount = sync.OnceValue(func() bool { return len(omissions.Spans) == 0 && !hasSyntheticCode(graph) })
 	return &Module{file, c}
 }
 
 // LowerStored is like Lower, for a tree that was stored with its hash. A ?FILE in it
 // may have a path that its files no longer have, so the hash cannot be worked out again.
-func LowerStored(file *project.Module, tree *ast.Module, hash string, choice project.Choice, faults []source.Diagnostic) *Module {
-	m := Lower(file, tree, choice, faults)
+func LowerStored(file *project.Module, tree *ast.Module, hash string, omissions project.Omissions, faults []source.Diagnostic) *Module {
+	m := Lower(file, tree, omissions, faults)
 	m.hashOnce = func() string { return hash }
 	return m
 }
@@ -163,13 +163,13 @@ func hasSyntheticCode(g *flowgraph.Module) bool {
 
 // excludedCallbacks returns the excluded functions that can replace a server's state. They
 // are followed like excluded lines, since all the flows through that state would end at them.
-func excludedCallbacks(tree *ast.Module, g *flowgraph.Module, choice project.Choice) (found []*ast.Function) {
-	if choice.Module != "" || len(choice.Functions) == 0 {
+func excludedCallbacks(tree *ast.Module, g *flowgraph.Module, omissions project.Omissions) (found []*ast.Function) {
+	if omissions.Module != "" || len(omissions.Functions) == 0 {
 		return nil
 	}
 	behaviour := model.BehaviourOf(g)
 	for _, form := range tree.Forms {
-		if f, ok := form.(*ast.Function); ok && choice.Functions[f.FuncName] == project.Excluded {
+		if f, ok := form.(*ast.Function); ok && omissions.Functions[f.FuncName] == project.Excluded {
 			if callback := behaviour.Callback(g, g.Lookup(f.Name, f.Arity)); callback != nil && callback.Returns != nil {
 				found = append(found, f)
 			}
@@ -189,10 +189,10 @@ func (m *Module) isCurrent(file *project.Module, options erlparse.Options) bool 
 			return false
 		}
 	}
-	choice, _ := file.Choose(m.Tree)
-	return sameChoice(choice, m.Choice)
+	omissions, _ := file.OmissionsIn(m.Tree)
+	return sameOmissions(omissions, m.Omissions)
 }
 
-func sameChoice(a, b project.Choice) bool {
+func sameOmissions(a, b project.Omissions) bool {
 	return a.Module == b.Module && maps.Equal(a.Functions, b.Functions)
 }

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// A PlacePattern is a place as a user names it: a line, and perhaps a column or a variable on it. The zero Spot is anywhere.
+// A PlacePattern is a place as a user names it: a line, and perhaps a column or a variable on it. The zero pattern matches anywhere.
 type PlacePattern struct {
 	File   string // a path, the end of one, or the name of a module
 	Line   int
@@ -31,15 +31,15 @@ func ParsePlacePattern(text string) (PlacePattern, error) {
 	return s, nil
 }
 
-// Matches reports whether a place starts at the spot.
+// Matches reports whether a place starts where the pattern says.
 func (s PlacePattern) Matches(p Place) bool {
 	return s == PlacePattern{} || s.Line == p.Line && (s.Column == 0 || s.Column == p.Column) && (s.Var == "" || s.Var == p.Var) && s.InFile(p.Module, p.File)
 }
 
-// MatchesAny reports whether one of the places starts at the spot.
+// MatchesAny reports whether one of the places starts where the pattern says.
 func (s PlacePattern) MatchesAny(places []Place) bool { return slices.ContainsFunc(places, s.Matches) }
 
-// InFile reports whether the spot names a file, which is a module's own or one of its headers.
+// InFile reports whether the pattern names a file, which is a module's own or one of its headers.
 func (s PlacePattern) InFile(m *Module, path string) bool {
 	const slash = string(filepath.Separator)
 	p := m.Project()

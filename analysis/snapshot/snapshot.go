@@ -118,8 +118,8 @@ func (s *Snapshot) FaultsIn(path string) (faults []source.Diagnostic) {
 // Module returns the module of a name, or nil.
 func (s *Snapshot) Module(name string) *Module { return s.byName[name] }
 
-// ModuleAt returns the module in the file at a path, or nil.
-func (s *Snapshot) ModuleAt(path string) *Module {
+// moduleAt returns the module in the file at a path, or nil.
+func (s *Snapshot) moduleAt(path string) *Module {
 	if i := slices.IndexFunc(s.Modules, func(m *Module) bool { return m.Path == path }); i >= 0 {
 		return s.Modules[i]
 	}
@@ -128,7 +128,7 @@ func (s *Snapshot) ModuleAt(path string) *Module {
 
 // Reader returns the module in a file or, for a header, the first that includes it, and the file as that has read it. Both may be nil.
 func (s *Snapshot) Reader(path string) (*Module, *source.File) {
-	if m := s.ModuleAt(path); m != nil {
+	if m := s.moduleAt(path); m != nil {
 		return m, m.File()
 	}
 	for _, m := range s.Modules {

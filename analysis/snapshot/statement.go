@@ -20,7 +20,7 @@ func (c *Code) findStatements() []Statement {
 	var all []Statement
 	for _, st := range c.Graph.Statements {
 		file, offset := c.Graph.Files.Locate(st.At)
-		if file == c.File() && !c.Choice.Excludes(st.At) && c.Graph.Measured(st.First) {
+		if file == c.File() && !c.Omissions.Excludes(st.At) && c.Graph.Measured(st.First) {
 			all = append(all, Statement{file.LineOf(offset), st.First})
 		}
 	}

@@ -96,7 +96,7 @@ func (s *Snapshot) Unit(scope Scope, m *Module) (*Unit, flowgraph.ModuleID) {
 // Alone returns a unit of just one module, with nothing of it left out. It gives edges and flows
 // to a module that is not measured. It has its own graph of the module, with the same IDs.
 func (m *Module) Alone() *Unit {
-	whole := Lower(m.Module, m.Tree, project.Choice{}, nil)
+	whole := Lower(m.Module, m.Tree, project.Omissions{}, nil)
 	return &Unit{m.Name, []*Module{whole}, &solution{Program: flowgraph.NewProgram(whole.Graph), solve: cfa.Solve}}
 }
 

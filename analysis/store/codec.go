@@ -14,12 +14,14 @@ import (
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
+
+	"erlflow/internal/distinct"
 )
 
 const (
 	magic = "erlflow coverage "
-	// Version is the version of the format that Encode writes. Decode reads every version up to it.
-	Version = 1
+	// formatVersion is the version of the format that Encode writes. Decode reads every version up to it.
+	formatVersion = 1
 	// MaxSize is the most that a file may hold once it is decompressed, in bytes.
 	MaxSize = 2 << 30
 )
@@ -43,12 +45,12 @@ var (
 // A key lacks the bytes that it shares with the start of the one before.
 func (d *Data) Encode(w io.Writer) error {
 	sorted := Data{Tests: slices.Clone(d.Tests), Layers: d.Layers}
-	slices.SortFunc(sorted.Tests, func(a, b Test) int { return compareTests(a.TestID, b.TestID) })
+	slices.SortFunc(sorted.Tests, func(a, b Test) int { return CompareTests(a.TestID, b.TestID) })
 	index := make([]uint32, len(d.Tests))
 	for i, test := range d.Tests {
 		index[i] = sorted.AddTest(test)
 	}
-	if _, err := fmt.Fprintf(w, "%s%d\n", magic, Version); err != nil {
+	if _, err := fmt.Fprintf(w, "%s%d\n", magic, formatVersion); err != nil {
 		return err
 	}
 	frame, err := zstd.NewWriter(w, zstd.WithEncoderLevel(zstd.SpeedFastest), zstd.WithEncoderConcurrency(1))
@@ -90,8 +92,7 @@ func (e encoder) layer(l *Layer, testIndex []uint32) {
 		var previous Key
 		for _, tally := range entries {
 			tests = renumber(tests[:0], tally.Tests, testIndex)
-			slices.Sort(tests)
-			tests = slices.Compact(tests)
+			tests = distinct.Sorted(tests)
 			shared := commonPrefix(previous, tally.key)
 			e.number(uint64(shared))
 			e.text(string(tally.key[shared:]))
@@ -123,7 +124,7 @@ func Decode(file []byte) (*Data, error) {
 	number, frame, _ := bytes.Cut(rest, []byte("\n"))
 	if version, err := strconv.Atoi(string(number)); err != nil {
 		return nil, ErrDamaged
-	} else if version > Version {
+	} else if version > formatVersion {
 		return nil, ErrTooNew
 	}
 	reader, err := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(MaxSize), zstd.WithDecoderConcurrency(1))

@@ -89,11 +89,11 @@ const (
 type Update struct {
 	path   string
 	mode   Mode
-	before version
+	before fileStamp
 }
 
-// A version tells one writing of a file from another.
-type version struct {
+// A fileStamp tells one writing of a file from another.
+type fileStamp struct {
 	hash     [sha256.Size]byte
 	modified int64
 	size     int
@@ -109,7 +109,7 @@ func Begin(path string, mode Mode) (*Update, error) {
 		return nil, err
 	}
 	u := &Update{path: path, mode: mode}
-	return u, u.locked(func(contents []byte, now version) (err error) {
+	return u, u.locked(func(contents []byte, now fileStamp) (err error) {
 		u.before = now
 		switch {
 		case len(contents) == 0:
@@ -128,7 +128,7 @@ func (u *Update) WouldReplace() bool { return u.mode == Replace && u.before.size
 // Commit stores the data, and returns all that the file then holds. Even
 // Replace keeps what another run has written since the update began.
 func (u *Update) Commit(data *Data) (*Data, error) {
-	err := u.locked(func(contents []byte, now version) error {
+	err := u.locked(func(contents []byte, now fileStamp) error {
 		if len(contents) > 0 && (u.mode == Append || now != u.before) {
 			sum, err := decodeFile(u.path, contents)
 			if err != nil {
@@ -143,7 +143,7 @@ func (u *Update) Commit(data *Data) (*Data, error) {
 }
 
 // locked calls do with the file's contents, while no other update can change them.
-func (u *Update) locked(do func(contents []byte, now version) error) error {
+func (u *Update) locked(do func(contents []byte, now fileStamp) error) error {
 	if info, err := os.Stat(u.path); err == nil && !info.Mode().IsRegular() {
 		return fmt.Errorf("%s: not a regular file", u.path)
 	}
@@ -161,7 +161,7 @@ func (u *Update) locked(do func(contents []byte, now version) error) error {
 	if err != nil {
 		return err
 	}
-	return do(contents, version{sha256.Sum256(contents), info.ModTime().UnixNano(), len(contents)})
+	return do(contents, fileStamp{sha256.Sum256(contents), info.ModTime().UnixNano(), len(contents)})
 }
 
 // lock locks the file that has the path once the wait is over: the holder before may have renamed another into its place.

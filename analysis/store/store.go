@@ -33,6 +33,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"erlflow/internal/distinct"
 )
 
 // Data is the contents of a coverage file. The zero value is empty.
@@ -170,7 +172,7 @@ func (d *Data) SetLayers(layers []*Layer) {
 	d.Layers = nil
 	for _, layer := range layers {
 		for _, tallies := range layer.Criteria {
-			tallies.Sort()
+			tallies.sort()
 		}
 		if i, found := slices.BinarySearchFunc(d.Layers, layer, compareVersions); found {
 			d.Layers[i].add(layer, same)
@@ -219,8 +221,8 @@ func (d *Data) Add(other *Data) {
 
 // add merges a layer of the same version, whose tests have the given indexes here.
 func (l *Layer) add(other *Layer, tests []uint32) {
-	l.Runners = union(l.Runners, other.Runners)
-	l.Incomplete = union(l.Incomplete, other.Incomplete)
+	l.Runners = distinct.Sorted(slices.Concat(l.Runners, other.Runners))
+	l.Incomplete = distinct.Sorted(slices.Concat(l.Incomplete, other.Incomplete))
 	l.Always = intersection(l.Always, other.Always)
 	for path, text := range other.Found {
 		if l.Found == nil {
@@ -237,12 +239,6 @@ func (l *Layer) add(other *Layer, tests []uint32) {
 	for name, tallies := range other.Criteria {
 		l.Criterion(name).merge(tallies, tests)
 	}
-}
-
-func union[T cmp.Ordered](a, b []T) []T {
-	both := slices.Concat(a, b)
-	slices.Sort(both)
-	return slices.Compact(both)
 }
 
 func intersection(a, b []string) (both []string) {
@@ -275,6 +271,7 @@ func compareSources(a, b Source) int {
 	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Hash, b.Hash), cmp.Compare(a.File, b.File))
 }
 
-func compareTests(a, b TestID) int {
+// CompareTests orders tests by framework, module and name.
+func CompareTests(a, b TestID) int {
 	return cmp.Or(cmp.Compare(a.Framework, b.Framework), cmp.Compare(a.Module, b.Module), cmp.Compare(a.Name, b.Name))
 }

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"erlflow/internal/distinct"
 )
 
 // A Tally says how often a requirement was met, and by which tests.
@@ -14,7 +16,9 @@ type Tally struct {
 }
 
 // Plus returns the sum of two tallies, with each test once and in order. It changes neither.
-func (t Tally) Plus(u Tally) Tally { return Tally{t.Hits + u.Hits, union(t.Tests, u.Tests)} }
+func (t Tally) Plus(u Tally) Tally {
+	return Tally{t.Hits + u.Hits, distinct.Sorted(slices.Concat(t.Tests, u.Tests))}
+}
 
 // Tallies are the requirements of a criterion that were met.
 //
@@ -47,8 +51,8 @@ func (t *Tallies) All() iter.Seq2[Key, Tally] {
 	}
 }
 
-// Sort puts the tallies in order once, so that each reader need not.
-func (t *Tallies) Sort() {
+// sort puts the tallies in order once, so that each reader need not.
+func (t *Tallies) sort() {
 	t.entries = t.sorted()
 	t.unsorted = false
 }
@@ -72,7 +76,7 @@ func (t *Tallies) sorted() []entry {
 
 // merge adds other tallies, whose tests have the given indexes here. It keeps none of their memory.
 func (t *Tallies) merge(other *Tallies, index []uint32) {
-	t.Sort()
+	t.sort()
 	var fresh []entry
 	rest := t.entries
 	for _, e := range other.sorted() {
@@ -85,7 +89,7 @@ func (t *Tallies) merge(other *Tallies, index []uint32) {
 		}
 		sum := &rest[0].Tally
 		if len(sum.Tests)+len(e.Tests) > cap(sum.Tests) { // drop the repeats, rather than grow for them
-			tests := union(sum.Tests, nil)
+			tests := distinct.Sorted(slices.Concat(sum.Tests, nil))
 			sum.Tests = slices.Grow(tests, len(tests))
 		}
 		sum.Hits += e.Hits

@@ -45,7 +45,7 @@ func outlineOf(m *snapshot.Module) *outline {
 }
 
 func (o *outline) isTestCode(f *ast.Function) bool {
-	return o.Choice.Module == project.TestCode || o.Choice.Functions[f.FuncName] == project.TestCode
+	return o.Omissions.Module == project.TestCode || o.Omissions.Functions[f.FuncName] == project.TestCode
 }
 
 // A change is how a module differs from another version of it.

@@ -13,6 +13,7 @@ import (
 	"erlflow/analysis/flow"
 	"erlflow/analysis/snapshot"
 	"erlflow/analysis/store"
+	"erlflow/internal/distinct"
 )
 
 // Met returns the tallies of what the tests cover, by the names of levels and
@@ -82,8 +83,7 @@ func NewMatrix(tests []store.Test, met []store.Tally, group func(store.TestID) s
 		for i, test := range tally.Tests {
 			members[i] = column[test]
 		}
-		slices.Sort(members)
-		m.add(index, slices.Compact(members))
+		m.add(index, distinct.Sorted(members))
 	}
 	return m
 }

@@ -15,7 +15,7 @@ import (
 	"erlflow/flowgraph"
 )
 
-// CoveringLine returns the tests that ran code that starts at a spot: a statement
+// CoveringLine returns the tests that ran code that starts at a place: a statement
 // of the line or, for a line with none, such as a clause's head, a clause or an expression.
 func CoveringLine(c *coverage.Coverage, at snapshot.PlacePattern) ([]store.Test, error) {
 	var sum store.Tally
@@ -38,7 +38,7 @@ func CoveringLine(c *coverage.Coverage, at snapshot.PlacePattern) ([]store.Test,
 	if !found {
 		return nil, fmt.Errorf("no measured code starts at %s:%d", at.File, at.Line)
 	}
-	return Of(c, sum), nil
+	return testsOf(c, sum), nil
 }
 
 // talliesAt prefers rows to nodes, since every call passes the nodes at the head of a function's first clause.
@@ -58,7 +58,7 @@ func talliesAt(u *coverage.Unit, module flowgraph.ModuleID, at snapshot.PlacePat
 	return tallies
 }
 
-// CoveringFlow returns the tests that made a flow of the level between two spots.
+// CoveringFlow returns the tests that made a flow of the level between two places.
 func CoveringFlow(ctx context.Context, c *coverage.Coverage, from, to snapshot.PlacePattern, level flow.Level) ([]store.Test, error) {
 	flows, err := c.FlowsBetween(ctx, from, to, level)
 	if err != nil {
@@ -71,11 +71,11 @@ func CoveringFlow(ctx context.Context, c *coverage.Coverage, from, to snapshot.P
 	for _, f := range flows {
 		sum = sum.Plus(f.Tally())
 	}
-	return Of(c, sum), nil
+	return testsOf(c, sum), nil
 }
 
-// Of returns the tests of a tally.
-func Of(c *coverage.Coverage, t store.Tally) []store.Test {
+// testsOf returns the tests of a tally.
+func testsOf(c *coverage.Coverage, t store.Tally) []store.Test {
 	tests := make([]store.Test, len(t.Tests))
 	for i, test := range t.Tests {
 		tests[i] = c.Tests[test]

@@ -14,18 +14,18 @@ import (
 	"erlflow/flowgraph"
 )
 
-// A point is a line and a column.
-type point struct{ line, column int }
+// A position is a line and a column.
+type position struct{ line, column int }
 
-func (p point) compare(q point) int { return cmp.Or(p.line-q.line, p.column-q.column) }
+func (p position) compare(q position) int { return cmp.Or(p.line-q.line, p.column-q.column) }
 
 // A region is changed code, in the text that was measured. It includes both its ends.
 type region struct {
-	start, end point
+	start, end position
 	why        string
 }
 
-func everywhere(why string) region { return region{end: point{line: math.MaxInt32}, why: why} }
+func everywhere(why string) region { return region{end: position{line: math.MaxInt32}, why: why} }
 
 // regions are the changes to the code of one layer, by entity.Prefix for a whole module, or by function.
 type regions map[string][]region
@@ -36,7 +36,7 @@ func (all regions) why(name store.Entity) string {
 		return whole[0].why
 	}
 	function, line, column := entity.StartOf(name)
-	at := point{line, column}
+	at := position{line, column}
 	for _, r := range all[function] {
 		if r.start.compare(at) <= 0 && at.compare(r.end) <= 0 {
 			return r.why
@@ -54,7 +54,7 @@ func (s *selector) search(layer *store.Layer, differing []string) {
 		v := &layer.Modules[i]
 		measured[v.Name] = true
 		s.locate(changed, v, slices.Contains(differing, v.Name))
-		if why := s.seekers[v.Name]; why != "" && v.Tree == nil {
+		if why := s.unresolved[v.Name]; why != "" && v.Tree == nil {
 			s.giveUp("%s, and was not measured", why)
 		} else if why != "" {
 			changed[entity.Prefix(v.Name)] = []region{everywhere(why)}
@@ -124,9 +124,9 @@ func (s *selector) locateFunctions(changed regions, v *store.Module, base *outli
 			}
 		}
 	}
-	at := func(pos source.Pos) point {
+	at := func(pos source.Pos) position {
 		p := base.Tree.Files.Position(pos)
-		return point{p.Line, p.Column}
+		return position{p.Line, p.Column}
 	}
 	for name, clauses := range c.functions {
 		function := flowgraph.MFA{Module: base.Graph.Name, Name: name.Name, Arity: name.Arity}.String()

@@ -47,7 +47,7 @@ func Select(ctx context.Context, in Inputs, data *store.Data, since string) (*Se
 
 func selectFor(ctx context.Context, in Inputs, data *store.Data, files []revision.ChangedFile) (*Selection, error) {
 	in.Config.Found = data.Found()
-	s := &selector{data: data, why: map[store.TestID]string{}, seekers: map[string]string{}}
+	s := &selector{data: data, why: map[store.TestID]string{}, unresolved: map[string]string{}}
 	builds := []bool{true}
 	if slices.ContainsFunc(data.Tests, func(t store.Test) bool { return t.Framework != eunit && t.Framework != commonTest }) {
 		builds = []bool{false, true} // calls run without the macro TEST
@@ -68,11 +68,11 @@ func selectFor(ctx context.Context, in Inputs, data *store.Data, files []revisio
 // A selector gathers tests, each with the first reason found for it.
 type selector struct {
 	*versions
-	data    *store.Data
-	why     map[store.TestID]string
-	seekers map[string]string // why each module may now find something that it looked for in vain
-	changed bool
-	unsure  string
+	data       *store.Data
+	why        map[store.TestID]string
+	unresolved map[string]string // why each module may now find something that it looked for in vain
+	changed    bool
+	unsure     string
 }
 
 func (s *selector) add(test store.TestID, why string) { s.why[test] = cmp.Or(s.why[test], why) }
@@ -114,7 +114,7 @@ func (s *selector) compareSource(name string) bool {
 	case before == nil && now == nil, before != nil && now != nil && !textDiffers(before, now):
 		return false
 	case before == nil:
-		s.addSeekers(name)
+		s.addUnresolved(name)
 		s.addModule(now, name+" is new")
 		if now.Graph.Lookup("parse_transform", 2) != 0 {
 			s.giveUp("%s is a new parse transform", name)
@@ -127,7 +127,7 @@ func (s *selector) compareSource(name string) bool {
 	a, b := outlineOf(before), outlineOf(now)
 	c := compare(a, b)
 	for _, function := range c.newExports {
-		s.addSeekers(function)
+		s.addUnresolved(function)
 	}
 	switch {
 	case now.HasErrors() || before.HasErrors():
@@ -151,9 +151,9 @@ func textDiffers(before, now *snapshot.Module) bool {
 	})
 }
 
-// addSeekers selects for the code that named a module or a function before that was there. It
+// addUnresolved selects for the code that named a module or a function before that was there. It
 // met undef, or did without, so no coverage ties it to the newcomer.
-func (s *selector) addSeekers(name string) {
+func (s *selector) addUnresolved(name string) {
 	for _, module := range s.names() {
 		before, now := s.of(module)
 		if before == nil || now == nil || !mentions(before, name) {
@@ -163,7 +163,7 @@ func (s *selector) addSeekers(name string) {
 		s.addModule(now, why)
 		s.checkHelpers(outlineOf(before))
 		if !before.Test {
-			s.seekers[module] = why
+			s.unresolved[module] = why
 		}
 	}
 }
@@ -243,9 +243,7 @@ func (s *selector) selection() *Selection {
 			selection.Tests = append(selection.Tests, Selected{test, why})
 		}
 	}
-	slices.SortFunc(selection.Tests, func(a, b Selected) int {
-		return cmp.Or(cmp.Compare(a.Framework, b.Framework), cmp.Compare(a.Module, b.Module), cmp.Compare(a.Name, b.Name))
-	})
+	slices.SortFunc(selection.Tests, func(a, b Selected) int { return store.CompareTests(a.TestID, b.TestID) })
 	return selection
 }
 

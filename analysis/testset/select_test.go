@@ -109,7 +109,7 @@ func (r repo) selection(data *store.Data) *testset.Selection {
 
 func TestTheMinimizedSetRunAgainHasTheSameCoverage(t *testing.T) {
 	r := newRepo(t)
-	all, err := criteria.Choose([]string{"all"})
+	all, err := criteria.ParseRecording([]string{"all"})
 	require.NoError(t, err)
 	whole := r.lay(r.cover(measure.Tests{Criteria: all}))
 	for _, names := range [][]string{nil, {"as"}, {"lines"}, {"all-potential-uses"}} {

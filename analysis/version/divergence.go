@@ -68,6 +68,7 @@ func Diverge(g, other *flowgraph.Module) Divergence {
 	return d
 }
 
+// Has reports whether an entity of g lies where the other build has other code.
 func (d Divergence) Has(g *flowgraph.Module, r entity.Ref) bool {
 	node, _ := r.Locate(g)
 	return d != nil && d[node]

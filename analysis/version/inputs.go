@@ -37,6 +37,7 @@ type Inputs struct {
 	changes sync.Map // from a *store.Module to what changedSince has answered
 }
 
+// NewInputs reads the build files of a project.
 func NewInputs(p *project.Project) (*Inputs, error) {
 	fresh, err := p.WithBuffers(nil)
 	if err != nil {

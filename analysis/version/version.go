@@ -20,7 +20,7 @@ import (
 // Only of one that ran is it known what its build makes of it, so only that has a tree.
 func Of(m *snapshot.Module, ran bool) store.Module {
 	if !m.Measured() {
-		return store.Module{Name: m.Name, Omitted: string(m.Choice.Module)}
+		return store.Module{Name: m.Name, Omitted: string(m.Omissions.Module)}
 	}
 	v := store.Module{Name: m.Name, Excluded: excludedFunctions(m.Code)}
 	if ran {
@@ -43,7 +43,7 @@ func Of(m *snapshot.Module, ran bool) store.Module {
 
 // excludedFunctions returns the functions that the user left out, as they are stored.
 func excludedFunctions(c *snapshot.Code) (names []string) {
-	for name, reason := range c.Choice.Functions {
+	for name, reason := range c.Omissions.Functions {
 		if reason == project.Excluded {
 			names = append(names, store.FunctionName(name.Name, name.Arity))
 		}
@@ -99,7 +99,7 @@ func AsMeasured(ctx context.Context, s *snapshot.Snapshot, layers []*store.Layer
 
 // currentVersion returns the first of the stored versions that is current, or else m.
 func currentVersion(m *snapshot.Module, versions []*store.Module, in *Inputs) *snapshot.Module {
-	if len(versions) == 0 || !m.Measured() && m.Choice.Module != project.GeneratedCode {
+	if len(versions) == 0 || !m.Measured() && m.Omissions.Module != project.GeneratedCode {
 		return m
 	}
 	measured := slices.DeleteFunc(slices.Clone(versions), func(v *store.Module) bool { return v.Omitted != "" })
@@ -115,19 +115,19 @@ func currentVersion(m *snapshot.Module, versions []*store.Module, in *Inputs) *s
 		return m
 	} else if err != nil {
 		warning := project.FileDiagnostic(m.Path, source.Warning, fmt.Sprintf("%v, so the coverage is laid over the source instead", err))
-		return snapshot.Lower(m.Module, m.Tree, m.Choice, append(slices.Clone(m.Diagnostics), warning))
+		return snapshot.Lower(m.Module, m.Tree, m.Omissions, append(slices.Clone(m.Diagnostics), warning))
 	}
 	return restored
 }
 
 // omit returns the module as one that is not measured.
 func omit(m *snapshot.Module, reason project.Reason) *snapshot.Module {
-	if m.Choice.Module == reason {
+	if m.Omissions.Module == reason {
 		return m
 	}
-	choice := m.Choice
-	choice.Module = reason
-	return snapshot.Lower(m.Module, m.Tree, choice, m.Diagnostics)
+	omissions := m.Omissions
+	omissions.Module = reason
+	return snapshot.Lower(m.Module, m.Tree, omissions, m.Diagnostics)
 }
 
 // restore returns a stored version, with the paths that its files have here.
@@ -141,9 +141,9 @@ func restore(file *project.Module, v *store.Module) (*snapshot.Module, error) {
 			files[s.File].Path = sourcePath(file, s)
 		}
 	}
-	choice, warnings := file.Choose(tree)
-	if choice.Module == project.GeneratedCode { // the run was asked to measure it
-		choice.Module = ""
+	omissions, warnings := file.OmissionsIn(tree)
+	if omissions.Module == project.GeneratedCode { // the run was asked to measure it
+		omissions.Module = ""
 	}
 	excluded := map[ast.FuncName]project.Reason{}
 	for _, form := range tree.Forms {
@@ -151,6 +151,6 @@ func restore(file *project.Module, v *store.Module) (*snapshot.Module, error) {
 			excluded[f.FuncName] = project.Excluded
 		}
 	}
-	maps.Copy(choice.Functions, excluded)
-	return snapshot.LowerStored(file, tree, v.Hash, choice, warnings), nil
+	maps.Copy(omissions.Functions, excluded)
+	return snapshot.LowerStored(file, tree, v.Hash, omissions, warnings), nil
 }

@@ -87,7 +87,7 @@ func ReportOf(s *coverage.Summary) *Report {
 }
 
 func omissionOf(m *snapshot.Module) omission {
-	return omission{m.Name, m.Path, string(m.Choice.Module)}
+	return omission{m.Name, m.Path, string(m.Omissions.Module)}
 }
 
 func reportModuleOf(s *coverage.Summary, m *coverage.ModuleSummary) reportModule {

@@ -49,7 +49,7 @@ are left as they are. The output and the exit status of a command pass through.`
 	c.mode = appendFlag(cmd)
 	flags := cmd.Flags()
 	t := &c.tests
-	choiceFlag(cmd, &t.Runner, "runner", "run the code on `RUNNER`: %s (default: beam if erl is on PATH)", measure.Beam, measure.Embedded)
+	enumFlag(cmd, &t.Runner, "runner", "run the code on `RUNNER`: %s (default: beam if erl is on PATH)", measure.Beam, measure.Embedded)
 	flags.StringArrayVar(&t.Calls, "call", nil, "run the Erlang expression `EXPR` in a fresh process; repeatable")
 	flags.BoolVar(&t.EUnit, "eunit", false, "run the EUnit tests of all the modules, with no build tool")
 	flags.StringSliceVar(&c.criteria, "criteria", nil, "also record the path criteria with these `NAMES`, processes, or all")
@@ -140,7 +140,7 @@ func (c *coverRun) prepare(cmd *cobra.Command, args []string) (paths []string, e
 	for _, criterion := range c.goals.criteria {
 		c.criteria = append(c.criteria, criterion.Name)
 	}
-	t.Criteria, err = criteria.Choose(c.criteria)
+	t.Criteria, err = criteria.ParseRecording(c.criteria)
 	return args, err
 }
 

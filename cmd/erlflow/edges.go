@@ -24,7 +24,7 @@ and behaviour callbacks are found by data flow. Generated code is included.`,
 	}
 	in.register(cmd)
 	functionFlag(cmd, &filter)
-	choiceFlag(cmd, &kind, "kind", "list only the edges of one `KIND`: %s", cfa.Call.String(), cfa.Throw.String(), cfa.Message.String())
+	enumFlag(cmd, &kind, "kind", "list only the edges of one `KIND`: %s", cfa.Call.String(), cfa.Throw.String(), cfa.Message.String())
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		in.config.Selection.Everything = true

@@ -30,23 +30,23 @@ func (all *patterns) Set(list string) error {
 	return nil
 }
 
-// A choice is a flag that takes one of a few words.
-type choice[T ~string] struct {
+// An enum is a flag that takes one of a few words.
+type enum[T ~string] struct {
 	value   *T
 	options []T
 }
 
-// choiceFlag adds a flag that sets value to one of the options. The usage gets the list of them.
-func choiceFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, options ...T) {
-	c := choice[T]{value, options}
+// enumFlag adds a flag that sets value to one of the options. The usage gets the list of them.
+func enumFlag[T ~string](cmd *cobra.Command, value *T, name, usage string, options ...T) {
+	c := enum[T]{value, options}
 	cmd.Flags().Var(c, name, fmt.Sprintf(usage, strings.Join(c.words(), ", ")))
 	complete(cmd, name, c.words())
 }
 
-func (choice[T]) Type() string     { return "word" }
-func (c choice[T]) String() string { return string(*c.value) }
+func (enum[T]) Type() string     { return "word" }
+func (c enum[T]) String() string { return string(*c.value) }
 
-func (c choice[T]) Set(text string) error {
+func (c enum[T]) Set(text string) error {
 	if !slices.Contains(c.options, T(text)) {
 		return fmt.Errorf("give one of %s", strings.Join(c.words(), ", "))
 	}
@@ -54,7 +54,7 @@ func (c choice[T]) Set(text string) error {
 	return nil
 }
 
-func (c choice[T]) words() (words []string) {
+func (c enum[T]) words() (words []string) {
 	for _, option := range c.options {
 		words = append(words, string(option))
 	}

@@ -39,7 +39,7 @@ func (g *goals) parse() error {
 		}
 		if level, err := flow.ParseLevel(t.Name); err == nil {
 			g.levels = append(g.levels, level)
-		} else if !slices.Contains(coverage.Familiar, t.Name) {
+		} else if !slices.Contains(coverage.Conventional, t.Name) {
 			criterion, err := criteria.Named(t.Name)
 			if err != nil {
 				return fmt.Errorf("%w, or a level, lines, branches or functions", err)

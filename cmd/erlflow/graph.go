@@ -34,7 +34,7 @@ func graphCommand() *cobra.Command {
 	}
 	in.inputs.register(cmd)
 	functionFlag(cmd, &in.filter)
-	choiceFlag(cmd, &format, "format", "write in `FORMAT`: %s", "text", "json", "dot", "svg")
+	enumFlag(cmd, &format, "format", "write in `FORMAT`: %s", "text", "json", "dot", "svg")
 	cmd.Flags().StringVar(&in.dataFile, "data", "", "colour the graph by the coverage in `FILE`")
 	cmd.Flags().BoolVar(&options.Named, "named", false, "label nodes in named-definition form, not with their source (text always does)")
 	out := outFlag(cmd)
@@ -54,14 +54,14 @@ func graphCommand() *cobra.Command {
 		}
 		for _, f := range functions {
 			if u, id := c.Unit(f.Module); u != nil && !f.Module.Graph.Funcs[f.ID].Outside {
-				options.Open = append(options.Open, cfa.Func{Module: id, ID: f.ID})
+				options.Expanded = append(options.Expanded, cfa.Func{Module: id, ID: f.ID})
 			}
 		}
-		if len(options.Open) == 0 {
+		if len(options.Expanded) == 0 {
 			return errors.New("there is no function to draw, apart from tests")
 		}
 		if format == "text" {
-			return out(func(w io.Writer) error { return writeGraphs(cmd, w, c.Units[0].Unit, options.Open) })
+			return out(func(w io.Writer) error { return writeGraphs(cmd, w, c.Units[0].Unit, options.Expanded) })
 		}
 		picture, err := drawGraphs(cmd, c, options, format)
 		if err != nil {
@@ -79,7 +79,7 @@ func drawGraphs(cmd *cobra.Command, c *coverage.Coverage, options draw.Options, 
 	if format == "svg" {
 		options.Limits = draw.Readable
 	}
-	view, err := ide.View(cmd.Context(), c, c.Units[0], options)
+	view, err := ide.View(cmd.Context(), c, c.Units[0].Unit, options)
 	if err != nil {
 		return nil, err
 	}

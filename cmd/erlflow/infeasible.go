@@ -131,6 +131,16 @@ func (m *markRun) candidates(cmd *cobra.Command, c *coverage.Coverage) (found []
 	return found, err
 }
 
+// marks reads the project's marks, and checks them against its code and coverage.
+func (m *measured) marks(cmd *cobra.Command, paths []string) (*coverage.Coverage, []coverage.Mark, error) {
+	c, err := m.coverage(cmd, paths, dataIfStored)
+	if err != nil {
+		return nil, nil, err
+	}
+	marks, err := c.Marks(cmd.Context())
+	return c, marks, err
+}
+
 func listMarksCommand() *cobra.Command {
 	var in measured
 	cmd := &cobra.Command{
@@ -141,11 +151,7 @@ func listMarksCommand() *cobra.Command {
 	in.register(cmd)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		c, err := in.coverage(cmd, paths, dataIfStored)
-		if err != nil {
-			return err
-		}
-		marks, err := c.Marks(cmd.Context())
+		c, marks, err := in.marks(cmd, paths)
 		if err != nil {
 			return err
 		}
@@ -175,11 +181,7 @@ func removeMarksCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&stale, "stale", false, "remove the marks that a test covers, or that no longer match anything")
 	cmd.MarkFlagsOneRequired("id", "stale")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		c, err := in.coverage(cmd, paths, dataIfStored)
-		if err != nil {
-			return err
-		}
-		marks, err := c.Marks(cmd.Context())
+		c, marks, err := in.marks(cmd, paths)
 		if err != nil {
 			return err
 		}

@@ -29,7 +29,7 @@ func (m *measured) register(cmd *cobra.Command) {
 	m.inputs.register(cmd)
 	m.registerSelection(cmd)
 	cmd.Flags().StringVar(&m.dataFile, "data", "", "the coverage is in `FILE` (default: "+project.CoverageFile(".")+" in the project)")
-	choiceFlag(cmd, &m.scope, "scope", "follow flows within `SCOPE`: %s (default: that of the coverage, else app)", snapshot.ModuleScope, snapshot.AppScope, snapshot.AllScope)
+	enumFlag(cmd, &m.scope, "scope", "follow flows within `SCOPE`: %s (default: that of the coverage, else app)", snapshot.ModuleScope, snapshot.AppScope, snapshot.AllScope)
 }
 
 // registerFilter adds the flags that narrow what is shown.

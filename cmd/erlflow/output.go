@@ -69,12 +69,12 @@ func noteProgress(cmd *cobra.Command, message string) {
 	}
 }
 
-// patience is how long a step may take without a word.
-const patience = 5 * time.Second
+// slowAfter is how long a step may take without a word.
+const slowAfter = 5 * time.Second
 
 // noteIfSlow prints a message unless the function that it returns is called soon.
 func noteIfSlow(cmd *cobra.Command, message string) (done func() bool) {
-	return time.AfterFunc(patience, func() { noteProgress(cmd, message) }).Stop
+	return time.AfterFunc(slowAfter, func() { noteProgress(cmd, message) }).Stop
 }
 
 // printDiagnostics prints faults that a command works around.

@@ -29,8 +29,8 @@ has changed since it was measured is never credited, and the report says so.`,
 	in.register(cmd)
 	in.registerFilter(cmd)
 	goals.register(cmd)
-	choiceFlag(cmd, &options.Format, "format", "write in `FORMAT`: %s", report.Formats...)
-	choiceFlag(cmd, &by, "by", "in text and markdown, give a row to each `UNIT`: %s (default: function if there is one module)", "module", "function")
+	enumFlag(cmd, &options.Format, "format", "write in `FORMAT`: %s", report.Formats...)
+	enumFlag(cmd, &by, "by", "in text and markdown, give a row to each `UNIT`: %s (default: function if there is one module)", "module", "function")
 	out := outFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
 		if err := goals.parse(); err != nil {

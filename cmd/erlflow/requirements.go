@@ -17,19 +17,19 @@ import (
 
 const placeHelp = `A PLACE is FILE:LINE, FILE:LINE:COLUMN or FILE:LINE:VARIABLE. The end of a file's path will do.`
 
-// A spot is a flag that names a place.
-type spot struct{ snapshot.PlacePattern }
+// A placeFlag is a flag that names a place.
+type placeFlag struct{ snapshot.PlacePattern }
 
-func (*spot) Type() string   { return "place" }
-func (*spot) String() string { return "" }
+func (*placeFlag) Type() string   { return "place" }
+func (*placeFlag) String() string { return "" }
 
-func (s *spot) Set(text string) (err error) {
+func (s *placeFlag) Set(text string) (err error) {
 	s.PlacePattern, err = snapshot.ParsePlacePattern(text)
 	return err
 }
 
 // flowEnds are the flags that name a flow.
-type flowEnds struct{ from, to spot }
+type flowEnds struct{ from, to placeFlag }
 
 func (e *flowEnds) register(cmd *cobra.Command) {
 	cmd.Flags().Var(&e.from, "from", "the flow's definition is at `PLACE`")
@@ -39,7 +39,7 @@ func (e *flowEnds) register(cmd *cobra.Command) {
 // wanted are the flags that name some requirements of a criterion.
 type wanted struct {
 	criterion string
-	at        spot
+	at        placeFlag
 }
 
 func (w *wanted) register(cmd *cobra.Command) {

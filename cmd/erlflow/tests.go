@@ -51,7 +51,7 @@ type testFormat struct {
 func (f *testFormat) register(cmd *cobra.Command) {
 	f.format = "text"
 	f.asJSON = jsonFlag(cmd)
-	choiceFlag(cmd, &f.format, "format", "list the tests in `FORMAT`: %s; rebar3 gives a line of arguments for each run that they take", "text", "json", "rebar3")
+	enumFlag(cmd, &f.format, "format", "list the tests in `FORMAT`: %s; rebar3 gives a line of arguments for each run that they take", "text", "json", "rebar3")
 	cmd.MarkFlagsMutuallyExclusive("json", "format")
 }
 
@@ -188,7 +188,7 @@ func coveringCommand() *cobra.Command {
 	var in measured
 	var out testFormat
 	var level level
-	var line spot
+	var line placeFlag
 	var ends flowEnds
 	cmd := &cobra.Command{
 		Use:   "covering [PATH...] (--line PLACE | --from PLACE --to PLACE)",

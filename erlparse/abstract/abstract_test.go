@@ -58,8 +58,8 @@ func TestToGivesWhatEppGives(t *testing.T) {
 		m, _ := erlparse.Parse(erltest.Text(t, path), opts)
 		built, diagnostics := abstract.From(want.(etf.List), abstract.Options{Release: opts.Release})
 		require.Empty(t, diagnostics)
-		pairs = append(pairs, etf.Tuple{path, want, abstract.To(m)}, etf.Tuple{path, want, abstract.To(built)},
-			etf.Tuple{path, want, abstract.To(abstract.Reconcile(m, built, false))})
+		pairs = append(pairs, etf.Tuple{path, want, erltest.Forms(m)}, etf.Tuple{path, want, erltest.Forms(built)},
+			etf.Tuple{path, want, erltest.Forms(abstract.Reconcile(m, built, false))})
 	}
 	assert.Greater(t, len(pairs), 100)
 	assert.Empty(t, erltest.Differences(t, pairs))
@@ -89,7 +89,7 @@ func TestCompiledModulesRoundTrip(t *testing.T) {
 			return readSource(filepath.Join(src, filepath.Base(path)))
 		}})
 		require.Empty(t, diagnostics)
-		pairs = append(pairs, etf.Tuple{path, forms, abstract.To(m)})
+		pairs = append(pairs, etf.Tuple{path, forms, erltest.Forms(m)})
 	}
 	assert.Empty(t, erltest.Differences(t, pairs))
 }
@@ -97,7 +97,7 @@ func TestCompiledModulesRoundTrip(t *testing.T) {
 // rebuild returns m as the compiler would keep it, read back beside its source.
 func rebuild(t *testing.T, m *ast.Module) *ast.Module {
 	t.Helper()
-	built, diagnostics := abstract.From(abstract.To(m), abstract.Options{Source: func(string) *source.File { return m.Files.Files()[0] }})
+	built, diagnostics := abstract.From(erltest.Forms(m), abstract.Options{Source: func(string) *source.File { return m.Files.Files()[0] }})
 	require.Empty(t, diagnostics)
 	return built
 }
@@ -155,7 +155,7 @@ func TestFromTakesEveryAnnotation(t *testing.T) {
 func TestSyntheticNodesAreGenerated(t *testing.T) {
 	m := parseText(t, "m.erl", "-module(m).\nf() -> ok.")
 	function(m, "f").Clauses[0].Body[0] = &ast.List{Elems: []ast.Expr{&ast.Atom{Name: "probe"}}}
-	forms := abstract.To(m)
+	forms := erltest.Forms(m)
 	got, err := abstract.Literal(forms[len(forms)-1])
 	require.NoError(t, err)
 	assert.Contains(t, format.Expr(got), "{atom, [{generated, true}, {location, {2, 1}}], probe}")
@@ -230,7 +230,7 @@ func TestReconcileTellsWhoWroteWhat(t *testing.T) {
 		},
 	} {
 		parsed := parseBroken("m.erl", head+c.source)
-		forms := withoutColumns(abstract.To(parseBroken("m.erl", head+c.built))).(etf.List)
+		forms := withoutColumns(erltest.Forms(parseBroken("m.erl", head+c.built))).(etf.List)
 		built, _ := abstract.From(forms, abstract.Options{Source: func(string) *source.File { return parsed.Files.Files()[0] }})
 		m := abstract.Reconcile(parsed, built, c.transformed)
 		var got []string
@@ -271,7 +271,7 @@ func FuzzFrom(f *testing.F) {
 	f.Add(etf.Encode(terms(f, strings.Replace(oddForms, "1000000000", "3", 1))))
 	for _, path := range cases(f) {
 		m, _ := erlparse.Parse(path, erlparse.Options{})
-		f.Add(etf.Encode(abstract.To(m)))
+		f.Add(etf.Encode(erltest.Forms(m)))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		term, _ := etf.Decode(data)
@@ -279,7 +279,7 @@ func FuzzFrom(f *testing.F) {
 		m, _ := abstract.From(forms, abstract.Options{Source: func(path string) *source.File {
 			return &source.File{Path: path, Text: "-module(m).\nf(λ) -> \"a\n"}
 		}})
-		again, diagnostics := abstract.From(abstract.To(m), abstract.Options{})
+		again, diagnostics := abstract.From(erltest.Forms(m), abstract.Options{})
 		assert.Empty(t, diagnostics)
 		assert.Len(t, again.Forms, len(m.Forms))
 		assert.Len(t, abstract.Reconcile(parseBroken("m.erl", "-module(m).\nline() -> ?M(ok)."), m, false).Forms, len(m.Forms))

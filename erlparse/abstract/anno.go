@@ -38,17 +38,17 @@ func generated(location term) term {
 }
 
 func (a *annotator) location(p source.Pos) term {
-	place := a.position(p)
-	if place.Line == 0 {
+	position := a.position(p)
+	if position.Line == 0 {
 		return int64(0)
 	}
-	if place.File == a.marked {
-		place.Line = max(place.Line+a.shift, 0)
+	if position.File == a.marked {
+		position.Line = max(position.Line+a.shift, 0)
 	}
 	if a.linesOnly {
-		return int64(place.Line)
+		return int64(position.Line)
 	}
-	return tuple{int64(place.Line), int64(place.Column)}
+	return tuple{int64(position.Line), int64(position.Column)}
 }
 
 // mark returns the annotation of a file mark, and numbers lines as it says from here on.
@@ -56,18 +56,18 @@ func (a *annotator) location(p source.Pos) term {
 // As in epp, a mark of the preprocessor's has its real line, and so has the
 // explicit mark that restores the user's numbering after an include.
 func (a *annotator) mark(m *ast.FileMark) (anno term) {
-	place := a.position(m.At)
-	if !m.Explicit || place.Line == a.resumed {
+	position := a.position(m.At)
+	if !m.Explicit || position.Line == a.resumed {
 		a.shift = 0
 	}
 	anno = a.location(m.At)
-	a.resumed = place.Line
+	a.resumed = position.Line
 	if m.Explicit {
 		anno = generated(anno)
 		a.resumed = 0
 	}
-	a.marked = place.File
-	a.shift = m.Line - place.Line
+	a.marked = position.File
+	a.shift = m.Line - position.Line
 	a.last = 0
 	return anno
 }

@@ -1,7 +1,7 @@
 // Package abstract converts syntax trees to and from Erlang's abstract format
 // (ERTS User's Guide, "The Abstract Format"), and stores them.
 //
-// To gives the forms that the compiler takes, and From reads those that it
+// Forms gives the forms that the compiler takes, and From reads those that it
 // leaves in a module's debug_info. Reconcile joins the two views of a module:
 // the build says what the code is, and our own parse says exactly where.
 //

@@ -11,8 +11,8 @@ import (
 	"erlflow/erlparse/source"
 )
 
-// MaxDepth is the deepest nesting of expressions that From and Decode accept.
-const MaxDepth = 50_000
+// maxDepth is the deepest nesting of expressions that From and Decode accept.
+const maxDepth = 50_000
 
 // Options say how From reads forms.
 type Options struct {
@@ -73,7 +73,7 @@ func (n node) is(tag atom, size int) bool { return len(n) == size && n[0] == tag
 func (r *reader) tryForm(t term) (form ast.Form, failure *fault) {
 	failure = r.try(func() { form = r.form(r.node(t)) })
 	if n, _ := t.(tuple); failure != nil && len(n) > 1 {
-		r.place(&failure.at, n[1])
+		r.locate(&failure.at, n[1])
 	}
 	return form, failure
 }
@@ -160,8 +160,8 @@ func some[T any](r *reader, t term, convert func(term) T) []T {
 	return each(r, t, convert)
 }
 
-func placed[N ast.Node](r *reader, n N, anno term) N {
-	r.place(&n.Where().At, anno)
+func located[N ast.Node](r *reader, n N, anno term) N {
+	r.locate(&n.Where().At, anno)
 	return n
 }
 
@@ -176,7 +176,7 @@ func (r *reader) form(n node) ast.Form {
 		name := ast.FuncName{Name: r.name(n[2]), Arity: r.int(n[3])}
 		clauses := r.clauses(n[4], name.Arity)
 		r.expect(len(clauses) > 0, n)
-		return placed(r, &ast.Function{FuncName: name, Clauses: clauses}, n[1])
+		return located(r, &ast.Function{FuncName: name, Clauses: clauses}, n[1])
 	case n.is("attribute", 4):
 		return r.anyAttribute(n)
 	}
@@ -189,7 +189,7 @@ var operative = []atom{"module", "export", "import", "import_record", "record", 
 
 // anyAttribute returns nil for an attribute that it cannot read and can do without. The compiler hardly looks at those.
 func (r *reader) anyAttribute(n node) (form ast.Form) {
-	failure := r.try(func() { form = placed(r, r.attribute(r.name(n[2]), n[3], n[1]), n[1]) })
+	failure := r.try(func() { form = located(r, r.attribute(r.name(n[2]), n[3], n[1]), n[1]) })
 	if name, _ := n[2].(atom); failure != nil && slices.Contains(operative, name) {
 		panic(failure)
 	}
@@ -250,7 +250,7 @@ func (r *reader) attribute(name string, value, anno term) ast.Form {
 	}
 	literal, err := Literal(value)
 	r.expect(err == nil, value)
-	return &ast.Attribute{Name: name, Value: placed(r, literal, anno)}
+	return &ast.Attribute{Name: name, Value: located(r, literal, anno)}
 }
 
 func (r *reader) funcName(t term) ast.FuncName {

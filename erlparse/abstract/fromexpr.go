@@ -10,11 +10,11 @@ import (
 // expr reads an expression, a pattern or a type.
 func (r *reader) expr(t term) ast.Expr {
 	r.depth++
-	if r.depth > MaxDepth {
+	if r.depth > maxDepth {
 		panic(&fault{message: "this compiled form is nested too deeply"})
 	}
 	n := r.node(t)
-	e := placed(r, r.data(n), n[1])
+	e := located(r, r.data(n), n[1])
 	r.depth--
 	return e
 }
@@ -68,7 +68,7 @@ func (r *reader) cells(n node) *ast.List {
 		l.Elems = append(l.Elems, r.expr(n[2]))
 	}
 	if n.is("nil", 2) {
-		r.place(&l.NilAt, n[1])
+		r.locate(&l.NilAt, n[1])
 	} else {
 		l.Tail = r.expr(tuple(n))
 	}
@@ -79,13 +79,13 @@ func (r *reader) mapField(t term) *ast.MapField {
 	n := r.node(t)
 	exact := n.is("map_field_exact", 4)
 	r.expect(exact || n.is("map_field_assoc", 4), n)
-	return placed(r, &ast.MapField{Key: r.expr(n[2]), Value: r.expr(n[3]), Exact: exact}, n[1])
+	return located(r, &ast.MapField{Key: r.expr(n[2]), Value: r.expr(n[3]), Exact: exact}, n[1])
 }
 
 func (r *reader) recordField(t term) *ast.RecordField {
 	n := r.node(t)
 	r.expect(n.is("record_field", 4), n)
-	return placed(r, &ast.RecordField{Name: r.expr(n[2]), Value: r.expr(n[3])}, n[1])
+	return located(r, &ast.RecordField{Name: r.expr(n[2]), Value: r.expr(n[3])}, n[1])
 }
 
 func (r *reader) recordName(t term) ast.RecordName {
@@ -131,7 +131,7 @@ func (r *reader) call(n node) *ast.Call {
 	call := &ast.Call{Callee: r.expr(n[2]), Args: r.exprs(n[3])}
 	pair, ok := call.Callee.(*ast.Tuple)
 	if ok && len(pair.Elems) == 2 && len(call.Args) == 2 && ast.IsAtom(pair.Elems[0], "erlang") && ast.IsAtom(pair.Elems[1], "is_record") {
-		call.Callee = placed(r, &ast.Remote{Module: pair.Elems[0], Name: pair.Elems[1]}, n[1])
+		call.Callee = located(r, &ast.Remote{Module: pair.Elems[0], Name: pair.Elems[1]}, n[1])
 	}
 	return call
 }
@@ -142,7 +142,7 @@ func (r *reader) fun(body node, anno term) ast.Expr {
 		return &ast.Fun{Clauses: r.funClauses(body[1])}
 	case body.is("function", 3):
 		name, arity := &ast.Atom{Name: r.name(body[1])}, &ast.Integer{Value: int64(r.int(body[2]))}
-		return &ast.FunRef{Name: placed(r, name, anno), Arity: placed(r, arity, anno)}
+		return &ast.FunRef{Name: located(r, name, anno), Arity: located(r, arity, anno)}
 	}
 	r.expect(body.is("function", 4), body)
 	return &ast.FunRef{Module: r.expr(body[1]), Name: r.expr(body[2]), Arity: r.expr(body[3])}
@@ -168,7 +168,7 @@ func (r *reader) qualifier(t term) ast.Expr {
 	n := r.node(t)
 	switch {
 	case n.is("zip", 3):
-		return placed(r, &ast.Zip{Generators: some(r, n[2], r.generator)}, n[1])
+		return located(r, &ast.Zip{Generators: some(r, n[2], r.generator)}, n[1])
 	case strings.Contains(r.name(n[0]), "generate"):
 		return r.generator(t)
 	}
@@ -181,7 +181,7 @@ func (r *reader) generator(t term) *ast.Generator {
 	i := slices.Index(generatorTags[:], atom(tag))
 	r.expect(i >= 0 && len(n) == 4, n)
 	kind := ast.Collection(i)
-	return placed(r, &ast.Generator{Kind: kind, Strict: strict, Pattern: r.element(kind)(n[2]), Source: r.expr(n[3])}, n[1])
+	return located(r, &ast.Generator{Kind: kind, Strict: strict, Pattern: r.element(kind)(n[2]), Source: r.expr(n[3])}, n[1])
 }
 
 func (r *reader) control(n node) ast.Expr {
@@ -205,7 +205,7 @@ func (r *reader) control(n node) ast.Expr {
 	case n.is("maybe", 4):
 		section := r.sized(n[3], 3)
 		maybe := &ast.Maybe{Body: r.body(n[2]), Else: r.choices(section[2], 1)}
-		r.place(&maybe.ElseAt, section[1])
+		r.locate(&maybe.ElseAt, section[1])
 		return maybe
 	}
 	return r.typeExpr(n)
@@ -214,7 +214,7 @@ func (r *reader) control(n node) ast.Expr {
 func (r *reader) clause(t term) *ast.Clause {
 	n := r.node(t)
 	r.expect(n.is("clause", 5), n)
-	return placed(r, &ast.Clause{Patterns: r.exprs(n[2]), Guard: each(r, n[3], r.exprs), Body: r.body(n[4])}, n[1])
+	return located(r, &ast.Clause{Patterns: r.exprs(n[2]), Guard: each(r, n[3], r.exprs), Body: r.body(n[4])}, n[1])
 }
 
 // clauses reads clauses that each have so many patterns.

@@ -56,7 +56,7 @@ func (r *reader) segment(n node, value term) *ast.Segment {
 	if n[4] != atom("default") {
 		s.Types = r.bitTypes(n[4])
 	}
-	return placed(r, s, n[1])
+	return located(r, s, n[1])
 }
 
 func (r *reader) bitTypes(t term) (types []ast.BitType) {

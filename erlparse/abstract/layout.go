@@ -17,51 +17,51 @@ const maxBlank = 64 << 20
 // a blank file's size is known only then.
 type layout struct {
 	source  func(path string) *source.File
-	sheets  []*sheet // in order of appearance, so the module's own comes first
-	byPath  map[string]*sheet
-	current *sheet
+	files   []*layoutFile // in order of appearance, so the module's own comes first
+	byPath  map[string]*layoutFile
+	current *layoutFile
 	shift   int // what the last mark adds to the real lines
 	resumed int // the real line of the mark just before, if the preprocessor wrote it
 }
 
-// A sheet is a file, with the points that lie in it.
-type sheet struct {
-	path   string
-	points []point
+// A layoutFile is a file, with the pending positions that lie in it.
+type layoutFile struct {
+	path    string
+	pending []pendingPos
 }
 
-// A point is a real line and column, and the field that is to hold its position.
-type point struct {
+// A pendingPos is a real line and column, and the field that is to hold its position.
+type pendingPos struct {
 	line, column int // the column is 0 if unknown
 	pos          *source.Pos
 }
 
 func newLayout(source func(string) *source.File) *layout {
-	return &layout{source: source, byPath: map[string]*sheet{}}
+	return &layout{source: source, byPath: map[string]*layoutFile{}}
 }
 
 func (l *layout) enter(path string) {
 	l.current = l.byPath[path]
 	if l.current == nil {
-		l.current = &sheet{path: path}
-		l.sheets = append(l.sheets, l.current)
+		l.current = &layoutFile{path: path}
+		l.files = append(l.files, l.current)
 		l.byPath[path] = l.current
 	}
 }
 
-// place arranges for finish to set pos to where the annotation points.
-func (l *layout) place(pos *source.Pos, anno term) {
+// locate arranges for finish to set pos to where the annotation points.
+func (l *layout) locate(pos *source.Pos, anno term) {
 	if line, column, _ := parseAnno(anno); line > 0 {
-		l.add(point{line - l.shift, column, pos})
+		l.add(pendingPos{line - l.shift, column, pos})
 	}
 }
 
-func (l *layout) add(p point) {
+func (l *layout) add(p pendingPos) {
 	if l.current == nil {
 		l.enter("nofile") // the compiler's name for forms without a mark
 	}
 	if p.line > 0 {
-		l.current.points = append(l.current.points, p)
+		l.current.pending = append(l.current.pending, p)
 	}
 }
 
@@ -80,37 +80,37 @@ func (l *layout) mark(m *ast.FileMark, anno term) {
 		l.resumed = line
 	}
 	l.shift = m.Line - line
-	l.add(point{line, column, &m.At})
+	l.add(pendingPos{line, column, &m.At})
 }
 
 // finish sets every position, and returns the files that they lie in.
 func (l *layout) finish() *source.FileSet {
 	files := new(source.FileSet)
 	room := maxBlank
-	for _, s := range l.sheets {
-		slices.SortFunc(s.points, func(a, b point) int { return cmp.Or(a.line-b.line, a.column-b.column) })
+	for _, s := range l.files {
+		slices.SortFunc(s.pending, func(a, b pendingPos) int { return cmp.Or(a.line-b.line, a.column-b.column) })
 		var file *source.File
 		if l.source != nil {
 			file = l.source(s.path)
 		}
 		if file != nil {
 			s.path = file.Path
-			s.points = fit(s.points, file.Text, files.Add(file))
+			s.pending = fit(s.pending, file.Text, files.Add(file))
 		}
-		if file == nil || len(s.points) > 0 {
-			text := blank(s.points, room)
+		if file == nil || len(s.pending) > 0 {
+			text := blank(s.pending, room)
 			room -= len(text)
-			fit(s.points, text, files.Add(&source.File{Path: s.path, Text: text}))
+			fit(s.pending, text, files.Add(&source.File{Path: s.path, Text: text}))
 		}
 	}
 	return files
 }
 
-// fit sets the positions of the sorted points in a text that starts at base,
+// fit sets the sorted pending positions in a text that starts at base,
 // and returns those that it has no room for.
-func fit(points []point, text string, base source.Pos) (misfits []point) {
+func fit(pending []pendingPos, text string, base source.Pos) (misfits []pendingPos) {
 	line, column, offset := 1, 1, 0
-	for _, p := range points {
+	for _, p := range pending {
 		for ; line < p.line; line, column = line+1, 1 {
 			i := strings.IndexByte(text[offset:], '\n')
 			if i < 0 {
@@ -142,11 +142,11 @@ func indent(text string) int {
 	return len(text) - len(strings.TrimLeft(text, " \t"))
 }
 
-// blank returns the least text of spaces and line ends that has the sorted points, within room bytes.
-func blank(points []point, room int) string {
+// blank returns the least text of spaces and line ends that has the sorted pending positions, within room bytes.
+func blank(pending []pendingPos, room int) string {
 	var text strings.Builder
 	line, column := 1, 1
-	for _, p := range points {
+	for _, p := range pending {
 		if p.line > line {
 			column = 1
 		}

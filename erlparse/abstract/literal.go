@@ -136,7 +136,7 @@ func (b *literalBuilder) exprs(ts []term, depth int) []ast.Expr {
 
 func (b *literalBuilder) expr(t term, depth int) ast.Expr {
 	depth++
-	if depth > MaxDepth {
+	if depth > maxDepth {
 		t = nil
 	}
 	switch t := t.(type) {

@@ -219,7 +219,7 @@ func (u *unpacker) pointer(v reflect.Value) {
 		n, ok := new(big.Int).SetString(u.string(), 16)
 		u.require(ok)
 		v.Set(reflect.ValueOf(n))
-	case u.require(0 < tag && tag < int64(len(nodeTypes)) && u.depth < 2*MaxDepth): // clauses and fields count too
+	case u.require(0 < tag && tag < int64(len(nodeTypes)) && u.depth < 2*maxDepth): // clauses and fields count too
 		n := reflect.New(reflect.TypeOf(nodeTypes[tag]).Elem())
 		if u.require(n.Type() == v.Type() || implements(n, v.Type())) {
 			v.Set(n)
@@ -251,10 +251,10 @@ func (u *unpacker) string() string {
 }
 
 // clone returns a deep copy of a form, with its positions passed through relocate, which may be nil.
-func clone(form ast.Form, relocate func(source.Pos) source.Pos) (twin ast.Form) {
+func clone(form ast.Form, relocate func(source.Pos) source.Pos) (copied ast.Form) {
 	p := packer{relocate: relocate}
 	p.value(reflect.ValueOf(form))
 	u := unpacker{data: p.data, slots: len(p.data)}
-	u.value(reflect.ValueOf(&twin).Elem())
-	return twin
+	u.value(reflect.ValueOf(&copied).Elem())
+	return copied
 }

@@ -21,11 +21,11 @@ import (
 // compiler accepted them, no function is Broken.
 func Reconcile(parsed, built *ast.Module, transformed bool) *ast.Module {
 	files, relocate := mergeFiles(parsed.Files, built.Files)
-	twins := map[string][]ast.Form{}
+	namesakes := map[string][]ast.Form{}
 	testOnly := map[ast.FuncName]bool{}
 	for _, form := range parsed.Forms {
 		if key := outline(form, parsed.Files); key != "" {
-			twins[key] = append(twins[key], form)
+			namesakes[key] = append(namesakes[key], form)
 		}
 		if f, ok := form.(*ast.Function); ok {
 			testOnly[f.FuncName] = f.TestOnly
@@ -36,9 +36,9 @@ func Reconcile(parsed, built *ast.Module, transformed bool) *ast.Module {
 	var before, after []*ast.Function // those that the build has changed
 	for _, form := range built.Forms {
 		key := outline(form, built.Files)
-		if queue := twins[key]; len(queue) > 0 {
+		if queue := namesakes[key]; len(queue) > 0 {
 			shared[queue[0]] = true
-			twins[key] = queue[1:]
+			namesakes[key] = queue[1:]
 			m.Forms = append(m.Forms, unbroken(withStrings(queue[0], form)))
 			continue
 		}

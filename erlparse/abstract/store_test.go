@@ -12,6 +12,7 @@ import (
 	"erlflow/erlparse"
 	"erlflow/erlparse/abstract"
 	"erlflow/erlparse/ast"
+	"erlflow/internal/erltest"
 )
 
 func locations(m *ast.Module) (locs []ast.Loc) {
@@ -30,7 +31,7 @@ func TestStoreLosesNothing(t *testing.T) {
 		data := abstract.Encode(m)
 		decoded, err := abstract.Decode(data)
 		require.NoError(t, err, path)
-		assert.Equal(t, abstract.To(m), abstract.To(decoded), path)
+		assert.Equal(t, erltest.Forms(m), erltest.Forms(decoded), path)
 		assert.Equal(t, locations(m), locations(decoded), path)
 		assert.Equal(t, data, abstract.Encode(decoded), path)
 	}

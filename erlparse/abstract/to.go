@@ -2,7 +2,6 @@ package abstract
 
 import (
 	"iter"
-	"slices"
 
 	"erlflow/erlparse/ast"
 	"erlflow/erlparse/etf"
@@ -17,12 +16,9 @@ type (
 	list  = etf.List
 )
 
-// To returns the forms of m, with the lines and columns that epp would give.
+// Forms yields the forms of m, with the lines and columns that epp would give.
 // A node without a location is marked as generated, at the place of the nearest
 // enclosing node that has one.
-func To(m *ast.Module) etf.List { return slices.AppendSeq(make(list, 0, len(m.Forms)), Forms(m)) }
-
-// Forms yields the forms of To one at a time.
 func Forms(m *ast.Module) iter.Seq[etf.Term] {
 	return func(yield func(etf.Term) bool) {
 		w := writer{release: m.Release, annotator: annotator{files: m.Files}}

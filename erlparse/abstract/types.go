@@ -71,7 +71,7 @@ func (r *reader) fieldDecl(t term) *ast.FieldDecl {
 		field.Default = r.expr(n[3])
 	}
 	field.Name = read[*ast.Atom](r, n[2])
-	return placed(r, field, n[1])
+	return located(r, field, n[1])
 }
 
 // typeExpr reads a type that is not also an expression.
@@ -118,7 +118,7 @@ func (r *reader) builtinType(n node) ast.Type {
 }
 
 func (r *reader) namedType(n node, args []ast.Type) ast.Type {
-	return &ast.NamedType{Name: placed(r, &ast.Atom{Name: r.name(n[2])}, n[1]), Args: args}
+	return &ast.NamedType{Name: located(r, &ast.Atom{Name: r.name(n[2])}, n[1]), Args: args}
 }
 
 func (r *reader) annotatedType(t term) ast.Type {

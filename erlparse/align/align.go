@@ -3,9 +3,9 @@
 // Compiled forms say what runs, but give each node only a line and perhaps a
 // column. The parsed source has exact spans, but not the work of parse
 // transforms, nor of macros that only the build defines. So each parsed node
-// is paired with the built one that it has become, its twin:
+// is paired with the built one that it has become, its partner:
 //
-//  1. The children of twins are paired in place, as in Yang's top-down matching
+//  1. The children of partners are paired in place, as in Yang's top-down matching
 //     ("Identifying syntactic differences between two programs").
 //  2. A node that is not there whole may have moved. It is looked for on its
 //     own line, the largest nodes first.
@@ -31,12 +31,12 @@ import (
 // the parsed ones, and takes those of synthetic nodes away. All positions lie in
 // files. Transformed says that the build is known to run a parse transform.
 //
-// A built node keeps its line, and a function takes TestOnly from its twin.
+// A built node keeps its line, and a function takes TestOnly from its partner.
 func Functions(files *source.FileSet, parsed, built []*ast.Function, transformed bool) {
 	written, compiled := &forest{files: files}, &forest{files: files}
 	byName := map[ast.FuncName][]*node{}
 	for _, f := range parsed {
-		byName[f.FuncName] = append(byName[f.FuncName], written.plant(f))
+		byName[f.FuncName] = append(byName[f.FuncName], written.add(f))
 	}
 	for _, f := range built {
 		namesakes := byName[f.FuncName]
@@ -45,7 +45,7 @@ func Functions(files *source.FileSet, parsed, built []*ast.Function, transformed
 		if i < 0 && isUnread(f, written) {
 			continue
 		}
-		b := compiled.plant(f)
+		b := compiled.add(f)
 		if len(namesakes) > 0 {
 			namesakes[max(i, 0)].inPlace = b
 		}

@@ -9,7 +9,7 @@ import (
 	"erlflow/erlparse/source"
 )
 
-// attribute gives each built node the span of its twin, or of the macro call that it comes from, or none.
+// attribute gives each built node the span of its partner, or of the macro call that it comes from, or none.
 func attribute(written, compiled *forest, transformed bool) {
 	var expanded map[*node]source.Span
 	if !transformed {
@@ -17,48 +17,48 @@ func attribute(written, compiled *forest, transformed bool) {
 	}
 	for _, b := range compiled.nodes {
 		loc := b.Where()
-		if b.twin == nil {
+		if b.partner == nil {
 			loc.Span = expanded[b]
-			if above := pairedAncestor(b); above != nil && above.twin.isUnknownMacro() {
+			if above := pairedAncestor(b); above != nil && above.partner.isUnknownMacro() {
 				loc.Span = above.Where().Span
 			}
 			continue
 		}
-		loc.Span = b.twin.Where().Span
-		if b.line == b.twin.line {
-			loc.At = b.twin.Where().At
+		loc.Span = b.partner.Where().Span
+		if b.line == b.partner.line {
+			loc.At = b.partner.Where().At
 		}
 		if f, ok := b.Node.(*ast.Function); ok {
-			f.TestOnly = b.twin.Node.(*ast.Function).TestOnly
+			f.TestOnly = b.partner.Node.(*ast.Function).TestOnly
 		}
 	}
 }
 
 func pairedAncestor(n *node) *node {
 	n = n.parent
-	for n != nil && n.twin == nil {
+	for n != nil && n.partner == nil {
 		n = n.parent
 	}
 	return n
 }
 
-// expansions returns the macro call behind each built node that has no twin. It
+// expansions returns the macro call behind each built node that has no partner. It
 // returns nil if other definitions of the macros cannot explain all the differences.
 func expansions(written, compiled *forest) map[*node]source.Span {
 	expanded := map[*node]source.Span{}
 	for _, root := range compiled.roots {
-		if root.twin == nil {
+		if root.partner == nil {
 			continue
 		}
-		calls := macroCalls(written.files, root.twin.Where().Span)
-		for _, p := range written.subtree(root.twin) {
+		calls := macroCalls(written.files, root.partner.Where().Span)
+		for _, p := range written.subtree(root.partner) {
 			inCall := func(call source.Span) bool { return call.Contains(p.Where().Start) }
-			if p.twin == nil && !p.isConstant() && !slices.ContainsFunc(calls, inCall) {
+			if p.partner == nil && !p.isConstant() && !slices.ContainsFunc(calls, inCall) {
 				return nil
 			}
 		}
 		for _, b := range compiled.subtree(root) {
-			if b.twin != nil {
+			if b.partner != nil {
 				continue
 			}
 			expanded[b] = callAt(written.files, calls, b)

@@ -22,7 +22,7 @@ type likeness struct {
 	whole  bool // they agree in all labels and lines
 }
 
-// match sets the twins.
+// match sets the partners.
 func match(written, compiled *forest) {
 	m := &matcher{byKey: map[key][]*node{}, known: map[[2]*node]likeness{}}
 	for _, b := range compiled.nodes {
@@ -30,7 +30,7 @@ func match(written, compiled *forest) {
 	}
 	var moved []*node
 	for _, p := range slices.SortedStableFunc(slices.Values(written.nodes), func(a, b *node) int { return b.size - a.size }) {
-		if p.twin != nil {
+		if p.partner != nil {
 			continue
 		}
 		if b := m.best(p); b != nil {
@@ -48,7 +48,7 @@ func match(written, compiled *forest) {
 // best returns the built node that is most like p, or nil if none will do.
 func (m *matcher) best(p *node) (best *node) {
 	most := 0
-	if p.inPlace != nil && p.inPlace.twin == nil {
+	if p.inPlace != nil && p.inPlace.partner == nil {
 		if m.sameHead(p, p.inPlace) { // its body may be further down, in a clause of the transform's
 			return p.inPlace
 		}
@@ -79,26 +79,26 @@ func (m *matcher) sameHead(p, b *node) bool {
 // candidates returns the built nodes with the key of p that are still to be had.
 func (m *matcher) candidates(p *node) (free []*node) {
 	all := m.byKey[p.key]
-	for len(all) > 0 && all[0].twin != nil {
+	for len(all) > 0 && all[0].partner != nil {
 		all = all[1:]
 	}
 	m.byKey[p.key] = all
 	for _, b := range all[:min(len(all), maxCandidates)] {
-		if b.twin == nil && !b.reserved {
+		if b.partner == nil && !b.reserved {
 			free = append(free, b)
 		}
 	}
 	return free
 }
 
-// pair makes two nodes twins, and those of their children that agree wholly. The others wait for their turn.
+// pair makes two nodes partners, and those of their children that agree wholly. The others wait for their turn.
 func (m *matcher) pair(p, b *node) {
-	b.twin = p
-	if p.twin == nil {
-		p.twin = b
+	b.partner = p
+	if p.partner == nil {
+		p.partner = b
 	}
 	inPlace(p, b, func(child, other *node) {
-		if other.twin == nil && m.compare(child, other).whole {
+		if other.partner == nil && m.compare(child, other).whole {
 			m.pair(child, other)
 		} else {
 			child.inPlace = other
@@ -110,7 +110,7 @@ func (m *matcher) pair(p, b *node) {
 // pairCopies is for a transform that puts the same code in several of its branches.
 func (m *matcher) pairCopies(p *node) {
 	for _, b := range m.candidates(p) {
-		if b.twin == nil && m.compare(p, b).whole && (p.size > 1 || p.isStatement && b.isStatement) {
+		if b.partner == nil && m.compare(p, b).whole && (p.size > 1 || p.isStatement && b.isStatement) {
 			m.pair(p, b)
 		}
 	}

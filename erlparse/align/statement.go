@@ -15,7 +15,7 @@ func standIn(written, compiled *forest) {
 		}
 	}
 	for _, p := range slices.Backward(written.nodes) { // the outer statement's block goes outside
-		if !p.isStatement || p.twin != nil && p.twin.isStatement || inVanishedFun(p) {
+		if !p.isStatement || p.partner != nil && p.partner.isStatement || inVanishedFun(p) {
 			continue
 		}
 		if b := substitute(p, byLine); b != nil && canStandIn(b) {
@@ -28,7 +28,7 @@ func canStandIn(b *node) bool { return b.slot != nil && b.Where().Synthetic() }
 
 // inVanishedFun reports whether a node was in a fun that a transform has turned into data, as with ets:fun2ms.
 func inVanishedFun(p *node) bool {
-	for above := p.parent; above != nil && above.twin == nil; above = above.parent {
+	for above := p.parent; above != nil && above.partner == nil; above = above.parent {
 		if _, isFun := above.Node.(*ast.Fun); isFun {
 			return true
 		}
@@ -38,7 +38,7 @@ func inVanishedFun(p *node) bool {
 
 // substitute returns the built statement that begins where a parsed one did, or nil.
 func substitute(p *node, byLine map[line][]*node) *node {
-	if b := p.twin; b != nil {
+	if b := p.partner; b != nil {
 		for b != nil && !b.isStatement {
 			b = b.parent
 		}
@@ -51,7 +51,7 @@ func substitute(p *node, byLine map[line][]*node) *node {
 	if above == nil {
 		return nil
 	}
-	if i := slices.IndexFunc(byLine[p.line], above.twin.holds); i >= 0 {
+	if i := slices.IndexFunc(byLine[p.line], above.partner.holds); i >= 0 {
 		return byLine[p.line][i]
 	}
 	if above == p.parent {
@@ -63,7 +63,7 @@ func substitute(p *node, byLine map[line][]*node) *node {
 // isAlternative reports whether a built node is in one of several synthetic clauses.
 // It may never run: qlc keeps the code of a filter that it also turns into a match specification.
 func isAlternative(b *node) bool {
-	for ; b.parent != nil && b.twin == nil; b = b.parent {
+	for ; b.parent != nil && b.partner == nil; b = b.parent {
 		isOtherClause := func(sibling *node) bool { return sibling != b && sibling.kind == b.kind }
 		if _, isClause := b.Node.(*ast.Clause); isClause && slices.ContainsFunc(b.parent.children, isOtherClause) {
 			return true
@@ -72,18 +72,18 @@ func isAlternative(b *node) bool {
 	return false
 }
 
-// inSamePlace returns the built statement that is as far from the twin of an earlier one as p is from that.
+// inSamePlace returns the built statement that is as far from the partner of an earlier one as p is from that.
 func inSamePlace(p *node) *node {
-	siblings, others := statementsOf(p.parent), statementsOf(p.parent.twin)
-	place := slices.Index(siblings, p)
-	for i, earlier := range slices.Backward(siblings[:place]) {
-		if earlier.twin != nil && earlier.twin.parent == p.parent.twin {
-			place += slices.Index(others, earlier.twin) - i
+	siblings, others := statementsOf(p.parent), statementsOf(p.parent.partner)
+	index := slices.Index(siblings, p)
+	for i, earlier := range slices.Backward(siblings[:index]) {
+		if earlier.partner != nil && earlier.partner.parent == p.parent.partner {
+			index += slices.Index(others, earlier.partner) - i
 			break
 		}
 	}
-	if place < len(others) {
-		return others[place]
+	if index < len(others) {
+		return others[index]
 	}
 	return nil
 }

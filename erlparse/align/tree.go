@@ -28,7 +28,7 @@ type node struct {
 	isStatement bool      // as flowgraph.Statement has it
 	slot        *ast.Expr // that holds the statement, if a block may take its place
 
-	twin     *node
+	partner  *node
 	inPlace  *node // of a parsed node: what stands in its place, if that is not quite the same
 	reserved bool  // of a built node: it is in the place of a node with its key
 }
@@ -72,8 +72,8 @@ func (n *node) isUnknownMacro() bool {
 	return ok && strings.HasPrefix(name.Name, ast.UnknownMacro)
 }
 
-// plant adds a function.
-func (f *forest) plant(function *ast.Function) *node {
+// add adds a function.
+func (f *forest) add(function *ast.Function) *node {
 	root := f.grow(function, nil, false)
 	f.roots = append(f.roots, root)
 	return root

@@ -31,10 +31,10 @@ func RecordName(name ast.RecordName) string {
 
 type printer struct{ strings.Builder }
 
-// A tight is an operand that needs parentheses unless it binds at least as tightly as level.
+// A tight is an operand that needs parentheses unless it binds at least as tightly as its precedence says.
 type tight struct {
 	ast.Expr
-	level int
+	precedence int
 }
 
 // print writes strings as they are, and expressions with commas between those of a slice.
@@ -56,7 +56,7 @@ func (p *printer) print(parts ...any) {
 }
 
 func (p *printer) operand(t tight) {
-	if t.Expr != nil && precedence(t.Expr) < t.level {
+	if t.Expr != nil && precedence(t.Expr) < t.precedence {
 		p.print("(", t.Expr, ")")
 	} else {
 		p.print(t.Expr)
@@ -127,7 +127,7 @@ func integer(n *ast.Integer) string {
 	case n.Big != nil:
 		return n.Big.String()
 	case n.Char && utf8.ValidRune(rune(n.Value)):
-		return Char(rune(n.Value))
+		return char(rune(n.Value))
 	}
 	return strconv.FormatInt(n.Value, 10)
 }
@@ -158,7 +158,7 @@ func (p *printer) operation(e ast.Expr) {
 	case *ast.Unary:
 		p.print(prefix(e.Op), tight{e.X, prefixed + 1})
 	case *ast.Infix:
-		left, _, right := infixLevels(e.Op)
+		left, _, right := infixPrecedences(e.Op)
 		p.print(tight{e.X, left}, " ", e.Op, " ", tight{e.Y, right})
 	case *ast.Call:
 		p.print(tight{e.Callee, remote}, "(", e.Args, ")")

@@ -23,8 +23,8 @@ func Atom(name string) string {
 // String returns s in double quotes.
 func String(s string) string { return quote(s, '"') }
 
-// Char returns the character literal for c.
-func Char(c rune) string {
+// char returns the character literal for c.
+func char(c rune) string {
 	if c == ' ' {
 		return `$\s`
 	}

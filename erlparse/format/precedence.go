@@ -29,8 +29,8 @@ func precedence(e ast.Expr) int {
 	case *ast.Match:
 		return matching
 	case *ast.Infix:
-		_, level, _ := infixLevels(e.Op)
-		return level
+		_, precedence, _ := infixPrecedences(e.Op)
+		return precedence
 	case *ast.Unary:
 		return prefixed
 	case *ast.Call, *ast.Map, *ast.Record, *ast.RecordAccess, *ast.RecordIndex:
@@ -49,8 +49,8 @@ func precedence(e ast.Expr) int {
 	return primary
 }
 
-// infixLevels returns the level of an operator, between those that its operands must have.
-func infixLevels(op string) (left, level, right int) {
+// infixPrecedences returns the precedence of an operator, between those that its operands must have.
+func infixPrecedences(op string) (left, precedence, right int) {
 	switch op {
 	case "!":
 		return matching + 1, matching, matching

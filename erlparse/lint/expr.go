@@ -79,7 +79,7 @@ func (c *checker) infix(e *ast.Infix) {
 	c.expr(e.X)
 	mark := len(c.trail)
 	c.expr(e.Y)
-	c.spoil(mark, construct{e.Op, e.At})
+	c.makeUnsafe(mark, construct{e.Op, e.At})
 }
 
 // mapExpr checks a map in a body or a guard, with check for its operands.
@@ -157,15 +157,15 @@ func (c *checker) control(e ast.Expr) {
 		c.setAside(mark) // to be merged with what the timeout binds
 	case *ast.Catch:
 		c.expr(e.X)
-		c.spoil(mark, construct{"catch", e.At})
+		c.makeUnsafe(mark, construct{"catch", e.At})
 	case *ast.Try:
 		c.try(e)
 	case *ast.Maybe:
 		c.body(e.Body)
-		c.spoil(mark, construct{"maybe", e.At})
+		c.makeUnsafe(mark, construct{"maybe", e.At})
 		mark = len(c.trail)
 		c.branches(e.Else, nil, construct{"else", e.ElseAt})
-		c.spoil(mark, construct{"else", e.ElseAt})
+		c.makeUnsafe(mark, construct{"else", e.ElseAt})
 	case *ast.Fun, *ast.Comprehension:
 		c.enclosed(e)
 	default:
@@ -213,15 +213,15 @@ func (c *checker) try(e *ast.Try) {
 		c.clause(clause, matching)
 		c.setAside(afterBody)
 	}
-	c.spoil(mark, in)
+	c.makeUnsafe(mark, in)
 	for _, handler := range e.Handlers {
 		c.handler(handler)
 		c.setAside(afterBody)
 	}
 	c.commit(from)
-	c.spoil(mark, in)
+	c.makeUnsafe(mark, in)
 	c.body(e.After)
-	c.spoil(mark, in)
+	c.makeUnsafe(mark, in)
 }
 
 func (c *checker) handler(clause *ast.Clause) {

@@ -50,7 +50,7 @@ func NewNames(m *ast.Module) *Names {
 	}
 	n.exportAll = n.HasOption("export_all")
 	n.suppressAll = n.HasOption("no_auto_import")
-	for _, list := range n.OptionValues("no_auto_import") {
+	for _, list := range n.optionValues("no_auto_import") {
 		for _, f := range funcNames(list) {
 			n.suppressed[f] = true
 		}
@@ -137,8 +137,8 @@ func (n *Names) HasOption(option string) bool {
 	return slices.ContainsFunc(n.Options, func(e ast.Expr) bool { return ast.IsAtom(e, option) })
 }
 
-// OptionValues returns each Value of the compile options {key, Value}.
-func (n *Names) OptionValues(key string) []ast.Expr {
+// optionValues returns each Value of the compile options {key, Value}.
+func (n *Names) optionValues(key string) []ast.Expr {
 	var values []ast.Expr
 	for _, option := range n.Options {
 		if tag, value, ok := tagged(option); ok && tag == key {
@@ -151,7 +151,7 @@ func (n *Names) OptionValues(key string) []ast.Expr {
 // ParseTransforms returns the modules that the source names as its parse transforms.
 func (n *Names) ParseTransforms() []string {
 	var modules []string
-	for _, value := range n.OptionValues("parse_transform") {
+	for _, value := range n.optionValues("parse_transform") {
 		modules = append(modules, atoms(value)...)
 	}
 	return modules

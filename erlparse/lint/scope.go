@@ -126,8 +126,8 @@ func (s *scope) join(from, branches int, in construct) {
 	s.pending = s.pending[:from]
 }
 
-// spoil makes unsafe every variable that was first bound since mark (S3).
-func (s *scope) spoil(mark int, in construct) {
+// makeUnsafe makes unsafe every variable that was first bound since mark (S3).
+func (s *scope) makeUnsafe(mark int, in construct) {
 	for _, change := range s.trail[mark:] {
 		if change.status == unbound {
 			change.v.state = state{unsafe, in}

@@ -17,12 +17,12 @@ import (
 // the macros TEST and EUNIT. What only the first one reads is test code.
 type section struct {
 	keyword      string // of the current branch
-	build, plain choice
+	build, plain branchState
 	forTests     bool // the branch is that of -ifdef(TEST) or -ifdef(EUNIT)
 }
 
-// A choice is where a build stands among the branches of a conditional.
-type choice struct {
+// A branchState is where a build stands among the branches of a conditional.
+type branchState struct {
 	reached bool // it reads the text around the conditional
 	active  bool // it reads the current branch
 	passed  bool // it read the branch before
@@ -31,10 +31,10 @@ type choice struct {
 // next moves to the next branch, and asks for its condition only if that matters.
 //
 // Like epp, it remembers a taken branch for one -elif only: a second one is decided afresh.
-func (c *choice) next(keyword string, holds func() bool) {
-	open := c.reached && !c.active && (keyword != "else" || !c.passed)
+func (c *branchState) next(keyword string, holds func() bool) {
+	undecided := c.reached && !c.active && (keyword != "else" || !c.passed)
 	c.passed = c.active
-	c.active = open && holds()
+	c.active = undecided && holds()
 }
 
 // innermost returns the section that the input is in. Outside any, both builds are active.
@@ -45,7 +45,7 @@ func (in *input) innermost() section {
 	case in.parent != nil:
 		return in.parent.innermost()
 	}
-	return section{build: choice{active: true}, plain: choice{active: true}}
+	return section{build: branchState{active: true}, plain: branchState{active: true}}
 }
 
 func (in *input) skipping() bool {
@@ -66,7 +66,7 @@ func (r *reader) conditional(name string, tokens []scan.Token) bool {
 	switch name {
 	case "if", "ifdef", "ifndef":
 		outer := in.innermost()
-		in.sections = append(in.sections, section{build: choice{reached: outer.build.active}, plain: choice{reached: outer.plain.active}})
+		in.sections = append(in.sections, section{build: branchState{reached: outer.build.active}, plain: branchState{reached: outer.plain.active}})
 	case "elif", "else", "endif":
 		if len(in.sections) == 0 {
 			r.report(source.Error, syntax.ErrorAt(tokens[1], "unbalanced '-%s'", name))

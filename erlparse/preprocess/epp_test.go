@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/erlparse/abstract"
 	"erlflow/erlparse/etf"
 	"erlflow/erlparse/preprocess"
 	"erlflow/internal/erltest"
@@ -36,7 +35,7 @@ func likeEpp(t *testing.T, headers map[string]string, texts ...string) {
 		for _, d := range diagnostics {
 			messages = append(messages, etf.Tuple{d.Line, etf.String(d.Message)})
 		}
-		cases = append(cases, etf.Tuple{etf.String(path), etf.String(text), abstract.To(m), messages})
+		cases = append(cases, etf.Tuple{etf.String(path), etf.String(text), erltest.Forms(m), messages})
 	}
 	assert.Empty(t, erltest.Text(t, erltest.Eval(t, `Compare = `+erltest.Compare+`,
 		Check = fun(Path, Got, Ours) ->

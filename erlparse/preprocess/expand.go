@@ -113,8 +113,8 @@ func (e *expander) call(tokens []scan.Token) *syntax.Error {
 	if !isName(&name) {
 		return syntax.ErrorAt(name, "illegal macro call '?%.200s'", e.parser.Canonical(name))
 	}
-	site := siteOf(tokens[:2])
-	if name.Kind == scan.Var && e.varying(name.Text, site) {
+	origin := originOf(tokens[:2])
+	if name.Kind == scan.Var && e.varying(name.Text, origin) {
 		e.head += 2
 		return nil
 	}
@@ -132,9 +132,9 @@ func (e *expander) call(tokens []scan.Token) *syntax.Error {
 		e.fences = append(e.fences, len(e.pending)-e.head)
 	} else {
 		e.head += 1 + length
-		site = siteOf(tokens[:1+length])
+		origin = originOf(tokens[:1+length])
 	}
-	e.substitute(d.macro, site)
+	e.substitute(d.macro, origin)
 	if e.left < 0 {
 		return runaway(name)
 	}
@@ -142,25 +142,25 @@ func (e *expander) call(tokens []scan.Token) *syntax.Error {
 	return nil
 }
 
-// siteOf returns a token with the location that a call gives to the tokens of the body.
-func siteOf(call []scan.Token) scan.Token {
+// originOf returns a token with the location that a call gives to the tokens of the body.
+func originOf(call []scan.Token) scan.Token {
 	first, name, last := &call[0], &call[1], &call[len(call)-1]
 	span := source.Span{Start: min(first.Start, name.Start, last.Start), End: max(first.End, name.End, last.End)}
 	return scan.Token{Span: span, At: name.At, Argument: first.Argument}
 }
 
-// varying expands a macro whose value depends on the site, and reports whether the name is one.
-func (e *expander) varying(name string, site scan.Token) bool {
+// varying expands a macro whose value depends on where it is called, and reports whether the name is one.
+func (e *expander) varying(name string, origin scan.Token) bool {
 	switch name {
 	case "LINE":
-		site.Kind, site.Text = scan.Integer, strconv.Itoa(e.in.line(site.At))
+		origin.Kind, origin.Text = scan.Integer, strconv.Itoa(e.in.line(origin.At))
 	case "FUNCTION_NAME", "FUNCTION_ARITY":
-		site.Kind, site.Text = scan.Var, name
+		origin.Kind, origin.Text = scan.Var, name
 		e.functionMacros = append(e.functionMacros, len(e.expanded))
 	default:
 		return false
 	}
-	e.expanded = append(e.expanded, site)
+	e.expanded = append(e.expanded, origin)
 	return true
 }
 
@@ -211,7 +211,7 @@ func (e *expander) checkCircle(d *definition, call signature, name scan.Token, d
 }
 
 // substitute makes e.body the body of m, with the arguments in place. It stops when the fuel is out.
-func (e *expander) substitute(m *macro, site scan.Token) {
+func (e *expander) substitute(m *macro, origin scan.Token) {
 	e.body = e.body[:0]
 	for i := 0; i < len(m.body) && e.left >= 0; i++ {
 		quoted := m.body[i].Kind == scan.Question && matches(m.body[i+1:], scan.Question, scan.Var)
@@ -228,16 +228,16 @@ func (e *expander) substitute(m *macro, site scan.Token) {
 		case isParam && !quoted:
 			for _, t := range e.args[param] {
 				t.Argument = true
-				site.At = t.At // epp annotates the rest of the body with the argument's last token
+				origin.At = t.At // epp annotates the rest of the body with the argument's last token
 				e.emit(t)
 			}
 			continue
 		case isParam:
 			t = scan.Token{Kind: scan.String, Text: e.stringify(e.args[param])}
 		}
-		t.Span = site.Span
-		t.At = site.At
-		t.Argument = site.Argument
+		t.Span = origin.Span
+		t.At = origin.At
+		t.Argument = origin.Argument
 		e.emit(t)
 	}
 }

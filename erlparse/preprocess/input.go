@@ -22,8 +22,8 @@ type input struct {
 	sections []section // the open conditionals, outermost first
 }
 
-// place returns the first position of a file, which it adds to the module's if it is new.
-func (r *reader) place(f *file) source.Pos {
+// baseOf returns the first position of a file, which it adds to the module's if it is new.
+func (r *reader) baseOf(f *file) source.Pos {
 	base, ok := r.bases[f]
 	if !ok {
 		base = r.module.Files.Add(&f.File)
@@ -45,7 +45,7 @@ func at(p source.Pos) ast.Loc { return ast.Loc{Span: source.Span{Start: p, End: 
 
 // enter makes f the input.
 func (r *reader) enter(f *file, path string) {
-	in := &input{file: f, parent: r.in, base: r.place(f), path: path, alias: path}
+	in := &input{file: f, parent: r.in, base: r.baseOf(f), path: path, alias: path}
 	if r.in != nil {
 		in.depth = r.in.depth + 1
 	}

@@ -148,14 +148,14 @@ func (r *reader) form(tokens []scan.Token) {
 	}
 	err := illegal(tokens)
 	if err == nil {
-		err = r.obey(name, tokens)
+		err = r.runDirective(name, tokens)
 	} else {
 		r.lose(tokens)
 	}
 	r.report(source.Error, err)
 }
 
-func (r *reader) obey(name string, tokens []scan.Token) *syntax.Error {
+func (r *reader) runDirective(name string, tokens []scan.Token) *syntax.Error {
 	switch name {
 	case "define":
 		m, err := parseDefine(tokens)

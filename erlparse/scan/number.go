@@ -37,7 +37,7 @@ func (s *Scanner) number(t *Token) {
 	start := s.Offset
 	kind := Integer
 	base := 10
-	marker := ""
+	prefix := ""
 	end := s.digitsEnd(start, 10)
 	if s.at(end) == '#' {
 		written := s.Text[start:end]
@@ -48,7 +48,7 @@ func (s *Scanner) number(t *Token) {
 			s.reject(t, start, fmt.Sprintf("illegal base '%.20s'", written))
 			return
 		}
-		marker = "#"
+		prefix = "#"
 		end = s.digitsEnd(digits, base)
 		if end == digits {
 			s.Offset = s.nameEnd(digits)
@@ -56,20 +56,20 @@ func (s *Scanner) number(t *Token) {
 			return
 		}
 	}
-	if s.at(end) == '.' && digitValue(s.at(end+1)) < base && (marker == "" || s.Release >= 28) {
+	if s.at(end) == '.' && digitValue(s.at(end+1)) < base && (prefix == "" || s.Release >= 28) {
 		kind = Float
-		end = s.exponentEnd(s.digitsEnd(end+1, base), marker)
+		end = s.exponentEnd(s.digitsEnd(end+1, base), prefix)
 	}
 	s.take(t, kind, end)
 	s.checkNumber(t, start)
 }
 
-// exponentEnd returns the end of the exponent at i, if there is one. It starts with the marker and an e.
-func (s *Scanner) exponentEnd(i int, marker string) int {
-	if !strings.HasPrefix(s.Text[i:], marker) || s.at(i+len(marker))|0x20 != 'e' {
+// exponentEnd returns the end of the exponent at i, if there is one. It starts with the prefix and an e.
+func (s *Scanner) exponentEnd(i int, prefix string) int {
+	if !strings.HasPrefix(s.Text[i:], prefix) || s.at(i+len(prefix))|0x20 != 'e' {
 		return i
 	}
-	i += len(marker) + 1
+	i += len(prefix) + 1
 	if c := s.at(i); c == '+' || c == '-' {
 		i++
 	}
@@ -155,8 +155,8 @@ func power(base int, exponent float64) float64 {
 	return f
 }
 
-// FormatFloat writes f as Erlang does: with the fewest digits that read back as f, and in the shorter notation.
-func FormatFloat(f float64) string {
+// formatFloat writes f as Erlang does: with the fewest digits that read back as f, and in the shorter notation.
+func formatFloat(f float64) string {
 	withPoint := func(s string) string {
 		if strings.Contains(s, ".") {
 			return s

@@ -304,7 +304,7 @@ func (d Dialect) Canonical(t Token) string {
 		}
 		return strconv.FormatInt(small, 10)
 	case Float:
-		return FormatFloat(FloatValue(t.Text))
+		return formatFloat(FloatValue(t.Text))
 	default:
 		return t.Text
 	}

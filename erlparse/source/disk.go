@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 )
 
 // MaxFileSize is the most bytes that a source file may have.
@@ -25,4 +26,11 @@ func ReadFile(path string) (string, error) {
 	}
 	data, err := os.ReadFile(path)
 	return string(data), errors.Unwrap(err)
+}
+
+// WrittenSince reports whether a file on disk was written after some time. It takes no time
+// that lies ahead for a sign, since a clock may be wrong.
+func WrittenSince(then time.Time, path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.ModTime().After(then) && !info.ModTime().After(time.Now())
 }

@@ -22,8 +22,8 @@ type arena struct {
 }
 
 func (a *arena) abandonLists() {
-	a.exprLists.open = a.exprLists.open[:0]
-	a.clauseLists.open = a.clauseLists.open[:0]
+	a.exprLists.stack = a.exprLists.stack[:0]
+	a.clauseLists.stack = a.clauseLists.stack[:0]
 }
 
 // A slab hands out the elements of batches, which grow with the number used so far.
@@ -50,21 +50,21 @@ func (s *slab[T]) new(value T) *T {
 // lists builds slices whose length is not known ahead. Lists under way nest, so they share one stack.
 type lists[T any] struct {
 	slab[T]
-	open []T
+	stack []T
 }
 
 // begin starts a list. Pass its result to end.
-func (l *lists[T]) begin() (mark int) { return len(l.open) }
+func (l *lists[T]) begin() (mark int) { return len(l.stack) }
 
-func (l *lists[T]) add(item T) { l.open = append(l.open, item) }
+func (l *lists[T]) add(item T) { l.stack = append(l.stack, item) }
 
 func (l *lists[T]) end(mark int) []T {
-	items := l.open[mark:]
+	items := l.stack[mark:]
 	if len(items) > len(l.batch)-l.used {
 		l.refill(len(items))
 	}
 	start := l.used
 	l.used += copy(l.batch[start:], items)
-	l.open = l.open[:mark]
+	l.stack = l.stack[:mark]
 	return l.batch[start:l.used:l.used]
 }

@@ -110,8 +110,8 @@ func (p *Parser) handler() *ast.Clause {
 }
 
 // implicit returns the location of a node that the text leaves out.
-func implicit(place, at source.Pos) ast.Loc {
-	return ast.Loc{Span: source.Span{Start: place, End: place}, At: at}
+func implicit(start, at source.Pos) ast.Loc {
+	return ast.Loc{Span: source.Span{Start: start, End: start}, At: at}
 }
 
 // lastAt returns the last annotation in e.

@@ -9,32 +9,32 @@ import (
 	"erlflow/erlparse/source"
 )
 
-// A level is how tightly an operator binds.
-type level uint8
+// A precedence is how tightly an operator binds.
+type precedence uint8
 
 const (
-	matchLevel level = iota + 1
-	orLevel
-	andLevel
-	compareLevel // does not associate; those before it, and listLevel, associate to the right
-	listLevel
-	addLevel
-	multiplyLevel
-	prefixLevel
+	matchPrec precedence = iota + 1
+	orPrec
+	andPrec
+	comparePrec // does not associate; those before it, and listPrec, associate to the right
+	listPrec
+	addPrec
+	multiplyPrec
+	prefixPrec
 )
 
-// levels has the level of each infix operator, and 0 for other tokens.
-var levels = [256]level{
-	scan.Match: matchLevel, scan.Send: matchLevel,
-	scan.Orelse:  orLevel,
-	scan.Andalso: andLevel,
-	scan.Equal:   compareLevel, scan.NotEqual: compareLevel, scan.Same: compareLevel, scan.NotSame: compareLevel,
-	scan.Less: compareLevel, scan.LessEqual: compareLevel, scan.Greater: compareLevel, scan.GreaterEqual: compareLevel,
-	scan.PlusPlus: listLevel, scan.MinusMinus: listLevel,
-	scan.Plus: addLevel, scan.Minus: addLevel, scan.Bor: addLevel, scan.Bxor: addLevel,
-	scan.Bsl: addLevel, scan.Bsr: addLevel, scan.Or: addLevel, scan.Xor: addLevel,
-	scan.Star: multiplyLevel, scan.Slash: multiplyLevel, scan.Div: multiplyLevel,
-	scan.Rem: multiplyLevel, scan.Band: multiplyLevel, scan.And: multiplyLevel,
+// precedences has the precedence of each infix operator, and 0 for other tokens.
+var precedences = [256]precedence{
+	scan.Match: matchPrec, scan.Send: matchPrec,
+	scan.Orelse:  orPrec,
+	scan.Andalso: andPrec,
+	scan.Equal:   comparePrec, scan.NotEqual: comparePrec, scan.Same: comparePrec, scan.NotSame: comparePrec,
+	scan.Less: comparePrec, scan.LessEqual: comparePrec, scan.Greater: comparePrec, scan.GreaterEqual: comparePrec,
+	scan.PlusPlus: listPrec, scan.MinusMinus: listPrec,
+	scan.Plus: addPrec, scan.Minus: addPrec, scan.Bor: addPrec, scan.Bxor: addPrec,
+	scan.Bsl: addPrec, scan.Bsr: addPrec, scan.Or: addPrec, scan.Xor: addPrec,
+	scan.Star: multiplyPrec, scan.Slash: multiplyPrec, scan.Div: multiplyPrec,
+	scan.Rem: multiplyPrec, scan.Band: multiplyPrec, scan.And: multiplyPrec,
 }
 
 func isPrefixOperator(kind scan.Kind) bool {
@@ -54,8 +54,8 @@ func (g grammar) allows(operator scan.Kind) bool {
 	return g != ofPatterns || operator != scan.Send && operator != scan.Andalso && operator != scan.Orelse
 }
 
-func (p *Parser) expr() ast.Expr    { return p.operation(ofExprs, matchLevel) }
-func (p *Parser) pattern() ast.Expr { return p.operation(ofPatterns, matchLevel) }
+func (p *Parser) expr() ast.Expr    { return p.operation(ofExprs, matchPrec) }
+func (p *Parser) pattern() ast.Expr { return p.operation(ofPatterns, matchPrec) }
 func (p *Parser) exprs() []ast.Expr { return p.commaList((*Parser).expr) }
 
 // commaList = item {"," item}
@@ -85,20 +85,20 @@ func (p *Parser) enclosed(opener, closer scan.Kind, item func(*Parser) ast.Expr)
 	return items
 }
 
-// operation = operand {operator operand}, for operators of the lowest level and above.
-func (p *Parser) operation(g grammar, lowest level) ast.Expr {
+// operation = operand {operator operand}, for operators of the lowest precedence and above.
+func (p *Parser) operation(g grammar, lowest precedence) ast.Expr {
 	first := p.next
 	outer := p.descend()
 	x := p.operand(g)
-	for l := levels[p.kind]; l >= lowest && g.allows(p.kind); l = levels[p.kind] {
+	for l := precedences[p.kind]; l >= lowest && g.allows(p.kind); l = precedences[p.kind] {
 		operator := p.take()
 		right := l
-		if l == compareLevel || l >= addLevel {
+		if l == comparePrec || l >= addPrec {
 			right++
 		}
 		p.deepen()
 		y := p.operation(g, right)
-		p.require(l != compareLevel || levels[p.kind] != compareLevel)
+		p.require(l != comparePrec || precedences[p.kind] != comparePrec)
 		if operator.Kind == scan.Match {
 			x = p.nodes.matches.new(ast.Match{Loc: p.since(first, ast.FirstAt(x)), Pattern: x, Value: y})
 		} else {
@@ -114,7 +114,7 @@ func (p *Parser) operand(g grammar) ast.Expr {
 	switch {
 	case isPrefixOperator(p.kind):
 		operator := p.take()
-		x := p.operation(g, prefixLevel)
+		x := p.operation(g, prefixPrec)
 		return &ast.Unary{Loc: p.led(first), Op: operator.Text, X: x}
 	case g == ofPatterns:
 		return p.patternOperand()

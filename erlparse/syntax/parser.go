@@ -5,7 +5,7 @@
 // the first token that cannot continue it. That is the token that erl_parse's
 // LALR parser stops at, so the two report the same place.
 //
-// No tree is deeper than MaxDepth, so later passes can recurse freely.
+// No tree is deeper than maxDepth, so later passes can recurse freely.
 package syntax
 
 import (
@@ -16,8 +16,8 @@ import (
 	"erlflow/erlparse/source"
 )
 
-// MaxDepth bounds the nesting of expressions and types. Each operator of a chain counts as a level.
-const MaxDepth = 4000
+// maxDepth bounds the nesting of expressions and types. Each operator of a chain counts as a level.
+const maxDepth = 4000
 
 // An Error is the fault that costs a form.
 type Error struct {
@@ -186,13 +186,13 @@ func (p *Parser) ascend(outer int) {
 // A + B + C, where the tree grows although the parser does not recurse.
 func (p *Parser) deepen() {
 	p.deepest++
-	if p.deepest > MaxDepth {
+	if p.deepest > maxDepth {
 		p.tooDeep()
 	}
 }
 
 func (p *Parser) tooDeep() {
-	panic(ErrorAt(p.upcoming(), "expression nested too deeply: the limit is %d levels", MaxDepth))
+	panic(ErrorAt(p.upcoming(), "expression nested too deeply: the limit is %d levels", maxDepth))
 }
 
 func locOf(t *scan.Token) ast.Loc { return ast.Loc{Span: t.Span, At: t.At} }

@@ -39,11 +39,11 @@ func (p *Parser) alternative() ast.Type {
 		return p.annotatedType()
 	}
 	first := p.next
-	low := p.operation(ofTypes, addLevel)
+	low := p.operation(ofTypes, addPrec)
 	if !p.accept(scan.DotDot) {
 		return low
 	}
-	high := p.operation(ofTypes, addLevel)
+	high := p.operation(ofTypes, addPrec)
 	return p.compound(p.since(first, low.Where().At), ast.RangeType, []ast.Type{low, high})
 }
 
@@ -132,13 +132,13 @@ func (p *Parser) binaryType() ast.Type {
 	more := p.kind != scan.RBinary
 	if more && (p.peek(2) != scan.Var || p.peek(3) != scan.Star) {
 		p.wildcard(scan.Colon)
-		base = p.operation(ofTypes, addLevel)
+		base = p.operation(ofTypes, addPrec)
 		more = p.accept(scan.Comma)
 	}
 	if more {
 		p.wildcard(scan.Colon)
 		p.wildcard(scan.Star)
-		unit = p.operation(ofTypes, addLevel)
+		unit = p.operation(ofTypes, addPrec)
 	}
 	p.expect(scan.RBinary)
 	return p.compound(p.led(first), ast.BinaryType, []ast.Type{base, unit})

@@ -14,8 +14,8 @@ const (
 	markWidth   = 12 // room for the mark of coverage, kept whether or not there is any
 	nodeHeight  = 26
 	rowHeight   = 22
-	gapHeight   = 12 // between the nodes of a stack
-	gapWidth    = 34 // between a node and the function beside it
+	spaceBelow  = 12 // between the nodes of a stack
+	spaceBeside = 34 // between a node and the function beside it
 )
 
 // broadest is the most arms that are drawn side by side. A function with more is drawn from left to right.
@@ -23,14 +23,14 @@ const broadest = 4
 
 // An arrangement is a view as a problem of layout. The steps of a straight run
 // of code are stacked in one box, and a folded function that is the only target
-// of a step is repeated beside it. That leaves few wires, and a quick layout.
+// of a step is repeated beside it. That leaves few connectors, and a quick layout.
 type arrangement struct {
 	layout.Graph
-	stacks [][]*Node
-	ports  map[string]layout.Port // of nodes and rows
-	wires  []wire
-	below  map[*Node]neighbor
-	beside map[*Node]neighbor
+	stacks     [][]*Node
+	ports      map[string]layout.Port // of nodes and rows
+	connectors []connector
+	below      map[*Node]neighbor
+	beside     map[*Node]neighbor
 }
 
 // A neighbor is a node that is drawn next to another, with the edge that leads to it.
@@ -39,8 +39,8 @@ type neighbor struct {
 	edge *Edge
 }
 
-// A wire is an edge that the layout routes.
-type wire struct {
+// A connector is an edge that the layout routes.
+type connector struct {
 	*Edge
 	backward bool // it closes a cycle, so it is routed from its end to its start
 }
@@ -68,7 +68,7 @@ func (v *View) arrange() *arrangement {
 		}
 	}
 	placed := map[*Node]bool{}
-	wired := map[*Node]bool{}
+	connected := map[*Node]bool{}
 	for i := range v.Edges {
 		e := &v.Edges[i]
 		from, to := nodes[e.From], nodes[e.To]
@@ -80,9 +80,9 @@ func (v *View) arrange() *arrangement {
 			a.beside[from] = neighbor{to, e}
 			placed[to] = true
 		default:
-			a.wires = append(a.wires, wire{Edge: e})
-			wired[from] = true
-			wired[to] = true
+			a.connectors = append(a.connectors, connector{Edge: e})
+			connected[from] = true
+			connected[to] = true
 		}
 	}
 
@@ -94,8 +94,8 @@ func (v *View) arrange() *arrangement {
 	for i := range v.Nodes {
 		n := &v.Nodes[i]
 		// A function that ends only in tail calls has a return that would stand alone.
-		idle := n.Kind == "return" && n.State == Dead && !wired[n]
-		if !placed[n] && !idle || n.Kind == KindFunction && wired[n] {
+		idle := n.Kind == "return" && n.State == Dead && !connected[n]
+		if !placed[n] && !idle || n.Kind == KindFunction && connected[n] {
 			a.stack(n, groups[n.Frame])
 		}
 	}
@@ -114,7 +114,7 @@ func (a *arrangement) stack(first *Node, group int) {
 	}
 	for n := first; n != nil; n = a.below[n].Node {
 		if n != first {
-			box.Cells = append(box.Cells, gapHeight)
+			box.Cells = append(box.Cells, spaceBelow)
 		}
 		stack = append(stack, n)
 		cell(n.ID, n.Label, nodeHeight)
@@ -122,7 +122,7 @@ func (a *arrangement) stack(first *Node, group int) {
 			cell(row.ID, row.Label, rowHeight)
 		}
 		if far := a.beside[n]; far.Node != nil {
-			box.Margin = max(box.Margin, gapWidth+widthOf(far.Label))
+			box.Margin = max(box.Margin, spaceBeside+widthOf(far.Label))
 		}
 	}
 	a.Boxes = append(a.Boxes, box)
@@ -133,12 +133,12 @@ func widthOf(label string) int {
 	return int(columnWidth*float64(uniseg.StringWidth(shorten(label, columns)))) + 2*padding + markWidth
 }
 
-// connect adds the wires, turning those round that a search finds to close a cycle.
+// connect adds the connectors, turning those round that a search finds to close a cycle.
 func (a *arrangement) connect() {
-	leaving := make([][]*wire, len(a.Boxes))
+	leaving := make([][]*connector, len(a.Boxes))
 	for _, control := range []bool{true, false} { // a function's own order comes first
-		for i := range a.wires {
-			if w := &a.wires[i]; (w.Kind == Neighborhood) == control {
+		for i := range a.connectors {
+			if w := &a.connectors[i]; (w.Kind == Neighborhood) == control {
 				leaving[a.ports[w.From].Box] = append(leaving[a.ports[w.From].Box], w)
 			}
 		}
@@ -163,13 +163,13 @@ func (a *arrangement) connect() {
 		visit(box)
 	}
 	a.Across = a.Groups == 0 || a.breadth() > broadest
-	for _, w := range a.wires {
-		a.Wires = append(a.Wires, a.route(w))
+	for _, w := range a.connectors {
+		a.Connectors = append(a.Connectors, a.route(w))
 	}
 }
 
 // breadth estimates how many arms of the first frame would lie side by side.
-// The others have no say, so that opening a callee does not turn the picture.
+// The others have no say, so that expanding a callee does not turn the picture.
 func (a *arrangement) breadth() int {
 	arms := 1
 	for i, stack := range a.stacks {
@@ -180,8 +180,8 @@ func (a *arrangement) breadth() int {
 	return arms
 }
 
-// route chooses the sides by which a wire leaves and enters.
-func (a *arrangement) route(w wire) layout.Wire {
+// route chooses the sides by which a connector leaves and enters.
+func (a *arrangement) route(w connector) layout.Connector {
 	from := a.ports[w.From]
 	to := a.ports[w.To]
 	weight := 1
@@ -213,5 +213,5 @@ func (a *arrangement) route(w wire) layout.Wire {
 			from.Side = layout.Left
 		}
 	}
-	return layout.Wire{From: from, To: to, Weight: weight}
+	return layout.Connector{From: from, To: to, Weight: weight}
 }

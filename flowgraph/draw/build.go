@@ -16,10 +16,10 @@ type builder struct {
 	program *flowgraph.Program
 	view    View
 
-	opened map[funcRef]*folding
-	boxed  map[funcRef]bool
-	drawn  map[[3]string]bool // the edges, by kind and ends
-	links  int
+	expanded map[funcRef]*folding
+	boxed    map[funcRef]bool
+	drawn    map[[3]string]bool // the edges, by kind and ends
+	links    int
 }
 
 // New returns a view of some functions of a program. The functions at the far
@@ -31,22 +31,22 @@ func New(program *flowgraph.Program, options Options) *View {
 	}
 	b := &builder{
 		Options: options, program: program, view: View{Frames: []Frame{}, Nodes: []Node{}, Edges: []Edge{}},
-		opened: map[funcRef]*folding{}, boxed: map[funcRef]bool{}, drawn: map[[3]string]bool{},
+		expanded: map[funcRef]*folding{}, boxed: map[funcRef]bool{}, drawn: map[[3]string]bool{},
 	}
 	var listed []funcRef
-	list := func(f funcRef, open bool) {
+	list := func(f funcRef, expand bool) {
 		switch {
-		case b.opened[f] != nil || b.boxed[f]:
+		case b.expanded[f] != nil || b.boxed[f]:
 			return
-		case open && len(b.view.Nodes) < l.Nodes && program.Modules[f.Module].Funcs[f.ID].Import != 0:
-			b.open(f)
+		case expand && len(b.view.Nodes) < l.Nodes && program.Modules[f.Module].Funcs[f.ID].Import != 0:
+			b.expand(f)
 		case !b.box(f):
 			b.view.Omitted.Functions++
 			return
 		}
 		listed = append(listed, f)
 	}
-	for _, f := range options.Open {
+	for _, f := range options.Expanded {
 		list(f, true)
 	}
 	for _, f := range options.Folded {
@@ -79,11 +79,11 @@ func (b *builder) title(f funcRef) string {
 	m := b.program.Modules[f.Module]
 	fn := &m.Funcs[f.ID]
 	home := b.Folded
-	if len(b.Open) > 0 {
-		home = b.Open
+	if len(b.Expanded) > 0 {
+		home = b.Expanded
 	}
 	switch {
-	case fn.IsFun() && b.opened[funcRef{Module: f.Module, ID: fn.Owner}] == nil:
+	case fn.IsFun() && b.expanded[funcRef{Module: f.Module, ID: fn.Owner}] == nil:
 		return fmt.Sprintf("fun at %s:%d", m.Name, m.Files.Position(fn.Span.Start).Line)
 	case fn.IsFun():
 		return fmt.Sprintf("fun/%d, line %d", fn.Arity, m.Files.Position(fn.Span.Start).Line)
@@ -93,11 +93,11 @@ func (b *builder) title(f funcRef) string {
 	return m.MFA(f.ID).String()
 }
 
-// open draws a function node by node, as far as the limits allow.
-func (b *builder) open(f funcRef) {
+// expand draws a function node by node, as far as the limits allow.
+func (b *builder) expand(f funcRef) {
 	m := b.program.Modules[f.Module]
 	folds := fold(m, f.ID, b.Limits, b.Reveal)
-	b.opened[f] = folds
+	b.expanded[f] = folds
 	label := Label
 	if b.Named {
 		label = (*flowgraph.Module).FormatNode
@@ -189,7 +189,7 @@ func stateOf(covered bool) State {
 	return Missed
 }
 
-// link draws the computed edges: first those that leave the functions, then those that enter open ones.
+// link draws the computed edges: first those that leave the functions, then those that enter expanded ones.
 func (b *builder) link(functions []funcRef) {
 	links := make([][]Link, len(functions))
 	for i, f := range functions {
@@ -204,14 +204,14 @@ func (b *builder) link(functions []funcRef) {
 				if !leaving {
 					near, far = far, near
 				}
-				if seen[link] || b.owner(near) != f || !leaving && b.opened[f] == nil {
+				if seen[link] || b.owner(near) != f || !leaving && b.expanded[f] == nil {
 					continue
 				}
 				seen[link] = true
 				fan[near]++
 				other := b.holder(far)
-				present := b.opened[other] != nil || b.boxed[other]
-				if folds := b.opened[f]; folds != nil && !folds.at(near.ID).shown && b.opened[other] == nil {
+				present := b.expanded[other] != nil || b.boxed[other]
+				if folds := b.expanded[f]; folds != nil && !folds.at(near.ID).shown && b.expanded[other] == nil {
 					continue // it is folded away with its node
 				}
 				if b.links >= b.Limits.Links || !present && (fan[near] > b.Limits.Fan || !b.box(other)) {
@@ -228,12 +228,12 @@ func (b *builder) owner(ref nodeRef) funcRef {
 	return funcRef{Module: ref.Module, ID: b.program.Modules[ref.Module].Owner(ref.ID)}
 }
 
-// holder returns the function that is open or folded for a node. A call of a fun
+// holder returns the function that is expanded or folded for a node. A call of a fun
 // shows which fun, unless the function around that is in the view already.
 func (b *builder) holder(ref nodeRef) funcRef {
 	owner := b.owner(ref)
 	n := &b.program.Modules[ref.Module].Nodes[ref.ID]
-	if n.Kind == flowgraph.Import && b.opened[owner] == nil && !slices.Contains(b.Folded, owner) {
+	if n.Kind == flowgraph.Import && b.expanded[owner] == nil && !slices.Contains(b.Folded, owner) {
 		return funcRef{Module: ref.Module, ID: n.Func}
 	}
 	return owner
@@ -243,7 +243,7 @@ func (b *builder) edgeOf(link Link) Edge {
 	end := func(ref nodeRef) (drawn, actual string) {
 		m := b.program.Modules[ref.Module]
 		owner := b.holder(ref)
-		if folds := b.opened[owner]; folds != nil {
+		if folds := b.expanded[owner]; folds != nil {
 			return folds.standIn(ref.ID), NodeID(m, ref.ID)
 		}
 		return frameID(m, owner.ID), NodeID(m, ref.ID)

@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"erlflow/analysis/coverage"
 	"erlflow/analysis/ide"
 	"erlflow/analysis/project"
 	"erlflow/analysis/snapshot"
@@ -33,7 +34,7 @@ var engine = layout.NewEngine(servertest.CacheDir)
 // A module is a module with its computed edges.
 type module struct {
 	*snapshot.Unit
-	links func(cfa.Func) []draw.Link
+	draw func(draw.Options) *draw.View
 }
 
 func load(t *testing.T, name, text string) module {
@@ -43,9 +44,13 @@ func load(t *testing.T, name, text string) module {
 	s, err := snapshot.Load(t.Context(), p)
 	require.NoError(t, err)
 	u := s.Units(snapshot.AllScope)[0]
-	links, err := ide.Links(t.Context(), u)
+	c, err := coverage.Join(t.Context(), s, nil, snapshot.AllScope)
 	require.NoError(t, err)
-	return module{u, links}
+	return module{u, func(options draw.Options) *draw.View {
+		view, err := ide.View(t.Context(), c, u, options)
+		require.NoError(t, err)
+		return view
+	}}
 }
 
 func loadFile(t *testing.T, path string) module {
@@ -55,9 +60,8 @@ func loadFile(t *testing.T, path string) module {
 }
 
 func (m module) view(name string, arity int, options draw.Options) *draw.View {
-	options.Open = []cfa.Func{{ID: m.Program.Modules[0].Lookup(name, arity)}}
-	options.Links = m.links
-	return draw.New(m.Program, options)
+	options.Expanded = []cfa.Func{{ID: m.Program.Modules[0].Lookup(name, arity)}}
+	return m.draw(options)
 }
 
 // A picture is what an SVG holds.
@@ -197,15 +201,15 @@ func TestFoldingLosesNothing(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		f := rapid.SampledFrom(functions).Draw(t, "function")
-		options := draw.Options{Open: []cfa.Func{f}, Links: m.links}
-		whole := draw.New(m.Program, options)
+		options := draw.Options{Expanded: []cfa.Func{f}}
+		whole := m.draw(options)
 		inside := slices.DeleteFunc(slices.Clone(whole.Nodes), func(n draw.Node) bool { return n.Frame == "" })
 		require.Len(t, inside, g.Funcs[f.ID].Nodes.Len())
 
 		small := rapid.IntRange(1, 30)
 		options.Limits = draw.Limits{Function: small.Draw(t, "nodes"), Rows: small.Draw(t, "rows"), Links: small.Draw(t, "links"), Fan: 2}
 		options.Reveal = rapid.SliceOfN(rapid.SampledFrom(idsOf(&draw.View{Nodes: inside})), 0, 5).Draw(t, "reveal")
-		v := draw.New(m.Program, options)
+		v := m.draw(options)
 		ids := idsOf(v)
 		accounted := 0
 		rowsFolded := false
@@ -224,10 +228,9 @@ func TestFoldingLosesNothing(t *testing.T) {
 	})
 
 	slices.SortFunc(functions, func(a, b cfa.Func) int { return g.Funcs[b.ID].Nodes.Len() - g.Funcs[a.ID].Nodes.Len() })
-	for _, options := range []draw.Options{{Open: functions[:1]}, {Open: functions}, {Folded: functions}} {
-		options.Links = m.links
+	for _, options := range []draw.Options{{Expanded: functions[:1]}, {Expanded: functions}, {Folded: functions}} {
 		options.Limits = draw.Readable
-		v := draw.New(m.Program, options)
+		v := m.draw(options)
 		assert.Len(t, v.Edges, render(t, v).edges)
 	}
 }

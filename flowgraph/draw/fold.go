@@ -18,13 +18,13 @@ type folding struct {
 	m        *flowgraph.Module
 	nodes    flowgraph.Range[flowgraph.NodeID]
 	limits   Limits
-	places   []place
+	states   []foldState
 	wanted   map[flowgraph.ClauseID]bool               // rows to show beyond a node's first
 	rowFolds map[flowgraph.ClauseID]flowgraph.ClauseID // of each hidden row, the first of its run
 }
 
-// A place is what a folding knows of one node.
-type place struct {
+// A foldState is what a folding knows of one node.
+type foldState struct {
 	entry flowgraph.Edge // from its parent in the spanning tree
 	shown bool
 	fold  flowgraph.NodeID   // the first node of the fold that hides it, or
@@ -32,12 +32,12 @@ type place struct {
 	hides int                // for the first node of a fold, its size
 }
 
-func (f *folding) at(id flowgraph.NodeID) *place { return &f.places[id-f.nodes.Start] }
+func (f *folding) at(id flowgraph.NodeID) *foldState { return &f.states[id-f.nodes.Start] }
 
 func fold(m *flowgraph.Module, id flowgraph.FuncID, limits Limits, reveal []string) *folding {
 	fn := &m.Funcs[id]
 	f := &folding{
-		m: m, nodes: fn.Nodes, limits: limits, places: make([]place, fn.Nodes.Len()),
+		m: m, nodes: fn.Nodes, limits: limits, states: make([]foldState, fn.Nodes.Len()),
 		wanted: map[flowgraph.ClauseID]bool{}, rowFolds: map[flowgraph.ClauseID]flowgraph.ClauseID{},
 	}
 	order := f.span()
@@ -146,7 +146,7 @@ func (f *folding) show(start flowgraph.NodeID, budget int) {
 func (f *folding) settle(id flowgraph.NodeID) {
 	p := f.at(id)
 	n := &f.m.Nodes[id]
-	parent := &place{shown: true}
+	parent := &foldState{shown: true}
 	if p.entry.From != 0 {
 		parent = f.at(p.entry.From)
 	}

@@ -39,7 +39,7 @@ const markers = `<defs>
 // as data-id, and edges their index in v.Edges as data-edge.
 func (v *View) SVG(ctx context.Context, engine *layout.Engine) ([]byte, error) {
 	a := v.arrange()
-	placed, err := engine.Place(ctx, &a.Graph)
+	placed, err := engine.LayOut(ctx, &a.Graph)
 	if err != nil {
 		return nil, err
 	}
@@ -59,8 +59,8 @@ func (v *View) SVG(ctx context.Context, engine *layout.Engine) ([]byte, error) {
 	for i := range v.Edges {
 		index[&v.Edges[i]] = i
 	}
-	for i, w := range a.wires {
-		curve := slices.Clone(placed.Wires[i])
+	for i, w := range a.connectors {
+		curve := slices.Clone(placed.Connectors[i])
 		if w.backward {
 			slices.Reverse(curve)
 		}
@@ -77,13 +77,13 @@ func (v *View) SVG(ctx context.Context, engine *layout.Engine) ([]byte, error) {
 			c.node(n, at, width)
 			if far := a.beside[n]; far.Node != nil {
 				x, y := at.X+float64(width), at.Y+nodeHeight/2
-				straight(far.edge, layout.Point{X: x, Y: y}, layout.Point{X: x + gapWidth, Y: y})
-				c.node(far.Node, layout.Point{X: x + gapWidth, Y: at.Y}, widthOf(far.Label))
+				straight(far.edge, layout.Point{X: x, Y: y}, layout.Point{X: x + spaceBeside, Y: y})
+				c.node(far.Node, layout.Point{X: x + spaceBeside, Y: at.Y}, widthOf(far.Label))
 			}
-			at.Y += float64(nodeHeight + len(n.Rows)*rowHeight + gapHeight)
+			at.Y += float64(nodeHeight + len(n.Rows)*rowHeight + spaceBelow)
 			if next := a.below[n]; next.Node != nil {
 				x := at.X + float64(width/2)
-				straight(next.edge, layout.Point{X: x, Y: at.Y - gapHeight}, layout.Point{X: x, Y: at.Y})
+				straight(next.edge, layout.Point{X: x, Y: at.Y - spaceBelow}, layout.Point{X: x, Y: at.Y})
 			}
 		}
 	}

@@ -64,9 +64,9 @@ var Readable = Limits{Function: 70, Rows: 12, Nodes: 300, Folded: 60, Links: 120
 
 // Options say what to draw.
 type Options struct {
-	Open   []flowgraph.Ref[flowgraph.FuncID] // named functions to draw node by node, the most wanted first
-	Folded []flowgraph.Ref[flowgraph.FuncID] // named functions to draw as one box each
-	Reveal []string                          // the IDs of nodes, rows and folds to show, whatever the limits
+	Expanded []flowgraph.Ref[flowgraph.FuncID] // named functions to draw node by node, the most wanted first
+	Folded   []flowgraph.Ref[flowgraph.FuncID] // named functions to draw as one box each
+	Reveal   []string                          // the IDs of nodes, rows and folds to show, whatever the limits
 	// Links returns the computed edges with an end in a named function or its funs. It may be nil.
 	Links  func(flowgraph.Ref[flowgraph.FuncID]) []Link
 	Named  bool // label nodes in the named-definition form, not with their source

@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"golang.org/x/sync/semaphore"
 	_ "modernc.org/sqlite" // the driver
 )
 
@@ -48,8 +49,8 @@ var migrations = []string{`
 // A DB is an open database. It is safe for concurrent use.
 type DB struct {
 	sql *sql.DB
-	// turn queues this process's changes. SQLite's own waiting is unfair, and gives up.
-	turn chan struct{}
+	// lock queues this process's changes. SQLite's own waiting is unfair, and gives up.
+	lock *semaphore.Weighted
 }
 
 // connections bounds the pool, as each has a cache of its own.
@@ -78,7 +79,7 @@ func open(ctx context.Context, path string) (*DB, error) {
 	}
 	pool.SetMaxOpenConns(connections)
 	pool.SetMaxIdleConns(connections)
-	d := &DB{pool, make(chan struct{}, 1)}
+	d := &DB{pool, semaphore.NewWeighted(1)}
 	if err := d.change(ctx, func(tx *sql.Tx) error { return migrate(ctx, tx) }); err != nil {
 		return nil, errors.Join(err, pool.Close())
 	}
@@ -105,12 +106,10 @@ func migrate(ctx context.Context, tx *sql.Tx) error {
 func (d *DB) Close() error { return d.sql.Close() }
 
 func (d *DB) change(ctx context.Context, do func(*sql.Tx) error) error {
-	select {
-	case d.turn <- struct{}{}:
-		defer func() { <-d.turn }()
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := d.lock.Acquire(ctx, 1); err != nil {
+		return err
 	}
+	defer d.lock.Release(1)
 	tx, err := d.sql.BeginTx(ctx, nil)
 	if err != nil {
 		return err

@@ -51,7 +51,7 @@ func TestFilesKeepTheirBytesThroughAFailedEdit(t *testing.T) {
 func TestOldRunsGoAndAllGoWithTheirProject(t *testing.T) {
 	d, _ := fresh(t)
 	require.NoError(t, d.AddProject(t.Context(), "p", "name", nil))
-	for i := range KeptRuns + 1 {
+	for i := range keptRuns + 1 {
 		require.NoError(t, d.AddRun(t.Context(), "p", Run{ID: fmt.Sprint(i), Entry: []byte("{}"), Report: []byte("{}")}))
 	}
 	_, err := d.Report(t.Context(), "p", "0")

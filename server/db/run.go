@@ -5,8 +5,8 @@ import (
 	"database/sql"
 )
 
-// KeptRuns is the most runs that a project has. A further one displaces the oldest.
-const KeptRuns = 200
+// keptRuns is the most runs that a project has. A further one displaces the oldest.
+const keptRuns = 200
 
 // A Run is a finished run. The database reads none of its parts.
 type Run struct {
@@ -23,7 +23,7 @@ func (d *DB) AddRun(ctx context.Context, project string, run Run) error {
 			return err
 		}
 		_, err := tx.ExecContext(ctx,
-			"DELETE FROM runs WHERE rowid IN (SELECT rowid FROM runs WHERE project = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)", project, KeptRuns)
+			"DELETE FROM runs WHERE rowid IN (SELECT rowid FROM runs WHERE project = ? ORDER BY rowid DESC LIMIT -1 OFFSET ?)", project, keptRuns)
 		return err
 	})
 }

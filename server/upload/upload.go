@@ -56,7 +56,7 @@ func (t *Tree) Add(name, content string) error {
 	if err != nil {
 		return err
 	}
-	t.Remove(clean)
+	t.remove(clean)
 	t.Files[clean] = content
 	t.size += len(content)
 	switch {
@@ -70,8 +70,8 @@ func (t *Tree) Add(name, content string) error {
 	return nil
 }
 
-// Remove removes a file, if it is there.
-func (t *Tree) Remove(name string) {
+// remove removes a file, if it is there.
+func (t *Tree) remove(name string) {
 	t.size -= len(t.Files[name])
 	delete(t.Files, name)
 }

@@ -3,6 +3,8 @@ package workspace
 import (
 	"context"
 
+	"golang.org/x/sync/semaphore"
+
 	"erlflow/analysis/project"
 	"erlflow/analysis/snapshot"
 )
@@ -14,28 +16,26 @@ const (
 	smallAtOnce = 4
 )
 
-// A lanes holds the turns to parse.
-type lanes struct{ small, large chan struct{} }
+// A loader bounds how many uploads are parsed at once.
+type loader struct{ small, large *semaphore.Weighted }
 
-func newLanes() lanes { return lanes{make(chan struct{}, smallAtOnce), make(chan struct{}, 1)} }
+func newLoader() loader { return loader{semaphore.NewWeighted(smallAtOnce), semaphore.NewWeighted(1)} }
 
-// Load parses a project when its turn has come, reusing what it can of an earlier snapshot.
-func (l lanes) Load(ctx context.Context, p *project.Project, earlier *snapshot.Snapshot) (*snapshot.Snapshot, error) {
+// Load parses a project once there is room, reusing what it can of an earlier snapshot.
+func (l loader) Load(ctx context.Context, p *project.Project, earlier *snapshot.Snapshot) (*snapshot.Snapshot, error) {
 	var size int64
 	for _, m := range p.Modules {
 		size += m.Size
 	}
 	if !p.OnDisk() {
-		lane := l.small
+		slots := l.small
 		if size > largeUpload {
-			lane = l.large
+			slots = l.large
 		}
-		select {
-		case lane <- struct{}{}:
-			defer func() { <-lane }()
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := slots.Acquire(ctx, 1); err != nil {
+			return nil, err
 		}
+		defer slots.Release(1)
 	}
 	if earlier == nil {
 		return snapshot.Load(ctx, p)

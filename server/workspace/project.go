@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"erlflow/analysis/coverage"
 	"erlflow/analysis/project"
 	"erlflow/analysis/snapshot"
@@ -21,10 +23,10 @@ type Project struct {
 	Disk     *Disk  // nil if the project is uploaded
 	Root     string // of a project on disk, as an absolute path
 
-	db    *db.DB
-	lanes lanes
-	state atomic.Pointer[State] // nil until it is asked for, and once it is forgotten
-	turn  chan struct{}         // a lock that a request can give up on; it guards the rest
+	db     *db.DB
+	loader loader
+	state  atomic.Pointer[State] // nil until it is asked for, and once it is forgotten
+	lock   *semaphore.Weighted   // a request can give up on it; it guards the rest
 
 	revision int64 // that of the latest state
 	stored   int64 // the database's revision that it has
@@ -33,12 +35,10 @@ type Project struct {
 
 // Current returns the project as it is now.
 func (p *Project) Current(ctx context.Context) (*State, error) {
-	select {
-	case p.turn <- struct{}{}:
-		defer func() { <-p.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := p.lock.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
+	defer p.lock.Release(1)
 	row, err := p.db.Project(ctx, p.ID)
 	if err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func (p *Project) read(ctx context.Context, kept *State) (s *State, err error) {
 	if kept != nil {
 		earlier = kept.Source
 	}
-	if s.Source, err = p.lanes.Load(ctx, opened, earlier); err != nil {
+	if s.Source, err = p.loader.Load(ctx, opened, earlier); err != nil {
 		return nil, err
 	}
 	data, err := p.readData(ctx, s)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"erlflow/analysis/ide"
 	"erlflow/server/db"
 	"erlflow/server/upload"
@@ -16,7 +18,7 @@ import (
 // The limits on sessions. To start one more ends the one that has rested longest.
 const (
 	MaxSessions     = 16
-	MaxBuffers      = 1000
+	maxBuffers      = 1000
 	MaxSessionBytes = 64 << 20
 )
 
@@ -33,12 +35,12 @@ type Session struct {
 	version context.Context   // ends with the next edit
 	expire  context.CancelCauseFunc
 
-	turn chan struct{} // a lock that a request can give up on; it guards view
-	view *View
+	lock    *semaphore.Weighted // a request can give up on it; it guards overlay
+	overlay *Overlay
 }
 
-// A View is a project as one editor has it at one moment. It is immutable, and safe for concurrent use.
-type View struct {
+// An Overlay is a project as one editor has it at one moment. It is immutable, and safe for concurrent use.
+type Overlay struct {
 	*ide.Draft
 	State   *State
 	Mapping *ide.Mapping
@@ -47,7 +49,7 @@ type View struct {
 }
 
 func newSession(id, project string) *Session {
-	s := &Session{id: id, project: project, buffers: map[string]string{}, turn: make(chan struct{}, 1)}
+	s := &Session{id: id, project: project, buffers: map[string]string{}, lock: semaphore.NewWeighted(1)}
 	s.version, s.expire = context.WithCancelCause(context.Background())
 	return s
 }
@@ -71,8 +73,8 @@ func (s *Session) edit(change func(map[string]string)) error {
 	for _, text := range buffers {
 		size += len(text)
 	}
-	if len(buffers) > MaxBuffers || size > MaxSessionBytes {
-		return fmt.Errorf("%w: a session may have %d buffers, with %d MiB in all", upload.ErrTooLarge, MaxBuffers, MaxSessionBytes>>20)
+	if len(buffers) > maxBuffers || size > MaxSessionBytes {
+		return fmt.Errorf("%w: a session may have %d buffers, with %d MiB in all", upload.ErrTooLarge, maxBuffers, MaxSessionBytes>>20)
 	}
 	if !maps.Equal(buffers, s.buffers) {
 		s.expire(ErrSuperseded)
@@ -82,17 +84,17 @@ func (s *Session) edit(change func(map[string]string)) error {
 	return nil
 }
 
-// Ask runs a query on the session's view of a state. An edit cancels it, and it then fails with ErrSuperseded.
-func (s *Session) Ask(ctx context.Context, state *State, query func(context.Context, *View) error) error {
+// Ask runs a query on the session's overlay of a state. An edit cancels it, and it then fails with ErrSuperseded.
+func (s *Session) Ask(ctx context.Context, state *State, query func(context.Context, *Overlay) error) error {
 	s.mu.Lock()
 	buffers, version := s.buffers, s.version
 	s.mu.Unlock()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(version, cancel)()
-	view, err := s.viewOf(ctx, version, state, buffers)
+	overlay, err := s.overlayOf(ctx, version, state, buffers)
 	if err == nil {
-		err = query(ctx, view)
+		err = query(ctx, overlay)
 	}
 	if version.Err() != nil {
 		return context.Cause(version)
@@ -100,26 +102,24 @@ func (s *Session) Ask(ctx context.Context, state *State, query func(context.Cont
 	return err
 }
 
-func (s *Session) viewOf(ctx, version context.Context, state *State, buffers map[string]string) (*View, error) {
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+func (s *Session) overlayOf(ctx, version context.Context, state *State, buffers map[string]string) (*Overlay, error) {
+	if err := s.lock.Acquire(ctx, 1); err != nil {
+		return nil, err
 	}
+	defer s.lock.Release(1)
 	var earlier *ide.Draft
-	if s.view != nil {
-		if s.view.State == state && s.view.version == version {
-			return s.view, nil
+	if s.overlay != nil {
+		if s.overlay.State == state && s.overlay.version == version {
+			return s.overlay, nil
 		}
-		earlier = s.view.Draft
+		earlier = s.overlay.Draft
 	}
 	draft, err := ide.NewDraft(ctx, state.Source, buffers, earlier)
 	if err != nil {
 		return nil, err
 	}
-	s.view = &View{draft, state, draft.MapCoverage(state.Coverage), version}
-	return s.view, nil
+	s.overlay = &Overlay{draft, state, draft.MapCoverage(state.Coverage), version}
+	return s.overlay, nil
 }
 
 // Sessions is the sessions of a server. The zero value has none.
@@ -170,16 +170,14 @@ func (all *Sessions) take(project, id string) *Session {
 	return s
 }
 
-// Forget frees the views that no query is making. The buffers stay.
+// Forget frees the overlays that no query is making. The buffers stay.
 func (all *Sessions) Forget() {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	for _, s := range all.recent {
-		select {
-		case s.turn <- struct{}{}:
-			s.view = nil
-			<-s.turn
-		default:
+		if s.lock.TryAcquire(1) {
+			s.overlay = nil
+			s.lock.Release(1)
 		}
 	}
 }

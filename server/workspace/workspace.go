@@ -17,6 +17,8 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/semaphore"
+
 	"erlflow/analysis/project"
 	"erlflow/analysis/snapshot"
 	"erlflow/server/db"
@@ -35,7 +37,7 @@ type Disk struct {
 
 // A Workspace is the projects in a database, and at most one on disk.
 type Workspace struct {
-	lanes
+	loader
 	db *db.DB
 
 	mu     sync.Mutex
@@ -45,7 +47,7 @@ type Workspace struct {
 }
 
 // New returns the workspace of a database.
-func New(store *db.DB) *Workspace { return &Workspace{lanes: newLanes(), db: store} }
+func New(store *db.DB) *Workspace { return &Workspace{loader: newLoader(), db: store} }
 
 // Serve adds the project on disk. It finds the modules, and parses none yet.
 func (w *Workspace) Serve(ctx context.Context, disk Disk) (*Project, error) {
@@ -77,7 +79,7 @@ func (w *Workspace) Serve(ctx context.Context, disk Disk) (*Project, error) {
 }
 
 func (w *Workspace) newProject(id, name string) *Project {
-	return &Project{ID: id, Name: name, db: w.db, lanes: w.lanes, turn: make(chan struct{}, 1)}
+	return &Project{ID: id, Name: name, db: w.db, loader: w.loader, lock: semaphore.NewWeighted(1)}
 }
 
 // List returns the served project, if any, and then the uploaded ones, the newest first.

@@ -67,7 +67,7 @@ func Cover(t testing.TB, files Files, calls ...string) *coverage.Coverage {
 	s := Load(t, files)
 	var data *store.Data
 	if len(calls) > 0 {
-		all, err := criteria.Choose([]string{"all"})
+		all, err := criteria.ParseRecording([]string{"all"})
 		require.NoError(t, err)
 		run, err := measure.Run(t.Context(), s, measure.Tests{Calls: calls, Criteria: all})
 		require.NoError(t, err)

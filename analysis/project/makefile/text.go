@@ -10,9 +10,9 @@ import (
 
 // A textFunction is one whose result follows from its expanded arguments alone. The last is the text that it works on.
 type textFunction struct {
-	arity   int
-	carries bool // what is Unknown in the text can stay in its place
-	apply   func(args []string) string
+	arity        int
+	keepsUnknown bool // what is Unknown in the text can stay in its place
+	apply        func(args []string) string
 }
 
 var textFunctions = map[string]textFunction{
@@ -49,7 +49,7 @@ func (m *Makefile) apply(f textFunction, args []string) string {
 	switch {
 	case !m.afford(len(text) + uses*len(others)):
 		return ""
-	case !IsKnown(others), !IsKnown(text) && !f.carries:
+	case !IsKnown(others), !IsKnown(text) && !f.keepsUnknown:
 		return Unknown
 	}
 	return f.apply(args[:f.arity])

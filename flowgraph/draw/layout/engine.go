@@ -20,8 +20,8 @@ import (
 )
 
 const (
-	// Deadline is the time that one layout may take.
-	Deadline = 20 * time.Second
+	// deadline is the time that one layout may take.
+	deadline = 20 * time.Second
 	// kept is how many placements an Engine remembers.
 	kept = 256
 )
@@ -49,8 +49,8 @@ func NewEngine(cacheDir string) *Engine {
 	}
 }
 
-// Place lays out a graph. The result is shared, and must not be changed.
-func (e *Engine) Place(ctx context.Context, g *Graph) (*Placement, error) {
+// LayOut lays out a graph. The result is shared, and must not be changed.
+func (e *Engine) LayOut(ctx context.Context, g *Graph) (*Placement, error) {
 	dot := g.dot()
 	key := sha256.Sum256(dot)
 	e.mu.Lock()
@@ -66,7 +66,7 @@ func (e *Engine) Place(ctx context.Context, g *Graph) (*Placement, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, Deadline, ErrTooTangled)
+	ctx, cancel := context.WithTimeoutCause(ctx, deadline, ErrTooTangled)
 	defer cancel()
 	output, err := e.run(ctx, dot)
 	if err != nil && ctx.Err() == nil {

@@ -1,4 +1,4 @@
-// Package layout places boxes and routes the wires between them, with Graphviz.
+// Package layout places boxes and routes the connectors between them, with Graphviz.
 //
 // A [Graph] holds sizes and no text. So nothing that a user wrote reaches
 // Graphviz, and a drawing whose labels or colours change needs no new layout.
@@ -20,16 +20,16 @@ import (
 
 // A Graph is what is to be laid out.
 type Graph struct {
-	Across bool // wires lead from left to right, not downward
-	Boxes  []Box
-	Wires  []Wire
-	Groups int
+	Across     bool // connectors lead from left to right, not downward
+	Boxes      []Box
+	Connectors []Connector
+	Groups     int
 }
 
 // A Box is a stack of cells.
 type Box struct {
 	Width  int
-	Margin int   // room that is kept on its right, which only its own wires cross
+	Margin int   // room that is kept on its right, which only its own connectors cross
 	Cells  []int // their heights
 	Group  int   // from 1; 0 for none
 }
@@ -51,10 +51,10 @@ type Port struct {
 	Side      Side
 }
 
-// A Wire joins two ports. If they are in one box, both are on its right.
-type Wire struct {
+// A Connector joins two ports. If they are in one box, both are on its right.
+type Connector struct {
 	From, To Port
-	Weight   int // how much it matters that the wire is short and straight
+	Weight   int // how much it matters that the connector is short and straight
 }
 
 // A Point is measured from the top left.
@@ -65,10 +65,10 @@ type Rect struct{ Min, Max Point }
 
 // A Placement says where the parts of a Graph go.
 type Placement struct {
-	Size   Point
-	Boxes  []Point   // their top left corners
-	Wires  [][]Point // cubic Bézier curves: a start, then three points a segment
-	Groups []Rect    // group 1 first
+	Size       Point
+	Boxes      []Point   // their top left corners
+	Connectors [][]Point // cubic Bézier curves: a start, then three points a segment
+	Groups     []Rect    // group 1 first
 }
 
 func (g *Graph) dot() []byte {
@@ -96,21 +96,21 @@ func (g *Graph) dot() []byte {
 		}
 		out.WriteString("}\n")
 	}
-	// Graphviz keeps a box's wires in the order in which they are written.
-	order := make([]int, len(g.Wires))
+	// Graphviz keeps a box's connectors in the order in which they are written.
+	order := make([]int, len(g.Connectors))
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortStableFunc(order, func(i, j int) int { return g.turn(g.Wires[i].From) - g.turn(g.Wires[j].From) })
+	slices.SortStableFunc(order, func(i, j int) int { return g.turn(g.Connectors[i].From) - g.turn(g.Connectors[j].From) })
 	for _, i := range order {
-		w := g.Wires[i]
+		w := g.Connectors[i]
 		fmt.Fprintf(&out, "%s->%s[id=%d,weight=%d];\n", w.From.dot(), w.To.dot(), i, w.Weight)
 	}
 	out.WriteString("}\n")
 	return out.Bytes()
 }
 
-// turn orders the ports of a box so that wires that leave them in that order need not cross.
+// turn orders the ports of a box so that connectors that leave them in that order need not cross.
 func (g *Graph) turn(p Port) int {
 	if g.Across || p.Side != Right {
 		return p.Cell
@@ -140,7 +140,7 @@ func (g *Graph) read(output []byte) (*Placement, error) {
 		return nil, fmt.Errorf("the layout has the bounds %q", laid.BB)
 	}
 	top := -bounds[1].Y
-	p := &Placement{Point{bounds[1].X, top}, make([]Point, len(g.Boxes)), make([][]Point, len(g.Wires)), make([]Rect, g.Groups)}
+	p := &Placement{Point{bounds[1].X, top}, make([]Point, len(g.Boxes)), make([][]Point, len(g.Connectors)), make([]Rect, g.Groups)}
 	for _, object := range laid.Objects {
 		i, _ := strconv.Atoi(strings.TrimLeft(object.Name, "bcluster"))
 		if corners := points(object.BB, top); len(corners) == 2 {
@@ -152,26 +152,26 @@ func (g *Graph) read(output []byte) (*Placement, error) {
 	}
 	for _, edge := range laid.Edges {
 		i, _ := strconv.Atoi(edge.ID)
-		p.Wires[i] = points(edge.Pos, top)
+		p.Connectors[i] = points(edge.Pos, top)
 	}
-	for i, w := range g.Wires {
+	for i, w := range g.Connectors {
 		from, to := g.port(p, w.From), g.port(p, w.To)
 		start, end := g.outside(w.From, from), g.outside(w.To, to)
-		curve := w.attach(start, end, p.Wires[i])
+		curve := w.attach(start, end, p.Connectors[i])
 		if from != start {
 			curve = append([]Point{from, start, start}, curve...)
 		}
 		if to != end {
 			curve = append(curve, end, end, to)
 		}
-		p.Wires[i] = curve
+		p.Connectors[i] = curve
 	}
 	return p, nil
 }
 
-// attach makes a curve meet its ports exactly. A short wire looks better as one
+// attach makes a curve meet its ports exactly. A short connector looks better as one
 // plain curve, and so do those that Graphviz gives up on.
-func (w Wire) attach(from, to Point, curve []Point) []Point {
+func (w Connector) attach(from, to Point, curve []Point) []Point {
 	dx, dy := to.X-from.X, to.Y-from.Y
 	reach := 22 + math.Abs(dy)/8
 	switch {
@@ -199,7 +199,7 @@ func (g *Graph) port(p *Placement, port Port) Point {
 	return port.Side.beyond(centre, height/2)
 }
 
-// outside returns where a wire that is at a port has crossed the margin.
+// outside returns where a connector that is at a port has crossed the margin.
 func (g *Graph) outside(port Port, at Point) Point {
 	if port.Side == Right {
 		at.X += float64(g.Boxes[port.Box].Margin)

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"erlflow/erlparse"
-	"erlflow/erlparse/abstract"
 	"erlflow/flowgraph"
+	"erlflow/internal/erltest"
 	"erlflow/internal/golden"
 	"erlflow/runner/beam/instrument"
 	"erlflow/runner/trace"
@@ -24,7 +24,7 @@ func TestPointsShareProbes(t *testing.T) {
 	plan := trace.NewPlan(graph, 0)
 	kinds := [...]string{trace.Enter: "enter", trace.Row: "row", trace.Before: "before", trace.Reach: "reach", trace.Resume: "resume", trace.Fault: "fault"}
 	var text strings.Builder
-	instrument.Module(abstract.To(tree), nil, plan, func(paths []instrument.Path) uint32 {
+	instrument.Module(erltest.Forms(tree), nil, plan, func(paths []instrument.Path) uint32 {
 		for _, path := range paths {
 			text.WriteString(graph.MFA(graph.Nodes[plan.Points[path[0]].Node].Func).Name + ":")
 			for _, id := range path {

@@ -3,13 +3,13 @@ import { request, useAction } from "./api.js";
 import { icon } from "./icons.js";
 import { Dialog, failure, submitting } from "./parts.js";
 
-/** Asks why no test can meet a requirement, and marks it. @param {{project: Project, criterion: string, sites: Spot[]}} props */
-export function MarkButton({ project, criterion, sites }) {
+/** Asks why no test can meet a requirement, and marks it. @param {{project: Project, criterion: string, entities: PlaceRef[]}} props */
+export function MarkButton({ project, criterion, entities }) {
   const [asking, setAsking] = useState(false);
   const action = useAction();
   const close = () => setAsking(false);
   const save = submitting(({ reason }) => {
-    const body = { criterion, reason, sites: sites.map(({ id }) => id) };
+    const body = { criterion, reason, sites: entities.map(({ id }) => id) };
     action.run(() => request("POST", `/projects/${project.id}/marks`, { body }).then(close));
   });
   return html`<button class="quiet small" onClick=${() => setAsking(true)}>${icon("barred")}Mark infeasible</button>

@@ -100,16 +100,16 @@ export function pager(page, offset, limit, move) {
 /** @param {Extent} extent */
 export const where = (extent) => `${extent.file.split("/").pop()}:${extent.line}`;
 
-/** Quotes the line of a spot, with the spot itself marked and in sight. @param {Spot} spot @param {number} [room] for what comes before it */
-export function quote(spot, room = 40) {
+/** Quotes the line of a place, with the place itself marked and in sight. @param {PlaceRef} place @param {number} [room] for what comes before it */
+export function quote(place, room = 40) {
   // These belong to all of a function's clauses, so no line of it would be the right one.
-  const whole = spot.node_kind === "return" ? "result" : spot.var?.startsWith("~Arg") && spot.text;
-  if (whole) return html`<code class="quote"><mark>${whole}</mark> of ${spot.function}</code>`;
-  const line = [...spot.code];
-  const end = spot.end_line > spot.line ? line.length : spot.end_column - 1;
-  const before = line.slice(0, spot.column - 1).join("").trimStart();
+  const whole = place.node_kind === "return" ? "result" : place.var?.startsWith("~Arg") && place.text;
+  if (whole) return html`<code class="quote"><mark>${whole}</mark> of ${place.function}</code>`;
+  const line = [...place.code];
+  const end = place.end_line > place.line ? line.length : place.end_column - 1;
+  const before = line.slice(0, place.column - 1).join("").trimStart();
   const lead = before.length > room + 2 ? `…${before.slice(-room)}` : before;
-  return html`<code class="quote">${lead}<mark>${line.slice(spot.column - 1, end).join("")}</mark>${line.slice(end).join("")}</code>`;
+  return html`<code class="quote">${lead}<mark>${line.slice(place.column - 1, end).join("")}</mark>${line.slice(end).join("")}</code>`;
 }
 
 /** @param {{title: string, close: () => void, children: Markup}} props */

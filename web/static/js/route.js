@@ -43,10 +43,10 @@ export class Route {
   }
 
   /**
-   * The address of a site in the code. The graph stays as it is if it has the site's function.
+   * The address of an entity in the code. The graph stays as it is if it has the entity's function.
    * @param {string} id @param {string[]} [drawn] the functions that are open in the graph
    */
-  toSite(id, drawn = [this.get("fn") || functionOf(this.get("site")), ...this.all("open")]) {
+  toEntity(id, drawn = [this.get("fn") || functionOf(this.get("site")), ...this.all("open")]) {
     const [root, ...open] = drawn;
     const graph = drawn.includes(functionOf(id)) ? { fn: root !== functionOf(id) && root, open, reveal: this.all("reveal") } : {};
     return this.toCode({ site: id, ...graph });
@@ -68,7 +68,7 @@ export class Route {
   }
 }
 
-/** Returns the ID of the named function that has a site. @param {string} id */
+/** Returns the ID of the named function that has an entity. @param {string} id */
 export function functionOf(id) {
   return id.replace(/[#~@][\du.+]+$|~d\d+$/, "");
 }

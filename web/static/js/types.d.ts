@@ -43,25 +43,25 @@ interface Summary {
 interface Figures { module: string; function?: string; file: string; counts: Record<string, Count | undefined>; gaps: number }
 interface LineCoverage { line: number; executable: boolean; hits: number; flows: Count }
 
-interface Spot extends Extent { id: string; node: string; node_kind: string; function: string; code: string; var?: string; text?: string }
-interface Site extends Spot {
+interface PlaceRef extends Extent { id: string; node: string; node_kind: string; function: string; code: string; var?: string; text?: string }
+interface Entity extends PlaceRef {
   kind: "node" | "row" | "def" | "use";
   module: string;
   label: string;
   measured: boolean;
   hits: number;
   tests: string[];
-  variables: Spot[];
+  variables: PlaceRef[];
 }
-interface Link { kind: string; via: string; outgoing: boolean; loose: boolean; from: Spot; to: Spot }
+interface Link { kind: string; via: string; outgoing: boolean; loose: boolean; from: PlaceRef; to: PlaceRef }
 interface Links extends Page<Link> { open?: string[] }
 
-interface Flow { from: Spot; to: Spot; covered: boolean; hits: number; infeasible?: string }
-interface Step { how: string; at: Spot }
+interface Flow { from: PlaceRef; to: PlaceRef; covered: boolean; hits: number; infeasible?: string }
+interface Step { how: string; at: PlaceRef }
 interface FlowDetail extends Flow { measured: boolean; needs: string[]; steps: Step[]; tests: string[] }
-interface GapGroup { where: Spot; gaps: Flow[]; total: number }
+interface GapGroup { where: PlaceRef; gaps: Flow[]; total: number }
 interface Chains extends Page<{ steps: Step[]; covered: boolean }> { more: boolean; recorded: boolean }
-interface Requirement { sites: Spot[]; covered: boolean; infeasible?: string }
+interface Requirement { sites: PlaceRef[]; covered: boolean; infeasible?: string }
 interface Mark { id: string; criterion: string; reason: string; standing: string; places?: Extent[]; tests?: string[] }
 
 interface GraphRow { id: string; label: string; hidden?: number }

@@ -6,17 +6,17 @@ local M = {}
 local latest
 
 ---@param client erlflow.Client
----@param spot erlflow.Spot
+---@param place erlflow.PlaceRef
 ---@param label string
 ---@return table
-local function entry(client, spot, label)
+local function entry(client, place, label)
   return {
-    filename = client:path(spot.file),
-    lnum = spot.line,
-    col = spot.column,
-    end_lnum = spot.end_line,
-    end_col = spot.end_column,
-    text = ("%s in %s: %s"):format(label, spot["function"], vim.trim(spot.code)),
+    filename = client:path(place.file),
+    lnum = place.line,
+    col = place.column,
+    end_lnum = place.end_line,
+    end_col = place.end_column,
+    text = ("%s in %s: %s"):format(label, place["function"], vim.trim(place.code)),
   }
 end
 
@@ -90,8 +90,8 @@ end
 function M.ends(client, name, listing)
   local entries = {}
   for _, other in ipairs(listing.items) do ---@cast other erlflow.End
-    for _, spot in ipairs(other.clauses or { other.at }) do
-      table.insert(entries, entry(client, spot, other.loose and "perhaps " .. other.via or other.via))
+    for _, place in ipairs(other.clauses or { other.at }) do
+      table.insert(entries, entry(client, place, other.loose and "perhaps " .. other.via or other.via))
     end
   end
   show(title_of(name, listing), entries)

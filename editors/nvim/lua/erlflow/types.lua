@@ -19,7 +19,7 @@
 ---@field severity "error"|"warning"
 ---@field message string
 
----@class erlflow.Spot: erlflow.Range
+---@class erlflow.PlaceRef: erlflow.Range
 ---@field file string
 ---@field function string
 ---@field text? string
@@ -29,23 +29,23 @@
 
 ---@class erlflow.Marks
 ---@field lines {line: integer, status: erlflow.Status}[]
----@field gaps {from: erlflow.Spot, to: erlflow.Spot, others: integer}[]
+---@field gaps {from: erlflow.PlaceRef, to: erlflow.PlaceRef, others: integer}[]
 ---@field note? string
 
 ---@class erlflow.Flow
----@field from erlflow.Spot
----@field to erlflow.Spot
+---@field from erlflow.PlaceRef
+---@field to erlflow.PlaceRef
 ---@field coverage? {covered: boolean, tests: string[], infeasible?: string}
----@field steps? {how: string, at: erlflow.Spot}[]
+---@field steps? {how: string, at: erlflow.PlaceRef}[]
 
 ---@class erlflow.End
----@field at erlflow.Spot
+---@field at erlflow.PlaceRef
 ---@field via string
 ---@field loose boolean
----@field clauses? erlflow.Spot[]
+---@field clauses? erlflow.PlaceRef[]
 
 ---@class erlflow.Listing
----@field at erlflow.Spot
+---@field at erlflow.PlaceRef
 ---@field items table[]
 ---@field total integer
 ---@field complete? boolean

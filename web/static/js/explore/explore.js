@@ -1,4 +1,4 @@
-// The source and the graph side by side. Both show the focus: the site that is picked, or the current step of a flow.
+// The source and the graph side by side. Both show the focus: the entity that is picked, or the current step of a flow.
 import { html } from "../../lib/preact.js";
 import { useQuery } from "../api.js";
 import { useKeys } from "../keys.js";
@@ -26,13 +26,13 @@ function Panes({ project, route, files }) {
   const view = { project, route };
   const flow = useFlow(view);
   const picked = flow ? "" : route.get("site");
-  /** @type {import("../api.js").Answer<Site>} */
-  const site = useQuery(project, picked && "site", { id: picked });
-  const focus = flow ? flow.steps[flow.index]?.at : site.data;
-  const settled = !!focus || !(flow ? flow.answer.loading : site.loading);
+  /** @type {import("../api.js").Answer<Entity>} */
+  const entity = useQuery(project, picked && "site", { id: picked });
+  const focus = flow ? flow.steps[flow.index]?.at : entity.data;
+  const settled = !!focus || !(flow ? flow.answer.loading : entity.loading);
 
   const home = files.find(({ unit }) => unit && (!route.get("unit") || unit === route.get("unit"))) ?? files[0];
-  // A site may lie in a header, or be gone after an edit, and still name its module.
+  // An entity may lie in a header, or be gone after an edit, and still name its module.
   const owner = files.find(({ module }) => (focus?.function || picked || route.get("from")).startsWith(`${module}:`));
   const path = focus?.file ?? (settled ? route.get("file") || (owner ?? home)?.path : undefined);
   const file = files.find((f) => f.path === path && (f.module || !owner)) ?? owner;
@@ -41,9 +41,9 @@ function Panes({ project, route, files }) {
 
   const first = flow ? flow.index - (flow.index % stretch) : 0;
   const near = flow?.steps.slice(first, first + stretch).map(({ at }) => at) ?? [];
-  const roots = flow ? near.map((spot) => spot.function) : [route.get("fn") || (site.error ? "" : functionOf(picked))];
+  const roots = flow ? near.map((place) => place.function) : [route.get("fn") || (entity.error ? "" : functionOf(picked))];
   const drawn = [...new Set([...roots, ...route.all("open")])].filter(Boolean);
-  const related = flow ? flow.steps.map(({ at }) => at) : site.data?.var ? site.data.variables : [];
+  const related = flow ? flow.steps.map(({ at }) => at) : entity.data?.var ? entity.data.variables : [];
 
   const pane = (/** @type {string} */ name) => () => /** @type {HTMLElement | null} */ (document.querySelector(name))?.focus();
   useKeys({
@@ -59,7 +59,7 @@ function Panes({ project, route, files }) {
       ${path ? html`<${SourcePane} ...${view} path=${path} file=${file} functions=${functions.data?.items ?? []} focus=${focus} related=${related} />` : html`<div class="pane"></div>`}
       <${Splitter} name="upper" label="Height of the source" />
       <section class="pane inspector" aria-label="Details">
-        ${flow ? html`<${FlowPanel} ...${view} flow=${flow} />` : html`<${Inspector} ...${view} site=${picked && site} />`}
+        ${flow ? html`<${FlowPanel} ...${view} flow=${flow} />` : html`<${Inspector} ...${view} entity=${picked && entity} />`}
       </section>
     </div>
     <${Splitter} name="left" label="Width of the source" across />

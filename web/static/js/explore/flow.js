@@ -96,12 +96,12 @@ export function FlowPanel({ project, route, flow: { answer, chains, steps, index
       <span class="spacer"></span>
       <span class="where" role="status">step ${index + 1} of ${steps.length}</span>
       ${iconButton("up", "Previous step (k)", stepTo(index - 1), !index)} ${iconButton("down", "Next step (j)", stepTo(index + 1), index + 1 >= steps.length)}
-      ${iconButton("cross", "Leave the flow", () => go(route.toSite(steps[index].at.id)))}
+      ${iconButton("cross", "Leave the flow", () => go(route.toEntity(steps[index].at.id)))}
     </header>
     <div class="scrolls steps" ref=${list}>${steps.map(row)}</div>
     <footer>
       <span class="spacer clipped">${story(flow)}</span>${chooser()}
-      ${flow.measured && !flow.covered && !flow.infeasible && flow.steps.length > 0 && html`<${MarkButton} project=${project} criterion="flow" sites=${[flow.from, flow.to]} />`}
+      ${flow.measured && !flow.covered && !flow.infeasible && flow.steps.length > 0 && html`<${MarkButton} project=${project} criterion="flow" entities=${[flow.from, flow.to]} />`}
     </footer>
   `);
 }

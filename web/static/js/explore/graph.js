@@ -33,7 +33,7 @@ function number(cell, number) {
 }
 
 /**
- * @param {import("../route.js").View & {functions: string[], module?: string, focus?: Spot, chain: Spot[], steps?: Step[]}} props
+ * @param {import("../route.js").View & {functions: string[], module?: string, focus?: PlaceRef, chain: PlaceRef[], steps?: Step[]}} props
  * functions are drawn open, or else the module's folded; chain is the part of the steps that must be in sight
  */
 export function GraphPane({ project, route, functions, module, focus, chain, steps = [] }) {
@@ -104,14 +104,14 @@ export function GraphPane({ project, route, functions, module, focus, chain, ste
     const id = idOf(element);
     if (!element.closest(".node.function")) last.current.anchor = id;
     if (id.endsWith("+")) go(revealing(id));
-    else if (!element.matches(".folded")) go(route.toSite(id, functions), byKey);
+    else if (!element.matches(".folded")) go(route.toEntity(id, functions), byKey);
     else go(module ? route.toCode({ site: functionOf(id) }) : route.toggling("open", functionOf(id)));
   }
   /** Goes to the far end of an edge. @param {GraphEdge} [edge] */
   function follow(edge) {
     const inward = edge && (edge.to === focus?.node || (!module && !functions.includes(functionOf(edge.from))));
     const far = inward ? edge.source : edge?.target;
-    if (far) go(route.toSite(far, functions));
+    if (far) go(route.toEntity(far, functions));
   }
   /** @param {MouseEvent} event */
   function onClick({ target }) {

@@ -1,4 +1,4 @@
-// What is known of the site that is picked: its edges if it is a node, its flows if it is a variable or a function.
+// What is known of the entity that is picked: its edges if it is a node, its flows if it is a variable or a function.
 import { html, useState } from "../../lib/preact.js";
 import { useQuery } from "../api.js";
 import { icon } from "../icons.js";
@@ -15,16 +15,16 @@ const signs = html`<span class="listing signs">
   <span class="line missed"><span class="gutter"></span>never ran</span>
 </span>`;
 
-/** @param {View & {site?: import("../api.js").Answer<Site>}} props */
-export function Inspector({ project, route, site }) {
-  if (!site) return empty("Pick a function, a node or a variable", html`A variable shows where its value comes from and where it goes.${project.has_coverage && signs}`);
+/** @param {View & {entity?: import("../api.js").Answer<Entity>}} props */
+export function Inspector({ project, route, entity }) {
+  if (!entity) return empty("Pick a function, a node or a variable", html`A variable shows where its value comes from and where it goes.${project.has_coverage && signs}`);
   const view = { project, route };
-  return awaiting({ ...site, loading: false }, (at) => {
+  return awaiting({ ...entity, loading: false }, (at) => {
     const isFunction = at.id === `${at.function}#1`;
     const title = isFunction ? localName(at.function) : at.label;
     const lists = at.var
       ? html`<${Flows} ...${view} title="Comes from" ask=${{ into: at.id }} far="from" measured=${at.measured} /><${Flows} ...${view} title="Goes to" ask=${{ out_of: at.id }} far="to" measured=${at.measured} />`
-      : html`${!isFunction && variables(route, at)}<${Edges} ...${view} site=${at} />
+      : html`${!isFunction && variables(route, at)}<${Edges} ...${view} entity=${at} />
           ${isFunction && at.measured && html`<${Flows} ...${view} title="Flows that end here" ask=${{ function: at.function }} measured />`}`;
     return html`
       <header>
@@ -52,13 +52,13 @@ function filters({ project, route }) {
   </footer>`;
 }
 
-/** @param {import("../route.js").Route} route @param {Site} site */
-function variables(route, site) {
+/** @param {import("../route.js").Route} route @param {Entity} entity */
+function variables(route, entity) {
   return (
-    site.variables.length > 0 &&
+    entity.variables.length > 0 &&
     html`<h3>Values</h3>
       <div class="actions chips">
-        ${site.variables.map((spot) => html`<a class="chip" href=${route.toSite(spot.id)}><b>${/~d\d+$/.test(spot.id) ? "binds" : "uses"}</b> ${spot.text}</a>`)}
+        ${entity.variables.map((place) => html`<a class="chip" href=${route.toEntity(place.id)}><b>${/~d\d+$/.test(place.id) ? "binds" : "uses"}</b> ${place.text}</a>`)}
       </div>`
   );
 }
@@ -106,12 +106,12 @@ const openings = {
   crowded: "Its destination also runs library code that would take any message.",
 };
 
-/** @param {View & {site: Site}} props */
-function Edges({ project, route, site }) {
+/** @param {View & {entity: Entity}} props */
+function Edges({ project, route, entity }) {
   const [offset, setOffset] = useState(0);
   const limit = 20;
   /** @type {import("../api.js").Answer<Links>} */
-  const links = useQuery(project, "edges", { site: site.id, offset, limit });
+  const links = useQuery(project, "edges", { site: entity.id, offset, limit });
   const root = route.get("fn") || functionOf(route.get("site"));
   /** @param {Link} link */
   function row({ kind, via, outgoing, loose, from, to }) {
@@ -119,7 +119,7 @@ function Edges({ project, route, site }) {
     const folded = far.function !== root && !route.all("open").includes(far.function);
     return html`<div>
       <span class="role ${kind}">${verbs[kind][outgoing ? 0 : 1]}</span>
-      <a class="clipped" href=${route.toSite(far.id)}><code>${far.function}</code></a>
+      <a class="clipped" href=${route.toEntity(far.id)}><code>${far.function}</code></a>
       ${!["direct", "raise", "send"].includes(via) && html`<span class="badge">${via}</span>`}
       ${loose && html`<span class="badge" title="The destination of the send is unknown, and this receive can match its message.">perhaps</span>`}
       <span class="spacer"></span><span class="where">${where(far)}</span>

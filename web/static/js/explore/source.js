@@ -8,7 +8,7 @@ import { go } from "../route.js";
 import { Editor } from "./editor.js";
 import { Listing } from "./listing.js";
 
-/** @typedef {import("../route.js").View & {path: string, file?: ProjectFile, functions: NamedFunction[], focus?: Spot, related: Spot[]}} Props */
+/** @typedef {import("../route.js").View & {path: string, file?: ProjectFile, functions: NamedFunction[], focus?: PlaceRef, related: PlaceRef[]}} Props */
 
 /** @param {Props} props */
 export function SourcePane(props) {
@@ -65,9 +65,9 @@ function Written({ project, route, path, file, functions, focus, related, source
       e.file === path && (e.line < line || (e.line === line && e.column <= column)) && (line < e.end_line || (line === e.end_line && column < e.end_column));
     if (!functions.some(({ extent, broken }) => !broken && inside(extent))) return;
     const turn = ++latest.current;
-    /** @type {Site | undefined} */
-    const site = await request("GET", `/projects/${project.id}/site`, { params: { file: path, line, column } }).catch(() => undefined); // it may have just been edited away
-    if (site && turn === latest.current) go(route.toSite(site.id), byKey);
+    /** @type {Entity | undefined} */
+    const entity = await request("GET", `/projects/${project.id}/site`, { params: { file: path, line, column } }).catch(() => undefined); // it may have just been edited away
+    if (entity && turn === latest.current) go(route.toEntity(entity.id), byKey);
   }
   const line = Number(route.get("line"));
   const here = (/** @type {Extent} */ extent) => extent.file === path;
@@ -81,14 +81,14 @@ function Written({ project, route, path, file, functions, focus, related, source
   />`;
 }
 
-/** @param {Props & {focus: Spot}} props */
+/** @param {Props & {focus: PlaceRef}} props */
 function Form({ project, route, focus }) {
   /** @type {import("../api.js").Answer<Source>} */
   const form = useQuery(project, "form", { function: focus.function });
   return awaiting(form, ({ lines }) => {
     const line = lines.findIndex(({ site }) => site === focus.node) + 1;
     /** @param {number} line @param {number} _ @param {boolean} byKey */
-    const pick = (line, _, byKey) => lines[line - 1].site && go(route.toSite(lines[line - 1].site ?? ""), byKey);
+    const pick = (line, _, byKey) => lines[line - 1].site && go(route.toEntity(lines[line - 1].site ?? ""), byKey);
     return html`<${Listing} lines=${lines} focus=${line ? { line, column: 1, end_line: line, end_column: 1 } : undefined} pick=${pick} />`;
   });
 }

@@ -95,11 +95,11 @@ function Requirements({ project, route }) {
   const row = (requirement) => html`<div class="requirement" key=${requirement.sites.map(({ id }) => id).join()}>
     ${verdict(requirement)}
     <div class="spacer">
-      ${requirement.sites.map((spot) => html`<a href=${route.toSite(spot.id)}>${quote(spot)}<span class="where">${where(spot)}</span></a>`)}
+      ${requirement.sites.map((place) => html`<a href=${route.toEntity(place.id)}>${quote(place)}<span class="where">${where(place)}</span></a>`)}
     </div>
     ${requirement.infeasible
       ? html`<span class="muted">${requirement.infeasible}</span>`
-      : !requirement.covered && html`<${MarkButton} project=${project} criterion=${criterion} sites=${requirement.sites} />`}
+      : !requirement.covered && html`<${MarkButton} project=${project} criterion=${criterion} entities=${requirement.sites} />`}
   </div>`;
   return html`<section class="card">
     <header>

@@ -7,8 +7,8 @@ import { caveats, narrowed, narrowing, needsUnit, noCoverage, units } from "./sc
 
 /** @param {import("../route.js").Route} route @param {Flow} gap */
 export function gapRow(route, gap) {
-  /** @param {string} role @param {Spot} spot */
-  const end = (role, spot) => html`<span class="role">${role}</span>${quote(spot)}<span class="where">${spot.function} · ${where(spot)}</span>`;
+  /** @param {string} role @param {PlaceRef} place */
+  const end = (role, place) => html`<span class="role">${role}</span>${quote(place)}<span class="where">${place.function} · ${where(place)}</span>`;
   return html`<a class="gap" href=${route.toFlow(gap)}>
     <span class="ends">${end("bound", gap.from)}${end("used", gap.to)}</span>${icon("right")}
   </a>`;

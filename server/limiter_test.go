@@ -7,15 +7,15 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestGateIsFreedByPanicsAndByGivingUp(t *testing.T) {
-	g := newGate("tests", 1, 1)
+func TestLimiterIsFreedByPanicsAndByGivingUp(t *testing.T) {
+	g := newLimiter("tests", 1, 1)
 	require.NoError(t, g.admit())
-	err := g.pass(t.Context(), func() error {
+	err := g.run(t.Context(), func() error {
 		require.NoError(t, g.admit())
 		require.ErrorContains(t, g.admit(), "1 tests are running and 1 are waiting")
 		gone, giveUp := context.WithCancel(t.Context())
 		giveUp()
-		require.ErrorIs(t, g.pass(gone, nil), context.Canceled)
+		require.ErrorIs(t, g.run(gone, nil), context.Canceled)
 		panic("a fault")
 	})
 	require.ErrorContains(t, err, "a fault")

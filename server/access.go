@@ -16,9 +16,9 @@ import (
 // The editor needs inline styles and images. Nothing needs an inline script.
 const contentPolicy = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
-// guard lets through the requests of this server's own pages and of clients
+// authorize lets through the requests of this server's own pages and of clients
 // that have the token. The check of Host defeats a foreign name that is made to resolve to this machine.
-func (s *Server) guard(next http.Handler) http.Handler {
+func (s *Server) authorize(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
 		header.Set("Content-Security-Policy", contentPolicy)
@@ -33,8 +33,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		case strings.HasPrefix(r.URL.Path, "/api/") && !s.hasToken(r):
 			header.Set("WWW-Authenticate", "Bearer")
 			refuse(w, http.StatusUnauthorized, "send the server's token as Authorization: Bearer TOKEN")
-		case r.ContentLength > MaxRequestBytes:
-			refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("a request may have %d MiB", MaxRequestBytes>>20))
+		case r.ContentLength > maxRequestBytes:
+			refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("a request may have %d MiB", maxRequestBytes>>20))
 		default:
 			next.ServeHTTP(w, r)
 		}

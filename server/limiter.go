@@ -12,18 +12,18 @@ import (
 // retryAfter is in seconds.
 const retryAfter = "2"
 
-// A gate lets some work run, lets some more wait, and refuses the rest.
-type gate struct {
+// A limiter lets some work run, lets some more wait, and refuses the rest.
+type limiter struct {
 	what              string
 	admitted, running chan struct{}
 }
 
-func newGate(what string, running, waiting int) *gate {
-	return &gate{what, make(chan struct{}, running+waiting), make(chan struct{}, running)}
+func newLimiter(what string, running, waiting int) *limiter {
+	return &limiter{what, make(chan struct{}, running+waiting), make(chan struct{}, running)}
 }
 
-// admit takes a place in the queue. Unless it fails, it must be followed by pass.
-func (g *gate) admit() error {
+// admit takes a place in the queue. Unless it fails, it must be followed by run.
+func (g *limiter) admit() error {
 	select {
 	case g.admitted <- struct{}{}:
 		return nil
@@ -34,19 +34,19 @@ func (g *gate) admit() error {
 	}
 }
 
-// pass waits for its turn, and does the work. A panic costs that work only.
-func (g *gate) pass(ctx context.Context, work func() error) error {
+// run waits for its turn, and does the work. A panic costs that work only.
+func (g *limiter) run(ctx context.Context, work func() error) error {
 	defer func() { <-g.admitted }()
 	select {
 	case g.running <- struct{}{}:
 		defer func() { <-g.running }()
-		return contained(work)
+		return recovering(work)
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 }
 
-func contained(work func() error) (err error) {
+func recovering(work func() error) (err error) {
 	defer func() {
 		if fault := recover(); fault != nil {
 			err = fmt.Errorf("erlflow failed: %v\n%s", fault, debug.Stack())

@@ -15,15 +15,15 @@ import (
 )
 
 const (
-	patrolInterval = 50 * time.Millisecond
+	pollInterval = 50 * time.Millisecond
 	// timeToStop is how long stopped work may go on before other work is stopped too.
 	timeToStop = 2 * time.Second
 )
 
-// A warden keeps the live heap within three quarters of a limit; the rest is
+// A memoryMonitor keeps the live heap within three quarters of a limit; the rest is
 // for garbage. What an analysis will take is not known before it is done, so the
-// warden looks at the heap, and gives up what is cheapest to lose first.
-type warden struct {
+// monitor looks at the heap, and gives up what is cheapest to lose first.
+type memoryMonitor struct {
 	limit uint64
 	// forget drops the analyses that are kept: all, or all but that of the project last asked about.
 	forget func(all bool)
@@ -32,14 +32,14 @@ type warden struct {
 	tasks []*task // the oldest first
 }
 
-// A task is work that the warden may stop.
+// A task is work that the monitor may stop.
 type task struct {
 	stop context.CancelCauseFunc
 	done chan struct{}
 }
 
-// oversee does some work, which fails with the reason if the warden stops it.
-func (w *warden) oversee(ctx context.Context, work func(context.Context) error) error {
+// track does some work, which fails with the reason if the monitor stops it.
+func (w *memoryMonitor) track(ctx context.Context, work func(context.Context) error) error {
 	ctx, stop := context.WithCancelCause(ctx)
 	t := &task{stop, make(chan struct{})}
 	w.mu.Lock()
@@ -59,13 +59,13 @@ func (w *warden) oversee(ctx context.Context, work func(context.Context) error) 
 	return err
 }
 
-// patrol runs until ctx ends.
-func (w *warden) patrol(ctx context.Context) {
+// run runs until ctx ends.
+func (w *memoryMonitor) run(ctx context.Context) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(patrolInterval):
+		case <-time.After(pollInterval):
 		}
 		if !w.exceeded() {
 			continue
@@ -83,14 +83,14 @@ func (w *warden) patrol(ctx context.Context) {
 }
 
 // exceeded goes by the latest collection.
-func (w *warden) exceeded() bool {
+func (w *memoryMonitor) exceeded() bool {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	return live[0].Value.Uint64() > w.limit/4*3
 }
 
 // stopOldest stops the task that has had the most time to fill the heap, and reports whether there was one.
-func (w *warden) stopOldest() bool {
+func (w *memoryMonitor) stopOldest() bool {
 	w.mu.Lock()
 	if len(w.tasks) == 0 {
 		w.mu.Unlock()
