@@ -10,7 +10,6 @@ import (
 // reader returns what finds the shapes of a module's terms. They are whole, since few are asked for.
 func (s *solver) reader(m *module) *shape.Reader {
 	if m.reader == nil {
-		m.variableShapes = make(map[flowgraph.VarID]shape.ID)
 		m.reader = s.shapes.Reader(m.Module, shape.Options{Variable: func(v flowgraph.VarID) shape.ID { return s.variableShape(m, v) }})
 	}
 	return m.reader
@@ -18,23 +17,16 @@ func (s *solver) reader(m *module) *shape.Reader {
 
 // variableShape returns what the node that defines a variable shows of its values.
 func (s *solver) variableShape(m *module, v flowgraph.VarID) shape.ID {
-	var term flowgraph.TermID
 	switch n := &m.Nodes[m.Vars[v].Node]; {
 	case n.Kind == flowgraph.Eval:
-		term = n.Term
+		return m.reader.Value(n.Term)
 	case n.Kind == flowgraph.Context && v != m.Funcs[n.Func].Self:
-		term = captured(m.Module, n.Func, v)
+		return m.reader.Value(captured(m.Module, n.Func, v))
 	case makesHandle(m.Module, n):
 		return s.shapes.Of(shape.Handle)
 	default:
 		return shape.Any
 	}
-	known, ok := m.variableShapes[v]
-	if !ok {
-		known = m.reader.Value(term)
-		m.variableShapes[v] = known
-	}
-	return known
 }
 
 // captured returns the operand, where a fun is made, from which it gets one of its Captures.

@@ -122,8 +122,7 @@ type module struct {
 	mergedUpdates map[int32]*setVar // by record: the one result of all its updates
 	server        *server
 
-	reader         *shape.Reader // nil until needed
-	variableShapes map[flowgraph.VarID]shape.ID
+	reader *shape.Reader // nil until needed
 }
 
 // newSolver poses the queries from which all others follow.

@@ -34,11 +34,21 @@ type Reader struct {
 	bounded  bool
 	variable func(flowgraph.VarID) ID
 	atoms    []ID // by Module.Strings; Any until needed
+	// known has the structures that have been read whole, each of which is asked for again with every part of it.
+	known map[reading]ID
+}
+
+type reading struct {
+	term flowgraph.TermID
+	context
 }
 
 // Reader returns a reader that interns in the table.
 func (t *Table) Reader(m *flowgraph.Module, opts Options) *Reader {
 	r := &Reader{guards: guards{m, opts.Guards}, table: t, bounded: opts.Bounded, variable: opts.Variable, atoms: make([]ID, len(m.Strings))}
+	if !r.bounded {
+		r.known = make(map[reading]ID)
+	}
 	if r.variable == nil {
 		r.variable = func(flowgraph.VarID) ID { return Any }
 	}
@@ -47,9 +57,9 @@ func (t *Table) Reader(m *flowgraph.Module, opts Options) *Reader {
 
 // A context is where a term stands.
 type context struct {
-	inPattern bool
 	guard     flowgraph.TermID
-	depth     int // of constants around it
+	depth     uint8 // of constants around it
+	inPattern bool
 }
 
 // Value returns the shape of an operand, or of the term of an Eval.
@@ -61,6 +71,18 @@ func (r *Reader) Pattern(id, guard flowgraph.TermID) ID {
 }
 
 func (r *Reader) read(id flowgraph.TermID, in context) ID {
+	if r.bounded || r.module.Terms[id].Kids.Len() == 0 {
+		return r.readAnew(id, in)
+	}
+	s, ok := r.known[reading{id, in}]
+	if !ok {
+		s = r.readAnew(id, in)
+		r.known[reading{id, in}] = s
+	}
+	return s
+}
+
+func (r *Reader) readAnew(id flowgraph.TermID, in context) ID {
 	m := r.module
 	switch t := &m.Terms[id]; t.Kind {
 	case flowgraph.Atom:
