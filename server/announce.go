@@ -20,7 +20,8 @@ func (s *Server) Announce(url string) (withdraw func(), err error) {
 		return nil, err
 	}
 	path := announcementFile(s.config.CacheDir, s.Home.Root)
-	text, _ := json.Marshal(wire.Announcement{Version: 1, URL: url, Token: s.config.Token, Project: s.Home.ID, Root: s.Home.Root, Dir: dir, PID: os.Getpid()}) // it is plain data
+	announcement := wire.Announcement{Version: 1, URL: url, Token: s.config.Token, Project: s.Home.ID, Root: s.Home.Root, Dir: dir, PID: os.Getpid()}
+	text, _ := json.Marshal(announcement) // it is plain data
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"regexp"
@@ -17,6 +18,7 @@ import (
 	"erlflow/analysis/coverage"
 	"erlflow/analysis/wire"
 	"erlflow/flowgraph/draw"
+	"erlflow/internal/golden"
 	"erlflow/server"
 	"erlflow/server/demo"
 	"erlflow/server/servertest"
@@ -234,13 +236,28 @@ func TestMarks(t *testing.T) {
 	assert.Zero(t, servertest.Get[wire.Page[wire.Mark]](s, "demo", "marks").Total)
 }
 
-func TestEveryRouteIsDocumented(t *testing.T) {
+// openAPI is the part of /openapi.json that the tests read.
+type openAPI struct {
+	Paths      map[string]map[string]any
+	Components struct{ Schemas map[string]any }
+}
+
+func specOf(t *testing.T) (spec openAPI) {
 	s := start(t)
 	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, s.URL+"/openapi.json", nil)
 	require.NoError(t, err)
 	_, text := s.Send(request)
-	var spec struct{ Paths map[string]map[string]any }
 	require.NoError(t, json.Unmarshal([]byte(text), &spec))
+	return spec
+}
+
+// Generated clients name their types after the schemas, so to rename a Go type must not rename one.
+func TestSchemasKeepTheirNames(t *testing.T) {
+	golden.Equal(t, "testdata/schemas.txt", strings.Join(slices.Sorted(maps.Keys(specOf(t).Components.Schemas)), "\n")+"\n")
+}
+
+func TestEveryRouteIsDocumented(t *testing.T) {
+	spec := specOf(t)
 	require.Contains(t, spec.Paths, "/api/v1/analyze")
 
 	manual, err := os.ReadFile("../docs/api.md")

@@ -212,7 +212,8 @@ func editorGraph(_ context.Context, doc document, in graphAddressInput) (*wire.G
 	}
 	at := doc.refOf(doc.module, entity.Ref{Kind: entity.Node, ID: int32(doc.module.Graph.Funcs[cursor.Func].Import)})
 	if _, _, err := findFunction(doc.State, at.Function); err != nil {
-		return &wire.GraphAddress{Subject: wire.Subject{At: &at, Note: "the browser shows saved code, and " + at.Function + " is not saved yet"}}, nil //nolint:nilerr // the note tells it
+		note = "the browser shows saved code, and " + at.Function + " is not saved yet"
+		return &wire.GraphAddress{Subject: wire.Subject{At: &at, Note: note}}, nil //nolint:nilerr // the note tells it
 	}
 	address := fmt.Sprintf("http://%s/#/%s/code?site=%s", in.host, in.Project, url.QueryEscape(at.Function))
 	return &wire.GraphAddress{Subject: wire.Subject{At: &at}, URL: address}, nil

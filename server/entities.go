@@ -189,6 +189,9 @@ func listEdges(ctx context.Context, state *workspace.State, in struct {
 	all := slices.AppendSeq(slices.Collect(edges.From(node)), edges.To(node))
 	all = slices.AppendSeq(all, ide.LooseMessages(edges, node))
 	return &wire.Links{Page: page(in.Paging, slices.Values(all), func(e cfa.Edge) wire.Link {
-		return wire.Link{Kind: e.Kind().String(), Via: e.Via.String(), Outgoing: e.From == node, Loose: e.Loose, From: unitRef(u, entity.OfNode(e.From)), To: unitRef(u, entity.OfNode(e.To))}
+		return wire.Link{
+			Kind: e.Kind().String(), Via: e.Via.String(), Outgoing: e.From == node, Loose: e.Loose,
+			From: unitRef(u, entity.OfNode(e.From)), To: unitRef(u, entity.OfNode(e.To)),
+		}
 	}), Open: edges.Why(node).Names()}, nil
 }

@@ -25,7 +25,10 @@ func (s *Server) flowRoutes(a api) {
 }
 
 func describeFlow(f coverage.Flow) wire.Flow {
-	return wire.Flow{From: unitRef(f.Unit.Unit, entity.OfDef(f.ID.Def)), To: unitRef(f.Unit.Unit, entity.OfUse(f.ID.Use)), Covered: f.Covered, Hits: f.Hits, Infeasible: f.Infeasible}
+	return wire.Flow{
+		From: unitRef(f.Unit.Unit, entity.OfDef(f.ID.Def)), To: unitRef(f.Unit.Unit, entity.OfUse(f.ID.Use)),
+		Covered: f.Covered, Hits: f.Hits, Infeasible: f.Infeasible,
+	}
 }
 
 type flowsInput struct {

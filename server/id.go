@@ -131,7 +131,10 @@ func unitRef(u *snapshot.Unit, r entity.Ref) wire.PlaceRef { return refOf(u.Modu
 func nodeRef(p snapshot.Place) wire.PlaceRef {
 	id := draw.NodeID(p.Module.Graph, p.Node)
 	code := p.SourceLine()
-	return wire.PlaceRef{Place: wire.PlaceOf(p), ID: id, NodeID: id, NodeKind: draw.KindOf(p.Module.Graph, p.Node), Code: strings.ToValidUTF8(code[:min(len(code), longestCode)], "")}
+	return wire.PlaceRef{
+		Place: wire.PlaceOf(p), ID: id, NodeID: id, NodeKind: draw.KindOf(p.Module.Graph, p.Node),
+		Code: strings.ToValidUTF8(code[:min(len(code), longestCode)], ""),
+	}
 }
 
 // rowOf returns the row that an entity is, or whose head has it, or 0.

@@ -160,7 +160,10 @@ func (f function) describe() wire.Function {
 	g := f.module.Graph
 	decl := &g.Funcs[f.id]
 	id := g.MFA(f.id).String()
-	return wire.Function{ID: id, Module: f.module.Name, Name: id[len(entity.Prefix(g.Name))+1:], Exported: decl.Exported, Measured: !decl.Outside, Broken: decl.Import == 0, Extent: draw.ExtentOf(g, decl.Span)}
+	return wire.Function{
+		ID: id, Module: f.module.Name, Name: id[len(entity.Prefix(g.Name))+1:], Exported: decl.Exported,
+		Measured: !decl.Outside, Broken: decl.Import == 0, Extent: draw.ExtentOf(g, decl.Span),
+	}
 }
 
 func (s *Server) checkEdit(ctx context.Context, state *workspace.State, in struct {

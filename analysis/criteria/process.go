@@ -18,11 +18,11 @@ type Group struct {
 	Name    string // "" for those without
 }
 
-// maxGroups bounds memory where a program makes up names as it runs. Later names become OtherNames.
+// maxGroups bounds memory where a program makes up names as it runs. Later names become otherNames.
 const maxGroups = 1000
 
-// OtherNames stands for the registered names of a run that had too many to keep apart.
-const OtherNames = "(other names)"
+// otherNames stands for the registered names of a run that had too many to keep apart.
+const otherNames = "(other names)"
 
 const (
 	visitsPrefix = "process visits "
@@ -97,7 +97,7 @@ func (ps *processes) exit(id trace.Process) {
 		return
 	}
 	if ps.groups[p.Group] == nil && len(ps.groups) >= maxGroups && p.Name != "" {
-		p.Name = OtherNames
+		p.Name = otherNames
 	}
 	if ps.groups[p.Group] == nil {
 		ps.groups[p.Group] = work{}

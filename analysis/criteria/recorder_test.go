@@ -89,7 +89,7 @@ func TestMadeUpNamesAreLumpedTogether(t *testing.T) {
 		processes += g.Processes
 	}
 	assert.EqualValues(t, 1201, processes)
-	assert.Equal(t, criteria.OtherNames, groups[1].Name)
+	assert.Equal(t, "(other names)", groups[1].Name)
 	assert.Less(t, len(groups), 1010)
 }
 

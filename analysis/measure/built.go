@@ -56,7 +56,6 @@ func asWritten(m *snapshot.Module, built *ast.Module) *ast.Module {
 	options := m.ReadWith
 	options.Lenient = true
 	options.Headers = built.Files.Files()
-	options.Done = nil
 	tree, _ := m.ParseWith(options) // the compiler has had its say
 	return cmp.Or(tree, m.Tree)
 }

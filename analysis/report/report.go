@@ -1,6 +1,6 @@
 // Package report writes coverage for people and for other tools.
 //
-// Every format is written from one analysis.Summary, so what is measured and
+// Every format is written from one coverage.Summary, so what is measured and
 // what is left out are the same in all. Output depends on nothing but that
 // summary: it has no times, apart from Cobertura's, and its order is that of the source.
 //
@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"erlflow/analysis/coverage"
+	"erlflow/analysis/criteria"
 	"erlflow/analysis/store"
 	"erlflow/analysis/wire"
 )
@@ -37,6 +38,15 @@ const (
 
 // Formats lists the formats.
 var Formats = []Format{Text, JSON, HTML, Markdown, LCOV, Cobertura}
+
+// ShowsFlows reports whether the format has the figures of the levels, which are most of a summary's work.
+func (f Format) ShowsFlows() bool { return f != LCOV && f != Cobertura }
+
+// ShowsAll reports whether the format has every criterion, and each module's recommended level.
+func (f Format) ShowsAll() bool { return f == Text || f == JSON || f == HTML }
+
+// Shows reports whether the format has a criterion's figures. A summary need not count the others.
+func (f Format) Shows(c *criteria.Criterion) bool { return f.ShowsAll() || f == Markdown && c.Recorded }
 
 // Options choose a format and its details.
 type Options struct {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"erlflow/analysis/criteria"
 	"erlflow/analysis/report"
 )
 
@@ -40,12 +39,9 @@ has changed since it was measured is never credited, and the report says so.`,
 		if err != nil {
 			return err
 		}
-		goals.bare = options.Format == report.LCOV || options.Format == report.Cobertura
-		hasCriteria := options.Format == report.Text || options.Format == report.JSON || options.Format == report.HTML
-		goals.recommend = hasCriteria
-		s, err := goals.summary(cmd, c, in.filter, func(c *criteria.Criterion) bool {
-			return hasCriteria || options.Format == report.Markdown && c.Recorded
-		})
+		goals.bare = !options.Format.ShowsFlows()
+		goals.recommend = options.Format.ShowsAll()
+		s, err := goals.summary(cmd, c, in.filter, options.Format.Shows)
 		if err != nil {
 			return err
 		}

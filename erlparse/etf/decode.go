@@ -118,7 +118,7 @@ func (d *decoder) fill(elems []Term) []Term {
 
 func (d *decoder) term(out *Term) {
 	d.depth++
-	if d.depth > MaxDepth {
+	if d.depth > maxDepth {
 		d.fail("it is nested too deeply")
 	}
 	for out != nil {

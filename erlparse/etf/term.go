@@ -53,9 +53,9 @@ type (
 const (
 	// MaxSize is the most bytes that a term may take, once uncompressed.
 	MaxSize = 256 << 20
-	// MaxDepth is the deepest nesting. The last element of a tuple does not
+	// maxDepth is the deepest nesting. The last element of a tuple does not
 	// count, since syntax trees chain the cells of a long list there.
-	MaxDepth = 100_000
+	maxDepth = 100_000
 )
 
 const version = 131

@@ -48,8 +48,8 @@ func NewNames(m *ast.Module) *Names {
 			n.noteDefaults(decl)
 		}
 	}
-	n.exportAll = n.HasOption("export_all")
-	n.suppressAll = n.HasOption("no_auto_import")
+	n.exportAll = n.hasOption("export_all")
+	n.suppressAll = n.hasOption("no_auto_import")
 	for _, list := range n.optionValues("no_auto_import") {
 		for _, f := range funcNames(list) {
 			n.suppressed[f] = true
@@ -132,8 +132,8 @@ func (n *Names) ImportedRecord(name string) (module string, ok bool) {
 // RecordExported reports whether -export_record lists the native record.
 func (n *Names) RecordExported(name string) bool { return n.exportedRecords[name] }
 
-// HasOption reports whether a -compile attribute gives the atom option.
-func (n *Names) HasOption(option string) bool {
+// hasOption reports whether a -compile attribute gives the atom option.
+func (n *Names) hasOption(option string) bool {
 	return slices.ContainsFunc(n.Options, func(e ast.Expr) bool { return ast.IsAtom(e, option) })
 }
 

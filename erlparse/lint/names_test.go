@@ -33,7 +33,7 @@ func TestNames(t *testing.T) {
 	assert.True(t, names.Exported(ast.FuncName{Name: "size", Arity: 1}))
 	assert.False(t, names.Exported(ast.FuncName{Name: "hidden"}))
 	assert.Equal(t, []string{"a", "b"}, names.Behaviours)
-	assert.True(t, names.HasOption("inline"))
+	assert.True(t, lint.HasOption(names, "inline"))
 	assert.NotNil(t, names.Record("r"))
 	module, _ := names.ImportedRecord("point")
 	assert.Equal(t, "geo", module)

@@ -25,7 +25,7 @@ import (
 // The limits of one project.
 const (
 	MaxBytes     = 64 << 20 // of its files, and of all that its archives unpack to
-	MaxFiles     = 5000
+	maxFiles     = 5000
 	MaxFileBytes = 8 << 20 // one form may be a whole file, and its parsing cannot be stopped
 )
 
@@ -64,8 +64,8 @@ func (t *Tree) Add(name, content string) error {
 		return errBytes
 	case len(content) > MaxFileBytes:
 		return fmt.Errorf("%w: %s has more than %d MiB", ErrTooLarge, clean, MaxFileBytes>>20)
-	case len(t.Files) > MaxFiles:
-		return fmt.Errorf("%w: a project may hold %d files", ErrTooLarge, MaxFiles)
+	case len(t.Files) > maxFiles:
+		return fmt.Errorf("%w: a project may hold %d files", ErrTooLarge, maxFiles)
 	}
 	return nil
 }

@@ -78,7 +78,7 @@ func TestUnpack(t *testing.T) {
 
 func TestFileLimit(t *testing.T) {
 	tree := NewTree(map[string]string{})
-	for i := range MaxFiles {
+	for i := range maxFiles {
 		require.NoError(t, tree.Add(fmt.Sprint(i, ".erl"), ""))
 	}
 	require.NoError(t, tree.Add("0.erl", "again"))

@@ -1,0 +1,3 @@
+package etf
+
+const MaxDepth = maxDepth
