@@ -4,9 +4,10 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"runtime/debug"
 
 	"github.com/danielgtaylor/huma/v2"
+
+	"erlflow/internal/parallel"
 )
 
 // retryAfter is in seconds.
@@ -40,17 +41,8 @@ func (g *limiter) run(ctx context.Context, work func() error) error {
 	select {
 	case g.running <- struct{}{}:
 		defer func() { <-g.running }()
-		return recovering(work)
+		return parallel.Recovering(work)
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-}
-
-func recovering(work func() error) (err error) {
-	defer func() {
-		if fault := recover(); fault != nil {
-			err = fmt.Errorf("erlflow failed: %v\n%s", fault, debug.Stack())
-		}
-	}()
-	return work()
 }

@@ -13,6 +13,7 @@ import (
 	"erlflow/analysis/flow"
 	"erlflow/analysis/project"
 	"erlflow/analysis/wire"
+	"erlflow/internal/parallel"
 	"erlflow/server/db"
 	"erlflow/server/upload"
 	"erlflow/server/workspace"
@@ -83,9 +84,9 @@ func (s *Server) perform(ctx context.Context, op operation, work func(context.Co
 	g := s.queries
 	switch {
 	case op.idle:
-		return recovering(func() error { return work(ctx) })
+		return parallel.Recovering(func() error { return work(ctx) })
 	case op.light:
-		return recovering(tracked)
+		return parallel.Recovering(tracked)
 	case op.upload:
 		g = s.uploads
 	}

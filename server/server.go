@@ -35,6 +35,7 @@ import (
 	"erlflow/flowgraph/draw"
 	"erlflow/flowgraph/draw/layout"
 	"erlflow/internal/theme"
+	"erlflow/internal/parallel"
 	"erlflow/server/db"
 	"erlflow/server/workspace"
 	"erlflow/web"
@@ -125,7 +126,7 @@ func New(ctx context.Context, config Config) (*Server, error) {
 	}
 	s.background.Go(func() { // a head start; the first request meets any fault again
 		_ = s.memory.track(s.lifetime, func(ctx context.Context) error {
-			return recovering(func() error {
+			return parallel.Recovering(func() error {
 				_, err := s.Home.Current(ctx)
 				return err
 			})

@@ -70,7 +70,7 @@ func (ts Tallies[K]) add(key K, hits uint64, tests []trace.TestID) {
 		t.tidy()
 		t.Tests = slices.Grow(t.Tests, len(t.Tests))
 	}
-	t.Hits = t.Hits + hits
+	t.Hits += hits
 	t.Tests = append(t.Tests, tests...)
 }
 

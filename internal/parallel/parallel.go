@@ -38,15 +38,15 @@ func PerCore(ctx context.Context, n int, newJob func() Job) error {
 	var taken atomic.Int64
 	take := func() int { return int(taken.Add(1)) - 1 }
 	group, running := errgroup.WithContext(ctx)
+	work := func() (err error) {
+		job := newJob()
+		for i := take(); i < n && err == nil && running.Err() == nil; i = take() {
+			err = job(running, i)
+		}
+		return err
+	}
 	for range min(n, runtime.GOMAXPROCS(0)) {
-		group.Go(func() (err error) {
-			defer recoverAs(&err)
-			job := newJob()
-			for i := take(); i < n && err == nil && running.Err() == nil; i = take() {
-				err = job(running, i)
-			}
-			return err
-		})
+		group.Go(func() error { return Recovering(work) })
 	}
 	if err := group.Wait(); err != nil {
 		return err
@@ -54,8 +54,12 @@ func PerCore(ctx context.Context, n int, newJob func() Job) error {
 	return ctx.Err()
 }
 
-func recoverAs(err *error) {
-	if fault := recover(); fault != nil {
-		*err = fmt.Errorf("erlflow failed: %v\n%s", fault, debug.Stack())
-	}
+// Recovering does some work, and returns its panic as an error.
+func Recovering(work func() error) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = fmt.Errorf("erlflow failed: %v\n%s", fault, debug.Stack())
+		}
+	}()
+	return work()
 }

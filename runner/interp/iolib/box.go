@@ -72,7 +72,7 @@ func (g *box) add(part *box) {
 		g.width++
 	}
 	g.parts = append(g.parts, part)
-	g.width = g.width + part.width
+	g.width += part.width
 }
 
 func (g *box) end(bar string, tail *box) *box {

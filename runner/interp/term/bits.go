@@ -153,7 +153,7 @@ func (w *BitsBuilder) AppendBytes(data []byte) {
 	if s := w.store; s.size%8 == 0 {
 		w.heap.Work(len(data) / 64)
 		s.data = append(s.data, data...)
-		s.size = s.size + 8*len(data)
+		s.size += 8 * len(data)
 		return
 	}
 	w.heap.Work(len(data))
