@@ -49,12 +49,15 @@ func Reconcile(parsed, built *ast.Module, transformed bool) *ast.Module {
 		}
 		m.Forms = append(m.Forms, form)
 	}
+	var unchanged []*ast.Function
 	for _, form := range parsed.Forms {
-		if f, ok := form.(*ast.Function); ok && !shared[form] {
+		if f, ok := form.(*ast.Function); ok && shared[form] {
+			unchanged = append(unchanged, f)
+		} else if ok {
 			before = append(before, f)
 		}
 	}
-	align.Functions(files, before, after, transformed)
+	align.Functions(files, before, after, unchanged, transformed)
 	return m
 }
 

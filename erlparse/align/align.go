@@ -29,20 +29,25 @@ import (
 
 // Functions gives the nodes of the built functions the spans that they have in
 // the parsed ones, and takes those of synthetic nodes away. All positions lie in
-// files. Transformed says that the build is known to run a parse transform.
+// files. Unchanged are the module's other functions, and transformed says that
+// the build is known to run a parse transform.
 //
 // A built node keeps its line, and a function takes TestOnly from its partner.
-func Functions(files *source.FileSet, parsed, built []*ast.Function, transformed bool) {
+func Functions(files *source.FileSet, parsed, built, unchanged []*ast.Function, transformed bool) {
 	written, compiled := &forest{files: files}, &forest{files: files}
 	byName := map[ast.FuncName][]*node{}
 	for _, f := range parsed {
 		byName[f.FuncName] = append(byName[f.FuncName], written.add(f))
 	}
+	read := map[line][]string{}
+	for _, f := range slices.Concat(parsed, unchanged) {
+		read[lineOf(files, f.At)] = append(read[lineOf(files, f.At)], f.Name)
+	}
 	for _, f := range built {
 		namesakes := byName[f.FuncName]
 		at := lineOf(files, f.At)
 		i := slices.IndexFunc(namesakes, func(p *node) bool { return p.line == at })
-		if i < 0 && isUnread(f, written) {
+		if i < 0 && isUnread(files, f, read[at]) {
 			continue
 		}
 		b := compiled.add(f)
@@ -55,21 +60,24 @@ func Functions(files *source.FileSet, parsed, built []*ast.Function, transformed
 	standIn(written, compiled)
 }
 
-// isUnread reports whether the user wrote a function that the parser could not read. The spans that it has are then the best that there are.
-func isUnread(f *ast.Function, written *forest) bool {
-	file, offset := written.files.Locate(f.At)
+// isUnread reports whether the user wrote a function that the parser could not read, given the names
+// of those that it did read on that line. The spans that the function has are then the best that there are.
+func isUnread(files *source.FileSet, f *ast.Function, read []string) bool {
+	file, offset := files.Locate(f.At)
 	if file == nil {
 		return false
 	}
 	text := strings.TrimSpace(file.Line(file.LineOf(offset)))
 	if text == "" { // it is in a header that is not to be had, or else on no line of the source
-		return !slices.ContainsFunc(written.files.Files(), func(other *source.File) bool {
+		return !slices.ContainsFunc(files.Files(), func(other *source.File) bool {
 			return other.Path == file.Path && strings.TrimSpace(other.Text) != ""
 		})
 	}
-	at := lineOf(written.files, f.At)
 	if text[0] == '?' {
-		return !slices.ContainsFunc(written.roots, func(p *node) bool { return p.line == at })
+		return len(read) == 0
+	}
+	if slices.Contains(read, f.Name) { // the text is that of another arity
+		return false
 	}
 	return strings.Contains(text, f.Name) && regexp.MustCompile(`(^|\.\s+)'?`+regexp.QuoteMeta(f.Name)+`'?\s*(\(|%|$)`).MatchString(text)
 }
