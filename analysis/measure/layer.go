@@ -145,7 +145,7 @@ func (r *recorder) versions(b build, ran *snapshot.Snapshot, in *version.Inputs)
 		v := version.Of(m, b[m.Name] != nil)
 		if m.Measured() {
 			v.Unit = units[r.tests.Scope.UnitOf(m)]
-			in.Describe(m, &v, r.tests.NeedsTestBuild())
+			in.Describe(m, cmp.Or(r.snapshot.Module(m.Name), m), &v, r.tests.NeedsTestBuild())
 		}
 		return v, nil
 	})

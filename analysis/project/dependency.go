@@ -17,6 +17,11 @@ func (p *Project) dependencies() (dirs []string) {
 	return dirs
 }
 
+// IsCheckedOut reports whether a file lies in rebar3's _checkouts, whose applications take the place of fetched ones.
+func (p *Project) IsCheckedOut(path string) bool {
+	return strings.HasPrefix(p.Rel(path), "_checkouts/")
+}
+
 // AppDirs returns the folders of the project's applications and of its dependencies, by name.
 func (p *Project) AppDirs() map[string]string { return maps.Clone(p.libraries.dirs) }
 

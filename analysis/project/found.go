@@ -46,18 +46,18 @@ func (f *finder) addFound() {
 func (f *finder) addFoundFile(path string) {
 	dir := filepath.Dir(path)
 	m := &Module{Path: path, Test: f.isTestModule(path)}
-	l := f.enclosing(dir)
+	l, top := f.enclosing(dir), f.Root
 	if l == nil {
 		l = f.layouts[f.files.identity(f.Root)]
 	}
 	if l == nil {
 		m.App = f.standaloneApp(f.Root)
 	} else {
-		m.App = l.App
+		m.App, top = l.App, l.Dir
 		m.Test = f.isTestCode(l, path)
 	}
 	// As in a folder that only the test profile adds, the path may say that it is there for the tests.
-	m.Test = m.Test || (l == nil || f.holder(l.sources, path) == nil) && namesTests(f.Rel(dir))
+	m.Test = m.Test || (l == nil || f.holder(l.sources, path) == nil) && namesTests(f.files.rel(top, dir))
 	f.addModule(m)
 }
 

@@ -120,11 +120,13 @@ type Build struct {
 	Digest  string            `json:"digest"`            // of the project's build files
 	Testing bool              `json:"testing,omitempty"` // they were read for a test build
 	Macros  map[string]string `json:"macros,omitempty"`  // that they gave the module
-	Headers []Header          `json:"headers,omitempty"`
+	// Includes are the folders of the project's in which it looked for headers, from the root and with slashes.
+	Includes []string `json:"includes,omitempty"`
+	Files    []Input  `json:"files,omitempty"`
 }
 
-// A Header is one that a module read from a dependency.
-type Header struct {
+// An Input is a header that a module read from a dependency, or the source of one of the project's parse transforms.
+type Input struct {
 	Path string `json:"path"` // from the project's root, with slashes
 	Hash string `json:"hash"`
 }
@@ -261,7 +263,8 @@ func compareVersions(a, b *Layer) int {
 }
 
 func compareBuilds(a, b Build) int {
-	if a.Digest == b.Digest && a.Testing == b.Testing && maps.Equal(a.Macros, b.Macros) && slices.Equal(a.Headers, b.Headers) {
+	sameOptions := a.Testing == b.Testing && maps.Equal(a.Macros, b.Macros) && slices.Equal(a.Includes, b.Includes)
+	if a.Digest == b.Digest && sameOptions && slices.Equal(a.Files, b.Files) {
 		return 0
 	}
 	return cmp.Compare(fmt.Sprintf("%#v", a), fmt.Sprintf("%#v", b)) // any order will do, and fmt sorts maps

@@ -3,7 +3,7 @@
 // # Model
 //
 // A layer of coverage has a version of each module: the tree that ran, and digests
-// of the files that it was read from ([Of]) and of its other [Inputs], which are
+// of the files that it was read from ([Of]) and of its other [Inputs], such as
 // the build's macros and the headers of dependencies. A version is current while
 // none of those has changed, and stale from then on.
 //

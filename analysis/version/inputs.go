@@ -15,14 +15,15 @@ import (
 	"erlflow/analysis/store"
 	"erlflow/erlparse"
 	"erlflow/erlparse/abstract"
+	"erlflow/erlparse/lint"
 	"erlflow/erlparse/source"
 	"erlflow/internal/distinct"
 )
 
-// Inputs are what a project's modules are built from, beside their own files: the
-// headers of dependencies, and the macros of the build. They are safe for concurrent use.
+// Inputs are what a project's modules are built from, beside their own files: the headers of dependencies,
+// the project's parse transforms, and the build's macros and include folders. They are safe for concurrent use.
 //
-// Both may differ between machines without any change to the project. So a
+// They may differ between machines without any change to the project. So a
 // header that is absent has not changed, OTP's own never do, and a macro
 // has only if a build file has too.
 type Inputs struct {
@@ -59,11 +60,12 @@ func NewInputs(p *project.Project) (*Inputs, error) {
 	return in, nil
 }
 
-// Describe adds the inputs of a module to its stored version.
-func (in *Inputs) Describe(m *snapshot.Module, v *store.Module, testing bool) {
-	v.Build = store.Build{Digest: in.digest, Testing: testing, Macros: in.macros(optionsOf(m, testing))}
-	for _, path := range in.headers(m) {
-		v.Build.Headers = append(v.Build.Headers, store.Header{Path: in.project.Rel(path), Hash: in.project.Digest(path)})
+// Describe adds the inputs of a module to its stored version. Only the parsed module still names its transforms.
+func (in *Inputs) Describe(m, parsed *snapshot.Module, v *store.Module, testing bool) {
+	options := optionsOf(m, testing)
+	v.Build = store.Build{Digest: in.digest, Testing: testing, Macros: in.macros(options), Includes: in.includes(options)}
+	for _, path := range slices.Concat(in.headers(m), in.transforms(parsed, testing)) {
+		v.Build.Files = append(v.Build.Files, store.Input{Path: in.project.Rel(path), Hash: in.project.Digest(path)})
 	}
 }
 
@@ -86,6 +88,26 @@ func (in *Inputs) defines(macro string) bool {
 	return macro != "TEST" && strings.Contains(in.buildText, macro)
 }
 
+// includes returns the project's own folders among those of some options.
+func (in *Inputs) includes(options erlparse.Options) (dirs []string) {
+	for _, dir := range options.Includes {
+		if in.project.Owns(dir) {
+			dirs = append(dirs, in.project.Rel(dir))
+		}
+	}
+	return dirs
+}
+
+// transforms returns the paths of the module's parse transforms that are the project's own.
+func (in *Inputs) transforms(m *snapshot.Module, testing bool) (paths []string) {
+	for _, name := range slices.Concat(m.Transforms(testing), lint.NewNames(m.Tree).ParseTransforms()) {
+		if i := slices.IndexFunc(in.project.Modules, func(file *project.Module) bool { return file.Name == name }); i >= 0 {
+			paths = append(paths, in.project.Modules[i].Path)
+		}
+	}
+	return paths
+}
+
 // headers returns the paths of those that a module has from dependencies.
 func (in *Inputs) headers(m *snapshot.Module) (paths []string) {
 	for _, f := range m.Tree.Files.Files() {
@@ -101,8 +123,8 @@ func (in *Inputs) headers(m *snapshot.Module) (paths []string) {
 func (in *Inputs) ChangedSince(m *snapshot.Module, v *store.Module) string {
 	path, known := in.changes.Load(v)
 	if !known {
-		path = cmp.Or(changedSource(m.Module, v), in.changedHeader(m, v))
-		if path == "" && in.macrosDiffer(m, v) {
+		path = cmp.Or(changedSource(m.Module, v), in.changedInput(m, v))
+		if path == "" && in.optionsDiffer(m, v) {
 			path = append(slices.Clip(in.buildFiles), m.Path)[0]
 		}
 		in.changes.Store(v, path)
@@ -110,33 +132,43 @@ func (in *Inputs) ChangedSince(m *snapshot.Module, v *store.Module) string {
 	return path.(string)
 }
 
-// changedHeader looks for a header where it was, and else where the module finds one of its name now.
-func (in *Inputs) changedHeader(m *snapshot.Module, v *store.Module) string {
-	for _, h := range v.Build.Headers {
-		paths := []string{filepath.Join(in.project.Root, filepath.FromSlash(h.Path))}
-		if in.project.Digest(paths[0]) == "" {
-			paths = slices.DeleteFunc(in.headers(m), func(path string) bool { return filepath.Base(path) != filepath.Base(h.Path) })
+// changedInput looks for a file where it was. If it is gone, or a checkout
+// has taken its place, it looks where the module finds one of its name now.
+func (in *Inputs) changedInput(m *snapshot.Module, v *store.Module) string {
+	for _, input := range v.Build.Files {
+		paths := slices.DeleteFunc(in.headers(m), func(path string) bool { return filepath.Base(path) != filepath.Base(input.Path) })
+		if old := in.path(input.Path); in.project.Digest(old) != "" && !slices.ContainsFunc(paths, in.project.IsCheckedOut) {
+			paths = []string{old}
 		}
-		if len(paths) > 0 && !slices.ContainsFunc(paths, func(path string) bool { return in.project.Digest(path) == h.Hash }) {
+		if len(paths) > 0 && !slices.ContainsFunc(paths, func(path string) bool { return in.project.Digest(path) == input.Hash }) {
 			return paths[0]
 		}
 	}
 	return ""
 }
 
-// macrosDiffer reports whether the module reads otherwise with the macros that the build files gave then.
-func (in *Inputs) macrosDiffer(m *snapshot.Module, v *store.Module) bool {
+func (in *Inputs) path(rel string) string {
+	return filepath.Join(in.project.Root, filepath.FromSlash(rel))
+}
+
+// optionsDiffer reports whether the module reads otherwise with the macros and the folders that the build files gave then.
+func (in *Inputs) optionsDiffer(m *snapshot.Module, v *store.Module) bool {
 	if v.Build.Digest == "" || v.Build.Digest == in.digest || m.IsBeam() {
 		return false
 	}
 	now := optionsOf(m, v.Build.Testing)
-	if maps.Equal(in.macros(now), v.Build.Macros) {
+	if maps.Equal(in.macros(now), v.Build.Macros) && slices.Equal(in.includes(now), v.Build.Includes) {
 		return false
 	}
 	then := now
 	then.Defines = maps.Clone(now.Defines)
 	maps.DeleteFunc(then.Defines, func(name, _ string) bool { return in.defines(name) })
 	maps.Copy(then.Defines, v.Build.Macros)
+	then.Includes = nil
+	for _, dir := range v.Build.Includes {
+		then.Includes = append(then.Includes, in.path(dir))
+	}
+	then.Includes = append(then.Includes, slices.DeleteFunc(slices.Clone(now.Includes), in.project.Owns)...)
 	return treeHashes(m, then) != treeHashes(m, now)
 }
 
