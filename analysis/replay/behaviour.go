@@ -27,15 +27,18 @@ type state struct {
 // A delivery is the message that a runner has found a callback to take.
 type delivery struct {
 	origin      trace.Origin
-	fingerprint uint32
 	channel     model.Channel
+	fingerprint uint32
+	from        uint32 // the fingerprint of the From
 }
 
 // A callback is a call from a behaviour, while it runs.
 type callback struct {
 	delivery
 	continuation continuation // of its frame
+	server       *server
 	state        *state
+	inner        *server // of the callbacks that plain code calls inside this one
 	entered      bool
 
 	fn      *function // nil if what was entered plays no part in a behaviour
@@ -43,11 +46,16 @@ type callback struct {
 	result  shadow
 }
 
+// ownServer returns the server of the next callback.
 func (p *process) ownServer() *server {
-	if p.server == nil {
-		p.server = &server{states: map[uint32]*state{}, postponed: map[trace.Origin]*message{}}
+	s := &p.server
+	if last := len(p.callbacks) - 1; last >= 0 {
+		s = &p.callbacks[last].inner
 	}
-	return p.server
+	if *s == nil {
+		*s = &server{states: map[uint32]*state{}, postponed: map[trace.Origin]*message{}}
+	}
+	return *s
 }
 
 func (s *server) state(slot uint32) *state {
@@ -69,14 +77,17 @@ func (s *server) confuse(slot uint32) {
 // dispatch notes that a behaviour is about to enter a callback.
 func (p *process) dispatch(d delivery) {
 	s := p.ownServer()
-	p.callbacks = append(p.callbacks, &callback{delivery: d, state: s.selectedState()})
-	p.call.fn, s.selected = nil, 0
+	// A runner cannot see a tail call from measured code. The state is then not the behaviour's.
+	isDirect := p.call.fn != nil
+	p.callbacks = append(p.callbacks, &callback{delivery: d, server: s, state: s.selectedState(), entered: isDirect})
+	s.selected = 0
 }
 
 // postpone keeps the request of the current callback for a later one.
 func (p *process) postpone() {
 	if last := len(p.callbacks) - 1; last >= 0 && p.callbacks[last].request != nil {
-		p.server.postponed[p.callbacks[last].origin] = p.callbacks[last].request
+		c := p.callbacks[last]
+		c.server.postponed[c.origin] = c.request
 	}
 }
 
@@ -87,13 +98,11 @@ func (p *process) enterCallback(c *callback, fn *function) {
 		return
 	}
 	c.fn, c.continuation.callback, p.call.continuation = fn, c, &c.continuation
-	var payload, from shadow
+	var payload shadow
 	c.request = p.requestFor(c)
 	if c.request != nil {
 		payload = p.payloadFor(c)
-		if c.request.channel() == model.Call {
-			from = compose(fromObject, c.request.tag)
-		}
+		p.inFlight.expectReply(c.request, c.from)
 	} else if c.channel == model.Continue {
 		payload = c.state.next
 	}
@@ -102,15 +111,11 @@ func (p *process) enterCallback(c *callback, fn *function) {
 		switch role {
 		case model.Payload:
 			arg = payload
-		case model.From:
-			arg = from
-		case model.Event:
-			arg = tuple(shadow{}, from)
 		case model.State:
 			arg = c.state.state
 		case model.Data:
 			arg = c.state.data
-		case model.Other:
+		case model.From, model.Event, model.Other:
 		}
 		p.call.args = append(p.call.args, arg)
 	}
@@ -118,11 +123,11 @@ func (p *process) enterCallback(c *callback, fn *function) {
 
 // requestFor takes the message that a callback has got, or returns nil if that is not known.
 func (p *process) requestFor(c *callback) *message {
-	server, behaviour := p.server, c.fn.module.behaviour
-	m := server.postponed[c.origin]
+	server, behaviour := c.server, c.fn.module.behaviour
+	var m *message
 	switch {
-	case m != nil:
-		delete(server.postponed, c.origin)
+	case server.postponed[c.origin] != nil:
+		m = server.postponed[c.origin]
 	case behaviour.ManyStates && server.last != nil && server.last.tag == c.origin && c.state.last != server.last:
 		m = server.last
 	default:
@@ -135,6 +140,8 @@ func (p *process) requestFor(c *callback) *message {
 		return nil
 	}
 	p.takeMessage(m.tag)
+	delete(server.postponed, m.tag)
+	m.callbackModule = c.fn.module
 	server.last, c.state.last = m, m
 	return m
 }
@@ -199,28 +206,29 @@ func (p *process) keepState(c *callback, shape model.Return) {
 
 // reply answers the requests that the result of a callback does.
 func (p *process) reply(c *callback, shape model.Return, fingerprints []uint32) {
-	answer := func(request *message, reply shadow, fingerprint uint32) {
-		if request != nil {
-			request.answer(p.via(reply, flow.Message|request.letters), fingerprint)
-		}
-	}
 	if shape.Reply != 0 && len(fingerprints) > 0 {
-		answer(c.request, p.field(c, shape.Reply), fingerprints[0])
+		p.answer(c, c.request, p.field(c, shape.Reply), fingerprints[0])
 	}
 	actions := []shadow{p.field(c, shape.Actions)}
 	if actions[0].is(consObject) {
 		actions = p.elements(actions[0], whole)
 	}
-	replies := c.fn.module.behaviour.ReplyAction
-	for i, action := range actions[:min(len(actions), len(fingerprints))] {
-		if p.hasTag(action, replies.Tag) {
-			request := p.requestOf(action.part(tupleObject, model.ReplyTo-1))
-			answer(request, p.load(action, tupleObject, replies.Size-1), fingerprints[i])
+	for i, action := range actions[:min(len(actions), len(fingerprints)/2)] {
+		if request := p.inFlight.waiting[fingerprints[2*i]]; request != nil {
+			reply := p.load(action, tupleObject, c.fn.module.behaviour.ReplyAction.Size-1)
+			p.answer(c, request, reply, fingerprints[2*i+1])
 		}
 	}
 }
 
-func (p *process) hasTag(tuple shadow, name string) bool {
-	tag := tuple.part(tupleObject, 0)
-	return tag.is(atomObject) && tag.object.word == p.keys.Atom(name)
+// answer gives the reply to a request, which may be nil.
+func (p *process) answer(c *callback, request *message, reply shadow, fingerprint uint32) {
+	if request == nil || request.from.fn.module.unit != c.fn.module.unit {
+		return
+	}
+	letters := flow.Message | request.letters
+	if request.server != p || request.callbackModule != c.fn.module {
+		letters |= loose // the analysis has a server answer only its own requests
+	}
+	request.answer(p.via(reply, letters), fingerprint)
 }

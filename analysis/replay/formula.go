@@ -19,7 +19,7 @@ type library struct {
 	count                        selection
 
 	// Of a Message. An Apply in another process has a tag too.
-	to, payload                        *formula
+	payload                            *formula
 	tag, fingerprint, replyFingerprint selection
 }
 
@@ -58,9 +58,9 @@ func (c *compiler) library(n *flowgraph.Node, described *model.Model, after []tr
 		l.args = []*formula{b.formula(apply.Args)}
 	}
 	if message := described.Message; message != nil {
-		l.to = b.formula(message.To)
 		l.payload = b.formula(message.Payload)
 		if l.payload != nil {
+			l.tag = b.selection(message.Request())
 			l.fingerprint = b.selection(message.Fingerprint())
 			l.replyFingerprint = b.selection(model.Selector{Kind: model.ReplyFingerprint})
 		}

@@ -35,7 +35,7 @@ func (p *process) marker(marker trace.Marker, payload []uint32) {
 	case trace.Forget:
 		*p.ownServer().selectedState() = state{}
 	case trace.Dispatch:
-		p.dispatch(delivery{payload[0], payload[1], model.Channel(payload[2])})
+		p.dispatch(delivery{origin: payload[0], channel: model.Channel(payload[1]), fingerprint: payload[2], from: payload[3]})
 	case trace.Postpone:
 		p.postpone()
 	case trace.Conclude:

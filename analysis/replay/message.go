@@ -17,6 +17,8 @@ type message struct {
 	taken            bool
 	awaited          bool       // its sender waits for the reply
 	server           *process   // that has taken it
+	callbackModule   *module    // that has taken it
+	replyTo          uint32     // the fingerprint of its From
 	letters          flow.Level // of the edge to the server
 	reply            shadow
 	replied          bool
@@ -51,7 +53,10 @@ func (m *message) await(fingerprint uint32) shadow {
 // inFlight holds the messages that are under way.
 //
 // No event says that plain code has taken one, so of more than maxMessages the older half is forgotten.
-type inFlight struct{ young, old map[uint32]*message }
+type inFlight struct {
+	young, old map[uint32]*message // by tag
+	waiting    map[uint32]*message // the calls that a callback has taken, by the fingerprint of their From
+}
 
 const maxMessages = 1 << 20
 
@@ -77,7 +82,22 @@ func (p *inFlight) release(m *message) {
 	}
 }
 
+// expectReply notes the From of a request, if its sender waits.
+func (p *inFlight) expectReply(m *message, from uint32) {
+	if !m.awaited {
+		return
+	}
+	if p.waiting == nil {
+		p.waiting = map[uint32]*message{}
+	}
+	m.replyTo = from
+	p.waiting[from] = m
+}
+
 func (p *inFlight) abandon(m *message) {
+	if p.waiting[m.replyTo] == m {
+		delete(p.waiting, m.replyTo)
+	}
 	m.awaited = false
 	p.release(m)
 }
@@ -99,21 +119,13 @@ func (p *process) send(t *libraryCall, slots []shadow) {
 	m := &message{tag: t.word(&l.tag), from: n, payload: p.compute(l.payload, t, slots), fingerprint: t.word(&l.fingerprint)}
 	switch {
 	case m.channel() == model.Reply:
-		if request := p.requestOf(p.compute(l.to, t, slots)); request != nil {
+		if request := p.inFlight.waiting[m.tag]; request != nil && request.from.fn.module.unit == n.fn.module.unit {
 			request.answer(p.via(m.payload, flow.Message|p.follow(n, request.from)), m.fingerprint)
 		}
 	case m.tag >= trace.FirstTag:
 		t.sent, m.awaited = m, m.channel() == model.Call
 		p.inFlight.add(m)
 	}
-}
-
-// requestOf returns the request that a From stands for, if its sender still waits.
-func (p *process) requestOf(from shadow) *message {
-	if !from.is(fromObject) {
-		return nil
-	}
-	return p.inFlight.find(from.object.word)
 }
 
 // receive returns the message that a Receive has taken (R4).

@@ -37,7 +37,9 @@ var hops = []hop{
 	{name: "exception"},
 	{name: "resent"}, {name: "timer"}, {name: "relayed"}, {name: "spawned"},
 	{name: "request"}, {name: "info"}, {name: "state", followed: true}, {name: "reply", followed: true}, {name: "raw_cast", followed: true},
-	{name: "mocked_fun", needsVM: true}, {name: "mock_unloaded", needsVM: true}, {name: "mock_library", needsVM: true},
+	{name: "wrapped_state", followed: true, needsVM: true},
+	{name: "mocked_fun", followed: true, needsVM: true}, {name: "mock_applied", followed: true, needsVM: true},
+	{name: "mock_unloaded", needsVM: true}, {name: "mock_library", needsVM: true},
 	{name: "mock_argument", followed: true, needsVM: true}, {name: "mock_result", followed: true, needsVM: true},
 	{name: "mock_exception", followed: true, needsVM: true}, {name: "mock_callback", followed: true, needsVM: true},
 }

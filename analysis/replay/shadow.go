@@ -27,7 +27,6 @@ const (
 	branchObject                    // of a map: see map.go
 	leafObject                      // of a map: a key and its value; word is the key
 	closureObject                   // the captures; word is the function's index
-	fromObject                      // where a reply goes; word is the request's tag
 	keptObject                      // an exception during an after section: its reason; word indexes Replay.raises
 	builderObject                   // a list comprehension under way: its first and last cell
 )

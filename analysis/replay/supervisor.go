@@ -5,17 +5,18 @@ import "erlflow/flowgraph"
 // noteChildren notes the calls that a supervisor makes for the children that its init has returned.
 func (p *process) noteChildren(init *callback) {
 	b := binder{compiler: &compiler{Replay: p.Replay, m: init.fn.module}, call: new(flowgraph.Node)}
-	p.server.children = nil
+	var children []*call
 	for _, starts := range b.formulas(init.fn.callback.Children) {
 		for i, start := range p.elements(p.compute(starts, &libraryCall{returned: init.result}, nil), whole) {
-			if i == len(p.server.children) {
-				p.server.children = append(p.server.children, nil)
+			if i == len(children) {
+				children = append(children, nil)
 			}
 			if start.is(tupleObject) {
-				p.server.children[i] = p.childCall(init, p.load(start, tupleObject, 2))
+				children[i] = p.childCall(init, p.load(start, tupleObject, 2))
 			}
 		}
 	}
+	init.server.children = children
 }
 
 func (p *process) childCall(init *callback, args shadow) *call {
@@ -32,7 +33,8 @@ func (p *process) childCall(init *callback, args shadow) *call {
 // startChild sets the call for the start function of the child at a position, from 1.
 func (p *process) startChild(position int) {
 	p.call.fn = nil
-	if p.server != nil && 1 <= position && position <= len(p.server.children) && p.server.children[position-1] != nil {
-		p.expect(p.server.children[position-1])
+	children := p.ownServer().children
+	if 1 <= position && position <= len(children) && children[position-1] != nil {
+		p.expect(children[position-1])
 	}
 }

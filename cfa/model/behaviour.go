@@ -30,7 +30,7 @@ type Behaviour struct {
 	Events map[Channel]Tagged
 	// Continuation, in a result, holds the message of the next callback: the one on Continue.
 	Continuation Tagged
-	// ReplyAction, in a result, holds a reply to any waiting call. Its From is at the position ReplyTo.
+	// ReplyAction, in a result, holds a reply to any waiting call. The From follows its tag.
 	ReplyAction Tagged
 	// ModuleChanges are the tags of the actions that hand the process to another callback module.
 	ModuleChanges []string
@@ -44,9 +44,6 @@ type Tagged struct {
 	Tag  string
 	Size int
 }
-
-// ReplyTo is the position of the From in a ReplyAction.
-const ReplyTo = 2
 
 // An Envelope is a plain message that holds a request.
 type Envelope struct {

@@ -122,5 +122,5 @@ func encodeReturn(r model.Return) etf.Term {
 func encodeTags(b *model.Behaviour, channel model.Channel) etf.Term {
 	tagged := func(t model.Tagged) etf.Term { return etf.Tuple{etf.Atom(t.Tag), t.Size} }
 	return fields("event", tagged(b.Events[channel]), "continuation", tagged(b.Continuation),
-		"reply_action", tagged(b.ReplyAction), "reply_to", model.ReplyTo)
+		"reply_action", tagged(b.ReplyAction))
 }

@@ -90,6 +90,14 @@ type Message struct {
 // Fingerprint returns the selector that tells the payload from others. It must not be Opaque.
 func (m *Message) Fingerprint() Selector { return Fingerprint.of(m.Payload) }
 
+// Request returns the selector that identifies the message, or for a Reply the call that it answers.
+func (m *Message) Request() Selector {
+	if m.Channel == Reply {
+		return Fingerprint.of(m.To)
+	}
+	return Selector{Kind: Tag}
+}
+
 // A Register gives a process a name, in any of OTP's notations: an atom,
 // {local, Name}, {global, Name} or {via, Module, Name}.
 type Register struct{ Name, Pid *Value }
@@ -140,9 +148,7 @@ func (m *Model) gather() {
 	}
 	if msg := m.Message; msg != nil && msg.Payload.Op != Opaque {
 		m.selects(msg.Fingerprint())
-		if msg.Channel != Reply {
-			m.selects(Selector{Kind: Tag})
-		}
+		m.selects(msg.Request())
 		if msg.Channel == Call {
 			m.selects(Selector{Kind: ReplyFingerprint})
 		}

@@ -38,7 +38,7 @@ const (
 
 	Count            // the length of the result's list
 	Dropped          // the length of A, less Count
-	ReplyFingerprint // the Fingerprint of the result
+	ReplyFingerprint // the Fingerprint of the result, or 0 if plain code has given the reply
 
 	// These are sequences.
 

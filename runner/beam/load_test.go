@@ -94,6 +94,15 @@ func TestKilledProcessesLeaveNoBacklog(t *testing.T) {
 	assert.Equal(t, "0", strings.TrimSpace(r.output.String()))
 }
 
+// The message has 2^40 leaves. To send a literal takes no time, and to read them all would take days.
+func TestAFingerprintReadsLittleOfAHugeTerm(t *testing.T) {
+	t.Parallel()
+	unpack(t, "load").compiled().eval(`load:calls(1),
+		Huge = fun(Leaf) -> lists:foldl(fun(_, T) -> {T, #{key => T}} end, Leaf, lists:seq(1, 40)) end,
+		[A, A, B] = [erlflow_fingerprint:of_term({Huge(leaf), Last}) || Last <- [a, a, b]],
+		true = A =/= B`).clean()
+}
+
 func TestAHundredThousandProcesses(t *testing.T) {
 	t.Parallel()
 	r := unpack(t, "load").compiled().eval("load:processes(100000)").clean()

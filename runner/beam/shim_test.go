@@ -46,6 +46,7 @@ func TestATestThatEndsItsVMFailsTheRun(t *testing.T) {
 	const anywhere = "in the middle of its tests"
 	p.eval("eunit:test({test, halting, hidden_test})").cutShort(anywhere)
 	p.eval("eunit:test({generator, halting, fixture_test_})").cutShort(anywhere)
+	p.command("HALT_IN=all " + commonTest).cutShort(anywhere)
 	p.command("HALT_IN=suite " + commonTest).cutShort(anywhere)
 	p.command("HALT_IN=case " + commonTest).cutShort("during the test halting_SUITE:stops")
 	p.calls("work:run(), halt(0)", "error(never_run)").cutShort("during the test work:run(), halt(0)")

@@ -50,7 +50,7 @@ func callBack(p *process, a []term.Term) *function {
 		if !confirmed {
 			p.reportMarker(trace.Forget)
 		}
-		p.reportMarker(trace.Dispatch, origin, fingerprint(p.heap, payload), uint32(channel))
+		p.reportMarker(trace.Dispatch, origin, uint32(channel), fingerprint(p.heap, payload), fingerprint(p.heap, param(model.From)))
 		p.handOn(origin)
 	}
 	p.heap.Alloc(callerSize)

@@ -36,12 +36,13 @@ const (
 	Confuse
 	// Forget () says that the next callback does not get the very terms that the last one left in the slot.
 	Forget
-	// Dispatch (origin, fingerprint, channel) says that a behaviour enters a callback next, and with which message.
+	// Dispatch (origin, channel, fingerprint, from) says that a behaviour enters a callback next,
+	// and with which message. The last word is the fingerprint of a call's From.
 	Dispatch
 	// Postpone () says that the callback which is about to end puts its message aside.
 	Postpone
 	// Conclude (shape, fingerprints...) ends a callback. Its result fits the Return with that
-	// number, from 1, or none. The fingerprints are of its Reply, or else of each action's.
+	// number, from 1, or none. The fingerprint is of its Reply, or else each action has two: of its From and of its reply.
 	Conclude
 	// StartChild (position) says that a supervisor enters the start function of the child at
 	// that place in what its init/1 has returned, with the very arguments that are given there.
@@ -60,7 +61,7 @@ var MarkerPayloads = [Markers][]Selector{
 	MockRaise:   {word},
 	Select:      {word},
 	Confuse:     {word},
-	Dispatch:    {{Kind: OriginOf}, word, word},
+	Dispatch:    {{Kind: OriginOf}, word, word, word},
 	Conclude:    {word, words},
 	StartChild:  {word},
 }

@@ -50,7 +50,7 @@ tagged(Name, Value) ->
 -spec reply_action(term()) -> tuple().
 reply_action(From) ->
     case persistent_term:get(tags, none) of
-        #{reply_to := Position} -> setelement(Position, tagged(reply_action, the_reply), From);
+        #{} -> setelement(2, tagged(reply_action, the_reply), From);
         none -> {reply, From, the_reply}
     end.
 

@@ -1,6 +1,7 @@
 package instrument
 
 import (
+	"slices"
 	"strings"
 
 	"erlflow/cfa/model"
@@ -54,6 +55,10 @@ func (b *block) call(id flowgraph.NodeID, n *flowgraph.Node) bool {
 		b.add(b.checked(at, id, n))
 		return false
 	}
+	if described != nil && described.Message != nil && described.Message.Channel == model.Reply {
+		b.label = b.let(at.call(tags, "save"))
+		b.add(at.call(tags, "set_reply", b.label))
+	}
 	var restore list
 	if b.label != nil {
 		restore, b.label = list{at.call(tags, "restore", b.label)}, nil
@@ -69,11 +74,11 @@ func (b *block) call(id flowgraph.NodeID, n *flowgraph.Node) bool {
 		value = at.try(list{value}, nil, list{failed.rethrow(hidden)}, nil)
 	}
 	value = b.let(value)
-	b.body = append(b.body, restore...)
 	if described != nil && awaits(described) {
 		b.add(at.call(probes, "stamp"))
 	}
-	b.passWith(points.Resume, []form{value})
+	b.passWith(points.Resume, []form{value}) // it may read the label of a reply
+	b.body = append(b.body, restore...)
 	if n.Result != 0 {
 		b.result(n, value)
 	}
@@ -83,14 +88,21 @@ func (b *block) call(id flowgraph.NodeID, n *flowgraph.Node) bool {
 // checked returns the expression of a call, after the checks that tell where it goes.
 func (b *block) checked(at line, id flowgraph.NodeID, n *flowgraph.Node) form {
 	args, callee := b.terms(b.m.List(n.Args)), b.m.Callee(n)
+	// A target is a fun, or a module and a name.
+	unlessMocked := func(target list, arity, arguments form) form {
+		isMocked := b.at.call(calls, "is_mocked", append(slices.Clip(target), arity)...)
+		return at.choose(isMocked, at.call(mocks, "call", append(slices.Clip(target), arguments)...), b.invocation(at, n, args))
+	}
 	switch described := model.Of(b.m, n); {
+	case described != nil && callee.Module == "erlang" && callee.Name == "apply":
+		target, arguments := args[:len(args)-1], args[len(args)-1]
+		return unlessMocked(target, b.at.call(calls, "arity", arguments), arguments)
 	case described != nil:
 		b.checkModelled(callee, described, b.plan.Nodes[id].Iterations, args)
 	case n.Kind == flowgraph.CallFun:
-		b.add(b.at.call(calls, "to_fun", args[0], at.integer(len(args)-1)))
+		return unlessMocked(args[:1], at.integer(len(args)-1), at.list(args[1:]...))
 	case n.Kind == flowgraph.CallDynamic:
-		isMocked := b.at.call(calls, "is_mocked", args[0], args[1], at.integer(len(args)-2))
-		return at.choose(isMocked, at.call(mocks, "call", args[0], args[1], at.list(args[2:]...)), b.invocation(at, n, args))
+		return unlessMocked(args[:2], at.integer(len(args)-2), at.list(args[2:]...))
 	case callee.Local == 0 && callee.Module != "erlang":
 		module := at.atom(callee.Module)
 		isMocked := b.at.call(loadedCode, "is_replaced", module)

@@ -32,6 +32,7 @@ func (g *generator) describe(at line, c *model.Callback) form {
 		at.entry("many_states", at.boolean(g.behaviour.ManyStates)),
 		at.entry("event", position(model.Event)),
 		at.entry("payload", position(model.Payload)),
+		at.entry("from", position(model.From)),
 		at.entry("state", position(model.State)),
 		at.entry("data", position(model.Data)),
 		at.entry("returns", at.node("map", returns)),

@@ -17,14 +17,15 @@ type (
 
 // The modules of the shim that instrumented code calls.
 const (
-	probes     = "erlflow_probe"
-	selectors  = "erlflow_select"
-	tags       = "erlflow_tag"
-	calls      = "erlflow_call"
-	loadedCode = "erlflow_code"
-	mocks      = "erlflow_mock"
-	servers    = "erlflow_server"
-	stacks     = "erlflow_stack"
+	probes       = "erlflow_probe"
+	selectors    = "erlflow_select"
+	fingerprints = "erlflow_fingerprint"
+	tags         = "erlflow_tag"
+	calls        = "erlflow_call"
+	loadedCode   = "erlflow_code"
+	mocks        = "erlflow_mock"
+	servers      = "erlflow_server"
+	stacks       = "erlflow_stack"
 )
 
 // A line makes forms that are annotated with it.

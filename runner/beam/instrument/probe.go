@@ -89,10 +89,9 @@ var selectorNames = map[model.SelectorKind]string{
 	model.KeyPosition: "key_position", model.Property: "property", model.Greater: "greater", model.Less: "less",
 	model.Count: "count", model.Dropped: "dropped", model.Kept: "kept", model.Lengths: "lengths",
 	model.Keys: "keys", model.IteratedKeys: "iterated_keys", model.PairKeys: "pair_keys", model.ListKeys: "list_keys",
-	model.Fingerprint: "fingerprint", model.ReplyFingerprint: "fingerprint",
 
 	model.None: "", model.Const: "", model.ConstKey: "", model.Accepted: "", // in no payload
-	model.Tag: "", // erlflow_tag draws it
+	model.Tag: "", model.Fingerprint: "", model.ReplyFingerprint: "", // other modules have these
 }
 
 func (b *block) selector(n *flowgraph.Node, s trace.Selector, extra []form) form {
@@ -108,8 +107,11 @@ func (b *block) selector(n *flowgraph.Node, s trace.Selector, extra []form) form
 	case trace.ElementKey:
 		return at.call(selectors, "key", extra[0])
 	case model.Tag:
-		b.label = b.let(at.call(tags, "save"))
-		return at.call(tags, "set", at.atom(tagKind(model.Of(b.m, n))))
+		return b.tag(n)
+	case model.Fingerprint:
+		return at.call(fingerprints, "of_term", b.terms(s.Terms[:1])...)
+	case model.ReplyFingerprint:
+		return at.call(tags, "of_reply", extra...)
 	}
 	terms := s.Terms[:s.Kind.Arity()]
 	value := at.call(selectors, selectorNames[s.Kind], append(b.terms(terms), resultFor(s, extra)...)...)
@@ -131,16 +133,19 @@ func (b *block) isComputed(id flowgraph.TermID) bool {
 	return !t.Ground && t.Kind != flowgraph.UseOf
 }
 
-// tagKind tells erlflow_tag what a call's tag goes with.
-func tagKind(described *model.Model) string {
+// tag labels what a call sends or spawns, and returns the expression of the tag.
+func (b *block) tag(n *flowgraph.Node) form {
+	at, message := b.at, model.Of(b.m, n).Message
+	arg := func(v *model.Value) form { return b.terms(b.m.List(n.Args)[v.N:][:1])[0] }
+	b.label = b.let(at.call(tags, "save"))
 	switch {
-	case described.Message == nil:
-		return "spawn"
-	case described.Message.Channel == model.Info:
-		return "message"
-	case described.Message.To == nil:
-		return "start"
+	case message == nil:
+		return at.call(tags, "set", at.atom("spawn"))
+	case message.Channel == model.Info:
+		return at.call(tags, "set_message", arg(message.Payload), b.label)
+	case message.To == nil:
+		return at.call(tags, "set", at.atom("start"))
 	default:
-		return "request"
+		return at.call(tags, "set", at.tuple(at.atom("request"), arg(message.To)))
 	}
 }

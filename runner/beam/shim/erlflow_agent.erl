@@ -84,7 +84,7 @@ original(Module, Function, Args) ->
 -spec patch(module(), binary()) -> binary().
 patch(Module, Code) ->
     examine(Module, Code),
-    Beam = erlflow_imports:unzip(replacement(Module, Code)),
+    Beam = erlflow_supervisor:patch(Module, erlflow_imports:unzip(replacement(Module, Code))),
     erlflow_rebar3:patch(Module, erlflow_imports:redirect(Beam, {halt, 2}, erlflow_halt)).
 
 %% Shows erlflow a module that it may not know of, and that was compiled from a file in the project.

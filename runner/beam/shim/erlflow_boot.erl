@@ -11,7 +11,7 @@
 -export([start/1, kernel_started/0]).
 
 %% A probe that loaded a module would talk to the code server in the middle of the program.
--define(NEEDED, [binary, erts_debug, filename, gen_statem, lists, maps, os, peer, seq_trace, timer]).
+-define(NEEDED, [binary, erts_debug, filename, gen_statem, lists, maps, os, peer, seq_trace]).
 
 -spec start(socket:socket()) -> ok.
 start(Socket) ->

@@ -1,7 +1,7 @@
 %% Checks where a call goes, just before it is made.
 -module(erlflow_call).
 
--export([to_library/1, to_fun/2, to_function/3, is_mocked/3, arity/1, iterations/2, filter/1, unwrapped/1]).
+-export([to_library/1, to_fun/2, to_function/3, is_mocked/2, is_mocked/3, arity/1, iterations/2, filter/1, unwrapped/1]).
 
 -include("erlflow_markers.hrl").
 
@@ -17,10 +17,20 @@ to_fun(Fun, Arity) ->
 to_function(Module, Name, Arity) ->
     detour_unless(erlflow_code:exports_measured(Module, Name, Arity)).
 
-%% Like to_function/3, but a call of a mock is left to erlflow_mock.
--spec is_mocked(term(), term(), arity()) -> boolean().
+%% Like to_fun/2 and to_function/3, but a call of a mock is left to erlflow_mock.
+-spec is_mocked(term(), arity() | none) -> boolean().
+is_mocked(Fun, Arity) ->
+    not enters_measured(Fun, Arity) andalso mock_or_detour(enters_mock(Fun, Arity)).
+
+-spec is_mocked(term(), term(), arity() | none) -> boolean().
 is_mocked(Module, Name, Arity) ->
-    erlflow_code:is_replaced(Module) orelse to_function(Module, Name, Arity) =/= ok.
+    not erlflow_code:exports_measured(Module, Name, Arity) andalso
+        mock_or_detour(Arity =/= none andalso erlflow_code:is_replaced(Module)).
+
+-spec mock_or_detour(boolean()) -> boolean().
+mock_or_detour(IsMock) ->
+    detour_unless(IsMock),
+    IsMock.
 
 -spec arity(term()) -> arity() | none.
 arity(Args) when length(Args) =< 255 -> length(Args);
@@ -34,18 +44,34 @@ detour_unless(false) -> erlflow_probe:path(?DETOUR).
 enters_measured(Fun, Arity) when is_function(Fun, Arity) -> erlflow_code:is_measured(erlang:fun_info_mfa(Fun));
 enters_measured(_, _) -> false.
 
+-spec enters_mock(term(), arity() | none) -> boolean().
+enters_mock(Fun, Arity) when is_function(Fun, Arity) ->
+    erlflow_code:is_replaced(element(1, erlang:fun_info_mfa(Fun))) andalso erlang:fun_info(Fun, type) =:= {type, external};
+enters_mock(_, _) ->
+    false.
+
 %% Returns a fun for a loop of the library, which reports each call that the loop makes.
 -spec iterations(term(), 0..3) -> term().
 iterations(Fun, Arity) ->
     case enters_measured(Fun, Arity) andalso Arity of
-        false -> Fun;
+        false -> mocked_iterations(Fun, Arity);
         0 -> fun() -> begin_iteration(1), Fun() end;
         1 -> fun(A) -> begin_iteration(1), Fun(A) end;
         2 -> fun(A, B) -> begin_iteration(1), Fun(A, B) end;
         3 -> fun(A, B, C) -> begin_iteration(1), Fun(A, B, C) end
     end.
 
-%% The same for a loop that filters. Its result does not tell which of two equal elements was kept.
+-spec mocked_iterations(term(), 0..3) -> term().
+mocked_iterations(Fun, Arity) ->
+    case enters_mock(Fun, Arity) andalso Arity of
+        false -> Fun;
+        0 -> fun() -> begin_iteration(1), erlflow_mock:call(Fun, []) end;
+        1 -> fun(A) -> begin_iteration(1), erlflow_mock:call(Fun, [A]) end;
+        2 -> fun(A, B) -> begin_iteration(1), erlflow_mock:call(Fun, [A, B]) end;
+        3 -> fun(A, B, C) -> begin_iteration(1), erlflow_mock:call(Fun, [A, B, C]) end
+    end.
+
+%% Like iterations/2, for a loop that filters. Its result does not tell which of two equal elements was kept.
 -spec filter(term()) -> term().
 filter(Test) when is_function(Test, 1) ->
     Measured = ?BIT(enters_measured(Test, 1)),

@@ -1,7 +1,7 @@
 %% Knows which of the loaded code has probes, and which module a mock has replaced.
 -module(erlflow_code).
 
--export([measured/2, replaced/1, restored/1, is_replaced/1, is_measured/1, exports_measured/3]).
+-export([measured/2, replaced/1, restored/1, is_replaced/1, has_probes/1, is_measured/1, exports_measured/3]).
 
 -include("erlflow.hrl").
 
@@ -34,6 +34,10 @@ is_replaced(Module) ->
     persistent_term:get(?ANY_REPLACED, false) andalso
         persistent_term:get({?LOG, Module}, none) =:= replaced andalso
         erlang:module_loaded(Module).
+
+-spec has_probes(module()) -> boolean().
+has_probes(Module) ->
+    is_tuple(persistent_term:get({?LOG, Module}, none)).
 
 %% Tells whether a call of a function, or of a fun by its made-up name, goes straight to code with probes.
 -spec is_measured(mfa()) -> boolean().

@@ -6,7 +6,7 @@
 %%
 %% It finds the processes that have ended by asking, since they would see a monitor.
 %%
-%% The code server may be waiting for it, so it must never load a module.
+%% The code server may be waiting for it, so it must never load a module. Nor may it call one that tests mock, such as timer.
 -module(erlflow_collector).
 
 -export([start/1, adopt/0, call/1]).
@@ -101,7 +101,9 @@ loop(#state{wire = Wire} = State) ->
         {chunk, _, _, _, _} = Chunk ->
             loop(round_if_full(chunk(Chunk, State)));
         tick ->
-            {Microseconds, Next} = timer:tc(fun send_round/1, [State]),
+            Start = erlang:monotonic_time(microsecond),
+            Next = send_round(State),
+            Microseconds = erlang:monotonic_time(microsecond) - Start,
             forget_lost_chunks(Next),
             erlang:send_after(?PERIOD + min(Microseconds div 100, 1000), self(), tick),
             loop(Next);
@@ -165,7 +167,9 @@ handle(round, State) ->
 handle(ending, Before) ->
     #state{runs = Runs, tests = Tests} = State = send_round(Before),
     Running = [Description || {_, #test{description = Description}} <- lists:sort(maps:to_list(Tests))],
-    _ = Runs =:= [] andalso Running =:= [] orelse send({cut_short, Running}, State),
+    %% Common Test asks each suite for its cases before it begins a job.
+    IsIdle = Runs =:= [] andalso Running =:= [] andalso whereis(ct_util_server) =:= undefined,
+    _ = IsIdle orelse send({cut_short, Running}, State),
     {ok, State}.
 
 -spec obey(term(), #state{}) -> #state{}.

@@ -10,7 +10,7 @@
 
 -spec halt(term(), term()) -> no_return().
 halt(Status, Options) ->
-    case Status =:= abort orelse is_status(Status) of
+    case (Status =:= abort orelse is_status(Status)) andalso are_options(Options) of
         true ->
             erlflow_collector:call(ending),
             erlflow_collector:call(finish);
@@ -28,4 +28,13 @@ announce(Function, Args) ->
 %% Any other status is an error, after which the VM goes on.
 -spec is_status(term()) -> boolean().
 is_status(Status) ->
-    is_integer(Status) andalso Status >= 0 orelse is_list(Status).
+    is_integer(Status) andalso Status >= 0 orelse is_slogan(Status).
+
+-spec is_slogan(term()) -> boolean().
+is_slogan([Char | Rest]) -> is_integer(Char) andalso Char >= 0 andalso is_slogan(Rest);
+is_slogan(Rest) -> Rest =:= [].
+
+-spec are_options(term()) -> boolean().
+are_options([{flush, Flush} | Rest]) -> is_boolean(Flush) andalso are_options(Rest);
+are_options([{flush_timeout, _} | Rest]) -> are_options(Rest);
+are_options(Rest) -> Rest =:= [].

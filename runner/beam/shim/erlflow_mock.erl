@@ -1,7 +1,7 @@
 %% Follows a call through a mock, to the copy that meck keeps of the module, and back.
 -module(erlflow_mock).
 
--export([call/3, is_passed/3, pass/3]).
+-export([call/2, call/3, is_passed/3, pass/3]).
 
 -include("erlflow_markers.hrl").
 
@@ -10,7 +10,12 @@
 %% A call that a mock has got, and how the copy last ended it.
 -record(call, {copy :: module(), name :: atom(), args :: [term()], outcome = none :: outcome() | none}).
 
-%% Calls a module that is replaced.
+%% Calls a module that is replaced, by a fun or by name.
+-spec call(function(), [term()]) -> term().
+call(Fun, Args) ->
+    {Module, Name, _} = erlang:fun_info_mfa(Fun),
+    call(Module, Name, Args).
+
 -spec call(module(), term(), [term()]) -> term().
 call(Module, Name, Args) ->
     Copy = binary_to_atom(<<(atom_to_binary(Module))/binary, "_meck_original">>),

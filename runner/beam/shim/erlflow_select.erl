@@ -1,14 +1,10 @@
 %% The selectors of package model. None fails, whatever it is given.
 -module(erlflow_select).
 
--export([int/1, key/1, fingerprint/1, cells/1, elements/1, has/2, key_position/3, property/2, greater/2, less/2]).
+-export([int/1, key/1, cells/1, elements/1, has/2, key_position/3, property/2, greater/2, less/2]).
 -export([count/1, dropped/2, kept/2, lengths/1, keys/1, iterated_keys/1, pair_keys/1, list_keys/1]).
 
 -include("erlflow.hrl").
-
-%% A message shares its large binaries, so to send it takes no time for their bytes. A fingerprint reads only their ends.
--define(LARGE_MESSAGE, 16384).
--define(BINARY_END, 512).
 
 -type value() :: 0..?MAX_VALUE.
 
@@ -53,24 +49,6 @@ hash(Other, Sum) ->
 -spec sized(char(), binary(), value()) -> value().
 sized(Type, Bytes, Sum) ->
     erlang:crc32(erlang:crc32(Sum, <<Type, (byte_size(Bytes)):32>>), Bytes).
-
--spec fingerprint(term()) -> value().
-fingerprint({'$gen_cast', Request}) -> fingerprint(Request);
-fingerprint({'$gen_call', _, Request}) -> fingerprint(Request);
-fingerprint({notify, Event}) -> fingerprint(Event);
-fingerprint(Message) ->
-    case erlang:external_size(Message) > ?LARGE_MESSAGE of
-        true -> erlang:phash2(abridged(Message), ?MAX_VALUE + 1);
-        false -> erlang:phash2(Message, ?MAX_VALUE + 1)
-    end.
-
--spec abridged(term()) -> term().
-abridged(Bytes) when is_binary(Bytes), byte_size(Bytes) > 2 * ?BINARY_END ->
-    {byte_size(Bytes), binary_part(Bytes, 0, ?BINARY_END), binary_part(Bytes, byte_size(Bytes), -?BINARY_END)};
-abridged([Head | Tail]) -> [abridged(Head) | abridged(Tail)];
-abridged(Tuple) when is_tuple(Tuple) -> list_to_tuple(abridged(tuple_to_list(Tuple)));
-abridged(Map) when is_map(Map) -> maps:map(fun(_, Value) -> abridged(Value) end, Map);
-abridged(Other) -> Other.
 
 -spec cells(term()) -> value().
 cells(List) when length(List) >= 0 -> length(List);

@@ -14,7 +14,7 @@
 %% A callback of package model. A position of 0 is none.
 -type callback() :: #{
     behaviour := module(), module := module(), channel := non_neg_integer(), last := boolean(), many_states := boolean(),
-    event := position(), payload := position(), state := position(), data := position(),
+    event := position(), payload := position(), from := position(), state := position(), data := position(),
     returns := #{{Tag :: atom(), Size :: non_neg_integer()} => return()}
 }.
 -type return() :: #{number | state | data | reply | continue | actions => position()}.
@@ -28,7 +28,7 @@
 %% Tells a callback, as it is entered, whether its behaviour has called it, and if so the name under which its code is loaded.
 -spec caller(module(), module()) -> {behaviour, Loaded :: module()} | direct.
 caller(Behaviour, Module) ->
-    MayBeCalledBack = get('$ancestors') =/= undefined andalso erase(?ENTERING) =:= undefined,
+    MayBeCalledBack = is_server() andalso erase(?ENTERING) =:= undefined,
     case MayBeCalledBack andalso process_info(self(), current_stacktrace) of
         {_, [_Here, {Loaded, _, _, _}, {Behaviour, _, _, _} | _]} ->
             {behaviour, Loaded};
@@ -37,31 +37,44 @@ caller(Behaviour, Module) ->
                 [Behaviour | _] -> {behaviour, Copy};  % by way of a mock
                 _ -> direct
             end;
+        {_, [_Here, _Callback, Frame | _]} when Behaviour =:= gen_server ->
+            case stands_in(Frame) of
+                true -> {behaviour, Module};
+                false -> direct
+            end;
         _ ->
             direct
     end.
 
+%% A callback may have erased the dictionary.
+-spec is_server() -> boolean().
+is_server() ->
+    get('$ancestors') =/= undefined orelse erlflow_probe:recall(?MODULE, none) =/= none.
+
+%% Tells whether a caller may be another library's gen_server, or a callback module that wraps others.
+-spec stands_in(tuple()) -> boolean().
+stands_in({Caller, _, _, _}) when Caller =:= proc_lib; Caller =:= ?MODULE; Caller =:= erlflow_mock -> false;
+stands_in({Caller, _, _, _}) -> not erlflow_code:has_probes(Caller).
+
 %% Enters such a callback again, and reports what it gets and what it returns.
 -spec run(module(), atom(), callback(), [term()]) -> term().
-run(Loaded, Name, #{module := Module, many_states := ManyStates} = Callback, Args) ->
-    {Origin, Label} = erlflow_tag:of_callback(ManyStates, Loaded =/= Module),
+run(Loaded, Name, #{many_states := ManyStates} = Callback, Args) ->
+    {Origin, Label} = erlflow_tag:of_callback(ManyStates),
     Before = dispatch(Name, Callback, list_to_tuple(Args), Origin),
     put(?ENTERING, true),
     try apply(Loaded, Name, Args) of
         Result ->
-            conclude(Callback, Result, Before),
-            erlflow_tag:restore(Label),
+            conclude(Callback, Result, Before, Label),
             Result
     catch
         Class:Reason:Stack ->
-            conclude(Callback, if Class =:= throw -> Reason; true -> crashed end, Before),
-            erlflow_tag:restore(Label),
+            conclude(Callback, if Class =:= throw -> Reason; true -> crashed end, Before, Label),
             erlflow_stack:unwind(Class, Reason, Stack, process_info(self(), current_stacktrace))
     end.
 
 -spec dispatch(atom(), callback(), tuple(), erlflow_tag:origin()) -> {#state{}, #server{}}.
 dispatch(Name, #{module := Module, channel := On} = Callback, Args, Tag) ->
-    #{event := EventAt, payload := PayloadAt, state := StateAt, data := DataAt} = Callback,
+    #{event := EventAt, payload := PayloadAt, from := FromAt, state := StateAt, data := DataAt} = Callback,
     Payload = at(PayloadAt, Args, none),
     Given = #state{module = Module, state = at(StateAt, Args, Name), data = at(DataAt, Args, none), next = Payload},
     Server = erlflow_probe:recall(?MODULE, #server{}),
@@ -73,9 +86,14 @@ dispatch(Name, #{module := Module, channel := On} = Callback, Args, Tag) ->
         end,
     erlflow_probe:stamp(),
     {Own, LastSlot} = choose_slot(Slots, Callback, Server#server.last_slot),
-    Fingerprint = if Origin =:= ?UNKNOWN -> 0; true -> erlflow_select:fingerprint(Payload) end,
-    erlflow_probe:path_with(?DISPATCH, [Origin, Fingerprint, Channel]),
+    From = at(FromAt, Args, erlflow_statem:from(at(EventAt, Args, none))),
+    erlflow_probe:path_with(?DISPATCH, [Origin, Channel | fingerprints(Origin, Channel, Payload, From)]),
     {Given#state{slot = Own}, Server#server{last_slot = LastSlot, events = Events}}.
+
+-spec fingerprints(erlflow_tag:origin(), non_neg_integer(), term(), term()) -> [non_neg_integer()].
+fingerprints(Origin, Channel, _, _) when Origin =:= ?UNKNOWN; Channel =:= ?NO_CHANNEL; Channel =:= ?CONTINUE -> [0, 0];
+fingerprints(_, _, Payload, none) -> [erlflow_fingerprint:of_term(Payload), 0];
+fingerprints(_, _, Payload, From) -> [erlflow_fingerprint:of_term(Payload), erlflow_fingerprint:of_term(From)].
 
 -spec is_same(#state{}, #state{}, non_neg_integer()) -> boolean().
 is_same(Kept, Given, Channel) ->
@@ -98,8 +116,8 @@ choose_slot([], #{many_states := ManyStates}, Last) ->
     erlflow_probe:path(?FORGET),
     {New, New}.
 
--spec conclude(callback(), term(), {#state{}, #server{}}) -> ok.
-conclude(#{behaviour := Behaviour, returns := Returns, last := Last}, Result, {Given, #server{states = States} = Server}) ->
+-spec conclude(callback(), term(), {#state{}, #server{}}, erlflow_tag:label() | none) -> ok.
+conclude(#{behaviour := Behaviour, returns := Returns, last := Last}, Result, {Given, #server{states = States} = Server}, Label) ->
     Return = maps:get(shape(Result), Returns, #{}),
     Field = fun(Name, Default) -> at(maps:get(Name, Return, 0), Result, Default) end,
     #state{slot = Slot, state = OldState, data = OldData} = Given,
@@ -107,12 +125,15 @@ conclude(#{behaviour := Behaviour, returns := Returns, last := Last}, Result, {G
     Kept = Given#state{state = Field(state, OldState), data = Field(data, OldData), next = Next},
     Actions = erlflow_statem:actions(Field(actions, [])),
     {Postponed, Events} = erlflow_statem:follow(Actions, OldState, Kept#state.state, Server#server.events),
-    Replies = [Field(reply, none) || is_map_key(reply, Return)] ++ lists:map(fun erlflow_statem:reply/1, Actions),
-    Fingerprints = lists:map(fun erlflow_select:fingerprint/1, Replies),
+    Fingerprints = [erlflow_fingerprint:of_term(Field(reply, none)) || is_map_key(reply, Return)] ++ lists:flatmap(fun erlflow_statem:reply/1, Actions),
     _ = Postponed andalso erlflow_probe:path(?POSTPONE),
     erlflow_probe:path_with(?CONCLUDE, [maps:get(number, Return, 0), Fingerprints]),
     _ = Behaviour =:= supervisor andalso erlflow_supervisor:adopt(Result),
-    erlflow_probe:remember(?MODULE, Server#server{states = [Kept || not Last] ++ lists:keydelete(Slot, #state.slot, States), events = Events}).
+    erlflow_probe:remember(?MODULE, Server#server{states = [Kept || not Last] ++ lists:keydelete(Slot, #state.slot, States), events = Events}),
+    case Fingerprints of
+        [] -> erlflow_tag:restore(Label);
+        _ -> erlflow_tag:set_reply(Label)
+    end.
 
 -spec shape(term()) -> {term(), non_neg_integer()}.
 shape(Result) when is_atom(Result) -> {Result, 0};

@@ -25,6 +25,8 @@ reraise(Class, Reason, Stack) ->
 %% The same from a frame of ours, given its current_stacktrace. The VM cuts a
 %% stack trace off at some depth, so without our frame there is room for one more.
 -spec unwind(class(), term(), [frame()], {current_stacktrace, [frame()]}) -> no_return().
+unwind(Class, Reason, Stack, {_, []}) ->  % backtrace_depth is 0
+    reraise(Class, Reason, without_ours(Stack));
 unwind(Class, Reason, Stack, {_, [_Own | Callers]}) ->
     case lists:splitwith(fun is_plain/1, Stack) of
         {Inner, [Ours | _]} -> reraise(Class, Reason, lists:sublist(splice(without_ours(Inner), Ours, Callers), length(Stack)));

@@ -1,7 +1,7 @@
 %% Keeps the queue of events that gen_statem keeps, since those come to a callback by no message.
 -module(erlflow_statem).
 
--export([new/0, take/5, follow/4, actions/1, reply/1]).
+-export([new/0, take/5, follow/4, actions/1, reply/1, from/1]).
 -export_type([events/0]).
 
 -include("erlflow_markers.hrl").
@@ -64,6 +64,11 @@ postpones(_, Postpones) -> Postpones.
 actions(Actions) when length(Actions) >= 0 -> Actions;
 actions(Action) -> [Action].
 
--spec reply(term()) -> term().
-reply({reply, _, Reply}) -> Reply;
-reply(_) -> none.
+%% Returns the fingerprints of the From and of the reply in an action.
+-spec reply(term()) -> [non_neg_integer()].
+reply({reply, From, Reply}) -> [erlflow_fingerprint:of_term(From), erlflow_fingerprint:of_term(Reply)];
+reply(_) -> [0, 0].
+
+-spec from(Type :: term()) -> term().
+from({call, From}) -> From;
+from(_) -> none.

@@ -4,7 +4,7 @@
 %% module supervisor calls apply/3 for nothing else, and is made to import ours.
 -module(erlflow_supervisor).
 
--export([hook/0, adopt/1, apply/3]).
+-export([hook/0, patch/2, adopt/1, apply/3]).
 
 -include("erlflow_markers.hrl").
 
@@ -21,8 +21,11 @@
 -spec hook() -> ok.
 hook() ->
     {_, Original, _} = code:get_object_code(supervisor),
-    Beam = erlflow_imports:redirect(erlflow_imports:unzip(Original), {apply, 3}, ?MODULE),
-    ok = erlang:finish_loading([erlang:prepare_loading(supervisor, Beam)]).
+    ok = erlang:finish_loading([erlang:prepare_loading(supervisor, Original)]).
+
+-spec patch(module(), binary()) -> binary().
+patch(supervisor, Beam) -> erlflow_imports:redirect(Beam, {apply, 3}, ?MODULE);
+patch(_, Beam) -> Beam.
 
 %% Notes the children in what a measured init/1 has returned.
 -spec adopt(term()) -> ok.

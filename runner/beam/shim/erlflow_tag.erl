@@ -2,22 +2,24 @@
 %%
 %% A tag travels as a seq_trace label, which the VM carries with messages and
 %% into new processes, and which no pattern sees. Plain code passes a label on to
-%% whatever it sends next, so a label names its sender and counts only if it
-%% comes straight from there. A token of the program's own is left alone.
+%% whatever it sends next, so a label counts only straight from its sender, or at the
+%% server that it names. A token of the program's own is left alone.
 %%
 %% A timer or a monitor's message leaves the label of an earlier message in place. So a receive
 %% clears the label first. A behaviour's receive cannot, and its message needs a fingerprint.
 -module(erlflow_tag).
 
--export([save/0, set/1, restore/1, birth/0, forget_birth/0, of_message/1, of_callback/2]).
--export_type([origin/0]).
+-export([save/0, set/1, set_message/2, set_reply/1, restore/1]).
+-export([birth/0, forget_birth/0, of_message/1, of_callback/1, of_reply/1]).
+-export_type([origin/0, label/0]).
 
 -include("erlflow.hrl").
 -include("erlflow_markers.hrl").
 
 -type tag() :: 1..?MAX_VALUE.
 -type origin() :: ?UNKNOWN | tag().
--type label() :: {?LOG, message | request | start | spawn | event, tag(), Sender :: pid()}.
+-type kind() :: message | {request, Server :: term()} | reply | start | spawn.
+-type label() :: {?LOG, kind(), origin(), Sender :: pid()}.
 
 %% Clears the label, and returns it if it may have yet to get to its server. On
 %% the way, a registry that is asked for the server can send and receive too.
@@ -27,7 +29,7 @@ save() ->
     case seq_trace:get_token(label) of
         {label, {?LOG, Kind, _, _} = Label} ->
             seq_trace:set_token([]),
-            if Kind =:= request; Kind =:= start -> Label; true -> none end;
+            if is_tuple(Kind); Kind =:= start -> Label; true -> none end;
         _ ->
             none
     end.
@@ -39,12 +41,25 @@ restore(Saved) ->
     ok.
 
 %% Labels what the process sends or spawns, from save/0 until restore/1.
--spec set(message | request | start | spawn) -> tag().
+-spec set(kind()) -> tag().
 set(Kind) ->
     #shared{counters = Counters} = persistent_term:get(?LOG),
     Tag = 1 + atomics:add_get(Counters, ?LAST_TAG, 1) rem ?MAX_VALUE,
     label({?LOG, Kind, Tag, self()}),
     Tag.
+
+%% A registry that sends a cast on for its caller leaves the caller's label on it.
+-spec set_message(term(), label() | none) -> origin().
+set_message({Envelope, _}, {?LOG, {request, _}, _, Sender} = Saved) when Sender =:= self(), Envelope =:= '$gen_cast' orelse Envelope =:= notify ->
+    label(Saved),
+    ?UNKNOWN;
+set_message(_, _) ->
+    set(message).
+
+%% Any label shows a caller that measured code has given the reply. See of_reply/1.
+-spec set_reply(label() | none) -> ok.
+set_reply(none) -> restore({?LOG, reply, ?UNKNOWN, self()});
+set_reply(Saved) -> restore(Saved).
 
 %% The serial tells the first message with a label from those that follow it.
 -spec label(label()) -> ok.
@@ -100,26 +115,33 @@ of_message(Saved) ->
 
 %% Returns the origin of a behaviour's last message, and the label to restore after the callback.
 %% An event manager needs it again for its next handler.
--spec of_callback(Manager :: boolean(), Mocked :: boolean()) -> {origin(), label() | none}.
-of_callback(Manager, Mocked) ->
-    Origin =
-        case seq_trace:get_token() of
-            {_, {?LOG, _, Tag, _}, _, _, _} when Mocked -> Tag;  % the label has been to the mock's server and back
-            Token -> origin(Token)
-        end,
+-spec of_callback(Manager :: boolean()) -> {origin(), label() | none}.
+of_callback(Manager) ->
+    Origin = origin(seq_trace:get_token()),
     Saved = save(),
     case Manager andalso Origin =/= ?UNKNOWN of
-        true -> {Origin, {?LOG, event, Origin, self()}};
+        true -> {Origin, {?LOG, {request, self()}, Origin, self()}};
         false -> {Origin, Saved}
+    end.
+
+%% Returns the fingerprint of the reply that a call has just got. A callback runs with no
+%% label, so a reply without one is from plain code, however like the callback's own it is.
+-spec of_reply(term()) -> 0..?MAX_VALUE.
+of_reply(Reply) ->
+    case seq_trace:get_token(label) of
+        {label, {?LOG, _, _, _}} -> erlflow_fingerprint:of_term(Reply);
+        _ -> 0
     end.
 
 -spec origin(term()) -> origin().
 origin({_, {?LOG, message, Tag, Sender}, 1, Sender, _}) ->
     Tag;
-origin({_, {?LOG, request, Tag, Sender}, _, Sender, _}) ->
-    Tag;
-origin({_, {?LOG, event, Tag, Manager}, _, Manager, _}) when Manager =:= self() ->
-    Tag;
+origin({_, {?LOG, {request, Server}, Tag, Sender}, _, From, _}) ->
+    %% A server may ask a mock, or print, before it calls back. The label comes back with the answer.
+    case From =:= Sender orelse is_self(Server) of
+        true -> Tag;
+        false -> ?UNKNOWN
+    end;
 origin({_, {?LOG, start, Tag, Sender}, _, From, _}) ->
     case From =:= Sender orelse is_parent(Sender) of
         true -> Tag;
@@ -127,6 +149,10 @@ origin({_, {?LOG, start, Tag, Sender}, _, From, _}) ->
     end;
 origin(_) ->
     ?UNKNOWN.
+
+-spec is_self(term()) -> boolean().
+is_self(Name) when is_atom(Name) -> whereis(Name) =:= self();
+is_self(Server) -> Server =:= self().
 
 -spec is_parent(pid()) -> boolean().
 is_parent(Pid) ->

@@ -20,10 +20,11 @@ modes() -> [state_functions].
 init([]) -> {ok, closed, 0}.
 
 closed(enter, _, _) -> keep_state_and_data;
+closed(timeout, idle, _) -> keep_state_and_data;
 closed(cast, open, _) -> {next_state, open, 0, {next_event, info, 1}};
 closed(Type, Content, Data) -> handle_event(Type, Content, closed, Data).
 
-handle_event(_, _, _, _) -> {keep_state_and_data, [postpone]}.
+handle_event(_, _, _, _) -> {keep_state_and_data, [postpone, {timeout, 1, idle}]}.
 
 open(enter, _, _) -> keep_state_and_data;
 open(cast, {first, X}, _) ->
@@ -39,6 +40,7 @@ open(info, InsertedOrPlain, Count) ->
     _ = InsertedOrPlain, % none
     {keep_state, Count + 1};
 open({call, From}, {waits, X}, _) ->
+    _ = X, % C:asm
     {keep_state_and_data, [{timeout, 1000, idle}, {reply, From, X}]}.
 
 plain_send(To, Message) -> To ! Message.

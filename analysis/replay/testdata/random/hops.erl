@@ -39,6 +39,10 @@ state(Mode, Value, Other) ->
 request(Mode, Value, Other) ->
     {ok, Server} = gen_server:start(plain, {Mode, Other}, []),
     gen_server:call(Server, {echo, Value}).
+wrapped_state(Mode, Value, Other) ->
+    {ok, Server} = gen_server:start(plain, {wrap, Mode, Other}, []),
+    gen_server:cast(Server, {set, Value}),
+    gen_server:call(Server, get).
 reply(Mode, Value, Other) ->
     {ok, Server} = gen_server:start(?MODULE, none, []),
     gen_server:call(Server, {early, Mode, Value, Other}).
@@ -63,6 +67,9 @@ mock_exception(Mode, Value, Other) ->
 mocked_fun(Mode, Value, Other) ->
     plain:mock_argument(Mode, Other),
     try hd(lists:map(fun mocked:id/1, [Value])) after meck:unload(mocked) end.
+mock_applied(Mode, Value, Other) ->
+    plain:mock_result(Mode, Other),
+    try apply(mocked, id, [(fun mocked:id/1)(Value)]) after meck:unload(mocked) end.
 mock_callback(Mode, Value, Other) ->
     plain:mock_callback(Mode, Other),
     {ok, Server} = gen_server:start(mocked, none, []),

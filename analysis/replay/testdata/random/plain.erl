@@ -38,11 +38,18 @@ replace_state(Mode, Other, Server) ->
 reply(Mode, Value, Other, From) ->
     Mode =:= swap andalso gen_server:reply(From, pass(Mode, Value, Other)).
 
-%% A callback module that delegates, in tail calls.
+%% A callback module that delegates: in tail calls, or with a state of its own around the other's.
+init({wrap, Mode, Other}) -> {ok, {Mode, Other, none}};
 init({Mode, Other}) -> put(how, {Mode, Other}), {ok, none}.
+handle_call(get, From, {Mode, Other, Inner}) ->
+    {reply, Reply, Next} = hops:handle_call(get, From, pass(Mode, Inner, Other)),
+    {reply, Reply, {Mode, Other, Next}};
 handle_call({echo, Value}, From, State) ->
     {Mode, Other} = get(how),
     hops:handle_call({echo, pass(Mode, Value, Other)}, From, State).
+handle_cast(Request, {Mode, Other, Inner}) ->
+    {noreply, Next} = hops:handle_cast(Request, Inner),
+    {noreply, {Mode, Other, Next}}.
 
 mock(Name, Expectation) ->
     meck:new(mocked, [passthrough]),
