@@ -15,7 +15,7 @@ func (s *Server) analyzeRoutes(a api) {
 }
 
 func (s *Server) analyze(ctx context.Context, in *struct{ Body wire.AnalyzeRequest }) (*wire.Analysis, error) {
-	levels := flow.Ladder
+	levels := flow.StandardLevels
 	if in.Body.Levels != nil {
 		levels = nil
 	}

@@ -120,7 +120,7 @@ func listFigures(ctx context.Context, state *workspace.State, in struct {
 	key := cmp.Or(in.Sort, in.level().String())
 	isLevel := func(level flow.Level) bool { return level.String() == key }
 	if key != "name" && key != "gaps" && !slices.Contains(summary.Criteria, key) && !slices.ContainsFunc(summary.Levels, isLevel) {
-		return none, invalid(fmt.Errorf("cannot sort by %q: give name, gaps, %s or a level of the ladder", key, strings.Join(summary.Criteria, ", ")))
+		return none, invalid(fmt.Errorf("cannot sort by %q: give name, gaps, %s or a standard level", key, strings.Join(summary.Criteria, ", ")))
 	}
 	groups, err := gapsIn(ctx, state, in.Narrowing, in.level())
 	if err != nil {

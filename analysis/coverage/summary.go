@@ -41,7 +41,7 @@ type Summary struct {
 type ModuleSummary struct {
 	*snapshot.Module
 	Figures Figures
-	// Recommended is the highest level of the ladder whose chains stay within the budget. It is "" unless it was requested.
+	// Recommended is the highest standard level whose chains stay within the budget. It is "" unless it was requested.
 	Recommended string
 	Functions   []*FunctionSummary // in the order of the source
 	Lines       []*Line            // those of the module's own file that have something to count, in order
@@ -90,8 +90,8 @@ type Choice struct {
 type Request struct {
 	snapshot.Filter
 	Level flow.Level   // the main one
-	Also  []flow.Level // beside it and the ladder
-	// Bare leaves out the main level and the ladder, whose flows are most of the work.
+	Also  []flow.Level // beside it and the standard ones
+	// Bare leaves out the main level and the standard ones, whose flows are most of the work.
 	Bare bool
 	// Criteria are counted beside lines, branches and functions; see Coverage.Criteria.
 	Criteria []*criteria.Criterion
@@ -102,7 +102,7 @@ type Request struct {
 // Summary counts what is required and what is covered.
 func (c *Coverage) Summary(ctx context.Context, request Request) (*Summary, error) {
 	s := &Summary{
-		Coverage: c, Filter: request.Filter, Level: request.Level, Levels: slices.Clone(flow.Ladder),
+		Coverage: c, Filter: request.Filter, Level: request.Level, Levels: slices.Clone(flow.StandardLevels),
 		Criteria: slices.Clone(Conventional), Figures: Figures{}, Unread: unreadFiles(c.Snapshot, request.Filter),
 	}
 	levels := append([]flow.Level{request.Level}, request.Also...)

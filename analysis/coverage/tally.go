@@ -81,8 +81,8 @@ func (c *Coverage) LineTallies(m *snapshot.Module, filter snapshot.Filter) map[i
 	return tallies
 }
 
-// ChainCovered reports whether a value took a chain by a route of a level of the
-// ladder. It is false unless a run has recorded the chains of that level.
+// ChainCovered reports whether a value took a chain by a route of a standard
+// level. It is false unless a run has recorded the chains of that level.
 func (u *Unit) ChainCovered(chain flow.Chain, level flow.Level) bool {
 	return criteria.TallyChain(u, criteria.OfChain(chain).AsWritten(u.Program), level).Hits > 0
 }

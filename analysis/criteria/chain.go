@@ -13,7 +13,7 @@ import (
 	"erlflow/internal/distinct"
 )
 
-// Chains is the name that stands for the criteria on whole chains, of which each level of the ladder has one.
+// Chains is the name that stands for the criteria on whole chains, of which each standard level has one.
 const Chains = "all-chains"
 
 func chainsAt(level flow.Level) string { return Chains + "/" + level.String() }
@@ -21,7 +21,7 @@ func chainsAt(level flow.Level) string { return Chains + "/" + level.String() }
 // chainCriteria leaves out the level pairs, whose chains are its flows.
 func chainCriteria() []*Criterion {
 	var all []*Criterion
-	for _, level := range flow.Ladder[1:] {
+	for _, level := range flow.StandardLevels[1:] {
 		all = append(all, &Criterion{
 			Name: chainsAt(level), Summary: "A value takes every chain of the level " + level.String() + ", and not just one for each flow.",
 			Recorded: true, Level: level,
@@ -60,7 +60,7 @@ func requireChains(ctx context.Context, u *Unit, module flowgraph.ModuleID, leve
 	return listing, nil
 }
 
-// TallyChain returns the tally of a chain at a level of the ladder. A run stores it under the lowest level that its route fits.
+// TallyChain returns the tally of a chain at a standard level. A run stores it under the lowest level that its route fits.
 func TallyChain(t Tallies, r Requirement, level flow.Level) (sum Tally) {
 	for _, c := range All {
 		if c.Level != flow.Pairs && level.Allows(c.Level) {
@@ -80,7 +80,7 @@ type cycleFinder interface {
 // starts inside a cycle keeps what the others cut. So a way is a set of chains.
 //
 // Ways can be exponentially many. Each time they have used up an allowance, the
-// ceiling comes down the ladder, and the chains that need more are let go.
+// ceiling falls to a weaker level, and the chains that need more are let go.
 type chains struct {
 	cyclesOf  func(*replay.Coverage) cycleFinder
 	ceiling   flow.Level
@@ -110,7 +110,7 @@ type unitCell struct {
 	cell
 }
 
-// A leveledChain is a chain that a value is on, and the lowest level of the ladder that its route fits.
+// A leveledChain is a chain that a value is on, and the lowest standard level that its route fits.
 type leveledChain struct {
 	chain cellID
 	level flow.Level
@@ -123,20 +123,20 @@ func newChains(ceiling flow.Level, allowance int, cyclesOf func(*replay.Coverage
 	}
 }
 
-// ladderLevel returns the lowest level of the ladder, above pairs, that allows some joins.
-func ladderLevel(joins flow.Level) flow.Level {
-	return flow.Ladder[slices.IndexFunc(flow.Ladder, func(level flow.Level) bool { return level.Allows(joins | flow.Alias) })]
+// standardLevel returns the lowest standard level, above pairs, that allows some joins.
+func standardLevel(joins flow.Level) flow.Level {
+	return flow.StandardLevels[slices.IndexFunc(flow.StandardLevels, func(level flow.Level) bool { return level.Allows(joins | flow.Alias) })]
 }
 
 // Extend implements replay.ChainObserver.
 func (c *chains) Extend(scope *replay.Coverage, way uint32, def flow.Def, joins flow.Level, _ bool) uint32 {
 	if c.spent > c.allowance && c.ceiling != flow.Pairs {
-		c.ceiling = flow.Ladder[slices.Index(flow.Ladder, c.ceiling)-1]
+		c.ceiling = flow.StandardLevels[slices.Index(flow.StandardLevels, c.ceiling)-1]
 		c.spent = 0
 	}
 	set := []leveledChain{{c.intern(cell{0, def}), flow.Alias}}
 	for _, s := range c.sets[way] {
-		if level := ladderLevel(s.level | joins); c.ceiling.Allows(level) {
+		if level := standardLevel(s.level | joins); c.ceiling.Allows(level) {
 			set = append(set, leveledChain{c.extend(unitCell{scope, cell{s.chain, def}}), level})
 		}
 	}

@@ -24,7 +24,7 @@ func (repeats) Cut(passed []flow.Def, next flow.Def) int {
 
 // A value that wanders at random among 30 definitions is on a new set of chains at almost every step.
 func TestChainsStayBoundedByLoweringTheCeiling(t *testing.T) {
-	for joins, ceiling := range map[flow.Level]flow.Level{flow.Result: flow.Ladder[3], flow.Structure: flow.Alias, flow.Alias: flow.Pairs} {
+	for joins, ceiling := range map[flow.Level]flow.Level{flow.Result: flow.StandardLevels[3], flow.Structure: flow.Alias, flow.Alias: flow.Pairs} {
 		const allowance = 1000
 		c := newChains(flow.Full, allowance, func(*replay.Coverage) cycleFinder { return repeats{} })
 		random := rand.New(rand.NewPCG(1, 1))
@@ -33,6 +33,6 @@ func TestChainsStayBoundedByLoweringTheCeiling(t *testing.T) {
 			way = c.Extend(nil, way, flow.Def{ID: flowgraph.VarID(random.IntN(30))}, joins, false)
 		}
 		assert.Equal(t, ceiling, c.ceiling)
-		assert.Less(t, len(c.sets)+len(c.cells), len(flow.Ladder)*allowance)
+		assert.Less(t, len(c.sets)+len(c.cells), len(flow.StandardLevels)*allowance)
 	}
 }

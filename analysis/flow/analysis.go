@@ -130,7 +130,7 @@ func (a *Analysis) solve(ctx context.Context, part *slice) (*solution, error) {
 	return s, s.solve(ctx, a.budget(s))
 }
 
-// weaker returns what is left of a level, other than Pairs, on the next rung down the Ladder.
+// weaker returns what is left of a level, other than Pairs, at the next standard level below it.
 func (l Level) weaker() Level {
-	return l & Ladder[slices.IndexFunc(Ladder, func(rung Level) bool { return rung.Allows(l) })-1]
+	return l & StandardLevels[slices.IndexFunc(StandardLevels, func(standard Level) bool { return standard.Allows(l) })-1]
 }

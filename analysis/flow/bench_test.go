@@ -36,7 +36,7 @@ func BenchmarkCountOTP(b *testing.B) {
 		flows = 0
 		for id := range edges.Program.Modules {
 			opts := flow.Options{Scope: []flowgraph.ModuleID{flowgraph.ModuleID(id)}, Without: flow.Result | flow.Message}
-			set, err := flow.Analyze(edges, opts).At(b.Context(), flow.Ladder[3])
+			set, err := flow.Analyze(edges, opts).At(b.Context(), flow.StandardLevels[3])
 			require.NoError(b, err)
 			require.Empty(b, set.Incomplete())
 			flows += set.Count()
@@ -71,7 +71,7 @@ func BenchmarkEditor(b *testing.B) {
 			}
 		}
 	}
-	for _, level := range []flow.Level{flow.Ladder[3], flow.Full} {
+	for _, level := range []flow.Level{flow.StandardLevels[3], flow.Full} {
 		b.Run(level.String(), func(b *testing.B) {
 			random := rand.New(rand.NewPCG(1, 1))
 			stopped := 0

@@ -53,12 +53,12 @@ func (s *Set) Chains(f Flow) iter.Seq[Chain] {
 	}
 }
 
-// Recommended returns the highest level of the Ladder at which the chains of a module stay within the budget.
+// Recommended returns the highest standard level at which the chains of a module stay within the budget.
 func (a *Analysis) Recommended(ctx context.Context, module flowgraph.ModuleID, budget int) (Level, error) {
-	for i, level := range Ladder[1:] {
+	for i, level := range StandardLevels[1:] {
 		set, err := a.At(ctx, level)
 		if err != nil || set.CountChains(module, budget).More {
-			return Ladder[i], err
+			return StandardLevels[i], err
 		}
 	}
 	return Full, nil

@@ -97,7 +97,7 @@ func TestScope(t *testing.T) {
 
 func TestLeavingOutJoinsChangesNoLevelThatLacksThem(t *testing.T) {
 	eachExample(t, func(t *testing.T, s subject, _ string) {
-		asf := flow.Ladder[3]
+		asf := flow.StandardLevels[3]
 		light := s.with(flow.Options{Without: flow.Result | flow.Message})
 		assert.Equal(t, slices.Collect(s.at(asf).All()), slices.Collect(light.at(asf).All()))
 	})
@@ -141,8 +141,8 @@ func TestOnlyTheModuleThatExceedsTheBudgetIsPruned(t *testing.T) {
 	})
 	require.Empty(t, s.at(flow.Full).Incomplete())
 	tight := s
-	asf := flow.Ladder[3]
-	asrf := flow.Ladder[4]
+	asf := flow.StandardLevels[3]
+	asrf := flow.StandardLevels[4]
 	for budget := 1 << 20; tight.at(flow.Full).Incomplete() == nil; budget = budget * 3 / 4 {
 		tight = s.with(flow.Options{Budget: budget})
 	}
@@ -256,7 +256,7 @@ func TestQuestionsMayComeAtOnce(t *testing.T) {
 		flows := slices.Collect(s.at(flow.Full).All())
 		shared := s.with(flow.Options{})
 		var group sync.WaitGroup
-		for _, level := range flow.Ladder {
+		for _, level := range flow.StandardLevels {
 			group.Go(func() {
 				set, _ := shared.At(t.Context(), level) // it fails only once the test has ended
 				for _, f := range flows[:min(len(flows), 50)] {

@@ -161,7 +161,7 @@ func (s subject) checkLaws() {
 		}
 	}
 	assert.Equal(s.t, pairs, slices.Collect(s.at(flow.Pairs).All()))
-	for _, level := range []flow.Level{flow.Ladder[3], flow.Full} {
+	for _, level := range []flow.Level{flow.StandardLevels[3], flow.Full} {
 		s.checkQuestions(level)
 		for f := range s.at(level).All() {
 			s.checkWitness(f, level, s.at(level).Witness(f))

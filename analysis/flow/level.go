@@ -31,8 +31,8 @@ const (
 
 const letters = "asrfm"
 
-// Ladder is the levels that reports show, each stronger than the last.
-var Ladder = []Level{Pairs, Alias, Alias | Structure, Alias | Structure | Freeze, Full &^ Message, Full}
+// StandardLevels are those that reports show, each stronger than the last.
+var StandardLevels = []Level{Pairs, Alias, Alias | Structure, Alias | Structure | Freeze, Full &^ Message, Full}
 
 // ParseLevel reads "pairs", or letters of "asrfm" in any order.
 func ParseLevel(text string) (Level, error) {

@@ -96,7 +96,7 @@ func closure(n *node, slots []shadow) shadow {
 func (p *process) startCall(f *frame, slots []shadow) {
 	n, c := f.at, &p.call
 	*c = call{fn: n.callee, unit: n.fn.module.unit, from: n, args: c.args[:0], continuation: toCaller}
-	f.phase = waiting
+	f.progress = waiting
 
 	args := n.args
 	switch {

@@ -43,7 +43,7 @@ func (p *process) fault(n *node) {
 		p.advance(n)
 		if len(p.frames) == 0 || p.top().at != n {
 			p.resynchronize(n)
-		} else if f := p.top(); f.phase != waiting {
+		} else if f := p.top(); f.progress != waiting {
 			p.credit(p.slots(f), n.uses)
 		}
 	}
@@ -90,7 +90,7 @@ func (p *process) arrive(f *frame, handler *node) {
 	}
 	handler.caught.hits++
 	p.noteStep(f, &handler.caught, s)
-	f.at, f.phase = handler, arrived
+	f.at, f.progress = handler, arrived
 }
 
 // handle returns the reason that a Handler or a Catch takes (R4).

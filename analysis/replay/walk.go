@@ -32,19 +32,19 @@ type frame struct {
 	at           *node
 	continuation *continuation // where its result goes; nil for plain code
 	base         int32         // of its slots
-	phase        phase
+	progress     progress
 	via          flow.Level // loose, if any of the calls that led here from there was
 	libraryCall  bool       // it has the last of process.libraryCalls
 	state        any        // the PathObserver's
 }
 
-// A phase says how far a frame has come with its node.
-type phase uint8
+// Progress says how far a frame has come with its node.
+type progress uint8
 
 const (
-	arrived  phase = iota
-	reported       // the node's own event has come
-	waiting        // the operands are used, and only an event can tell what happens next
+	arrived  progress = iota
+	reported          // the node's own event has come
+	waiting           // the operands are used, and only an event can tell what happens next
 )
 
 func (p *process) top() *frame { return &p.frames[len(p.frames)-1] }
@@ -72,7 +72,7 @@ func (p *process) event(s *point, payload []uint32) {
 	case trace.Before:
 		p.before(p.reach(n), payload)
 	case trace.Reach:
-		p.reach(n).phase = reported
+		p.reach(n).progress = reported
 		p.run(p.top())
 	case trace.Resume:
 		p.resume(p.reach(n), payload)
@@ -95,7 +95,7 @@ func (p *process) settle() {
 func (p *process) advance(stop *node) {
 	for len(p.frames) > 0 {
 		f := p.top()
-		if f.phase == waiting || f.at == stop || f.at.reports && f.phase == arrived {
+		if f.progress == waiting || f.at == stop || f.at.reports && f.progress == arrived {
 			return
 		}
 		p.run(f)
@@ -148,7 +148,7 @@ func (p *process) discard() {
 
 // before takes the event that a node sends before it runs.
 func (p *process) before(f *frame, payload []uint32) {
-	f.phase = reported
+	f.progress = reported
 	p.reported = append(p.reported[:0], payload...)
 	// Another process may need the message before this one reports again.
 	if n := f.at; n.kind == flowgraph.Send {
@@ -182,7 +182,7 @@ func (p *process) run(f *frame) {
 		p.leave(n.args[0].in(slots))
 		return
 	case flowgraph.Branch, flowgraph.Receive, flowgraph.Handler, flowgraph.Generate:
-		f.phase = waiting
+		f.progress = waiting
 		return
 	case flowgraph.Raise:
 		p.raise(exception{origin: n, reason: n.args[0].in(slots)})
@@ -212,7 +212,7 @@ func (p *process) pass(f *frame) {
 	if n.passed.hit(p.testKey) || p.Paths != nil {
 		p.noteStep(f, &n.passed, step{from: n, to: n.next})
 	}
-	f.at, f.phase = n.next, arrived
+	f.at, f.progress = n.next, arrived
 }
 
 // leaveBy moves a frame into a row of its node.
@@ -220,7 +220,7 @@ func (p *process) leaveBy(f *frame, r *row) {
 	if r.taken.hit(p.testKey) || p.Paths != nil {
 		p.noteStep(f, &r.taken, step{from: f.at, to: r.body, row: r.id})
 	}
-	f.at, f.phase = r.body, arrived
+	f.at, f.progress = r.body, arrived
 }
 
 func (p *process) noteStep(f *frame, c *counter, s step) {

@@ -221,7 +221,7 @@ func columns(s *coverage.Summary) []string {
 	return append([]string{coverage.Lines, coverage.Branches}, levelNames(s)...)
 }
 
-// levelMeanings say what each step of the ladder adds.
+// levelMeanings say what each standard level adds.
 var levelMeanings = map[string]string{
 	"pairs": "a definition to its own uses",
 	"a":     "and through other variables",

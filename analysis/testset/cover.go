@@ -17,11 +17,11 @@ import (
 )
 
 // Met returns the tallies of what the tests cover, by the names of levels and
-// criteria. With no names it takes every level of the ladder and every criterion of the run.
+// criteria. With no names it takes every standard level and every criterion of the run.
 func Met(ctx context.Context, c *coverage.Coverage, names []string, filter snapshot.Filter) ([]store.Tally, error) {
 	everything := len(names) == 0
 	if everything {
-		for _, level := range flow.Ladder {
+		for _, level := range flow.StandardLevels {
 			names = append(names, level.String())
 		}
 		for _, criterion := range c.Criteria() {

@@ -47,7 +47,7 @@ func Select(ctx context.Context, in Inputs, data *store.Data, since string) (*Se
 
 func selectFor(ctx context.Context, in Inputs, data *store.Data, files []revision.ChangedFile) (*Selection, error) {
 	in.Config.Found = data.Found()
-	s := &selector{data: data, why: map[store.TestID]string{}, unresolved: map[string]string{}}
+	s := &testChooser{data: data, why: map[store.TestID]string{}, unresolved: map[string]string{}}
 	builds := []bool{true}
 	if slices.ContainsFunc(data.Tests, func(t store.Test) bool { return t.Framework != eunit && t.Framework != commonTest }) {
 		builds = []bool{false, true} // calls run without the macro TEST
@@ -65,8 +65,8 @@ func selectFor(ctx context.Context, in Inputs, data *store.Data, files []revisio
 	return s.selection(), nil
 }
 
-// A selector gathers tests, each with the first reason found for it.
-type selector struct {
+// A testChooser gathers tests, each with the first reason found for it.
+type testChooser struct {
 	*versions
 	data       *store.Data
 	why        map[store.TestID]string
@@ -75,15 +75,15 @@ type selector struct {
 	unsure     string
 }
 
-func (s *selector) add(test store.TestID, why string) { s.why[test] = cmp.Or(s.why[test], why) }
+func (s *testChooser) add(test store.TestID, why string) { s.why[test] = cmp.Or(s.why[test], why) }
 
 // giveUp selects every test.
-func (s *selector) giveUp(format string, args ...any) {
+func (s *testChooser) giveUp(format string, args ...any) {
 	s.changed = true
 	s.unsure = cmp.Or(s.unsure, fmt.Sprintf(format, args...))
 }
 
-func (s *selector) compare(files []revision.ChangedFile) {
+func (s *testChooser) compare(files []revision.ChangedFile) {
 	for _, f := range files {
 		if !f.IsErlang() || path.Ext(f.Path) == ".erl" && !s.reads(f) {
 			s.giveUp("%s has changed, and coverage does not say which tests depend on it", f.Path)
@@ -108,7 +108,7 @@ func (s *selector) compare(files []revision.ChangedFile) {
 }
 
 // compareSource reports whether a module has changed, and selects for the changes that no coverage can speak for.
-func (s *selector) compareSource(name string) bool {
+func (s *testChooser) compareSource(name string) bool {
 	before, now := s.of(name)
 	switch {
 	case before == nil && now == nil, before != nil && now != nil && !textDiffers(before, now):
@@ -153,7 +153,7 @@ func textDiffers(before, now *snapshot.Module) bool {
 
 // addUnresolved selects for the code that named a module or a function before that was there. It
 // met undef, or did without, so no coverage ties it to the newcomer.
-func (s *selector) addUnresolved(name string) {
+func (s *testChooser) addUnresolved(name string) {
 	for _, module := range s.names() {
 		before, now := s.of(module)
 		if before == nil || now == nil || !mentions(before, name) {
@@ -169,7 +169,7 @@ func (s *selector) addUnresolved(name string) {
 }
 
 // checkHelpers gives up if the test code of a module may serve the tests of others.
-func (s *selector) checkHelpers(o *outline) {
+func (s *testChooser) checkHelpers(o *outline) {
 	hasTests := slices.ContainsFunc(s.data.Tests, func(t store.Test) bool { return t.Module == o.Name })
 	isNamed := slices.ContainsFunc(s.now.Modules, func(m *snapshot.Module) bool { return m.Name != o.Name && mentions(m, o.Name) })
 	if o.exportsHelpers() && (isNamed || !hasTests) {
@@ -178,7 +178,7 @@ func (s *selector) checkHelpers(o *outline) {
 }
 
 // addModule selects all the tests that a module has now.
-func (s *selector) addModule(m *snapshot.Module, why string) {
+func (s *testChooser) addModule(m *snapshot.Module, why string) {
 	if tests := testsIn(m); len(tests) > 0 {
 		s.add(store.TestID{Framework: tests[0].Framework, Module: m.Name}, why)
 	}
@@ -203,7 +203,7 @@ func testsIn(m *snapshot.Module) (tests []store.TestID) {
 }
 
 // addDoubtful selects the tests whose coverage does not show all that they do.
-func (s *selector) addDoubtful() {
+func (s *testChooser) addDoubtful() {
 	measured := map[store.TestID]bool{}
 	for _, test := range s.data.Tests {
 		if s.unsure != "" {
@@ -230,7 +230,7 @@ func (s *selector) addDoubtful() {
 }
 
 // selection leaves out the EUnit tests and the suites that are gone, which a build would refuse to run.
-func (s *selector) selection() *Selection {
+func (s *testChooser) selection() *Selection {
 	known := map[store.TestID]store.Test{}
 	for _, test := range s.data.Tests {
 		known[test.TestID] = test
@@ -247,7 +247,7 @@ func (s *selector) selection() *Selection {
 	return selection
 }
 
-func (s *selector) isGone(id store.TestID) bool {
+func (s *testChooser) isGone(id store.TestID) bool {
 	before, now := s.of(id.Module)
 	if before == nil || now == nil {
 		return before != nil

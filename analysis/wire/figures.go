@@ -50,7 +50,7 @@ func ProcessGroupOf(g coverage.ProcessGroup) ProcessGroup {
 
 // A Summary is the coverage of a project, a unit or a module.
 type Summary struct {
-	Levels      []Figure `json:"levels" doc:"The ladder, and the level that was asked for"`
+	Levels      []Figure `json:"levels" doc:"The standard levels, and the level that was asked for"`
 	Criteria    []Figure `json:"criteria"`
 	Unpredicted int      `json:"unpredicted" doc:"The flows that happened and that the analysis did not list; each is a fault of erlflow's"`
 	Limited     []string `json:"limited,omitempty" doc:"Where the analysis ran out of its budget, so that flows are missing"`

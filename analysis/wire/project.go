@@ -61,5 +61,5 @@ type AnalyzeRequest struct {
 	Upload
 	OTP     int               `json:"otp,omitempty" doc:"The OTP release whose language is read; by default the newest"`
 	Defines map[string]string `json:"defines,omitempty" doc:"Macros, as for erlc -D; an empty value is true"`
-	Levels  []string          `json:"levels,omitempty" maxItems:"17" doc:"The levels to count; by default the ladder. An empty list asks for the diagnostics alone"`
+	Levels  []string          `json:"levels,omitempty" maxItems:"17" doc:"The levels to count; by default the standard ones. An empty list asks for the diagnostics alone"`
 }

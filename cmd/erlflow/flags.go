@@ -67,11 +67,11 @@ type level struct{ flow.Level }
 func (l *level) register(cmd *cobra.Command) {
 	l.Level = flow.Full
 	cmd.Flags().Var(l, "level", "follow values at the awareness `LEVEL`: pairs, or letters of a(liasing), s(tructure), r(esult), f(reeze), m(essage)")
-	var ladder []string
-	for _, step := range flow.Ladder {
-		ladder = append(ladder, step.String())
+	var levels []string
+	for _, level := range flow.StandardLevels {
+		levels = append(levels, level.String())
 	}
-	complete(cmd, "level", ladder)
+	complete(cmd, "level", levels)
 }
 
 func (*level) Type() string { return "level" }

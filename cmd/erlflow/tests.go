@@ -100,7 +100,7 @@ func pickCommand(name, short string, pick func(*testset.Matrix) []testset.Pick) 
 		Use:   name + " [PATH...]",
 		Short: short,
 		Long: short + `. Without --level or --criterion,
-coverage means every level of the ladder and every criterion that the run has.`,
+coverage means every standard level and every criterion that the run has.`,
 	}
 	in.register(cmd)
 	in.registerFilter(cmd)

@@ -63,7 +63,7 @@ func (m *module) compile(id flowgraph.FuncID) {
 	defer func() { m.machine.codeBytes += int(m.heap.Allocated() - before) }()
 	m.heap.Reserve(nodes.Len(), codeSize)
 	c := compiler{module: m, first: nodes.Start, instrs: make([]instr, nodes.Len())}
-	var open []*instr // the comprehensions whose text has begun and not ended
+	var enclosing []*instr // the comprehensions whose text has begun and not ended
 	var imports []flowgraph.NodeID
 	for id := range nodes.All() {
 		n, in := &g.Nodes[id], c.instr(id)
@@ -74,14 +74,14 @@ func (m *module) compile(id flowgraph.FuncID) {
 			c.layOut(&g.Funcs[n.Func])
 			imports = append(imports, id)
 		case flowgraph.Collect:
-			open = open[:len(open)-1]
+			enclosing = enclosing[:len(enclosing)-1]
 		default:
 		}
-		if len(open) > 0 && open[len(open)-1].fn == c.fn {
-			in.within = open[len(open)-1]
+		if len(enclosing) > 0 && enclosing[len(enclosing)-1].fn == c.fn {
+			in.within = enclosing[len(enclosing)-1]
 		}
 		if n.Kind == flowgraph.Comprehend {
-			open = append(open, in)
+			enclosing = append(enclosing, in)
 		}
 		c.node(id, n, in)
 	}

@@ -82,7 +82,7 @@ func (c *compiler) evaluated(guard flowgraph.TermID, word int) selector {
 	}
 }
 
-func (c *compiler) goesOn(when trace.Continuation, operand flowgraph.TermID) test {
+func (c *compiler) goesOn(when trace.Condition, operand flowgraph.TermID) test {
 	if when == trace.IfFalse {
 		value := c.guardExpr(operand)
 		return func(p *process) bool { return value(p) == term.False }

@@ -102,7 +102,7 @@ func heldBy(t term.Term, tagged model.Tagged) term.Term {
 
 // fingerprint is model.Fingerprint. Messages are never copied here, so a term's address tells it from all others, in constant time.
 func fingerprint(h *term.Heap, t term.Term) uint32 {
-	for request := opened(t); request != nil; request = opened(t) {
+	for request := unwrapped(t); request != nil; request = unwrapped(t) {
 		h.Work(1)
 		t = request
 	}
@@ -112,8 +112,8 @@ func fingerprint(h *term.Heap, t term.Term) uint32 {
 	return keyOf(h, t)
 }
 
-// opened returns the request in an envelope, and nil for any other term.
-func opened(t term.Term) term.Term {
+// unwrapped returns the request in an envelope, and nil for any other term.
+func unwrapped(t term.Term) term.Term {
 	for _, envelope := range model.GenServer.Envelopes {
 		if request := heldBy(t, envelope.Tagged); request != nil {
 			return request

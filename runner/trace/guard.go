@@ -20,19 +20,19 @@ type GuardTest struct {
 // a guard are packed into the words of its Evaluated selectors.
 type ShortCircuit struct {
 	Operands []GuardTest
-	GoesOn   Continuation
+	GoesOn   Condition
 	Word     int
 	Shift    int
 }
 
-// A Continuation says when the next operand of a short circuit is evaluated.
-type Continuation uint8
+// A Condition says when the next operand of a short circuit is evaluated.
+type Condition uint8
 
-// The continuations. An operand that raises is neither true nor false.
+// The conditions. An operand that raises is neither true nor false.
 const (
-	IfTrue     Continuation = iota // a comma, or andalso
-	IfFalse                        // orelse
-	UnlessTrue                     // a semicolon
+	IfTrue     Condition = iota // a comma, or andalso
+	IfFalse                     // orelse
+	UnlessTrue                  // a semicolon
 )
 
 // Last returns the index of the last operand that was evaluated, given the words of the guard.
@@ -91,7 +91,7 @@ func (g *guardReader) read(test *GuardTest, id flowgraph.TermID, isTrue bool) {
 	}
 }
 
-func (g *guardReader) shortCircuit(goesOn Continuation, operands []flowgraph.TermID, isTrue bool) ShortCircuit {
+func (g *guardReader) shortCircuit(goesOn Condition, operands []flowgraph.TermID, isTrue bool) ShortCircuit {
 	s := ShortCircuit{Operands: make([]GuardTest, len(operands)), GoesOn: goesOn}
 	if g.shift+s.bits() > wordBits {
 		g.words, g.shift = g.words+1, 0
@@ -106,7 +106,7 @@ func (g *guardReader) shortCircuit(goesOn Continuation, operands []flowgraph.Ter
 }
 
 // operands returns those of a term that short-circuits, or nil. A chain of one operator is one series.
-func (g *guardReader) operands(id flowgraph.TermID) (goesOn Continuation, operands []flowgraph.TermID) {
+func (g *guardReader) operands(id flowgraph.TermID) (goesOn Condition, operands []flowgraph.TermID) {
 	switch t := &g.m.Terms[id]; {
 	case t.Kind == flowgraph.AnyOf:
 		return UnlessTrue, g.m.Kids(id)

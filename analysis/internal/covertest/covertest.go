@@ -80,7 +80,7 @@ func Cover(t testing.TB, files Files, calls ...string) *coverage.Coverage {
 	return c
 }
 
-// Summary counts every level of the ladder and every criterion that the coverage has.
+// Summary counts every standard level and every criterion that the coverage has.
 func Summary(t testing.TB, c *coverage.Coverage) *coverage.Summary {
 	t.Helper()
 	s, err := c.Summary(t.Context(), coverage.Request{Level: flow.Full, Criteria: c.Criteria(), Recommend: true})

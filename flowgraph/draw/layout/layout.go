@@ -101,7 +101,7 @@ func (g *Graph) dot() []byte {
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortStableFunc(order, func(i, j int) int { return g.turn(g.Connectors[i].From) - g.turn(g.Connectors[j].From) })
+	slices.SortStableFunc(order, func(i, j int) int { return g.portRank(g.Connectors[i].From) - g.portRank(g.Connectors[j].From) })
 	for _, i := range order {
 		w := g.Connectors[i]
 		fmt.Fprintf(&out, "%s->%s[id=%d,weight=%d];\n", w.From.dot(), w.To.dot(), i, w.Weight)
@@ -110,8 +110,8 @@ func (g *Graph) dot() []byte {
 	return out.Bytes()
 }
 
-// turn orders the ports of a box so that connectors that leave them in that order need not cross.
-func (g *Graph) turn(p Port) int {
+// portRank orders the ports of a box so that connectors that leave them in that order need not cross.
+func (g *Graph) portRank(p Port) int {
 	if g.Across || p.Side != Right {
 		return p.Cell
 	}

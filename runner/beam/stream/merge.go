@@ -134,7 +134,7 @@ type sequencer struct {
 // A process is a log, as far as it has not been delivered.
 type process struct {
 	id      trace.Process
-	blocks  []block // it is on the agenda while there are any
+	chunks  []chunk // it is on the agenda while there are any
 	partial []byte  // the start of a path whose payload has yet to arrive
 	exited  bool
 
@@ -143,8 +143,8 @@ type process struct {
 	attributed   trace.TestID
 }
 
-// A block is words that were logged after a time.
-type block struct {
+// A chunk is words that were logged after a time.
+type chunk struct {
 	after Time
 	words []byte
 }
@@ -168,8 +168,8 @@ func (s *sequencer) slowest() (slowest *VM) {
 }
 
 func (s *sequencer) enqueue(p *process, after Time, words []byte) {
-	p.blocks = append(p.blocks, block{after, words})
-	if len(p.blocks) == 1 {
+	p.chunks = append(p.chunks, chunk{after, words})
+	if len(p.chunks) == 1 {
 		s.push(entry{at: after, process: p})
 	}
 }
@@ -184,7 +184,7 @@ func (s *sequencer) push(e entry) {
 
 func (s *sequencer) exit(p *process) {
 	p.exited = true
-	if len(p.blocks) == 0 {
+	if len(p.chunks) == 0 {
 		s.sink.Exit(p.id)
 	}
 }
@@ -204,9 +204,9 @@ func (s *sequencer) deliver() {
 	}
 }
 
-// advance delivers the next stretch of a process, or the rest of its first block.
+// advance delivers the next stretch of a process, or the rest of its first chunk.
 func (s *sequencer) advance(p *process) {
-	b := &p.blocks[0]
+	b := &p.chunks[0]
 	if p.partial != nil {
 		b.words = append(p.partial, b.words...)
 		p.partial = nil
@@ -221,11 +221,11 @@ func (s *sequencer) advance(p *process) {
 		}
 		p.partial = b.words
 	}
-	*b = block{}
-	p.blocks = p.blocks[1:]
+	*b = chunk{}
+	p.chunks = p.chunks[1:]
 	switch {
-	case len(p.blocks) > 0:
-		s.push(entry{at: p.blocks[0].after, process: p})
+	case len(p.chunks) > 0:
+		s.push(entry{at: p.chunks[0].after, process: p})
 	case p.exited:
 		s.sink.Exit(p.id)
 	}

@@ -20,15 +20,15 @@ const (
 	Pages = 1 << codeBits / PageSize
 )
 
-// A path says what events a code stands for. It is a template: slots for the payload lie among them.
+// A path says what events a code stands for. It is a template: placeholders for the payload lie among them.
 type path struct {
-	events []uint32
-	slots  []slot
-	inline bool // the payload starts with a single value, which shares the path's word
+	events       []uint32
+	placeholders []placeholder
+	inline       bool // the payload starts with a single value, which shares the path's word
 }
 
-// A slot is a selector's place in the events of a path.
-type slot struct {
+// A placeholder is a selector's place in the events of a path.
+type placeholder struct {
 	at   int // it comes before events[at]
 	kind model.SelectorKind
 	many bool
@@ -117,9 +117,9 @@ func newPath(plan *trace.Plan, points instrument.Path) (p path) {
 func (p *path) add(event uint32, payload []trace.Selector) {
 	p.events = append(p.events, event)
 	for _, s := range payload {
-		p.slots = append(p.slots, slot{len(p.events), s.Kind, s.Many()})
+		p.placeholders = append(p.placeholders, placeholder{len(p.events), s.Kind, s.Many()})
 	}
-	p.inline = len(p.slots) > 0 && !p.slots[0].many
+	p.inline = len(p.placeholders) > 0 && !p.placeholders[0].many
 }
 
 // A dependency is a value that ties a process to another. Its kind is model.Tag, trace.OriginOf or trace.BirthTag.
@@ -144,7 +144,7 @@ func (d *decoder) decode(events []uint32, words []byte) (_ []uint32, rest []byte
 		if p.events == nil {
 			return events, nil, nil, fmt.Errorf("a process reported the unknown path %d", code)
 		}
-		if len(p.slots) == 0 {
+		if len(p.placeholders) == 0 {
 			events, words = append(events, p.events...), words[wordSize:]
 			continue
 		}
@@ -167,11 +167,11 @@ func valueAt(words []byte, offset int) uint32 {
 
 // size returns the bytes that the path at the start of words takes, or more than there are.
 func (p *path) size(words []byte) int {
-	size, slots := wordSize, p.slots
+	size, placeholders := wordSize, p.placeholders
 	if p.inline {
-		slots = slots[1:]
+		placeholders = placeholders[1:]
 	}
-	for _, s := range slots {
+	for _, s := range placeholders {
 		if s.many && size < len(words) {
 			size += wordSize * int(valueAt(words, size))
 		}
@@ -183,7 +183,7 @@ func (p *path) size(words []byte) int {
 // fill appends the events of the path at the start of words, with their payload.
 func (p *path) fill(events []uint32, words []byte) (_ []uint32, dependencies []dependency) {
 	done, offset := 0, 0
-	for i, s := range p.slots {
+	for i, s := range p.placeholders {
 		value := uint32(binary.BigEndian.Uint64(words) >> (codeBits + 1))
 		if i > 0 || !p.inline {
 			offset += wordSize

@@ -15,9 +15,9 @@ type Bits struct {
 // A store only grows. The bit string that ends where its store ends can be
 // appended to in place, which makes <<Acc/binary, X>> take constant time.
 type store struct {
-	data []byte // the bits past size are zero
-	size int
-	open bool // made by a builder; other stores may not own their data
+	data     []byte // the bits past size are zero
+	size     int
+	growable bool // made by a builder; other stores may not own their data
 }
 
 // Binary returns the binary of data, which it keeps.
@@ -122,7 +122,7 @@ func (w *BitsBuilder) Len() int {
 func (w *BitsBuilder) grow(n int) {
 	if w.store == nil {
 		w.heap.Alloc(headerSize)
-		w.store = &store{open: true}
+		w.store = &store{growable: true}
 	}
 	s := w.store
 	if need := len(s.data) + n/8 + 1; need > cap(s.data) {
@@ -165,7 +165,7 @@ func (w *BitsBuilder) AppendBytes(data []byte) {
 // Append appends a bit string.
 func (w *BitsBuilder) Append(b *Bits) {
 	// A short window on a long store is copied, or a sliding buffer would never let go of its past.
-	if w.store == nil && b.offset+b.size == b.store.size && b.offset <= b.size && b.store.open {
+	if w.store == nil && b.offset+b.size == b.store.size && b.offset <= b.size && b.store.growable {
 		w.store, w.start = b.store, b.offset
 		return
 	}
@@ -176,6 +176,6 @@ func (w *BitsBuilder) Append(b *Bits) {
 
 // Sealed keeps later appends out of b's store, so that a constant does not hold on to what is built from it.
 func (b *Bits) Sealed() *Bits {
-	b.store.open = false
+	b.store.growable = false
 	return b
 }

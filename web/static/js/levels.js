@@ -12,7 +12,7 @@ export const letters = [
 ];
 
 /** The levels that reports show, each stronger than the last. @type {Record<string, [title: string, meaning: string]>} */
-export const ladder = {
+export const standardLevels = {
   pairs: ["Pairs", "Each variable reaches each of its own uses."],
   a: ["+ Aliases", "Also through other variables, and into the functions it is passed to."],
   as: ["+ Structures", "Also into tuples, lists, records and maps, and out again."],

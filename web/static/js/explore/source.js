@@ -64,10 +64,10 @@ function Written({ project, route, path, file, functions, focus, related, source
     const inside = (/** @type {Extent} */ e) =>
       e.file === path && (e.line < line || (e.line === line && e.column <= column)) && (line < e.end_line || (line === e.end_line && column < e.end_column));
     if (!functions.some(({ extent, broken }) => !broken && inside(extent))) return;
-    const turn = ++latest.current;
+    const asked = ++latest.current;
     /** @type {Entity | undefined} */
     const entity = await request("GET", `/projects/${project.id}/site`, { params: { file: path, line, column } }).catch(() => undefined); // it may have just been edited away
-    if (entity && turn === latest.current) go(route.toEntity(entity.id), byKey);
+    if (entity && asked === latest.current) go(route.toEntity(entity.id), byKey);
   }
   const line = Number(route.get("line"));
   const here = (/** @type {Extent} */ extent) => extent.file === path;

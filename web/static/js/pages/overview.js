@@ -1,7 +1,7 @@
 import { html } from "../../lib/preact.js";
 import { useQuery } from "../api.js";
 import { icon } from "../icons.js";
-import { atLevel, explain, ladder } from "../levels.js";
+import { atLevel, explain, standardLevels } from "../levels.js";
 import { awaiting, counted, fraction, meter, number, pager, percent, segments, share, some } from "../parts.js";
 import { go, localName } from "../route.js";
 import { gapRow } from "./gaps.js";
@@ -65,7 +65,7 @@ function Figures(view) {
 
 /** @param {View} view @param {Figure} level */
 function levelCard({ project, route }, level) {
-  const [title, meaning] = ladder[level.name] ?? ["Your level", explain(level.name)];
+  const [title, meaning] = standardLevels[level.name] ?? ["Your level", explain(level.name)];
   return html`<a class="stat" href=${atLevel(route, level.name)} aria-current=${level.name === route.level ? "true" : undefined}>
     <span class="label">${title}<code class="muted">${level.name}</code></span>
     ${project.has_coverage
@@ -83,11 +83,11 @@ function Table({ project, route }) {
   const sort = route.get("sort") || route.level;
   /** @type {import("../api.js").Answer<Page<Figures>>} */
   const rows = useQuery(project, "figures", { ...narrowing(route), of, sort, reverse, offset, limit });
-  const columns = [...new Set(["lines", ...Object.keys(ladder), route.level])];
+  const columns = [...new Set(["lines", ...Object.keys(standardLevels), route.level])];
 
   /** @param {string} key @param {string} title */
   const heading = (key, title = key) => html`<th class=${key === "name" ? "" : "num"} aria-sort=${key === sort ? (reverse ? "descending" : "ascending") : undefined}>
-    <a href=${route.with({ sort: key, reverse: key === sort && !reverse, offset: 0 })} title=${ladder[key]?.[1]}>
+    <a href=${route.with({ sort: key, reverse: key === sort && !reverse, offset: 0 })} title=${standardLevels[key]?.[1]}>
       ${title}${key === sort && icon(reverse ? "up" : "down")}
     </a>
   </th>`;
