@@ -26,7 +26,7 @@
 // scope may give. So the call has a firm edge, and is open too (rule 7). That
 // opens the send in turn, since the unknown callee might take the message. Last,
 // the throw is followed out of check/1 to the catch (rule 14). It may also leave
-// the scope: the fun was put in a tuple, so outside code may call it (rule 4).
+// the scope: the fun was put in a tuple, so code outside the scope may call it (rule 4).
 //
 //	from  to  via      open because
 //	4     6   spawn
@@ -52,8 +52,8 @@
 //  1. One value stands for all that one term, fun or spawn in the text makes.
 //  2. A pattern takes parts only from the values whose shapes it may match. The parts of a top value are that value.
 //  3. A function's callers share its parameters and its result.
-//  4. Outside code may call, with unknown arguments, an exported function and a fun that
-//     escapes: one that is stored, returned or passed to another module. Outside functions are plain code.
+//  4. Code outside the scope may call, with unknown arguments, an exported function and a fun that
+//     escapes: one that is stored, returned or passed to another module. Plain code counts as outside the scope.
 //  5. A model takes the place of a library function, at each call on its own.
 //  6. A call that names a function in scope has an edge to it.
 //  7. A dynamic call has an edge to each function of its arity that its fun, or its

@@ -106,9 +106,9 @@ func projectPath(state *workspace.State, path string) string {
 // InFile is the part of an input that names a file as an editor has it.
 type InFile struct {
 	InProject
-	Session string      `query:"session" doc:"Whose buffers lie over the files; by default none do"`
-	File    string      `query:"file" required:"true" doc:"An absolute path, or one as the answers have it"`
-	Columns source.Unit `query:"columns" enum:"utf-8,utf-16,utf-32" default:"utf-32" doc:"What columns count, here and in the answer: bytes, UTF-16 units or code points"`
+	Session string            `query:"session" doc:"Whose buffers lie over the files; by default none do"`
+	File    string            `query:"file" required:"true" doc:"An absolute path, or one as the answers have it"`
+	Columns source.ColumnUnit `query:"columns" enum:"utf-8,utf-16,utf-32" default:"utf-32" doc:"What columns count, here and in the answer: bytes, UTF-16 units or code points"`
 }
 
 func (in InFile) inFile() InFile { return in }
@@ -118,7 +118,7 @@ type document struct {
 	*workspace.Overlay
 	module *snapshot.Module // the one in the file or, for a header, the first that includes it
 	file   *source.File
-	unit   source.Unit
+	unit   source.ColumnUnit
 }
 
 // ask adds a route that asks about a file as a session has it.

@@ -65,7 +65,7 @@ type valueInput struct {
 
 // A direction is the way in which a value is followed.
 type direction struct {
-	search func(context.Context, *snapshot.Unit, entity.Ref, flow.Query) ([]*flow.Answer, error)
+	search func(context.Context, *snapshot.Unit, entity.Ref, flow.QueryOptions) ([]*flow.Answer, error)
 	farEnd func(flow.Flow) entity.Ref
 }
 
@@ -96,7 +96,7 @@ func (doc document) follow(ctx context.Context, in valueInput, way direction) (*
 	result.Note = "there is no variable here, and no expression whose value is kept"
 	for _, r := range cursor.Value() {
 		r.Module = module
-		answers, err := way.search(ctx, u, r, flow.Query{Level: in.level(), Exhaustive: in.Exhaustive})
+		answers, err := way.search(ctx, u, r, flow.QueryOptions{Level: in.level(), Exhaustive: in.Exhaustive})
 		if err != nil {
 			return nil, err
 		}
@@ -114,7 +114,8 @@ func (doc document) follow(ctx context.Context, in valueInput, way direction) (*
 	var err error
 	result.Page = page(in.Paging, slices.Values(all), func(t rankedFlow) wire.ValueFlow {
 		row := doc.describeFlow(u, t.Flow, in.level())
-		if err = cmp.Or(err, ctx.Err()); in.Chains && err == nil {
+		err = cmp.Or(err, ctx.Err())
+		if in.Chains && err == nil {
 			var chain flow.Chain
 			chain, err = t.answer.Witness(t.Flow)
 			row.Steps = describeChain(u, chain, doc.unitRef)

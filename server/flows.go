@@ -93,7 +93,7 @@ func (in flowsInput) flows(ctx context.Context, at foundEntity) (all iter.Seq[fl
 	if in.OutOf != "" {
 		follow = ide.Destinations
 	}
-	answers, err := follow(ctx, at.unit.Unit, at.Ref, flow.Query{Level: level, Exhaustive: !in.Quick})
+	answers, err := follow(ctx, at.unit.Unit, at.Ref, flow.QueryOptions{Level: level, Exhaustive: !in.Quick})
 	var flows []flow.Flow
 	complete = true
 	for _, trace := range answers {

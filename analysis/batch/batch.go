@@ -32,7 +32,7 @@ import (
 )
 
 // DefaultLevel is the level at which flows are counted, unless another is asked for.
-const DefaultLevel = flow.Alias | flow.Structure | flow.Freeze
+const DefaultLevel = flow.Alias | flow.Structure | flow.Closure
 
 // Options say how to analyze.
 type Options struct {

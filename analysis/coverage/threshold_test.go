@@ -18,7 +18,7 @@ func TestThresholds(t *testing.T) {
 		"70.7": true, "fs=70.7%": true, "70.71": false, "lines=99.99": true, "lines=100": false,
 		"all-uses=100": true, "all-du-paths=0": false, "branches=100": true,
 	} {
-		threshold, err := ParseThreshold(text, flow.Alias|flow.Structure|flow.Freeze)
+		threshold, err := ParseThreshold(text, flow.Alias|flow.Structure|flow.Closure)
 		require.NoError(t, err)
 		assert.Equal(t, passes, threshold.Check(figures) == nil, text)
 	}

@@ -18,6 +18,8 @@ type Criterion struct {
 
 	require func(*function) []Requirement // of a criterion that is not about paths or chains
 	tally   func(*Unit, Tallies, Requirement) Tally
+	// straight is set if the entities of a requirement always run in a line, so that it asks only that the last one run.
+	straight bool
 
 	paths  func(*graph) ([]path, bool) // false past the budget
 	ends   bool                        // only the start and the last edge of a path matter
@@ -32,7 +34,7 @@ var All = append([]*Criterion{
 	},
 	{
 		Name: "all-blocks", Summary: "Every stretch of code without a branch or a call inside it runs to its end.",
-		require: (*function).blocks, tally: tallyLast,
+		require: (*function).blocks, tally: tallyLast, straight: true,
 	},
 	{
 		Name: "all-decisions", Summary: "Every clause of every choice is taken, both ways of andalso, orelse and filters included.",
@@ -115,7 +117,7 @@ type Recording struct {
 	Processes bool
 }
 
-// ParseRecording reads the names of criteria, Chains, Processes and "all". It passes
+// ParseRecording reads the names of criteria, Chains, "processes" and "all". It passes
 // over the criteria that every run has. Chains of a level bring the levels below.
 func ParseRecording(wanted []string) (Recording, error) {
 	var chains flow.Level
@@ -125,12 +127,12 @@ func ParseRecording(wanted []string) (Recording, error) {
 			chains |= c.Level
 		case name == "all":
 			chains = flow.Full
-		case name != Processes:
-			return Recording{}, fmt.Errorf("%w, %s or all", err, Processes)
+		case name != perProcess:
+			return Recording{}, fmt.Errorf("%w, %s or all", err, perProcess)
 		}
 	}
 	has := func(name string) bool { return slices.Contains(wanted, name) || slices.Contains(wanted, "all") }
-	recording := Recording{Processes: has(Processes)}
+	recording := Recording{Processes: has(perProcess)}
 	for _, c := range All {
 		if c.ofPaths() && has(c.Name) || c.Level != flow.Pairs && chains.Allows(c.Level) {
 			recording.Criteria = append(recording.Criteria, c)
@@ -154,7 +156,7 @@ func (c Recording) Names() []string {
 		names = append(names, criterion.Name)
 	}
 	if c.Processes {
-		names = append(names, Processes)
+		names = append(names, perProcess)
 	}
 	return names
 }

@@ -9,8 +9,8 @@ import (
 	"erlflow/runner/trace"
 )
 
-// Processes is the name by which a run is asked for its counts per process.
-const Processes = "processes"
+// perProcess is the name by which a run is asked for its counts per process.
+const perProcess = "processes"
 
 // A Group is the processes that have one initial function and one registered name.
 type Group struct {

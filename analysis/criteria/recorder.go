@@ -125,7 +125,7 @@ func (o pathObserver) Enter(at replay.Where, f cfa.Func, _ any) any {
 	return a
 }
 
-func (pathObserver) Step(at replay.Where, step replay.Step, state any) any {
+func (pathObserver) Step(at replay.Where, step replay.Neighborhood, state any) any {
 	a := state.(*activation)
 	if step.Row != 0 {
 		a.reach(a.row(step.Row), at.Test)

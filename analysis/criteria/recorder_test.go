@@ -155,7 +155,7 @@ func BenchmarkRecording(b *testing.B) {
 		require.NoError(b, err)
 		return time.Since(start)
 	}
-	for _, name := range []string{"all-potential-uses", criteria.Chains, criteria.Processes, "all"} {
+	for _, name := range []string{"all-potential-uses", criteria.Chains, "processes", "all"} {
 		b.Run(name, func(b *testing.B) {
 			recording, err := criteria.ParseRecording([]string{name})
 			require.NoError(b, err)

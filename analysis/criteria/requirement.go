@@ -120,7 +120,9 @@ func (c *Criterion) Tally(u *Unit, t Tallies, r Requirement) Tally {
 // Reaches returns a node or a row, if all that a requirement asks is that it run.
 func (c *Criterion) Reaches(r Requirement) (entity.Ref, bool) {
 	last := r[len(r)-1]
-	return last, (last.Kind == entity.Node || last.Kind == entity.Row) && !c.Recorded && (len(r) == 1 || c.Name == "all-blocks")
+	isCode := last.Kind == entity.Node || last.Kind == entity.Row
+	asksOnlyLast := len(r) == 1 || c.straight
+	return last, isCode && asksOnlyLast && !c.Recorded
 }
 
 // AsksNoLess reports whether a run that meets a requirement of c also meets that of d with the same entities.

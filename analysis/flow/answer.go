@@ -15,8 +15,8 @@ type Answer struct {
 	solved func() (*solution, error)
 }
 
-// A Query says how to find an Answer.
-type Query struct {
+// QueryOptions say how to find an Answer.
+type QueryOptions struct {
 	Level Level
 	// Exhaustive solves the whole scope if need be. Without it the work stops after some milliseconds.
 	Exhaustive bool
@@ -25,7 +25,7 @@ type Query struct {
 // quickFuel is for a query that is not exhaustive. A slice that needs more tends to need far more.
 const quickFuel = sliceFuel * 2 / 5
 
-func (a *Analysis) newSlice(q Query) *slice {
+func (a *Analysis) newSlice(q QueryOptions) *slice {
 	s := newSlice(newGraph(a.edges, a.opts), q.Level)
 	if !q.Exhaustive {
 		s.fuel = quickFuel
@@ -34,7 +34,7 @@ func (a *Analysis) newSlice(q Query) *slice {
 }
 
 // Destinations finds the flows from a definition.
-func (a *Analysis) Destinations(ctx context.Context, def Def, q Query) (*Answer, error) {
+func (a *Analysis) Destinations(ctx context.Context, def Def, q QueryOptions) (*Answer, error) {
 	s := a.newSlice(q)
 	s.from(def)
 	if q.Exhaustive && !s.complete() {
@@ -44,12 +44,12 @@ func (a *Analysis) Destinations(ctx context.Context, def Def, q Query) (*Answer,
 }
 
 // Origins finds the flows to a use.
-func (a *Analysis) Origins(ctx context.Context, use Use, q Query) (*Answer, error) {
+func (a *Analysis) Origins(ctx context.Context, use Use, q QueryOptions) (*Answer, error) {
 	return a.askBackward(ctx, q, func(s *slice) { s.to(use) }, func(s *solution) []Flow { return s.to(use) })
 }
 
 // OriginsOfDef finds the flows that bring values to a definition. Each ends at the last use before it.
-func (a *Analysis) OriginsOfDef(ctx context.Context, def Def, q Query) (*Answer, error) {
+func (a *Analysis) OriginsOfDef(ctx context.Context, def Def, q QueryOptions) (*Answer, error) {
 	walk := func(s *slice) {
 		s.backward = true
 		s.from(def)
@@ -57,7 +57,7 @@ func (a *Analysis) OriginsOfDef(ctx context.Context, def Def, q Query) (*Answer,
 	return a.askBackward(ctx, q, walk, func(s *solution) []Flow { return s.into(def) })
 }
 
-func (a *Analysis) askBackward(ctx context.Context, q Query, walk func(*slice), list func(*solution) []Flow) (*Answer, error) {
+func (a *Analysis) askBackward(ctx context.Context, q QueryOptions, walk func(*slice), list func(*solution) []Flow) (*Answer, error) {
 	s := a.newSlice(q)
 	walk(s)
 	if q.Exhaustive && !s.complete() {
@@ -103,7 +103,7 @@ func (s *solution) into(def Def) (flows []Flow) {
 	links := p.before(config{at: v})
 	for token := range s.at(s.origins, v).All() {
 		origin := s.defs[token]
-		i := slices.IndexFunc(links, func(l link) bool { return p.original(l.at) == origin || s.arrives(origin, l.at) })
+		i := slices.IndexFunc(links, func(l chainLink) bool { return p.original(l.at) == origin || s.arrives(origin, l.at) })
 		if origin != v && i >= 0 {
 			flows = append(flows, Flow{s.def(origin), links[i].use})
 		}

@@ -83,9 +83,9 @@ func BenchmarkEditor(b *testing.B) {
 				var answer *flow.Answer
 				var err error
 				if len(times)%2 == 0 {
-					answer, err = a.Destinations(b.Context(), pair.Def, flow.Query{Level: level})
+					answer, err = a.Destinations(b.Context(), pair.Def, flow.QueryOptions{Level: level})
 				} else {
-					answer, err = a.Origins(b.Context(), pair.Use, flow.Query{Level: level})
+					answer, err = a.Origins(b.Context(), pair.Use, flow.QueryOptions{Level: level})
 				}
 				require.NoError(b, err)
 				times = append(times, time.Since(start))

@@ -135,8 +135,8 @@ func (b builder) closureShape(fun flowgraph.FuncID) shape.ID {
 
 // A closure is a carrier, with a field for each variable that it captures.
 var (
-	freezes = edgeKind{op: store, needs: Alias | Freeze, join: Capture}
-	thaws   = edgeKind{op: load, needs: Alias | Freeze, join: Capture}
+	freezes = edgeKind{op: store, needs: Alias | Closure, join: Capture}
+	thaws   = edgeKind{op: load, needs: Alias | Closure, join: Capture}
 )
 
 // freeze stores the variables that a fun captures in its closure (rule 5).

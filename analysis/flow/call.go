@@ -237,7 +237,7 @@ func (b builder) callThrough(callee *variant, f *function, closure value, args [
 	for i, arg := range args {
 		hand(arg, callee.formalIn+vertex(i))
 	}
-	if len(f.Captures) > 0 && b.follows(Freeze) {
+	if len(f.Captures) > 0 && b.follows(Closure) {
 		hand(closure, b.environment(f))
 	}
 	if id != 0 {

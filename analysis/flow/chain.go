@@ -71,17 +71,17 @@ type chains struct {
 	start vertex // if not 0, the only definition from which chains are wanted
 	end   vertex
 
-	ordered map[config][]link // the links before each config, in order
+	ordered map[config][]chainLink // the links before each config, in order
 
 	// The chain so far, the last du-pair first.
 	defs   []Def
-	route  []link
+	route  []chainLink
 	times  map[vertex]int // how often it has each definition
 	buffer Chain
 }
 
 func (s *Set) chains(found func(*chains) bool) *chains {
-	c := &chains{provenance: s.solved.provenance(), found: found, ordered: make(map[config][]link), times: make(map[vertex]int)}
+	c := &chains{provenance: s.solved.provenance(), found: found, ordered: make(map[config][]chainLink), times: make(map[vertex]int)}
 	c.matchesCalls = true
 	return c
 }
@@ -100,20 +100,20 @@ func (c *chains) to(use Use) bool {
 }
 
 // order brings the links from one definition together, and keeps one for each config.
-func (c *chains) order(links []link) []link {
-	slices.SortStableFunc(links, func(a, b link) int {
+func (c *chains) order(links []chainLink) []chainLink {
+	slices.SortStableFunc(links, func(a, b chainLink) int {
 		return cmp.Or(cmp.Compare(c.original(a.at), c.original(b.at)), cmp.Compare(a.at, b.at), cmp.Compare(a.calls, b.calls))
 	})
-	return slices.CompactFunc(links, func(a, b link) bool { return a.config == b.config })
+	return slices.CompactFunc(links, func(a, b chainLink) bool { return a.config == b.config })
 }
 
 // earlier returns, in order, the links before some configs of one definition.
-func (c *chains) earlier(same []link) []link {
+func (c *chains) earlier(same []chainLink) []chainLink {
 	links, known := c.ordered[same[0].config]
 	if known && len(same) == 1 {
 		return links
 	}
-	var all []link
+	var all []chainLink
 	for _, l := range same {
 		all = append(all, c.before(l.config)...)
 	}
@@ -125,7 +125,7 @@ func (c *chains) earlier(same []link) []link {
 }
 
 // extend puts each definition of some ordered links before the chain in turn, and reports whether to go on.
-func (c *chains) extend(links []link) bool {
+func (c *chains) extend(links []chainLink) bool {
 	c.work += len(links) / 8
 	for len(links) > 0 && !c.exhausted() {
 		n := 1
@@ -141,9 +141,9 @@ func (c *chains) extend(links []link) bool {
 }
 
 // prepend puts one definition before the chain, given all the links from it.
-func (c *chains) prepend(same []link) bool {
+func (c *chains) prepend(same []chainLink) bool {
 	v := c.original(same[0].at)
-	wanted := c.start == 0 || c.start == v || slices.ContainsFunc(same, func(l link) bool { return c.arrives(c.start, l.at) })
+	wanted := c.start == 0 || c.start == v || slices.ContainsFunc(same, func(l chainLink) bool { return c.arrives(c.start, l.at) })
 	if !wanted || !c.arrives(v, c.end) || c.closesCycle(v) {
 		return true
 	}

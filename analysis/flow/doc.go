@@ -17,7 +17,7 @@
 //
 // X and Y both enter wrap/1 (rule 3), where V is stored in the second field of a
 // tuple (rule 2). That returns to both calls, where the patterns load the field. So
-// the graph has a path from X to B, which no value can take. To rule it out, wrap/1
+// the graph has a route from X to B, which no value can take. To rule it out, wrap/1
 // gets a summary: "store in the second field of {ok, _}". A summary edge does
 // that from each argument to the result of the same call (rule 11), and a value that
 // has entered a call may not leave it (rule 12). Last, each store is matched
@@ -56,14 +56,14 @@
 //  9. Shapes keep a value from a pattern that it cannot match, or that an earlier row is sure to take it
 //     from. A call gets the variant of its callee that has just the rows that its arguments can take.
 //
-// A flow is a path on which stores and loads pair up like brackets, and on which calls
+// A flow is a route on which stores and loads pair up like brackets, and on which calls
 // and returns do too. Each alone is CFL-reachability. Both at once are undecidable, so:
 //
 //  10. Fields are matched exactly, to any depth, by finding which stores reach each load.
 //     A match edge then leads from what was stored to what is loaded.
 //  11. A call that a value passes through is replaced by summary edges, after Reps, Horwitz and
 //     Sagiv. A summary is the access paths, of loads and then stores, from a formal-in to the formal-out.
-//  12. What is left of a path first only leaves calls and then only enters them, which two phases check.
+//  12. What is left of a route first only leaves calls and then only enters them, which two phases check.
 //  13. A summary that grows too big is given up. A value that enters there may
 //     then return to any caller, which adds flows and loses none.
 //  14. Where the sets outgrow their budget, the modules that hold most of them are

@@ -199,7 +199,7 @@ func TestAWaiterCanGiveUp(t *testing.T) {
 func TestQuickAnswersSayWhenTheyStop(t *testing.T) {
 	s := module(t, relay(20_000)...)
 	first := flow.Def{ID: s.code(0).Funcs[1].Params.Start}
-	answer, err := s.Destinations(t.Context(), first, flow.Query{Level: flow.Alias})
+	answer, err := s.Destinations(t.Context(), first, flow.QueryOptions{Level: flow.Alias})
 	require.NoError(t, err)
 	assert.False(t, answer.Complete)
 	nearest := answer.Flows

@@ -74,7 +74,7 @@ func (f *gapFinder) find(use Use) {
 	hops := make(map[vertex][]hop)
 	origins := f.at(f.origins, f.reads(use))
 	var queue, uncovered []vertex
-	add := func(links []link, to vertex) {
+	add := func(links []chainLink, to vertex) {
 		for _, l := range links {
 			if hops[l.at] == nil {
 				queue = append(queue, l.at)
@@ -110,7 +110,7 @@ func (f *gapFinder) find(use Use) {
 
 // beforeAmong returns the links before v, at least those from the origins. A helper's
 // parameter has a link from every caller, and a use of its result wants only one of them.
-func (f *gapFinder) beforeAmong(v vertex, origins reach.Set) []link {
+func (f *gapFinder) beforeAmong(v vertex, origins reach.Set) []chainLink {
 	links := f.before(config{at: v})
 	if len(links) <= len(origins) || len(links) <= origins.Len() { // the first is quicker to tell
 		return links
@@ -121,7 +121,7 @@ func (f *gapFinder) beforeAmong(v vertex, origins reach.Set) []link {
 		positions = append(positions, from[f.defs[token]]...)
 	}
 	slices.Sort(positions)
-	wanted := make([]link, len(positions))
+	wanted := make([]chainLink, len(positions))
 	for i, position := range positions {
 		wanted[i] = links[position]
 	}

@@ -54,13 +54,13 @@ func module(t testing.TB, lines ...string) subject {
 }
 
 func (s subject) From(def flow.Def, level flow.Level) []flow.Flow {
-	answer, err := s.Destinations(s.t.Context(), def, flow.Query{Level: level, Exhaustive: true})
+	answer, err := s.Destinations(s.t.Context(), def, flow.QueryOptions{Level: level, Exhaustive: true})
 	require.NoError(s.t, err)
 	return answer.Flows
 }
 
 func (s subject) To(use flow.Use, level flow.Level) []flow.Flow {
-	answer, err := s.Origins(s.t.Context(), use, flow.Query{Level: level, Exhaustive: true})
+	answer, err := s.Origins(s.t.Context(), use, flow.QueryOptions{Level: level, Exhaustive: true})
 	require.NoError(s.t, err)
 	return answer.Flows
 }
@@ -193,7 +193,7 @@ func (s subject) checkWitness(f flow.Flow, level flow.Level, chain flow.Chain) {
 	require.Equal(s.t, f.Use, chain[len(chain)-1].Use)
 	needs := [...]flow.Level{
 		flow.Copy: flow.Alias, flow.Argument: flow.Alias, flow.Element: flow.Alias, flow.Return: flow.Result, flow.Throw: flow.Result,
-		flow.Capture: flow.Freeze, flow.Send: flow.Message, flow.State: flow.Result | flow.Structure,
+		flow.Capture: flow.Closure, flow.Send: flow.Message, flow.State: flow.Result | flow.Structure,
 	}
 	for i, step := range chain {
 		if !s.at(flow.Pairs).Has(step.Flow) || !level.Allows(needs[step.Join]) || (step.Join == flow.Start) != (i == 0) {

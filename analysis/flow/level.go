@@ -13,26 +13,26 @@ type Flow struct {
 	Use flowgraph.Ref[flowgraph.UseID]
 }
 
-// A Level is an awareness level: the set of joins that a chain may use.
+// A Level is an awareness level: the set of letters that a chain may use.
 // Every level but Pairs has Alias.
 type Level uint8
 
-// The joins.
+// The letters.
 const (
 	Alias     Level = 1 << iota // from one variable to another
 	Structure                   // into a tuple, list, record or map, and out again
 	Result                      // out of a call, by a return or a throw
-	Freeze                      // into a closure, and out through its context
+	Closure                     // into a closure, and out through its context
 	Message                     // from a send to a receive
 
 	Pairs Level = 0
-	Full        = Alias | Structure | Result | Freeze | Message
+	Full        = Alias | Structure | Result | Closure | Message
 )
 
 const letters = "asrfm"
 
 // StandardLevels are those that reports show, each stronger than the last.
-var StandardLevels = []Level{Pairs, Alias, Alias | Structure, Alias | Structure | Freeze, Full &^ Message, Full}
+var StandardLevels = []Level{Pairs, Alias, Alias | Structure, Alias | Structure | Closure, Full &^ Message, Full}
 
 // ParseLevel reads "pairs", or letters of "asrfm" in any order.
 func ParseLevel(text string) (Level, error) {

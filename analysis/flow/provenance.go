@@ -13,9 +13,9 @@ type provenance struct {
 	skipsCalls   bool // it may skip the inside of a call
 
 	returns   interner[frame]
-	links     map[config][]link
-	ended     map[Use][]link             // only those of many links
-	indexes   map[*link]map[vertex][]int // by the first of some links
+	links     map[config][]chainLink
+	ended     map[Use][]chainLink             // only those of many links
+	indexes   map[*chainLink]map[vertex][]int // by the first of some links
 	storesFor map[loadConfig][]storeConfig
 	matching  map[edgeID][]reach.Token // what each load matches
 	routes    map[matchEdge][]Use
@@ -34,8 +34,8 @@ type frame struct {
 	rest     int32
 }
 
-// A link is a du-pair, and the join from its use to the next definition.
-type link struct {
+// A chainLink is a du-pair, and the join from its use to the next definition.
+type chainLink struct {
 	config     // of the definition
 	use        Use
 	join       Join
@@ -50,8 +50,8 @@ type matchEdge struct {
 
 func (s *solution) provenance() *provenance {
 	return &provenance{
-		solution: s, links: make(map[config][]link), storesFor: make(map[loadConfig][]storeConfig),
-		ended: make(map[Use][]link), indexes: make(map[*link]map[vertex][]int),
+		solution: s, links: make(map[config][]chainLink), storesFor: make(map[loadConfig][]storeConfig),
+		ended: make(map[Use][]chainLink), indexes: make(map[*chainLink]map[vertex][]int),
 		matching: make(map[edgeID][]reach.Token), routes: make(map[matchEdge][]Use),
 	}
 }
@@ -60,7 +60,7 @@ func (s *solution) provenance() *provenance {
 func (g *graph) original(v vertex) vertex { return g.owner(v).variable(g.vertices[v].def) }
 
 // pairs appends a link for each definition that l's use may read at l's vertex.
-func (p *provenance) pairs(links []link, l link) []link {
+func (p *provenance) pairs(links []chainLink, l chainLink) []chainLink {
 	if p.vertices[l.at].def != 0 {
 		return append(links, l)
 	}
@@ -75,10 +75,10 @@ func (p *provenance) pairs(links []link, l link) []link {
 const manyLinks = 16
 
 // ends returns the du-pairs of a use. The caller must not change them.
-func (p *provenance) ends(use Use) []link {
+func (p *provenance) ends(use Use) []chainLink {
 	links, ok := p.ended[use]
 	if !ok {
-		links = p.pairs(nil, link{config: config{at: p.reads(use)}, use: use})
+		links = p.pairs(nil, chainLink{config: config{at: p.reads(use)}, use: use})
 		if len(links) >= manyLinks {
 			p.ended[use] = links
 		}
@@ -87,7 +87,7 @@ func (p *provenance) ends(use Use) []link {
 }
 
 // byDefinition returns the positions of each definition in some links that the provenance keeps. There must be one.
-func (p *provenance) byDefinition(links []link) map[vertex][]int {
+func (p *provenance) byDefinition(links []chainLink) map[vertex][]int {
 	index := p.indexes[&links[0]]
 	if index == nil {
 		index = make(map[vertex][]int)
@@ -100,14 +100,14 @@ func (p *provenance) byDefinition(links []link) map[vertex][]int {
 }
 
 // before returns the links that lead to the definition at a config.
-func (p *provenance) before(pos config) []link {
+func (p *provenance) before(pos config) []chainLink {
 	links, ok := p.links[pos]
 	if ok {
 		return links
 	}
 	seen := map[config]bool{pos: true}
-	for queue := []link{{config: pos}}; len(queue) > 0 && !p.exhausted(); queue = queue[1:] {
-		p.back(queue[0], func(l link) {
+	for queue := []chainLink{{config: pos}}; len(queue) > 0 && !p.exhausted(); queue = queue[1:] {
+		p.back(queue[0], func(l chainLink) {
 			p.work++
 			switch {
 			case l.use.ID != 0:
@@ -118,14 +118,14 @@ func (p *provenance) before(pos config) []link {
 			}
 		})
 	}
-	links = slices.DeleteFunc(links, func(l link) bool { return !p.arrives(p.original(l.at), pos.at) })
+	links = slices.DeleteFunc(links, func(l chainLink) bool { return !p.arrives(p.original(l.at), pos.at) })
 	p.links[pos] = links
 	return links
 }
 
 // back emits the links that are one edge or one match edge longer than l.
-func (p *provenance) back(l link, emit func(link)) {
-	over := func(e *edge, l link) {
+func (p *provenance) back(l chainLink, emit func(chainLink)) {
+	over := func(e *edge, l chainLink) {
 		l.at = e.from
 		l.use = Use{Module: p.owner(e.from).module.id, ID: e.use}
 		l.join = max(l.join, e.join)

@@ -27,13 +27,13 @@ func (s *solution) witness(f Flow) Chain {
 // shortest searches breadth first from the use, among the definitions that the flow's own can reach.
 func (p *provenance) shortest(f Flow) Chain {
 	type trail struct {
-		link
+		chainLink
 		next int // in trails; -1 for the last du-pair
 	}
 	var trails []trail
 	start := p.defines(f.Def)
 	seen := make(map[config]bool)
-	add := func(links []link, next int) {
+	add := func(links []chainLink, next int) {
 		if len(links) >= manyLinks {
 			if own := p.byDefinition(links)[start]; own != nil {
 				links = links[own[0] : own[0]+1] // no other can give a shorter chain
@@ -53,14 +53,14 @@ func (p *provenance) shortest(f Flow) Chain {
 			continue
 		}
 		var chain Chain
-		var came link
+		var came chainLink
 		for ; i >= 0; i = trails[i].next {
 			step := Step{Join: came.join, Flow: Flow{p.def(trails[i].at), trails[i].use}}
 			for _, match := range slices.Backward(came.matchEdges) {
 				step.Carrier = append(step.Carrier, p.carried(match)...)
 			}
 			chain = append(chain, step)
-			came = trails[i].link
+			came = trails[i].chainLink
 		}
 		return chain
 	}

@@ -77,7 +77,7 @@ func (c Cursor) Value() []entity.Ref {
 func length(s source.Span) source.Pos { return s.End - s.Start }
 
 // Origins traces where the value at a definition or a use of the unit comes from.
-func Origins(ctx context.Context, u *snapshot.Unit, r entity.Ref, p flow.Query) ([]*flow.Answer, error) {
+func Origins(ctx context.Context, u *snapshot.Unit, r entity.Ref, p flow.QueryOptions) ([]*flow.Answer, error) {
 	a, err := u.Flows(ctx)
 	if err != nil {
 		return nil, err
@@ -95,7 +95,7 @@ func Origins(ctx context.Context, u *snapshot.Unit, r entity.Ref, p flow.Query) 
 }
 
 // Destinations traces where it goes. A use has a trace for each definition that reaches it.
-func Destinations(ctx context.Context, u *snapshot.Unit, r entity.Ref, p flow.Query) ([]*flow.Answer, error) {
+func Destinations(ctx context.Context, u *snapshot.Unit, r entity.Ref, p flow.QueryOptions) ([]*flow.Answer, error) {
 	a, err := u.Flows(ctx)
 	if err != nil {
 		return nil, err

@@ -193,9 +193,6 @@ func With(text string, m *Mark) (string, error) {
 	return strings.TrimRight(cmp.Or(text, header), "\r\n") + added, nil
 }
 
-// ErrNoMark reports an ID that no mark has.
-var ErrNoMark = errors.New("there is no mark")
-
 // Without returns the text of a file without the marks that have the given IDs.
 func Without(text string, ids ...string) (string, error) {
 	marks, _ := Parse("", text)
@@ -212,7 +209,7 @@ func Without(text string, ids ...string) (string, error) {
 		}
 	}
 	if i := slices.IndexFunc(ids, func(id string) bool { return !removed[id] }); i >= 0 {
-		return "", fmt.Errorf("%w %s", ErrNoMark, ids[i])
+		return "", fmt.Errorf("there is no mark %s", ids[i])
 	}
 	return strings.Join(lines, ""), nil
 }

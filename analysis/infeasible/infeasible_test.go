@@ -209,7 +209,7 @@ func TestEditsKeepTheRestOfTheFile(t *testing.T) {
 	}
 	marks, _ := infeasible.Parse(path, read())
 	assert.Len(t, marks, 1+10)
-	require.ErrorIs(t, infeasible.Remove(path, ids[0], "nothing"), infeasible.ErrNoMark)
+	require.ErrorContains(t, infeasible.Remove(path, ids[0], "nothing"), "there is no mark nothing")
 	require.NoError(t, infeasible.Remove(path, ids...))
 	assert.Equal(t, faulty, read())
 

@@ -79,8 +79,8 @@ func callsTests(s *snapshot.Snapshot, calls []string) bool {
 }
 
 // sourcesToBuild returns the snapshot's sources, to be compiled as they were read.
-func sourcesToBuild(s *snapshot.Snapshot, tests *Tests) beam.Build {
-	b := beam.Build{Paths: s.Project.CodePaths(), Apps: s.Project.AppDirs()}
+func sourcesToBuild(s *snapshot.Snapshot, tests *Tests) beam.Compilation {
+	b := beam.Compilation{Paths: s.Project.CodePaths(), Apps: s.Project.AppDirs()}
 	withTests := tests.EUnit || callsTests(s, tests.Calls)
 	for _, m := range s.Modules {
 		if !m.IsBeam() && (withTests || !m.Test) {

@@ -15,8 +15,8 @@ import (
 	"erlflow/erlparse/source"
 )
 
-// MaxUnpacked is the most that a tarball may unpack to, in bytes. All of OTP is a fifth of it.
-const MaxUnpacked = 2 << 30
+// maxUnpacked is the most that a tarball may unpack to, in bytes. All of OTP is a fifth of it.
+const maxUnpacked = 2 << 30
 
 func isArchive(path string) bool {
 	return strings.HasSuffix(path, ".tar.gz") || strings.HasSuffix(path, ".tgz") || strings.HasSuffix(path, ".tar")
@@ -43,8 +43,8 @@ func (t *tree) mount(path string) (dir string, err error) {
 		} else if err != nil {
 			return "", err
 		}
-		if header.Size > MaxUnpacked-unpacked {
-			return "", fmt.Errorf("it unpacks to more than %d MiB", MaxUnpacked>>20)
+		if header.Size > maxUnpacked-unpacked {
+			return "", fmt.Errorf("it unpacks to more than %d MiB", maxUnpacked>>20)
 		}
 		unpacked += header.Size
 		if header.Typeflag != tar.TypeReg || !filepath.IsLocal(header.Name) || !isErlangFile(header.Name) {

@@ -8,8 +8,8 @@ import (
 	"erlflow/analysis/project/makefile"
 )
 
-// A build is what the build files in one folder say. With none, it is rebar3's defaults.
-type build struct {
+// A buildConfig is what the build files in one folder say. With none, it is rebar3's defaults.
+type buildConfig struct {
 	dir   string
 	rebar rebarFile
 	make  *erlangMk // nil unless a Makefile includes erlang.mk
@@ -18,7 +18,7 @@ type build struct {
 	faults   []error
 	searched bool
 
-	memberMakefiles map[*build]*erlangMk
+	memberMakefiles map[*buildConfig]*erlangMk
 }
 
 // A member is a folder in which an umbrella looks for an application.
@@ -69,10 +69,10 @@ func (r *recipe) join(other recipe) {
 	r.uncovered = append(r.uncovered, other.uncovered...)
 }
 
-func (f *finder) buildAt(dir string) *build {
+func (f *finder) buildAt(dir string) *buildConfig {
 	id := f.files.absolute(dir)
 	if f.builds[id] == nil {
-		f.builds[id] = &build{dir: dir, rebar: f.readRebar(dir), make: f.readErlangMk(dir, f.environment), memberMakefiles: map[*build]*erlangMk{}}
+		f.builds[id] = &buildConfig{dir: dir, rebar: f.readRebar(dir), make: f.readErlangMk(dir, f.environment), memberMakefiles: map[*buildConfig]*erlangMk{}}
 	}
 	return f.builds[id]
 }
@@ -91,13 +91,13 @@ func (f *finder) hasBuildFile(dir string) bool {
 	return f.files.exists(dir, rebarConfigFile) || f.files.exists(dir, "erlang.mk") || f.buildAt(dir).make != nil
 }
 
-func (b *build) usesRebar() bool { return b.rebar.exists || b.make == nil }
+func (b *buildConfig) usesRebar() bool { return b.rebar.exists || b.make == nil }
 
 // isBroken reports whether a part of a build file is lost, which may have named more folders.
-func (b *build) isBroken() bool { return b.rebar.broken || b.make != nil && b.make.broken }
+func (b *buildConfig) isBroken() bool { return b.rebar.broken || b.make != nil && b.make.broken }
 
 // members returns the folders of an umbrella's applications, apart from its own.
-func (f *finder) members(b *build) ([]member, []error) {
+func (f *finder) members(b *buildConfig) ([]member, []error) {
 	if b.searched {
 		return b.members, b.faults
 	}
@@ -123,7 +123,7 @@ func (f *finder) members(b *build) ([]member, []error) {
 }
 
 // appsMatching returns the folders that match a pattern and look like applications.
-func (f *finder) appsMatching(b *build, dir, pattern string) (members []member) {
+func (f *finder) appsMatching(b *buildConfig, dir, pattern string) (members []member) {
 	for _, found := range f.searchFor(b, dir, pattern) {
 		f.searchFor(b, found, "src/*") // for its faults, which isApp would take for a no
 		if f.isApp(found) {
@@ -134,7 +134,7 @@ func (f *finder) appsMatching(b *build, dir, pattern string) (members []member) 
 }
 
 // searchFor is glob on behalf of a build, which keeps the faults.
-func (f *finder) searchFor(b *build, dir, pattern string) []string {
+func (f *finder) searchFor(b *buildConfig, dir, pattern string) []string {
 	paths, faults := f.files.search(dir, pattern)
 	b.faults = append(b.faults, faults...)
 	return paths
@@ -142,7 +142,7 @@ func (f *finder) searchFor(b *build, dir, pattern string) []string {
 
 // recipeOf returns how the application of a name is built, as part of root or by itself.
 // Where both tools can build it, neither is known to be the one in use, so it has what either gives.
-func (f *finder) recipeOf(root, own *build, name string) recipe {
+func (f *finder) recipeOf(root, own *buildConfig, name string) recipe {
 	var r recipe
 	mk := f.makefileOf(root, own)
 	switch {
@@ -168,7 +168,7 @@ func (f *finder) recipeOf(root, own *build, name string) recipe {
 }
 
 // libraryDirs returns the folders that hold a build's dependencies.
-func (f *finder) libraryDirs(b *build) (dirs []string) {
+func (f *finder) libraryDirs(b *buildConfig) (dirs []string) {
 	if b.make != nil {
 		dirs = append(dirs, b.make.libraryDirs...)
 	}

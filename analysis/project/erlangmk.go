@@ -61,7 +61,7 @@ func (f *finder) readErlangMk(dir string, environment map[string]string) *erlang
 }
 
 // makefileOf returns what the Makefile of an application says, as the root of its build starts it. It may be nil.
-func (f *finder) makefileOf(root, own *build) *erlangMk {
+func (f *finder) makefileOf(root, own *buildConfig) *erlangMk {
 	switch {
 	case root == own, root.make == nil && !root.rebar.exists:
 		return own.make

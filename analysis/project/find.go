@@ -25,7 +25,7 @@ type finder struct {
 	added      map[string]bool // by absolute path
 	version    string          // of the installation being read
 
-	builds      map[string]*build // by absolute folder
+	builds      map[string]*buildConfig // by absolute folder
 	environment map[string]string
 	budget      makefile.Budget // of all Makefiles together
 	platforms   map[string]bool // whether each expression of platform_define matches
@@ -37,7 +37,7 @@ type finder struct {
 func newFinder(p *Project) *finder {
 	return &finder{
 		Project: p, layouts: map[string]*layout{}, added: map[string]bool{},
-		builds: map[string]*build{}, environment: p.files.environment(), budget: makeBudget, platforms: map[string]bool{},
+		builds: map[string]*buildConfig{}, environment: p.files.environment(), budget: makeBudget, platforms: map[string]bool{},
 	}
 }
 

@@ -119,7 +119,7 @@ func (f *finder) installedLayout(root, dir string) *layout {
 	return l
 }
 
-func (f *finder) builtLayout(root *build, dir string) *layout {
+func (f *finder) builtLayout(root *buildConfig, dir string) *layout {
 	l := f.newLayout(dir, dir, f.appName(root, dir))
 	l.recipe = f.recipeOf(root, f.buildAt(dir), l.Name)
 	l.excluded = l.uncovered
@@ -127,7 +127,7 @@ func (f *finder) builtLayout(root *build, dir string) *layout {
 	return l
 }
 
-func (f *finder) appName(root *build, dir string) string {
+func (f *finder) appName(root *buildConfig, dir string) string {
 	if file := f.resourceFile(dir, root.rebar.sourceDirs(dir)); file != "" {
 		name, _, _ := strings.Cut(filepath.Base(file), ".app")
 		return name

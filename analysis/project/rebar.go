@@ -36,7 +36,7 @@ func (f *finder) readRebar(dir string) rebarFile {
 }
 
 // rebarMembers returns the folders in which rebar3 looks for applications. The root may be one.
-func (f *finder) rebarMembers(b *build) (members []member) {
+func (f *finder) rebarMembers(b *buildConfig) (members []member) {
 	for _, testing := range []bool{false, true} {
 		c := b.rebar.inProfile(testing)
 		for _, pattern := range c.appPatterns() {
@@ -59,7 +59,7 @@ func (f *finder) rebarMembers(b *build) (members []member) {
 }
 
 // hasResource reports whether rebar3 finds an application's resource file in dir. It looks in the root's src_dirs.
-func (f *finder) hasResource(b *build, root rebarConfig, dir string) bool {
+func (f *finder) hasResource(b *buildConfig, root rebarConfig, dir string) bool {
 	patterns := []string{"ebin/*.app"}
 	for _, source := range root.sourceDirs(".") {
 		for _, extension := range root.textsOr("application_resource_extensions", ".app.src", ".app.src.script") {
@@ -70,7 +70,7 @@ func (f *finder) hasResource(b *build, root rebarConfig, dir string) bool {
 }
 
 // rebarRecipe returns how rebar3, started in the root, builds the application of a name.
-func (f *finder) rebarRecipe(root, own *build, name string) recipe {
+func (f *finder) rebarRecipe(root, own *buildConfig, name string) recipe {
 	plain, test := appConfig(root, own, name, false), appConfig(root, own, name, true)
 	top := root.rebar.inProfile(true)
 	r := recipe{
@@ -104,13 +104,13 @@ func (f *finder) rebarRecipe(root, own *build, name string) recipe {
 }
 
 // rootIsApp reports whether the sources in a build's own folder are compiled, as they are not in a mere umbrella.
-func (f *finder) rootIsApp(b *build) bool {
+func (f *finder) rootIsApp(b *buildConfig) bool {
 	built := slices.DeleteFunc(f.rebarMembers(b), func(m member) bool { return m.ignored })
 	return len(built) == 0 || !b.rebar.exists || slices.ContainsFunc(built, func(m member) bool { return f.files.rel(b.dir, m.dir) == "." })
 }
 
 // appConfig returns the configuration of an application. Overrides do not touch the root's own.
-func appConfig(root, own *build, name string, testing bool) rebarConfig {
+func appConfig(root, own *buildConfig, name string, testing bool) rebarConfig {
 	c := root.rebar.rebarConfig
 	if own != root {
 		c = own.rebar.over(c).overridden(c.inProfile(testing).list("overrides"), name)

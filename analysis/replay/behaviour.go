@@ -194,22 +194,22 @@ func (p *process) field(c *callback, position int) shadow {
 	return p.load(c.result, tupleObject, position-1)
 }
 
-func (p *process) keepState(c *callback, shape model.Return) {
-	if shape.State != 0 {
-		c.state.state = p.field(c, shape.State)
+func (p *process) keepState(c *callback, at model.Return) {
+	if at.State != 0 {
+		c.state.state = p.field(c, at.State)
 	}
-	if shape.Data != 0 {
-		c.state.data = p.field(c, shape.Data)
+	if at.Data != 0 {
+		c.state.data = p.field(c, at.Data)
 	}
-	c.state.next = p.load(p.field(c, shape.Continue), tupleObject, c.fn.module.behaviour.Continuation.Size-1)
+	c.state.next = p.load(p.field(c, at.Continue), tupleObject, c.fn.module.behaviour.Continuation.Size-1)
 }
 
 // reply answers the requests that the result of a callback does.
-func (p *process) reply(c *callback, shape model.Return, fingerprints []uint32) {
-	if shape.Reply != 0 && len(fingerprints) > 0 {
-		p.answer(c, c.request, p.field(c, shape.Reply), fingerprints[0])
+func (p *process) reply(c *callback, at model.Return, fingerprints []uint32) {
+	if at.Reply != 0 && len(fingerprints) > 0 {
+		p.answer(c, c.request, p.field(c, at.Reply), fingerprints[0])
 	}
-	actions := []shadow{p.field(c, shape.Actions)}
+	actions := []shadow{p.field(c, at.Actions)}
 	if actions[0].is(consObject) {
 		actions = p.elements(actions[0], whole)
 	}

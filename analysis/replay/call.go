@@ -32,7 +32,7 @@ func (c *call) enters(fn *function) bool {
 	}
 }
 
-// A continuation says where the result of a frame goes. A tail call hands it on (R10). It has at most one field.
+// A continuation says where the result of a frame goes. A tail call hands it on (rule 10). It has at most one field.
 type continuation struct {
 	request  *message // of a remote call
 	callback *callback
@@ -49,7 +49,7 @@ type edge struct {
 	taken   counter
 }
 
-// follow counts a computed edge, and returns the letters that it adds to a route (R8).
+// follow counts a computed edge, and returns the letters that it adds to a route (rule 8).
 func (r *Replay) follow(from, to *node) flow.Level {
 	e := from.lastEdge
 	if e == nil || e.to != to {
@@ -174,7 +174,7 @@ func (p *process) enter(fn *function) {
 	p.pass(f)
 }
 
-// calledBack sets the call for a function that plain code has entered (R6).
+// calledBack sets the call for a function that plain code has entered (rule 6).
 func (p *process) calledBack(fn *function) {
 	p.call = call{args: p.call.args[:0]}
 	if last := len(p.callbacks) - 1; last >= 0 && !p.callbacks[last].entered {
@@ -184,12 +184,12 @@ func (p *process) calledBack(fn *function) {
 	}
 }
 
-// bindCaptures defines the variables of a fun's context (R3).
+// bindCaptures defines the variables of a fun's context (rule 3).
 func (p *process) bindCaptures(fn *function, closure shadow, letters flow.Level, slots []shadow) {
 	if !closure.is(closureObject) || closure.object.word != fn.index {
 		closure = shadow{}
 	}
-	letters |= flow.Freeze | closure.route()
+	letters |= flow.Closure | closure.route()
 	for i, captured := range fn.captures {
 		p.bind(slots, captured, closure.part(closureObject, i), letters)
 	}
@@ -202,7 +202,7 @@ func (p *process) bindCaptures(fn *function, closure shadow, letters flow.Level,
 	}
 }
 
-// leave returns from the top frame (R4).
+// leave returns from the top frame (rule 4).
 func (p *process) leave(value shadow) {
 	f := p.top()
 	continuation, letters := f.continuation, flow.Result|f.via

@@ -13,15 +13,15 @@ import (
 type Coverage struct {
 	Nodes     Tallies[cfa.Node] // that control has reached
 	Rows      Tallies[flowgraph.Ref[flowgraph.ClauseID]]
-	Steps     Tallies[Step]
+	Steps     Tallies[Neighborhood]
 	Edges     Tallies[Edge]
-	Flows     Tallies[Route]
+	Flows     Tallies[LeveledFlow]
 	Decisions Tallies[Decision]
 	Chains    Tallies[Chain] // only with a ChainObserver
 }
 
-// A Step is a neighborhood edge.
-type Step struct {
+// A Neighborhood is an edge within a function.
+type Neighborhood struct {
 	Module flowgraph.ModuleID
 	flowgraph.Edge
 }
@@ -29,8 +29,8 @@ type Step struct {
 // An Edge is a call, throw or message edge.
 type Edge struct{ From, To cfa.Node }
 
-// A Route is a flow with the joins that it needed.
-type Route struct {
+// A LeveledFlow is a flow with the letters that it needed.
+type LeveledFlow struct {
 	flow.Flow
 	Needs flow.Level
 	// Loose marks a route along an edge that the analysis allows for, but does
@@ -55,8 +55,8 @@ type Tallies[K comparable] map[K]*Tally
 
 func newCoverage() *Coverage {
 	return &Coverage{
-		Nodes: Tallies[cfa.Node]{}, Rows: Tallies[flowgraph.Ref[flowgraph.ClauseID]]{}, Steps: Tallies[Step]{},
-		Edges: Tallies[Edge]{}, Flows: Tallies[Route]{}, Decisions: Tallies[Decision]{}, Chains: Tallies[Chain]{},
+		Nodes: Tallies[cfa.Node]{}, Rows: Tallies[flowgraph.Ref[flowgraph.ClauseID]]{}, Steps: Tallies[Neighborhood]{},
+		Edges: Tallies[Edge]{}, Flows: Tallies[LeveledFlow]{}, Decisions: Tallies[Decision]{}, Chains: Tallies[Chain]{},
 	}
 }
 
@@ -99,7 +99,7 @@ func (r *Replay) creditFlows() {
 		use := flowgraph.Ref[flowgraph.UseID]{Module: d.module.id, ID: d.uses[at.ordinal]}
 		for _, o := range at.provenance.sources {
 			from := r.definitions[o.definition()].ref()
-			c.Flows.add(Route{flow.Flow{Def: from, Use: use}, o.needs() &^ loose, o.needs()&loose != 0}, hits, tests)
+			c.Flows.add(LeveledFlow{flow.Flow{Def: from, Use: use}, o.needs() &^ loose, o.needs()&loose != 0}, hits, tests)
 		}
 		if r.Chains != nil {
 			c.Chains.add(Chain{at.provenance.chain, use}, hits, tests)
@@ -114,12 +114,12 @@ type step struct {
 	computed bool
 }
 
-func (s step) neighborhood() Step {
+func (s step) neighborhood() Neighborhood {
 	edge := flowgraph.Edge{To: s.to.id, Row: s.row}
 	if s.from != nil {
 		edge.From = s.from.id
 	}
-	return Step{s.to.fn.module.id, edge}
+	return Neighborhood{s.to.fn.module.id, edge}
 }
 
 // creditSteps fills in the edges and, from the ways into them, the nodes.

@@ -3,30 +3,28 @@ package replay_test
 import (
 	"fmt"
 	"os"
-	"slices"
-	"strings"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"erlflow/flowgraph"
+	"erlflow/internal/doctest"
 )
 
 func TestTheDocumentedExample(t *testing.T) {
-	doc, err := os.ReadFile("doc.go")
-	require.NoError(t, err)
-	s := load(t, "testdata/example.erl")
-	m, sources := s.graph, map[string][]string{}
-	for route := range s.embedded(t, "example:run()").Flows {
+	program, table := doctest.Example(t, "doc.go")
+	path := filepath.Join(t.TempDir(), "m.erl")
+	require.NoError(t, os.WriteFile(path, []byte(program), 0o600))
+	s := load(t, path)
+	m := s.graph
+	var found []string
+	for route := range s.embedded(t, "m:run()").Flows {
 		def, used := route.Def.ID, m.Uses[route.Use.ID].Var
 		if m.Vars[def].Kind == flowgraph.Named && m.Vars[used].Kind == flowgraph.Named {
-			sources[m.VarName(used)] = append(sources[m.VarName(used)], fmt.Sprintf("%s needs %v", m.VarName(def), route.Needs))
+			found = append(found, fmt.Sprintf("%s %s %v", m.VarName(used), m.VarName(def), route.Needs))
 		}
 	}
-	require.Len(t, sources, 3)
-	for name, found := range sources {
-		slices.Sort(found)
-		assert.Contains(t, string(doc), fmt.Sprintf("use of %s: %s\n", name, strings.Join(found, ", ")))
-	}
+	assert.ElementsMatch(t, table, found)
 }

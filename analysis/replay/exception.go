@@ -20,7 +20,7 @@ func (e exception) class() string {
 	return class
 }
 
-// fault takes a Fault event (R9).
+// fault takes a Fault event (rule 9).
 func (p *process) fault(n *node) {
 	switch {
 	case n.form == flowgraph.Head:
@@ -93,7 +93,7 @@ func (p *process) arrive(f *frame, handler *node) {
 	f.at, f.progress = handler, arrived
 }
 
-// handle returns the reason that a Handler or a Catch takes (R4).
+// handle returns the reason that a Handler or a Catch takes (rule 4).
 func (p *process) handle(n *node) shadow {
 	e := p.raised
 	if !p.raising || e.origin == nil {

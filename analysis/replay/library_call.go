@@ -6,7 +6,7 @@ import (
 	"erlflow/cfa/model"
 )
 
-// A libraryCall is a call of a modelled function, while it runs (R7).
+// A libraryCall is a call of a modelled function, while it runs (rule 7).
 type libraryCall struct {
 	node          *node
 	before, after []uint32 // the payloads
@@ -84,7 +84,10 @@ func (p *process) iterate(t *libraryCall) {
 	t.returned = shadow{} // it stays so if the callback ends in plain code
 	t.item, t.rest = p.pop(t.rest)
 	c := &p.call
-	c.unit, c.from, c.closure, c.continuation = t.node.fn.module.unit, t.node, t.closure, toLoop
+	c.unit = t.node.fn.module.unit
+	c.from = t.node
+	c.closure = t.closure
+	c.continuation = toLoop
 	for _, arg := range t.node.library.args {
 		c.args = append(c.args, p.compute(arg, t, slots))
 	}

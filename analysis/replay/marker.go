@@ -5,7 +5,7 @@ import (
 	"erlflow/runner/trace"
 )
 
-// marker takes an event that belongs to no point (R6). Plain code is running, so the walk first goes on to where that was called.
+// marker takes an event that belongs to no point (rule 6). Plain code is running, so the walk first goes on to where that was called.
 func (p *process) marker(marker trace.Marker, payload []uint32) {
 	p.advance(nil)
 	p.raising = false

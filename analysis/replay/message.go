@@ -128,7 +128,7 @@ func (p *process) send(t *libraryCall, slots []shadow) {
 	}
 }
 
-// receive returns the message that a Receive has taken (R4).
+// receive returns the message that a Receive has taken (rule 4).
 func (p *process) receive(n *node, origin trace.Origin) shadow {
 	m := p.takeMessage(origin)
 	if m == nil || m.channel() != model.Info || m.from.fn.module.unit != n.fn.module.unit {

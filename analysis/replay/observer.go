@@ -21,7 +21,7 @@ type PathObserver interface {
 	Enter(at Where, f flowgraph.Ref[flowgraph.FuncID], before any) any
 	// Step returns the state after an edge. An exception comes to a Handler or a
 	// Catch by the edge from its Try, and to a Finally by an edge whose From is 0.
-	Step(at Where, step Step, state any) any
+	Step(at Where, step Neighborhood, state any) any
 
 	Describe(p trace.Process, initial, name string)
 	Exit(p trace.Process)

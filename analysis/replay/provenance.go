@@ -8,7 +8,7 @@ import (
 	"erlflow/flowgraph"
 )
 
-// loose is a sixth letter, for an edge that is not firm. See Route.Loose, and R8.
+// loose is a sixth letter, for an edge that is not firm. See LeveledFlow.Loose, and rule 8.
 const (
 	loose      = flow.Full + 1
 	letterBits = 6
@@ -159,7 +159,7 @@ func (ps *provenances) intern(h *provenance) *provenance {
 	return h
 }
 
-// bind puts a value, which has come by the given letters, in a variable (R1).
+// bind puts a value, which has come by the given letters, in a variable (rule 1).
 func (r *Replay) bind(slots []shadow, d *definition, value shadow, letters flow.Level) {
 	if value.provenance == nil && (value.object == nil || letters == 0) {
 		slots[d.slot] = shadow{value.object, d.fresh}
@@ -182,7 +182,7 @@ type use struct {
 	ordinal int32
 }
 
-// credit counts uses (R5).
+// credit counts uses (rule 5).
 func (r *Replay) credit(slots []shadow, uses []use) {
 	for _, u := range uses {
 		h := slots[u.slot].provenance

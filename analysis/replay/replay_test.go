@@ -63,7 +63,7 @@ func (s *subject) onBeam(t testing.TB, calls ...string) (coverage *replay.Covera
 		AddPlan: func(plan *trace.Plan) { coverage = r.Add(s.edges, []*trace.Plan{plan}) },
 		Warn:    func(message string) { t.Error(message) },
 	}
-	result, err := beam.Calls(t.Context(), config, beam.Build{Sources: []beam.Source{{Path: s.path}}}, calls)
+	result, err := beam.Calls(t.Context(), config, beam.Compilation{Sources: []beam.Source{{Path: s.path}}}, calls)
 	require.NoError(t, err)
 	require.Zero(t, result.Status)
 	assert.Empty(t, r.Finish().Incomplete)
@@ -146,7 +146,7 @@ func TestNothingAfterAFaultHasRun(t *testing.T) {
 		if n := &m.Nodes[id]; n.Kind == flowgraph.Match {
 			assert.Contains(t, coverage.Nodes, cfa.Node{ID: id})
 			assert.NotContains(t, coverage.Nodes, cfa.Node{ID: n.Next})
-			assert.NotContains(t, coverage.Steps, replay.Step{Edge: flowgraph.Edge{From: id, To: n.Next}})
+			assert.NotContains(t, coverage.Steps, replay.Neighborhood{Edge: flowgraph.Edge{From: id, To: n.Next}})
 			return
 		}
 	}

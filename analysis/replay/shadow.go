@@ -10,7 +10,7 @@ type shadow struct {
 	provenance *provenance
 }
 
-// An object is what is known of the inside of a value. It is immutable once a variable can hold it (R2).
+// An object is what is known of the inside of a value. It is immutable once a variable can hold it (rule 2).
 type object struct {
 	parts []shadow
 	word  uint32
@@ -53,7 +53,7 @@ func (s shadow) route() flow.Level {
 	return s.provenance.route
 }
 
-// loadLetters returns the letters that a part needs to come out of the value (R3).
+// loadLetters returns the letters that a part needs to come out of the value (rule 3).
 func (s shadow) loadLetters() flow.Level { return flow.Structure | s.route() }
 
 // part returns part i as it went in, if the value is of the given kind.

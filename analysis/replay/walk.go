@@ -91,7 +91,7 @@ func (p *process) settle() {
 	p.testKey = current
 }
 
-// advance walks on until it needs an event, or has arrived at stop (R9).
+// advance walks on until it needs an event, or has arrived at stop (rule 9).
 func (p *process) advance(stop *node) {
 	for len(p.frames) > 0 {
 		f := p.top()

@@ -111,18 +111,20 @@ type Module struct {
 	Tree     []byte   `json:"-"`                  // as abstract.Encode wrote it
 
 	// The first release stored neither of these.
-	Unit  int   `json:"unit,omitempty"` // from 1; the modules that were analyzed together share it
-	Build Build `json:"build,omitzero"`
+	Unit  int    `json:"unit,omitempty"` // from 1; the modules that were analyzed together share it
+	Build Inputs `json:"build,omitzero"`
 }
 
-// A Build is what a module was built from, beside the project's sources.
-type Build struct {
+// Inputs are what a module was built from, beside the project's sources.
+type Inputs struct {
 	Digest  string            `json:"digest"`            // of the project's build files
 	Testing bool              `json:"testing,omitempty"` // they were read for a test build
 	Macros  map[string]string `json:"macros,omitempty"`  // that they gave the module
 	// Includes are the folders of the project's in which it looked for headers, from the root and with slashes.
 	Includes []string `json:"includes,omitempty"`
 	Files    []Input  `json:"files,omitempty"`
+	// Unread is a digest of the scripts and other profiles that name its macros.
+	Unread string `json:"unread,omitempty"`
 }
 
 // An Input is a header that a module read from a dependency, or the source of one of the project's parse transforms.
@@ -262,9 +264,9 @@ func compareVersions(a, b *Layer) int {
 	}))
 }
 
-func compareBuilds(a, b Build) int {
+func compareBuilds(a, b Inputs) int {
 	sameOptions := a.Testing == b.Testing && maps.Equal(a.Macros, b.Macros) && slices.Equal(a.Includes, b.Includes)
-	if a.Digest == b.Digest && sameOptions && slices.Equal(a.Files, b.Files) {
+	if a.Digest == b.Digest && a.Unread == b.Unread && sameOptions && slices.Equal(a.Files, b.Files) {
 		return 0
 	}
 	return cmp.Compare(fmt.Sprintf("%#v", a), fmt.Sprintf("%#v", b)) // any order will do, and fmt sorts maps

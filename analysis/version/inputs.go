@@ -33,7 +33,8 @@ type Inputs struct {
 
 	buildFiles []string // the project's own
 	buildText  string
-	digest     string // of that text
+	digest     string // of that text, and of their scripts
+	unread     []unreadText
 
 	changes sync.Map // from a *store.Module to what changedSince has answered
 }
@@ -53,7 +54,8 @@ func NewInputs(p *project.Project) (*Inputs, error) {
 		if text, err := p.ReadFile(path); err == nil && p.Owns(path) {
 			in.buildFiles = append(in.buildFiles, path)
 			in.buildText += text + "\n"
-			sum.Write([]byte(fresh.Digest(path)))
+			in.unread = append(in.unread, in.unreadTexts(path, text)...)
+			sum.Write([]byte(fresh.Digest(path) + fresh.Digest(path+scriptSuffix)))
 		}
 	}
 	in.digest = hex.EncodeToString(sum.Sum(nil))
@@ -63,7 +65,10 @@ func NewInputs(p *project.Project) (*Inputs, error) {
 // Describe adds the inputs of a module to its stored version. Only the parsed module still names its transforms.
 func (in *Inputs) Describe(m, parsed *snapshot.Module, v *store.Module, testing bool) {
 	options := optionsOf(m, testing)
-	v.Build = store.Build{Digest: in.digest, Testing: testing, Macros: in.macros(options), Includes: in.includes(options)}
+	v.Build = store.Inputs{Digest: in.digest, Testing: testing, Macros: in.macros(options), Includes: in.includes(options)}
+	if testing {
+		v.Build.Unread = digestOf(in.unreadBy(parsed))
+	}
 	for _, path := range slices.Concat(in.headers(m), in.transforms(parsed, testing)) {
 		v.Build.Files = append(v.Build.Files, store.Input{Path: in.project.Rel(path), Hash: in.project.Digest(path)})
 	}
@@ -125,11 +130,22 @@ func (in *Inputs) ChangedSince(m *snapshot.Module, v *store.Module) string {
 	if !known {
 		path = cmp.Or(changedSource(m.Module, v), in.changedInput(m, v))
 		if path == "" && in.optionsDiffer(m, v) {
-			path = append(slices.Clip(in.buildFiles), m.Path)[0]
+			path = in.firstBuildFile(m)
+		}
+		if path == "" && v.Build.Testing && v.Build.Digest != in.digest {
+			path = in.changedUnread(m, v.Build.Unread)
 		}
 		in.changes.Store(v, path)
 	}
 	return path.(string)
+}
+
+// firstBuildFile returns the file to blame for a change of the build. If none is left, that is the module's own.
+func (in *Inputs) firstBuildFile(m *snapshot.Module) string {
+	if len(in.buildFiles) == 0 {
+		return m.Path
+	}
+	return in.buildFiles[0]
 }
 
 // changedInput looks for a file where it was. If it is gone, or a checkout

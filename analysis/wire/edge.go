@@ -15,7 +15,7 @@ type Edge struct {
 	Via  string `json:"via"` // how it comes about; see cfa.Via
 	From Place  `json:"from"`
 	To   *Place `json:"to"` // nil for such a site
-	// Loose marks a receive that can match a message whose destination is unknown.
+	// Loose marks an edge that the analysis only cannot rule out, since the callee or the destination is unknown.
 	Loose bool `json:"loose,omitempty"`
 	// Open has the reasons for which From may also reach code that no edge names.
 	Open []string `json:"open,omitempty"`

@@ -19,12 +19,15 @@ const (
 // State, and perhaps Data: what one callback returns there, the next one gets. That needs s and r.
 //
 // The readers know no behaviour, callback or atom by name. They go by these fields, each of which may be empty.
+// Only the order of a state machine's events is not here: erlflow_statem.erl, in the shim, keeps that queue.
 type Behaviour struct {
 	Name      string // of OTP's module
 	Callbacks []Callback
 	Envelopes []Envelope
 	// ManyStates is set if one process runs any number of callback modules, each with a state, and hands a message to them all.
 	ManyStates bool
+	// Imitated is set if other libraries call the same callbacks, as do modules that wrap a callback module.
+	Imitated bool
 
 	// Events are what a parameter with the role Event gets, by channel. That of a Call holds the From.
 	Events map[Channel]Tagged

@@ -6,6 +6,7 @@ import "slices"
 var GenServer = &Behaviour{
 	Name:         "gen_server",
 	Envelopes:    genericEnvelopes,
+	Imitated:     true,
 	Continuation: Tagged{"continue", 2},
 	Callbacks: []Callback{
 		{Name: "init", On: Start, Params: []Role{Payload}, Returns: []Return{

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"erlflow/analysis/report"
 )
 
 // steps returns n lines, in which format has each number from 1 and the one before it.
@@ -81,11 +83,17 @@ func (s shape) write(b *testing.B, n int) string {
 
 // surveyed are the commands, in an order in which each finds what it needs.
 // The BEAM runner is left out, as the time of the compiler and of EUnit would hide ours.
-var surveyed = []string{
+var surveyed = append([]string{
 	"check", "parse --out forms", "show", "graph", "graph --format dot", "graph --format json", "edges", "analyze --no-cache",
 	"cover --runner embedded --call m0:f(1) --eunit --quiet", "merge .erlflow/coverage .erlflow/coverage --data sum",
 	"flows", "flows --routes", "gaps", "requirements --criterion all-uses", "tests minimize", "infeasible list",
-	"report", "report --format json", "report --format html", "report --format markdown", "report --format lcov", "report --format cobertura",
+}, reports()...)
+
+func reports() (commands []string) {
+	for _, format := range report.Formats {
+		commands = append(commands, "report --format "+string(format))
+	}
+	return commands
 }
 
 // BenchmarkGrowth runs the commands on each shape, and on ten times as much of it. It reports

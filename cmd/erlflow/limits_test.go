@@ -21,7 +21,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"erlflow/analysis/project"
 	"erlflow/analysis/store"
 	"erlflow/erlparse/etf"
 	"erlflow/erlparse/source"
@@ -125,7 +124,7 @@ func TestPackedFilesAreNotUnpackedPastTheirLimits(t *testing.T) {
 		contents []byte
 		message  string
 	}{
-		"whole.tar":   {tarball("notes", project.MaxUnpacked+1), "unpacks to more than"},
+		"whole.tar":   {tarball("notes", 2<<30+1), "unpacks to more than"},
 		"member.tar":  {tarball("m.erl", source.MaxFileSize+1), source.ErrTooLarge.Error()},
 		"gzip.beam":   {bytes.Repeat(gzipped, 4096), "takes more than"},
 		"stated.beam": {beam(binary.BigEndian.AppendUint32([]byte(compressed), etf.MaxSize+1), deflated), "takes more than"},

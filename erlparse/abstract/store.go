@@ -19,7 +19,8 @@ import (
 )
 
 // storeVersion counts the changes to the encoding itself. A change to the
-// syntax trees alters the header by itself, through treeLayout.
+// syntax trees, even to a name in package ast, alters the header by itself, through
+// treeLayout. The trees in released coverage files then need a migration.
 const storeVersion = 1
 
 const magic = "erlflow tree "

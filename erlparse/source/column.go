@@ -5,17 +5,17 @@ import (
 	"unicode/utf8"
 )
 
-// A Unit is what a column counts. The names are those of the Language Server Protocol.
-type Unit string
+// A ColumnUnit is what a column counts. The names are those of the Language Server Protocol.
+type ColumnUnit string
 
 // The units.
 const (
-	Bytes      Unit = "utf-8"
-	UTF16      Unit = "utf-16"
-	CodePoints Unit = "utf-32"
+	Bytes      ColumnUnit = "utf-8"
+	UTF16      ColumnUnit = "utf-16"
+	CodePoints ColumnUnit = "utf-32"
 )
 
-func (u Unit) width(r rune) int {
+func (u ColumnUnit) width(r rune) int {
 	switch u {
 	case Bytes:
 		return utf8.RuneLen(r)
@@ -27,7 +27,7 @@ func (u Unit) width(r rune) int {
 }
 
 // Column returns a column of code points in another unit.
-func (f *File) Column(line, column int, unit Unit) int {
+func (f *File) Column(line, column int, unit ColumnUnit) int {
 	converted := column
 	left := column - 1
 	for _, r := range f.Line(line) {
@@ -42,7 +42,7 @@ func (f *File) Column(line, column int, unit Unit) int {
 
 // Offset returns the byte offset of the character that has a column, or of the
 // line's end for a column past it. It reports false if there is no such line.
-func (f *File) Offset(line, column int, unit Unit) (offset int, ok bool) {
+func (f *File) Offset(line, column int, unit ColumnUnit) (offset int, ok bool) {
 	starts := f.lineStarts()
 	if line < 1 || line > len(starts) {
 		return 0, false

@@ -14,8 +14,7 @@ import (
 	"erlflow/runner/trace"
 )
 
-// ErrNoErlang reports that there is no erl to run.
-var ErrNoErlang = errors.New("erl is not on PATH: install Erlang/OTP, or use --runner embedded")
+var errNoErlang = errors.New("erl is not on PATH: install Erlang/OTP, or use --runner embedded")
 
 // A Config says what a run measures, and where its events and output go.
 type Config struct {
@@ -53,8 +52,8 @@ type Built struct {
 	Release int
 }
 
-// A Build is source code for the runner to compile, apart from any build of the user's.
-type Build struct {
+// A Compilation is source code for the runner to compile, apart from any build of the user's.
+type Compilation struct {
 	Sources []Source
 	Paths   []string // folders of compiled code that the sources need, such as their dependencies
 	// Apps are the folders of applications, by name. Those that are not built can
@@ -84,12 +83,12 @@ type Result struct {
 //
 // As for the other ways to run, an error means that nothing could be run, and
 // the end of ctx stops the program and keeps what it has reported.
-func Calls(ctx context.Context, config Config, build Build, calls []string) (Result, error) {
+func Calls(ctx context.Context, config Config, build Compilation, calls []string) (Result, error) {
 	return runBuild(ctx, config, build, func([]string) etf.Term { return etf.List{callsJob(calls)} })
 }
 
 // EUnit is like Calls, and then runs the EUnit tests of all the build's modules.
-func EUnit(ctx context.Context, config Config, build Build, calls ...string) (Result, error) {
+func EUnit(ctx context.Context, config Config, build Compilation, calls ...string) (Result, error) {
 	return runBuild(ctx, config, build, func(modules []string) etf.Term {
 		return etf.List{callsJob(calls), etf.Tuple{etf.Atom("eunit"), atoms(modules)}}
 	})
@@ -109,9 +108,9 @@ func Command(ctx context.Context, config Config, argv []string) (Result, error) 
 }
 
 // runBuild starts a VM of our own. Its job is made from the names of the modules that compile.
-func runBuild(ctx context.Context, config Config, build Build, job func(modules []string) etf.Term) (Result, error) {
+func runBuild(ctx context.Context, config Config, build Compilation, job func(modules []string) etf.Term) (Result, error) {
 	if _, err := exec.LookPath("erl"); err != nil {
-		return Result{}, ErrNoErlang
+		return Result{}, errNoErlang
 	}
 	s, err := newSession(ctx, config)
 	if err != nil {

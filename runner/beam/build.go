@@ -19,7 +19,7 @@ import (
 )
 
 // build compiles sources, without probes, into a folder. It returns the modules that it made.
-func (c *compiler) build(b Build, folder string) (modules []string, faults []error) {
+func (c *compiler) build(b Compilation, folder string) (modules []string, faults []error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, []error{err}
 	}
@@ -83,7 +83,7 @@ func (s Source) options() (options etf.List) {
 }
 
 // source compiles one file. The cache keeps its beam behind the hash of the files that went into it.
-func (c *compiler) source(s Source, b Build, paths []string) ([]byte, error) {
+func (c *compiler) source(s Source, b Compilation, paths []string) ([]byte, error) {
 	request := etf.Tuple{etf.Atom("file"), etf.String(s.Path), s.options()}
 	key := c.key(etf.Encode(request), []byte(absolute(".")), etf.Encode(texts(b.Paths)))
 	if sum, beam, ok := bytes.Cut(c.cache.get(key), []byte{'\n'}); ok && string(sum) == inputsOf(beam, s, b) {
@@ -103,7 +103,7 @@ var transformOption = regexp.MustCompile(`parse_transform\s*,\s*'?(\w+)`)
 
 // inputsOf returns the hash of the files that a beam was made from, as they are
 // now. It is "" if they name a parse transform of the build's, which may read anything.
-func inputsOf(beam []byte, s Source, b Build) string {
+func inputsOf(beam []byte, s Source, b Compilation) string {
 	_, forms, err := read(beam)
 	if err != nil || slices.ContainsFunc(s.Transforms, b.has) {
 		return ""
@@ -129,7 +129,7 @@ func inputsOf(beam []byte, s Source, b Build) string {
 }
 
 // has reports whether a module is one of the sources, or lies in one of the folders.
-func (b Build) has(module string) bool {
+func (b Compilation) has(module string) bool {
 	return slices.ContainsFunc(b.Sources, func(s Source) bool { return s.module() == module }) ||
 		slices.ContainsFunc(b.Paths, func(dir string) bool {
 			_, err := os.Stat(filepath.Join(dir, module+".beam"))

@@ -114,7 +114,7 @@ func TestNothingToRun(t *testing.T) {
 	require.ErrorContains(t, err, "cannot run no-such-command")
 	t.Setenv("PATH", t.TempDir())
 	_, err = beam.EUnit(t.Context(), p.config(nil, nil), p.build)
-	assert.ErrorIs(t, err, beam.ErrNoErlang)
+	assert.ErrorContains(t, err, "erl is not on PATH")
 }
 
 func TestMakeWithSeveralVMs(t *testing.T) {

@@ -43,7 +43,7 @@ type project struct {
 	dir     string
 	modules []string
 	others  []string
-	build   beam.Build
+	build   beam.Compilation
 }
 
 // unpack makes a project of testdata/name.txtar.

@@ -2,7 +2,6 @@ package interp
 
 import (
 	"cmp"
-	"errors"
 	"io"
 	"time"
 
@@ -88,6 +87,3 @@ func (r *Result) Failed() bool {
 	}
 	return r.Stopped != ""
 }
-
-// ErrBadCall marks the error for a call that is no valid expression.
-var ErrBadCall = errors.New("cannot run the call")

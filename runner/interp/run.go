@@ -55,7 +55,7 @@ func Run(ctx context.Context, config Config, sink trace.Sink) (result *Result, e
 	for _, text := range config.Calls {
 		call, err := m.parseCall(text)
 		if err != nil {
-			return nil, fmt.Errorf("%w %q: %w", ErrBadCall, text, err)
+			return nil, fmt.Errorf("cannot run the call %q: %w", text, err)
 		}
 		m.calls = append(m.calls, call)
 	}
@@ -139,8 +139,8 @@ func (m *machine) runSchedule(seed uint64) (stopped string) {
 	for i, text := range m.config.Calls {
 		s.beginTest(trace.Test{Framework: "call", Function: text})
 		value, failure := s.await(m.calls[i].function(1))
-		if test := &m.tests[m.active[0].index]; failure == "" && seed == m.config.Seed {
-			test.Value = s.show(value)
+		if failure == "" && seed == m.config.Seed {
+			m.tests[m.active[0].index].Value = s.show(value)
 		}
 		s.endTests(failure)
 	}

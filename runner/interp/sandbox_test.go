@@ -181,7 +181,7 @@ func TestBadCalls(t *testing.T) {
 	for expr, want := range map[string]string{"m:f(": "syntax error", "m:f(X)": "'X' is unbound", "f()": "f/0 undefined", "": "no expression"} {
 		var output strings.Builder
 		_, err := interp.Run(t.Context(), interp.Config{Calls: []string{"io:nl()", expr}, Output: &output}, replay.New(interp.Keys{}))
-		require.ErrorIs(t, err, interp.ErrBadCall)
+		require.ErrorContains(t, err, "cannot run the call")
 		require.ErrorContains(t, err, want)
 		assert.Empty(t, output.String())
 	}
@@ -206,7 +206,7 @@ func FuzzCall(f *testing.F) {
 	f.Fuzz(func(t *testing.T, expr string) {
 		config := interp.Config{Calls: []string{expr}, Limits: interp.Limits{Steps: 1e5, Memory: 1 << 20}}
 		if _, err := interp.Run(t.Context(), config, replay.New(interp.Keys{})); err != nil {
-			require.ErrorIs(t, err, interp.ErrBadCall)
+			require.ErrorContains(t, err, "cannot run the call")
 		}
 	})
 }

@@ -20,9 +20,14 @@ type serverState struct {
 	state, next term.Term
 }
 
+// is reports whether two states are the very same term, in one module.
+func (s serverState) is(other serverState) bool {
+	return s.module == other.module && s.state != nil && s.state == other.state
+}
+
 type runningCallback struct {
-	role  *model.Callback // nil if it is not measured
-	given serverState
+	callback *model.Callback // nil if it is not measured
+	given    serverState
 }
 
 func (s *server) roots(c *term.Census) {
@@ -36,7 +41,7 @@ func (s *server) roots(c *term.Census) {
 func callBack(p *process, a []term.Term) *function {
 	origin := uint32(term.As[term.Int](a[0]))
 	f := applyMFA(p, a[1:])
-	running := runningCallback{role: f.callback, given: serverState{module: f.mfa.module}}
+	running := runningCallback{callback: f.callback, given: serverState{module: f.mfa.module}}
 	if f.callback != nil {
 		param := func(role model.Role) term.Term {
 			if i := f.callback.Param(role); i >= 0 {
@@ -44,10 +49,11 @@ func callBack(p *process, a []term.Term) *function {
 			}
 			return nil
 		}
-		state, payload, channel := param(model.State), param(model.Payload), f.callback.On
-		confirmed := p.kept.module == f.mfa.module && state != nil && p.kept.state == state && (channel != model.Continue || p.kept.next == payload)
-		running.given.state = state
-		if !confirmed {
+		running.given.state = param(model.State)
+		payload := param(model.Payload)
+		channel := f.callback.On
+		isContinued := channel != model.Continue || p.kept.next == payload
+		if !p.kept.is(running.given) || !isContinued {
 			p.reportMarker(trace.Forget)
 		}
 		p.reportMarker(trace.Dispatch, origin, uint32(channel), fingerprint(p.heap, payload), fingerprint(p.heap, param(model.From)))
@@ -63,24 +69,25 @@ func concluded(p *process, a []term.Term) term.Term {
 	last := len(p.callbacks) - 1
 	running, result := p.callbacks[last], a[0]
 	p.callbacks = p.callbacks[:last]
-	if running.role == nil {
+	if running.callback == nil {
 		return result
 	}
 	p.kept = running.given
-	i := slices.IndexFunc(running.role.Returns, func(r model.Return) bool { return hasTag(result, r.Tag, r.Size) })
+	i := slices.IndexFunc(running.callback.Returns, func(r model.Return) bool { return hasTag(result, r.Tag, r.Size) })
 	if i < 0 {
 		p.reportMarker(trace.Conclude, 0, 0)
 		return result
 	}
-	shape, fields := running.role.Returns[i], term.As[*term.Tuple](result).Elems
-	p.kept.state = fields[shape.State-1]
-	if shape.Continue != 0 {
-		if next := heldBy(fields[shape.Continue-1], model.GenServer.Continuation); next != nil {
+	at := running.callback.Returns[i]
+	fields := term.As[*term.Tuple](result).Elems
+	p.kept.state = fields[at.State-1]
+	if at.Continue != 0 {
+		if next := heldBy(fields[at.Continue-1], model.GenServer.Continuation); next != nil {
 			p.kept.next = next
 		}
 	}
-	if shape.Reply != 0 {
-		p.reportMarker(trace.Conclude, uint32(i+1), 1, fingerprint(p.heap, fields[shape.Reply-1]))
+	if at.Reply != 0 {
+		p.reportMarker(trace.Conclude, uint32(i+1), 1, fingerprint(p.heap, fields[at.Reply-1]))
 	} else {
 		p.reportMarker(trace.Conclude, uint32(i+1), 0)
 	}

@@ -137,7 +137,12 @@ func (s *system) endTimeslice() {
 	for _, p := range s.dying {
 		p.retire()
 		p.loseAll()
-		p.stack, p.frame, p.callers, p.messages, p.dictionary, p.subjects = nil, nil, nil, nil, nil, [3]term.Term{}
+		p.stack = nil
+		p.frame = nil
+		p.callers = nil
+		p.messages = nil
+		p.dictionary = nil
+		clear(p.subjects[:])
 	}
 	s.reportLost()
 	clear(s.dying)

@@ -41,7 +41,7 @@ const (
 	Dispatch
 	// Postpone () says that the callback which is about to end puts its message aside.
 	Postpone
-	// Conclude (shape, fingerprints...) ends a callback. Its result fits the Return with that
+	// Conclude (number, fingerprints...) ends a callback. Its result fits the Return with that
 	// number, from 1, or none. The fingerprint is of its Reply, or else each action has two: of its From and of its reply.
 	Conclude
 	// StartChild (position) says that a supervisor enters the start function of the child at

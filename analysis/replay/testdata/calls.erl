@@ -1,3 +1,4 @@
+%% Rules 1, 4, 5 and 10.
 -module(calls).
 -export([run/0, id/1, second/2, plain_apply/2]).
 

@@ -1,3 +1,4 @@
+%% Rules 4 and 9.
 -module(exceptions).
 -export([run/0, plain_catch/1]).
 

@@ -1,3 +1,4 @@
+%% Rule 7.
 -module(library).
 -export([run/0]).
 

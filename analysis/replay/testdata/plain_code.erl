@@ -1,3 +1,4 @@
+%% Rules 6 and 8.
 -module(plain_code).
 -export([run/0, take/1]).
 

@@ -1,3 +1,4 @@
+%% Rules 4 and 6.
 -module(processes).
 -export([run/0, send_back/2, plain_send/1]).
 -export([init/1, handle_call/3, handle_cast/2, handle_info/2, handle_continue/2]).

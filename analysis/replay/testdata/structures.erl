@@ -1,3 +1,4 @@
+%% Rules 2 and 3.
 -module(structures).
 -export([run/0]).
 -record(pair, {left, right}).

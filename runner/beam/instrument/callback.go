@@ -9,7 +9,7 @@ import (
 func (g *generator) callback(f *flowgraph.Func, callback *model.Callback, clauses list) list {
 	at, loaded := g.line(f.At), g.fresh()
 	args := at.parameters(f.Arity)
-	caller := at.call(servers, "caller", at.atom(g.behaviour.Name), at.atom(g.m.Name))
+	caller := at.call(servers, "caller", at.atom(g.behaviour.Name), at.boolean(g.behaviour.Imitated), at.atom(g.m.Name))
 	run := at.call(servers, "run", at.variable(loaded), at.atom(f.Name), g.describe(at, callback), at.list(args...))
 	return list{at.clause(args, at.node("case", caller, list{
 		at.clause(list{at.tuple(at.atom("behaviour"), at.variable(loaded))}, run),
@@ -25,11 +25,11 @@ func (g *generator) describe(at line, c *model.Callback) form {
 	}
 	position := func(role model.Role) form { return at.integer(c.Param(role) + 1) }
 	return at.node("map", list{
-		at.entry("behaviour", at.atom(g.behaviour.Name)),
 		at.entry("module", at.atom(g.m.Name)),
 		at.entry("channel", at.integer(int(c.On))),
 		at.entry("last", at.boolean(c.Last)),
 		at.entry("many_states", at.boolean(g.behaviour.ManyStates)),
+		at.entry("children", at.boolean(c.Children != nil)),
 		at.entry("event", position(model.Event)),
 		at.entry("payload", position(model.Payload)),
 		at.entry("from", position(model.From)),

@@ -272,7 +272,8 @@ func (b *block) tryCatch(id flowgraph.NodeID, n *flowgraph.Node, to *goal) form 
 	} else {
 		m, rest := b.meeting(branch), b.arm()
 		body = b.arm().run(n.Next, &m.goal)
-		if pattern := m.bind(rest); len(m.arrivals) > 0 {
+		pattern := m.bind(rest)
+		if len(m.arrivals) > 0 {
 			of = list{b.at.clause(list{pattern}, rest.run(branch, to)...)}
 		}
 	}

@@ -6,6 +6,7 @@
 -export([of_term/1]).
 
 -include("erlflow.hrl").
+-include("erlflow_model.hrl").
 
 %% A term is heavy if it has more parts than this. A word of a binary is a part.
 -define(PARTS, 4096).
@@ -14,9 +15,8 @@
 -define(BINARY_END, 512).
 
 -spec of_term(term()) -> 0..?MAX_VALUE.
-of_term({'$gen_cast', Request}) -> of_term(Request);
-of_term({'$gen_call', _, Request}) -> of_term(Request);
-of_term({notify, Event}) -> of_term(Event);
+of_term(Message) when ?IS_ENVELOPE(Message) ->
+    of_term(element(tuple_size(Message), Message));
 of_term(Term) ->
     case spend(Term, ?PARTS) < 0 of
         true -> erlang:phash2(outline(Term, ?PARTS), ?MAX_VALUE + 1);

@@ -18,12 +18,4 @@
 %% The origin of a message that no measured send has tagged.
 -define(UNKNOWN, 0).
 
-%% The channels of package model.
--define(NO_CHANNEL, 0).
--define(INFO, 1).
--define(CALL, 2).
--define(CAST, 4).
--define(START, 8).
--define(CONTINUE, 16).
-
 -define(BIT(Boolean), case Boolean of true -> 1; false -> 0 end).

@@ -1,10 +1,11 @@
 %% Stands between a behaviour and its measured callbacks, to confirm that what one returns is what the next gets.
 -module(erlflow_server).
 
--export([caller/2, run/4]).
+-export([caller/3, run/4]).
 -export_type([callback/0]).
 
 -include("erlflow_markers.hrl").
+-include("erlflow_model.hrl").
 
 %% In the dictionary only from run/4 to the callback's first step.
 -define(ENTERING, '$erlflow_entering').
@@ -13,7 +14,7 @@
 
 %% A callback of package model. A position of 0 is none.
 -type callback() :: #{
-    behaviour := module(), module := module(), channel := non_neg_integer(), last := boolean(), many_states := boolean(),
+    module := module(), channel := non_neg_integer(), last := boolean(), many_states := boolean(), children := boolean(),
     event := position(), payload := position(), from := position(), state := position(), data := position(),
     returns := #{{Tag :: atom(), Size :: non_neg_integer()} => return()}
 }.
@@ -26,8 +27,8 @@
 -record(server, {states = [] :: [#state{}], last_slot = 0 :: slot(), events = erlflow_statem:new() :: erlflow_statem:events()}).
 
 %% Tells a callback, as it is entered, whether its behaviour has called it, and if so the name under which its code is loaded.
--spec caller(module(), module()) -> {behaviour, Loaded :: module()} | direct.
-caller(Behaviour, Module) ->
+-spec caller(module(), Imitated :: boolean(), module()) -> {behaviour, Loaded :: module()} | direct.
+caller(Behaviour, Imitated, Module) ->
     MayBeCalledBack = is_server() andalso erase(?ENTERING) =:= undefined,
     case MayBeCalledBack andalso process_info(self(), current_stacktrace) of
         {_, [_Here, {Loaded, _, _, _}, {Behaviour, _, _, _} | _]} ->
@@ -37,7 +38,7 @@ caller(Behaviour, Module) ->
                 [Behaviour | _] -> {behaviour, Copy};  % by way of a mock
                 _ -> direct
             end;
-        {_, [_Here, _Callback, Frame | _]} when Behaviour =:= gen_server ->
+        {_, [_Here, _Callback, Frame | _]} when Imitated ->
             case stands_in(Frame) of
                 true -> {behaviour, Module};
                 false -> direct
@@ -117,28 +118,44 @@ choose_slot([], #{many_states := ManyStates}, Last) ->
     {New, New}.
 
 -spec conclude(callback(), term(), {#state{}, #server{}}, erlflow_tag:label() | none) -> ok.
-conclude(#{behaviour := Behaviour, returns := Returns, last := Last}, Result, {Given, #server{states = States} = Server}, Label) ->
-    Return = maps:get(shape(Result), Returns, #{}),
-    Field = fun(Name, Default) -> at(maps:get(Name, Return, 0), Result, Default) end,
-    #state{slot = Slot, state = OldState, data = OldData} = Given,
-    Next = case Field(continue, none) of {continue, Argument} -> Argument; _ -> none end,
-    Kept = Given#state{state = Field(state, OldState), data = Field(data, OldData), next = Next},
-    Actions = erlflow_statem:actions(Field(actions, [])),
-    {Postponed, Events} = erlflow_statem:follow(Actions, OldState, Kept#state.state, Server#server.events),
-    Fingerprints = [erlflow_fingerprint:of_term(Field(reply, none)) || is_map_key(reply, Return)] ++ lists:flatmap(fun erlflow_statem:reply/1, Actions),
+conclude(#{returns := Returns, last := Last, children := HasChildren}, Result, {Given, Server}, Label) ->
+    Return = maps:get(head(Result), Returns, #{}),
+    Kept = kept(Return, Result, Given),
+    Actions = erlflow_statem:actions(field(actions, Return, Result, [])),
+    {Postponed, Events} = erlflow_statem:follow(Actions, Given#state.state, Kept#state.state, Server#server.events),
+    Fingerprints = replies(Return, Result, Actions),
     _ = Postponed andalso erlflow_probe:path(?POSTPONE),
     erlflow_probe:path_with(?CONCLUDE, [maps:get(number, Return, 0), Fingerprints]),
-    _ = Behaviour =:= supervisor andalso erlflow_supervisor:adopt(Result),
-    erlflow_probe:remember(?MODULE, Server#server{states = [Kept || not Last] ++ lists:keydelete(Slot, #state.slot, States), events = Events}),
+    _ = HasChildren andalso erlflow_supervisor:adopt(Result),
+    Others = lists:keydelete(Given#state.slot, #state.slot, Server#server.states),
+    erlflow_probe:remember(?MODULE, Server#server{states = [Kept || not Last] ++ Others, events = Events}),
     case Fingerprints of
         [] -> erlflow_tag:restore(Label);
         _ -> erlflow_tag:set_reply(Label)
     end.
 
--spec shape(term()) -> {term(), non_neg_integer()}.
-shape(Result) when is_atom(Result) -> {Result, 0};
-shape(Result) when is_atom(element(1, Result)) -> {element(1, Result), tuple_size(Result)};
-shape(_) -> {none, 0}.
+-spec kept(return(), term(), #state{}) -> #state{}.
+kept(Return, Result, #state{state = State, data = Data} = Given) ->
+    Next =
+        case field(continue, Return, Result, none) of
+            ?CONTINUATION(Argument) -> Argument;
+            _ -> none
+        end,
+    Given#state{state = field(state, Return, Result, State), data = field(data, Return, Result, Data), next = Next}.
+
+%% Returns the fingerprints that a Conclude has.
+-spec replies(return(), term(), [term()]) -> [non_neg_integer()].
+replies(#{reply := At}, Result, _) -> [erlflow_fingerprint:of_term(element(At, Result))];
+replies(_, _, Actions) -> lists:flatmap(fun erlflow_statem:reply/1, Actions).
+
+-spec field(atom(), return(), term(), term()) -> term().
+field(Name, Return, Result, Default) ->
+    at(maps:get(Name, Return, 0), Result, Default).
+
+-spec head(term()) -> {term(), non_neg_integer()}.
+head(Result) when is_atom(Result) -> {Result, 0};
+head(Result) when is_atom(element(1, Result)) -> {element(1, Result), tuple_size(Result)};
+head(_) -> {none, 0}.
 
 -spec at(position(), term(), term()) -> term().
 at(0, _, Default) -> Default;

@@ -5,6 +5,7 @@
 -export_type([events/0]).
 
 -include("erlflow_markers.hrl").
+-include("erlflow_model.hrl").
 
 -type event() :: {Type :: term(), Content :: term(), erlflow_tag:origin()}.
 
@@ -37,9 +38,9 @@ take(Type, Content, Tag, true, #events{queued = Queued} = Events) ->
     {channel(Type), Origin, Events#events{current = Event, queued = Rest}}.
 
 -spec channel(term()) -> non_neg_integer().
-channel({call, _}) -> ?CALL;
-channel(cast) -> ?CAST;
-channel(info) -> ?INFO;
+channel(?CALL_EVENT(_)) -> ?CALL;
+channel(?CAST_EVENT) -> ?CAST;
+channel(?INFO_EVENT) -> ?INFO;
 channel(_) -> ?NO_CHANNEL.
 
 %% Does what a callback's actions and its change of state do to the queue. It tells whether they postpone the event.
@@ -66,9 +67,9 @@ actions(Action) -> [Action].
 
 %% Returns the fingerprints of the From and of the reply in an action.
 -spec reply(term()) -> [non_neg_integer()].
-reply({reply, From, Reply}) -> [erlflow_fingerprint:of_term(From), erlflow_fingerprint:of_term(Reply)];
+reply(?REPLY_ACTION(From, Reply)) -> [erlflow_fingerprint:of_term(From), erlflow_fingerprint:of_term(Reply)];
 reply(_) -> [0, 0].
 
 -spec from(Type :: term()) -> term().
-from({call, From}) -> From;
+from(?CALL_EVENT(From)) -> From;
 from(_) -> none.

@@ -15,6 +15,7 @@
 
 -include("erlflow.hrl").
 -include("erlflow_markers.hrl").
+-include("erlflow_model.hrl").
 
 -type tag() :: 1..?MAX_VALUE.
 -type origin() :: ?UNKNOWN | tag().
@@ -50,7 +51,7 @@ set(Kind) ->
 
 %% A registry that sends a cast on for its caller leaves the caller's label on it.
 -spec set_message(term(), label() | none) -> origin().
-set_message({Envelope, _}, {?LOG, {request, _}, _, Sender} = Saved) when Sender =:= self(), Envelope =:= '$gen_cast' orelse Envelope =:= notify ->
+set_message({_, _} = Cast, {?LOG, {request, _}, _, Sender} = Saved) when Sender =:= self(), ?IS_ENVELOPE(Cast) ->
     label(Saved),
     ?UNKNOWN;
 set_message(_, _) ->

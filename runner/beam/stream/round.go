@@ -71,7 +71,8 @@ func (vm *VM) understands(f message.Fields) bool {
 
 func (s *sequencer) item(vm *VM, f message.Fields) {
 	id, at := f.Int(1), vm.reached
-	switch p := vm.processes[id]; f.Atom(0) {
+	p := vm.processes[id]
+	switch f.Atom(0) {
 	case "process":
 		s.lastProcess++
 		vm.processes[id] = &process{id: s.lastProcess, owner: vm.tests[f.Int(2)], runner: f.Atom(3) == "true"}

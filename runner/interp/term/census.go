@@ -64,8 +64,8 @@ func (c *Census) visit(t Term) {
 	case *Big:
 		c.AddBytes(8 * cap(t.value.Bits()))
 	case *Bits:
-		if c.first(t.store) {
-			c.AddBytes(headerSize + cap(t.store.data))
+		if c.first(t.buffer) {
+			c.AddBytes(headerSize + cap(t.buffer.data))
 		}
 	}
 }

@@ -61,7 +61,7 @@ func (w *BitsBuilder) Encode(s Segment, value Term, width int) {
 			width = b.size
 		}
 		Require(width <= b.size)
-		w.Append(&Bits{b.store, b.offset, width})
+		w.Append(&Bits{b.buffer, b.offset, width})
 	case UTF8Segment, UTF16Segment, UTF32Segment:
 		r, ok := CodePoint(value)
 		Require(ok)
