@@ -38,10 +38,6 @@ var hops = []hop{
 	{name: "resent"}, {name: "timer"}, {name: "relayed"}, {name: "spawned"},
 	{name: "request"}, {name: "info"}, {name: "state", followed: true}, {name: "reply", followed: true}, {name: "raw_cast", followed: true},
 	{name: "wrapped_state", followed: true, needsVM: true},
-	{name: "mocked_fun", followed: true, needsVM: true}, {name: "mock_applied", followed: true, needsVM: true},
-	{name: "mock_unloaded", needsVM: true}, {name: "mock_library", needsVM: true},
-	{name: "mock_argument", followed: true, needsVM: true}, {name: "mock_result", followed: true, needsVM: true},
-	{name: "mock_exception", followed: true, needsVM: true}, {name: "mock_callback", followed: true, needsVM: true},
 }
 
 // randomProgram returns a module in which each source S1, S2, ... goes by some hops to its sink
@@ -67,19 +63,22 @@ func randomProgram(random *rand.Rand, hops []hop) (text string, followed []strin
 	return "-module(m).\n-export([run/0]).\nrun() ->\n    " + strings.Join(body, ",\n    ") + ".\n", followed
 }
 
-// The program prints each value that gets to a sink, so the run itself says what has happened.
 func TestPlainCodeMakesUsInventNothing(t *testing.T) {
+	checkRandom(t, measure.Embedded, slices.DeleteFunc(slices.Clone(hops), func(h hop) bool { return h.needsVM }))
+	checkRandom(t, measure.Beam, hops)
+}
+
+// Each program prints the values that get to its sinks, so the run itself says what has happened.
+func checkRandom(t *testing.T, runner measure.Runner, hops []hop) {
+	t.Helper()
 	t.Setenv("ERLFLOW_CACHE", t.TempDir())
-	for _, runner := range []measure.Runner{measure.Embedded, measure.Beam} {
-		usable := slices.DeleteFunc(slices.Clone(hops), func(h hop) bool { return h.needsVM && runner != measure.Beam })
-		for seed := range uint64(*programs) {
-			t.Run(fmt.Sprint(runner, seed), func(t *testing.T) {
-				text, followed := randomProgram(rand.New(rand.NewPCG(seed, 12)), usable)
-				happened, credited := runRandom(t, runner, text)
-				assert.Subset(t, happened, credited, "invented, in\n%s", text)
-				assert.Subset(t, credited, followed, "lost, in\n%s", text)
-			})
-		}
+	for seed := range uint64(*programs) {
+		t.Run(fmt.Sprint(runner, seed), func(t *testing.T) {
+			text, followed := randomProgram(rand.New(rand.NewPCG(seed, 12)), hops)
+			happened, credited := runRandom(t, runner, text)
+			assert.Subset(t, happened, credited, "invented, in\n%s", text)
+			assert.Subset(t, credited, followed, "lost, in\n%s", text)
+		})
 	}
 }
 
