@@ -250,20 +250,12 @@ func (c *compiler) operand(id flowgraph.TermID) operand {
 	return operand{constant: c.constant(id).object}
 }
 
-// constant returns the shadow of a ground term. It has the atoms, which tell a reply from other actions.
+// constant returns the shadow of a ground term. Only a structure has one, for the positions of its parts.
 func (c *compiler) constant(id flowgraph.TermID) shadow {
-	m := c.m
-	t := &m.Terms[id]
-	switch t.Kind {
-	case flowgraph.Atom:
-		return c.atom(m.Strings[t.Ref])
+	switch c.m.Terms[id].Kind {
 	case flowgraph.Tuple, flowgraph.List, flowgraph.Map:
 		return c.evaluate(c.structure(id), nil, nil)
 	default:
 		return shadow{}
 	}
-}
-
-func (r *Replay) atom(name string) shadow {
-	return shadow{object: &object{kind: atomObject, word: r.keys.Atom(name)}}
 }

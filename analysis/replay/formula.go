@@ -92,8 +92,7 @@ func (b binder) formula(v *model.Value) *formula {
 		return nil
 	case model.Arg:
 		f.operand = b.operand(b.m.List(b.call.Args)[v.N])
-	case model.Atom:
-		f.operand = operand{constant: b.atom(v.Atom).object}
+	case model.Atom: // a constant with no shadow, as the zero operand is
 	case model.If, model.Each:
 		f.lazy = true
 	case model.Cons, model.Nth, model.Drop, model.Take, model.Append, model.Reverse,

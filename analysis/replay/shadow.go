@@ -21,8 +21,7 @@ type objectKind uint8
 
 // The kinds of object, with the meaning of parts and word.
 const (
-	atomObject    objectKind = iota // word is its key
-	tupleObject                     // the elements
+	tupleObject   objectKind = iota // the elements
 	consObject                      // head and tail
 	branchObject                    // of a map: see map.go
 	leafObject                      // of a map: a key and its value; word is the key
