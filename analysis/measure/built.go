@@ -13,7 +13,6 @@ import (
 	"erlflow/analysis/store"
 	"erlflow/erlparse/abstract"
 	"erlflow/erlparse/ast"
-	"erlflow/erlparse/lint"
 	"erlflow/erlparse/source"
 	"erlflow/runner/beam"
 )
@@ -65,8 +64,7 @@ func isRewritten(m *snapshot.Module) bool { return m.IsGenerated(m.Tree) || isTr
 
 // isTransformed reports whether the source or the build names a parse transform. EUnit's do not count, as they change no function.
 func isTransformed(m *snapshot.Module) bool {
-	transforms := slices.Concat(lint.NewNames(m.Tree).ParseTransforms(), m.Transforms(true))
-	return slices.ContainsFunc(transforms, func(name string) bool { return !strings.HasPrefix(name, "eunit_") })
+	return slices.ContainsFunc(m.ParseTransforms(true), func(name string) bool { return !strings.HasPrefix(name, "eunit_") })
 }
 
 func firstMark(tree *ast.Module) *ast.FileMark {

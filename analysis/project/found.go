@@ -29,7 +29,7 @@ func (f *finder) addFound() {
 		taken[m.Name] = true
 	}
 	for _, rel := range slices.Sorted(maps.Keys(f.config.Found)) {
-		path := filepath.Join(f.Root, filepath.FromSlash(rel))
+		path := f.Path(rel)
 		if filepath.Ext(path) != ".erl" || taken[moduleName(path)] || !f.Covers(path) || f.isInDependency(path) {
 			continue
 		}

@@ -170,6 +170,9 @@ func (p *Project) Digest(path string) string {
 // Rel returns a file's path from the project's root, with slashes.
 func (p *Project) Rel(path string) string { return p.files.rel(p.Root, path) }
 
+// Path is the inverse of Rel.
+func (p *Project) Path(rel string) string { return filepath.Join(p.Root, filepath.FromSlash(rel)) }
+
 // Owns reports whether a file is the project's own, and not that of a dependency or of OTP.
 func (p *Project) Owns(path string) bool {
 	rel := p.Rel(path)

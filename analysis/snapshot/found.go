@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 
 	"erlflow/analysis/project"
@@ -23,7 +22,7 @@ func (s *Snapshot) WithFound(ctx context.Context, found map[string]string) (*Sna
 func (s *Snapshot) lacksAny(found map[string]string) bool {
 	p := s.Project
 	for rel := range found {
-		path := filepath.Join(p.Root, filepath.FromSlash(rel))
+		path := p.Path(rel)
 		if p.Covers(path) && !slices.ContainsFunc(p.Modules, func(m *project.Module) bool { return m.Path == path }) {
 			return true
 		}

@@ -14,6 +14,7 @@ import (
 	"erlflow/erlparse"
 	"erlflow/erlparse/abstract"
 	"erlflow/erlparse/ast"
+	"erlflow/erlparse/lint"
 	"erlflow/erlparse/source"
 	"erlflow/flowgraph"
 )
@@ -43,6 +44,11 @@ type Code struct {
 }
 
 var serials atomic.Uint64
+
+// ParseTransforms returns those that the build or the tree names. A built tree names none.
+func (m *Module) ParseTransforms(testing bool) []string {
+	return slices.Concat(m.Transforms(testing), lint.NewNames(m.Tree).ParseTransforms())
+}
 
 // Measured reports whether the module counts: it is not test code, generated or excluded.
 func (c *Code) Measured() bool { return c.Omissions.Module == "" }

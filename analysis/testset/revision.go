@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -42,7 +41,7 @@ func (in Inputs) load(ctx context.Context, files []revision.ChangedFile) (*versi
 		if f.IsErlang() {
 			earlier[f.Path] = f.Before
 			v.added[f.Path] = f.Added
-			buffers[filepath.Join(p.Root, filepath.FromSlash(f.Path))] = f.Before
+			buffers[p.Path(f.Path)] = f.Before
 		}
 	}
 	for _, m := range v.now.Modules { // an include folder may spell a header's path another way

@@ -15,7 +15,6 @@ import (
 	"erlflow/analysis/store"
 	"erlflow/erlparse"
 	"erlflow/erlparse/abstract"
-	"erlflow/erlparse/lint"
 	"erlflow/erlparse/source"
 	"erlflow/internal/distinct"
 )
@@ -105,7 +104,7 @@ func (in *Inputs) includes(options erlparse.Options) (dirs []string) {
 
 // transforms returns the paths of the module's parse transforms that are the project's own.
 func (in *Inputs) transforms(m *snapshot.Module, testing bool) (paths []string) {
-	for _, name := range slices.Concat(m.Transforms(testing), lint.NewNames(m.Tree).ParseTransforms()) {
+	for _, name := range m.ParseTransforms(testing) {
 		if i := slices.IndexFunc(in.project.Modules, func(file *project.Module) bool { return file.Name == name }); i >= 0 {
 			paths = append(paths, in.project.Modules[i].Path)
 		}
@@ -151,9 +150,10 @@ func (in *Inputs) firstBuildFile(m *snapshot.Module) string {
 // changedInput looks for a file where it was. If it is gone, or a checkout
 // has taken its place, it looks where the module finds one of its name now.
 func (in *Inputs) changedInput(m *snapshot.Module, v *store.Module) string {
+	headers := in.headers(m)
 	for _, input := range v.Build.Files {
-		paths := slices.DeleteFunc(in.headers(m), func(path string) bool { return filepath.Base(path) != filepath.Base(input.Path) })
-		if old := in.path(input.Path); in.project.Digest(old) != "" && !slices.ContainsFunc(paths, in.project.IsCheckedOut) {
+		paths := slices.DeleteFunc(slices.Clone(headers), func(path string) bool { return filepath.Base(path) != filepath.Base(input.Path) })
+		if old := in.project.Path(input.Path); in.project.Digest(old) != "" && !slices.ContainsFunc(paths, in.project.IsCheckedOut) {
 			paths = []string{old}
 		}
 		if len(paths) > 0 && !slices.ContainsFunc(paths, func(path string) bool { return in.project.Digest(path) == input.Hash }) {
@@ -161,10 +161,6 @@ func (in *Inputs) changedInput(m *snapshot.Module, v *store.Module) string {
 		}
 	}
 	return ""
-}
-
-func (in *Inputs) path(rel string) string {
-	return filepath.Join(in.project.Root, filepath.FromSlash(rel))
 }
 
 // optionsDiffer reports whether the module reads otherwise with the macros and the folders that the build files gave then.
@@ -182,7 +178,7 @@ func (in *Inputs) optionsDiffer(m *snapshot.Module, v *store.Module) bool {
 	maps.Copy(then.Defines, v.Build.Macros)
 	then.Includes = nil
 	for _, dir := range v.Build.Includes {
-		then.Includes = append(then.Includes, in.path(dir))
+		then.Includes = append(then.Includes, in.project.Path(dir))
 	}
 	then.Includes = append(then.Includes, slices.DeleteFunc(slices.Clone(now.Includes), in.project.Owns)...)
 	return treeHashes(m, then) != treeHashes(m, now)

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"erlflow/analysis/snapshot"
 )
@@ -51,26 +52,36 @@ func (in *Inputs) unreadTexts(path, text string) (texts []unreadText) {
 }
 
 // unreadBy returns the texts that may give a test build of the module a macro that it uses.
-func (in *Inputs) unreadBy(m *snapshot.Module) []unreadText {
+func (in *Inputs) unreadBy(m *snapshot.Module) (texts []unreadText) {
 	if len(in.unread) == 0 || m.IsBeam() {
 		return nil
 	}
-	used := map[string]bool{}
-	for _, f := range m.Tree.Files.Files() {
-		for _, macro := range captures(macroUse, f.Text) {
-			used[macro] = macro != "TEST"
+	read := m.TestOptions().Defines
+	used := sync.OnceValue(func() map[string]bool { return macrosOf(m) }) // most builds are read whole, and need no search
+	for _, u := range in.unread {
+		isUnknown := func(macro string) bool {
+			_, isRead := read[macro]
+			return (u.isScript || !isRead) && used()[macro]
+		}
+		if slices.ContainsFunc(u.macros, isUnknown) {
+			texts = append(texts, u)
 		}
 	}
-	read := m.TestOptions().Defines
-	return slices.DeleteFunc(slices.Clone(in.unread), func(u unreadText) bool {
-		return !slices.ContainsFunc(u.macros, func(macro string) bool {
-			_, isRead := read[macro]
-			return used[macro] && (u.isScript || !isRead)
-		})
-	})
+	return texts
 }
 
-// digestOf returns "" for no texts. Their layout makes no difference.
+// macrosOf returns those that a module's files name, but for TEST, which every test build has.
+func macrosOf(m *snapshot.Module) map[string]bool {
+	macros := map[string]bool{}
+	for _, f := range m.Tree.Files.Files() {
+		for _, macro := range captures(macroUse, f.Text) {
+			macros[macro] = macro != "TEST"
+		}
+	}
+	return macros
+}
+
+// digestOf returns "" for no texts. White space makes no difference.
 func digestOf(texts []unreadText) string {
 	if len(texts) == 0 {
 		return ""
