@@ -19,19 +19,21 @@ type position struct{ line, column int }
 
 func (p position) compare(q position) int { return cmp.Or(p.line-q.line, p.column-q.column) }
 
-// An edit is changed code, in the text that was measured. It includes both its ends.
-type edit struct {
+// A changedSpan is changed code, in the text that was measured. It includes both its ends.
+type changedSpan struct {
 	start, end position
 	why        string
 }
 
-func everywhere(why string) edit { return edit{end: position{line: math.MaxInt32}, why: why} }
+func everywhere(why string) changedSpan {
+	return changedSpan{end: position{line: math.MaxInt32}, why: why}
+}
 
-// edits are the changes to the code of one layer, by entity.Prefix for a whole module, or by function.
-type edits map[string][]edit
+// changedSpans are the changes to the code of one layer, by entity.Prefix for a whole module, or by function.
+type changedSpans map[string][]changedSpan
 
 // why says which change has an entity in it, or "".
-func (all edits) why(name store.Entity) string {
+func (all changedSpans) why(name store.Entity) string {
 	if whole := all[entity.ModuleOf(name)]; len(whole) > 0 {
 		return whole[0].why
 	}
@@ -48,7 +50,7 @@ func (all edits) why(name store.Entity) string {
 // search selects the tests that met some requirement with an entity in changed code. Through
 // flows that includes a test that only used a value which such code had made for another.
 func (s *testChooser) search(layer *store.Layer, differing []string) {
-	changed := edits{}
+	changed := changedSpans{}
 	measured := map[string]bool{}
 	for i := range layer.Modules {
 		v := &layer.Modules[i]
@@ -57,7 +59,7 @@ func (s *testChooser) search(layer *store.Layer, differing []string) {
 		if why := s.unresolved[v.Name]; why != "" && v.Tree == nil {
 			s.giveUp("%s, and was not measured", why)
 		} else if why != "" {
-			changed[entity.Prefix(v.Name)] = []edit{everywhere(why)}
+			changed[entity.Prefix(v.Name)] = []changedSpan{everywhere(why)}
 		}
 	}
 	for _, name := range differing {
@@ -90,12 +92,12 @@ func (s *testChooser) search(layer *store.Layer, differing []string) {
 }
 
 // locate finds where a measured version of a module differs from the two that are compared.
-func (s *testChooser) locate(changed edits, v *store.Module, differs bool) {
+func (s *testChooser) locate(changed changedSpans, v *store.Module, differs bool) {
 	base, other := s.of(v.Name)
 	if other != nil && version.HasSourceOf(other, v) {
 		base, other = other, base
 	}
-	whole := func(why string) { changed[entity.Prefix(v.Name)] = []edit{everywhere(why)} }
+	whole := func(why string) { changed[entity.Prefix(v.Name)] = []changedSpan{everywhere(why)} }
 	switch isBase := base != nil && version.HasSourceOf(base, v); {
 	case !differs && (isBase || v.Omitted != ""):
 	case differs && v.Tree == nil && base != nil && other != nil && compare(outlineOf(base), outlineOf(other)).isOfTestsOnly():
@@ -115,7 +117,7 @@ func (s *testChooser) locate(changed edits, v *store.Module, differs bool) {
 	}
 }
 
-func (s *testChooser) locateFunctions(changed edits, v *store.Module, base *outline, c change) {
+func (s *testChooser) locateFunctions(changed changedSpans, v *store.Module, base *outline, c change) {
 	ran := map[ast.FuncName]*ast.Function{}
 	if tree, err := abstract.Decode(v.Tree); err == nil { // without it, whole functions count as changed
 		for _, form := range tree.Forms {
@@ -135,14 +137,14 @@ func (s *testChooser) locateFunctions(changed edits, v *store.Module, base *outl
 		case slices.Contains(v.Excluded, store.FunctionName(name.Name, name.Arity)):
 			s.giveUp("%s, and was not measured", why)
 		case f == nil || len(clauses) == 0 || !new(differ).equal(f.Clauses, base.functions[name].Clauses):
-			changed[function] = []edit{everywhere(why)} // a parse transform may have moved things
+			changed[function] = []changedSpan{everywhere(why)} // a parse transform may have moved things
 		default:
 			for _, clause := range clauses {
-				changed[function] = append(changed[function], edit{at(clause.Body[0].Where().Start), at(clause.End - 1), why})
+				changed[function] = append(changed[function], changedSpan{at(clause.Body[0].Where().Start), at(clause.End - 1), why})
 				// A body whose value is dropped may have no node, so the clause's row stands in.
 				// A function's first clause always has one, and every call passes its start.
 				if clause != base.functions[name].Clauses[0] {
-					changed[function] = append(changed[function], edit{at(clause.Start), at(clause.Start), why})
+					changed[function] = append(changed[function], changedSpan{at(clause.Start), at(clause.Start), why})
 				}
 			}
 		}

@@ -11,6 +11,9 @@ import (
 
 // This file lists all that the shim needs of OTP beyond its manual. A run that
 // finds something lacking says so, and is incomplete.
+//
+// One thing cannot be checked in advance: that Common Test registers the name
+// ct_util_server while it runs. The test of halting holds each release to that.
 
 // startFunctions are checked as a VM starts. A VM that lacks one runs plain.
 var startFunctions = []beamfile.Name{

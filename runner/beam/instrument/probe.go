@@ -109,7 +109,7 @@ func (b *block) selector(n *flowgraph.Node, s trace.Selector, extra []form) form
 	case model.Tag:
 		return b.tag(n)
 	case model.Fingerprint:
-		return at.call(fingerprints, "of_term", b.terms(s.Terms[:1])...)
+		return at.call(fingerprints, "of_term", b.term(s.Terms[0]))
 	case model.ReplyFingerprint:
 		return at.call(tags, "of_reply", extra...)
 	}
@@ -136,7 +136,7 @@ func (b *block) isComputed(id flowgraph.TermID) bool {
 // tag labels what a call sends or spawns, and returns the expression of the tag.
 func (b *block) tag(n *flowgraph.Node) form {
 	at, message := b.at, model.Of(b.m, n).Message
-	arg := func(v *model.Value) form { return b.terms(b.m.List(n.Args)[v.N:][:1])[0] }
+	arg := func(v *model.Value) form { return b.term(b.m.List(n.Args)[v.N]) }
 	b.label = b.let(at.call(tags, "save"))
 	switch {
 	case message == nil:
